@@ -1,0 +1,41 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+INSTALLED := .venv/installed
+UV := $(BIN)/uv --system-certs
+
+.PHONY: demo test lint format ship setup pins
+
+demo: $(INSTALLED)
+	$(BIN)/snakemake --cores $(CORES) --rerun-incomplete --show-failed-logs --config scale=demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/snakefmt Snakefile rules
+
+ship: $(INSTALLED)
+	$(BIN)/python -m circakit.workflow.ship
+
+setup: $(INSTALLED)
+
+pins: $(INSTALLED)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate \
+		--custom-compile-command "make pins" -o requirements.txt pyproject.toml
+
+# Without compiled bytecode, every training job spends seconds more importing TensorFlow.
+$(INSTALLED): pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("circakit needs Python 3.11 or later: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv==0.14.0
+	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt -e .
+	touch $@

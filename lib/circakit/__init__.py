@@ -1,0 +1,35 @@
+"""Circadian analysis: rhythmic genes, time stamps for samples, and networks of clock cells."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from circakit.errors import InputError
+    from circakit.ncbi.command import geo
+    from circakit.networks.infer import network
+    from circakit.networks.simulate import simulate
+    from circakit.rhythms.command import detect
+    from circakit.timing.command import clock
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "clock", "detect", "geo", "network", "simulate"]
+
+# Loaded on first use, so that `circakit --help` and Snakemake do not wait for pandas.
+_MODULES = {
+    "InputError": "errors",
+    "clock": "timing.command",
+    "detect": "rhythms.command",
+    "geo": "ncbi.command",
+    "network": "networks.infer",
+    "simulate": "networks.simulate",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'circakit' has no attribute {name!r}")
+    return getattr(import_module(f"circakit.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

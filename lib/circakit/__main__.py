@@ -1,0 +1,3 @@
+from circakit.cli import main
+
+main()

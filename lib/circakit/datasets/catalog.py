@@ -1,0 +1,40 @@
+"""The table of data sets: a row for each file. docs/data.md explains its columns."""
+
+import csv
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from circakit.download import fetch
+from circakit.errors import check_choice
+
+
+class File(NamedTuple):
+    dataset: str
+    study: str
+    origin: str
+    tissue: str
+    layout: str
+    ids: str
+    samples: str
+    control: str
+    scale: str
+    url: str
+    sha256: str
+
+    def fetch(self) -> Path:
+        return fetch(self.url, self.sha256)
+
+
+@cache
+def catalog() -> dict[str, list[File]]:
+    datasets: dict[str, list[File]] = {}
+    with Path(__file__).with_name("datasets.tsv").open(encoding="utf-8", newline="") as table:
+        for row in csv.DictReader(table, delimiter="\t"):
+            datasets.setdefault(row["dataset"], []).append(File(**row))
+    return datasets
+
+
+def files_of(dataset: str) -> list[File]:
+    check_choice("data set", dataset, catalog())
+    return catalog()[dataset]

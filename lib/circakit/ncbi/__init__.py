@@ -1,0 +1,1 @@
+"""GEO: its addresses, its file formats, and time stamps for its samples."""

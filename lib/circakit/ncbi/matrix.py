@@ -1,0 +1,114 @@
+"""Series matrix files, read as streams."""
+
+import csv
+import gzip
+import re
+from collections import defaultdict, deque
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+import pandas as pd
+
+from circakit.download import NotFoundError, fetch, list_folder
+from circakit.ncbi import addresses
+
+BEGIN, END = "!series_matrix_table_begin", "!series_matrix_table_end"
+
+
+@dataclass(frozen=True)
+class Header:
+    """`lines` holds each `!Sample_` key's lines, with one cell a sample; keys can repeat."""
+
+    series_text: str
+    lines: dict[str, list[list[str]]]
+
+    @property
+    def samples(self) -> list[str]:
+        return self.lines["geo_accession"][0]
+
+    def cells(self, key: str) -> list[list[str]]:
+        """Each sample's non-empty cells under `key`."""
+        lines = self.lines.get(key, [])
+        places = range(len(self.samples))
+        return [[line[i] for line in lines if i < len(line) and line[i]] for i in places]
+
+    def first(self, key: str) -> list[str]:
+        return [own[0] if own else "" for own in self.cells(key)]
+
+
+def fetch_matrices(series: str) -> list[Path]:
+    """One file for each platform. Raises NotFoundError if the series has none."""
+    try:
+        return [fetch(addresses.single_matrix(series), check=_check_whole)]
+    except NotFoundError:
+        folder = addresses.matrix_folder(series)
+        wanted = re.compile(rf"{series}-GPL\d+{re.escape(addresses.MATRIX_ENDING)}")
+        if not (names := list(filter(wanted.fullmatch, list_folder(folder)))):
+            raise
+    return [fetch(folder + name, check=_check_whole) for name in names]
+
+
+def open_text(path: Path) -> TextIO:
+    """Old GEO records hold bytes that are not UTF-8."""
+    return gzip.open(path, "rt", encoding="utf-8", errors="replace")
+
+
+def read_header(path: Path) -> Header:
+    series, lines = [], defaultdict(list)
+    with open_text(path) as file:
+        for line in file:
+            if line.lower().startswith(BEGIN):
+                break
+            key, _, rest = line.rstrip("\n").partition("\t")
+            if key.lower().startswith("!sample_"):
+                lines[key.lower().removeprefix("!sample_")].append(_cells(rest))
+            elif key.lower() in ("!series_title", "!series_summary", "!series_overall_design"):
+                series.append(rest)
+    if "geo_accession" not in lines:
+        raise ValueError("it lists no samples")
+    return Header(" ".join(series), dict(lines))
+
+
+def read_rows(path: Path, probes: Container[str], background: int) -> pd.DataFrame:
+    """The rows of `probes`, and the first `background` others, which show the scale."""
+    kept = {}
+    with open_text(path) as file:
+        lines = _table_lines(file)
+        samples = _cells(next(lines, ""))[1:]
+        for number, line in enumerate(lines):
+            probe, _, rest = line.partition("\t")
+            if (probe := probe.strip('"')) in probes or number < background:
+                kept[probe] = (_cells(rest) + [""] * len(samples))[: len(samples)]
+    table = pd.DataFrame.from_dict(kept, orient="index", columns=samples)
+    numbers = table.apply(pd.to_numeric, errors="coerce").astype(float)
+    return numbers.where(numbers.abs() < float("inf"))
+
+
+def has_rows(path: Path) -> bool:
+    with open_text(path) as file:
+        return any(number > 0 for number, _ in enumerate(_table_lines(file)))
+
+
+def _table_lines(file: TextIO) -> Iterator[str]:
+    for line in file:
+        if line.lower().startswith(BEGIN):
+            break
+    for line in file:
+        if line.startswith("!"):
+            return
+        if line.strip():
+            yield line.rstrip("\n")
+
+
+def _cells(text: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([text], delimiter="\t"), [])]
+
+
+def _check_whole(path: Path) -> None:
+    read_header(path)
+    with open_text(path) as file:
+        last = deque(filter(str.strip, file), maxlen=1)
+    if not last[0].lower().startswith(END):
+        raise ValueError("its table has no end")

@@ -1,0 +1,1 @@
+"""Which cell drives which: the cell model, its simulation, and AFGC."""

@@ -1,0 +1,1 @@
+"""The detectors that BIO_CYCLE is compared with, vectorised over series."""

@@ -1,0 +1,56 @@
+"""BIO_CYCLE as published: a classifier and a period network for one sampling design."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from circakit.arrays import Array, z_scores
+from circakit.files import PathLike
+from circakit.mlp import Network, load_model, save_model
+from circakit.rhythms.fits import Periods
+from circakit.rhythms.series import fill_gaps, replicate_means
+
+
+def network_inputs(values: Array, times: Array) -> Array:
+    """Replicates averaged, gaps interpolated, and each series z-scored."""
+    return z_scores(fill_gaps(*replicate_means(values, times))).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class BioCycle:
+    """`times` are the distinct times of the design, counted from the first."""
+
+    times: Array
+    periods: Periods
+    classifier: Network
+    period_network: Network
+
+    def log_odds(self, inputs: Array) -> Array:
+        """The logistic unit's input, which still ranks series where its output rounds to 1."""
+        return self.classifier(inputs)[:, 0]
+
+    def period_share(self, inputs: Array) -> Array:
+        """Where the period lies in its range: 0 is the shortest and 1 the longest."""
+        return np.clip((self.period_network(inputs)[:, 0] + 1) / 2, 0, 1)
+
+    def serves(self, times: Array, periods: Periods) -> bool:
+        """Designs that differ only in their zero and their unit of time are one design."""
+        theirs = np.append(np.unique(times) - times.min(), periods) / periods.middle
+        ours = np.append(self.times, self.periods) / self.periods.middle
+        return theirs.shape == ours.shape and np.allclose(theirs, ours)
+
+    def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
+        networks = self.classifier.to_arrays("classifier") | self.period_network.to_arrays("period")
+        save_model(path, {"times": self.times, "periods": self.periods, **networks}, made_by)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        arrays = load_model(path)
+        return cls(
+            arrays["times"],
+            Periods(*arrays["periods"]),
+            Network.from_arrays(arrays, "classifier"),
+            Network.from_arrays(arrays, "period"),
+        )

@@ -1,0 +1,39 @@
+"""Training examples for BIO_CYCLE, kept as the networks see them."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from circakit.arrays import Array, row_blocks
+from circakit.files import PathLike
+from circakit.rhythms.biocycle import network_inputs
+from circakit.rhythms.synthetic.signals import Signals
+
+
+class Examples(NamedTuple):
+    times: Array
+    inputs: Array
+    period: Array  # NaN for an aperiodic example.
+
+    @property
+    def periodic(self) -> Array:
+        return ~np.isnan(self.period)
+
+    def save(self, path: PathLike) -> None:
+        np.savez(path, **self._asdict())
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        with np.load(path) as file:
+            return cls(**file)
+
+
+def make_examples(draw: Callable[[int], Signals], count: int) -> Examples:
+    """Signals are drawn in batches, since a million of them with replicates fill gigabytes."""
+    inputs, periods = [], []
+    for rows in row_blocks(count, 1, cells=20_000):
+        signals = draw(rows.stop - rows.start)
+        inputs.append(network_inputs(signals.values, signals.times))
+        periods.append(signals.period)
+    return Examples(np.unique(signals.times), np.concatenate(inputs), np.concatenate(periods))

@@ -1,0 +1,68 @@
+"""What every detector takes and gives."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import astuple, dataclass, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from circakit.arrays import Array, row_blocks
+from circakit.files import PathLike
+
+
+class Periods(NamedTuple):
+    """The range of periods searched, in hours."""
+
+    shortest: float = 20.0
+    longest: float = 28.0
+
+    @property
+    def middle(self) -> float:
+        return (self.shortest + self.longest) / 2
+
+    def can_tell_drift(self, times: Array) -> bool:
+        """Within less than one cycle, a rhythm that peaks at either end looks like a drift."""
+        return bool(np.ptp(times) >= self.middle - 1e-9)
+
+
+CIRCADIAN = Periods()
+
+
+@dataclass(frozen=True)
+class Fits:
+    """One entry for each series. `peak` is the time of any one peak, on the input's time axis."""
+
+    score: Array
+    p_value: Array
+    period: Array
+    peak: Array
+    amplitude: Array
+
+
+# Takes series in rows (NaN where missing), each column's time in rising order, and the periods.
+# Every row varies, and has values at four times or more.
+Detector = Callable[[Array, Array, Periods], Fits]
+
+
+def in_blocks(fit: Callable[[Array], Fits], values: Array, cells_per_row: int) -> Fits:
+    """Fit a block of rows at a time, so that memory does not grow with the table."""
+    blocks = [fit(values[rows]) for rows in row_blocks(len(values), cells_per_row)]
+    return Fits(*(np.concatenate([getattr(b, f.name) for b in blocks]) for f in fields(Fits)))
+
+
+def save_fits(path: PathLike, fits: Mapping[str, Fits]) -> None:
+    arrays: dict[str, Any] = {method: np.array(astuple(fit)) for method, fit in fits.items()}
+    np.savez(path, **arrays)
+
+
+def load_fits(paths: Iterable[PathLike]) -> dict[str, Fits]:
+    fits: dict[str, Fits] = {}
+    for path in paths:
+        with np.load(path) as file:
+            fits |= {method: Fits(*rows) for method, rows in file.items()}
+    return fits
+
+
+def surprise(p_values: Array) -> Array:
+    """-log10 p, finite even where p underflows."""
+    return -np.log10(np.maximum(p_values, np.finfo(float).tiny))

@@ -1,0 +1,65 @@
+"""One detector's answers for a table, as the columns that users see."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import false_discovery_control
+
+from circakit.arrays import Array
+from circakit.circular import signed_gap
+from circakit.rhythms.estimates import peak_interval
+from circakit.rhythms.fits import Detector, Fits, Periods
+from circakit.rhythms.regression import regress, waves
+from circakit.rhythms.series import replicate_counts
+from circakit.rhythms.significance import posterior_probability
+
+FEWEST_TIMES = 4
+NUMBERS = (
+    *("score", "p_value", "q_value", "probability", "period_h", "amplitude", "mesor"),
+    *("peak_h", "peak_low_h", "peak_high_h"),
+)
+
+
+def statuses(values: Array, times: Array) -> Array:
+    status = np.full(len(values), "ok", dtype=object)
+    status[np.fmax.reduce(values, axis=1) == np.fmin.reduce(values, axis=1)] = "constant"
+    status[(replicate_counts(values, times) > 0).sum(axis=1) < FEWEST_TIMES] = "too_few_values"
+    return status
+
+
+def summarise(
+    detector: Detector, values: Array, times: Array, periods: Periods, status: Array
+) -> pd.DataFrame:
+    """A row for each row of `values`, with numbers where `status` is ok."""
+    ok = status == "ok"
+    numbers = np.full((len(values), len(NUMBERS)), np.nan)
+    if ok.any():
+        # Detectors work on rows of unit size, so that a table's units cannot matter.
+        usable = values[ok]
+        size = 2.0 ** np.round(np.log2(np.nanstd(usable, axis=1)))
+        fits = detector(usable / size[:, None], times, periods)
+        columns = _columns(fits, usable, times, periods) | {"amplitude": fits.amplitude * size}
+        numbers[ok] = np.column_stack([columns[name] for name in NUMBERS])
+    return pd.DataFrame(
+        {"status": status.astype(str), **dict(zip(NUMBERS, numbers.T, strict=True))}
+    )
+
+
+def _columns(fits: Fits, values: Array, times: Array, periods: Periods) -> dict[str, Array]:
+    cycle, middle = periods.middle, (times[0] + times[-1]) / 2
+    period = np.nan_to_num(fits.period, nan=cycle)
+    peak = middle + signed_gap(fits.peak, middle, period)
+    wave = regress(values, waves(times, period))
+    before, after = peak_interval(wave, period, peak)
+    # With a period longer than the cycle, a wide interval must not wrap round onto itself.
+    shrink = np.minimum(1, cycle / period)
+    return {
+        "score": fits.score,
+        "p_value": fits.p_value,
+        "q_value": false_discovery_control(fits.p_value),
+        "probability": posterior_probability(fits.p_value),
+        "period_h": fits.period,
+        "mesor": wave.intercept,
+        "peak_h": peak % cycle,
+        "peak_low_h": (peak + before * shrink) % cycle,
+        "peak_high_h": (peak + after * shrink) % cycle,
+    }

@@ -1,0 +1,1 @@
+"""BioCycle_Synth: labelled series from formulas and from Gaussian processes."""

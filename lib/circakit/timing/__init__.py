@@ -1,0 +1,1 @@
+"""What time a sample was taken: BIO_CLOCK, its gene panel and its evaluation."""

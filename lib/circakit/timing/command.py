@@ -1,0 +1,49 @@
+"""`circakit clock`."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+
+from circakit.errors import InputError, some
+from circakit.tables import cells
+from circakit.timing.bioclock import BioClock
+from circakit.timing.genes import PANEL, SYMBOLS, check_mouse, places_of
+from circakit.timing.stamps import shipped_model, stamp
+
+log = logging.getLogger(__name__)
+
+
+def clock(
+    table: pd.DataFrame, *, species: str | None = None, model: BioClock | None = None
+) -> pd.DataFrame:
+    """Estimate the time of day (ZT) at which each mouse sample, a column of `table`, was taken.
+
+    Genes are symbols, Entrez IDs or Ensembl IDs, in the index, the first column or a text column.
+    """
+    if species is not None and species.lower() != "mouse":
+        raise InputError(f"the model is for mouse only, not {species!r}.")
+    ids, columns = cells.split_ids(table)
+    numeric = np.array([cells.mostly_numbers(column) for _, column in columns.items()], dtype=bool)
+    if not numeric.any():
+        raise InputError("no column holds numbers. Put genes in rows and samples in columns.")
+    candidates = [ids, *columns.loc[:, ~numeric].to_numpy().T]
+    matches = [places_of(names) for names in candidates]
+    best = int(np.argmax([len(set(places)) for places in matches]))
+    for names in (ids, candidates[best]):
+        check_mouse(names, declared=species is not None)
+    places, samples = matches[best], columns.loc[:, numeric]
+    if (places < 0).all() and (places_of(table.columns) >= 0).any():
+        raise InputError("the genes are in columns. Put genes in rows and samples in columns.")
+    absent = [symbol for place, symbol in enumerate(SYMBOLS) if place not in places]
+    log.info(
+        "Read %d samples, with %d of the model's %d genes%s%s.",
+        samples.shape[1],
+        len(PANEL) - len(absent),
+        len(PANEL),
+        f" (lacking {some(absent)})" if absent else "",
+        "" if numeric.all() else f"; not samples: {some(columns.columns[~numeric])}",
+    )
+    stamps = stamp(cells.as_numbers(samples, ids), places, model or shipped_model())
+    stamps.insert(0, "sample", cells.labels(samples))
+    return stamps

@@ -1,0 +1,1 @@
+"""What the Snakefile needs around the science. Nothing here sees a `snakemake` object."""

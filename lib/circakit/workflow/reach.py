@@ -1,0 +1,71 @@
+"""Which real data a run can have, found before the run starts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from hashlib import sha256
+from urllib.parse import urlsplit
+
+from circakit.datasets.catalog import files_of
+from circakit.download import DownloadError, NotFoundError, UnreachableError, cached_path, probe
+from circakit.ncbi import addresses
+
+CURE = (
+    "To get them, connect to the internet, or set CIRCAKIT_MIRROR to a copy of the data (and "
+    "CIRCAKIT_PROBE_MAPS to a folder of probe maps), and run again with real_data set to auto."
+)
+
+
+class Reach:
+    """Each method returns what is in the way, or None. A silent host is asked only once."""
+
+    def __init__(self) -> None:
+        self._silent_hosts: dict[str, UnreachableError] = {}
+
+    def datasets(self, names: Iterable[str]) -> str | None:
+        return self._obstacle([file.url] for name in names for file in files_of(name))
+
+    def series(self, platforms_of: Mapping[str, Sequence[str]]) -> str | None:
+        needs = []
+        for series, platforms in platforms_of.items():
+            for each in platforms:
+                needs.append(
+                    [addresses.single_matrix(series), addresses.platform_matrix(series, each)]
+                )
+                if addresses.probe_map(each, addresses.probe_maps_folder()) is None:
+                    needs.append(
+                        [addresses.curated_annotation(each), addresses.submitted_annotation(each)]
+                    )
+        return self._obstacle(needs)
+
+    def _obstacle(self, needs: Iterable[Sequence[str]]) -> str | None:
+        """Each need is a list of addresses, any one of which will do."""
+        try:
+            for alternatives in needs:
+                self._probe_any(alternatives)
+        except DownloadError as error:
+            return str(error)
+        return None
+
+    def _probe_any(self, urls: Sequence[str]) -> None:
+        for url in urls[:-1]:
+            with suppress(NotFoundError):
+                return self._probe(url)
+        return self._probe(urls[-1])
+
+    def _probe(self, url: str) -> None:
+        host = urlsplit(url).netloc
+        if cached_path(url).is_file():
+            return
+        if host in self._silent_hosts:
+            raise self._silent_hosts[host]
+        try:
+            probe(url)
+        except UnreachableError as error:
+            self._silent_hosts[host] = error
+            raise
+
+
+def probe_maps_digest(platforms: Iterable[str]) -> str:
+    """Changes when the probe maps in use do."""
+    paths = [addresses.probe_map(each, addresses.probe_maps_folder()) for each in platforms]
+    return sha256(b"".join(path.read_bytes() for path in paths if path)).hexdigest()[:16]

@@ -1,0 +1,34 @@
+"""Checking the workflow's config."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+
+from circakit.errors import InputError
+
+
+def checked(config: Mapping[str, Any], schema: Path) -> dict[str, Any]:
+    """The config, or an InputError that names every key at fault."""
+    settings = dict(config)
+    if settings.get("real_data") is False:
+        settings["real_data"] = "off"  # YAML reads a bare `off` as false.
+    validator = Draft202012Validator(yaml.safe_load(schema.read_bytes()))
+    if faults := [line for error in validator.iter_errors(settings) for line in _explain(error)]:
+        raise InputError("\n  ".join(["The config is not valid:", *faults]))
+    return settings
+
+
+def _explain(error: ValidationError) -> Iterator[str]:
+    place = "".join(f"{key}." for key in error.absolute_path)
+    if error.validator != "additionalProperties":
+        yield f"{place.rstrip('.') or 'top level'}: {error.message}"
+        return
+    known = list(error.schema["properties"])
+    for key in (str(key) for key in error.instance if key not in known):
+        close = get_close_matches(key, known, n=1)
+        hint = f"Did you mean {close[0]!r}?" if close else f"The keys are: {', '.join(known)}."
+        yield f"{place}{key}: unknown key. {hint}"

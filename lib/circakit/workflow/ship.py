@@ -1,0 +1,41 @@
+"""`make ship`: a paper-scale run's weights go into the package, and its tables into git."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import yaml
+
+from circakit.errors import CircakitError
+from circakit.files import replacing
+from circakit.mlp import SHIPPED
+
+
+def ship(run: Path, weights: Path, reference: Path) -> list[Path]:
+    """Copy nothing unless the run made every model that the package needs."""
+    config = run / "config.yaml"
+    if not config.is_file():
+        raise CircakitError(f"{run} holds no finished run. Run `snakemake --cores N` first.")
+    designs = yaml.safe_load(config.read_bytes())["paper"]["biocycle"]["shipped_designs"]
+    models = ["bioclock.npz", *(f"biocycle_form_{design}.npz" for design in designs)]
+    if absent := [name for name in models if not (run / "models" / name).is_file()]:
+        raise CircakitError(f"{run} lacks {', '.join(absent)}. Run it with the real data in reach.")
+    copies = {weights / name: run / "models" / name for name in models}
+    copies |= {
+        reference / path.relative_to(run): path for path in [config, *run.glob("tables/*.tsv")]
+    }
+    for target, source in copies.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(target) as partial:
+            shutil.copyfile(source, partial)
+    for stale in {*weights.glob("*.npz"), *reference.glob("tables/*.tsv")} - set(copies):
+        stale.unlink()
+    return list(copies)
+
+
+if __name__ == "__main__":
+    try:
+        shipped = ship(Path("results/paper"), SHIPPED, Path("results/reference"))
+    except CircakitError as error:
+        sys.exit(str(error))
+    sys.stdout.writelines(f"{path}\n" for path in shipped)
