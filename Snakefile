@@ -1,0 +1,41 @@
+# circakit: BIO_CYCLE, BIO_CLOCK and AFGC, from simulation and download to tables and figures.
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+configfile: f"{workflow.basedir}/config.yaml"
+
+
+include: "rules/common.smk"
+include: "rules/synthetic.smk"
+include: "rules/simulation.smk"
+include: "rules/training.smk"
+include: "rules/benchmarks.smk"
+include: "rules/real_data.smk"
+include: "rules/networks.smk"
+
+
+rule all:
+    """Write index.html, and save the config beside the results."""
+    input:
+        results=lambda _: [f"{OUT}/{item['file']}" for item in contents()],
+        models=expand(f"{MODELS}/biocycle_form_{{design}}.npz", design=BIOCYCLE["shipped_designs"]),
+    output:
+        page=f"{OUT}/index.html",
+        config=f"{OUT}/config.yaml",
+    log:
+        f"{LOGS}/all.log",
+    benchmark:
+        f"{TIMINGS}/all.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("index"),
+        contents=lambda _: contents(),
+        left_out=lambda _: left_out(),
+        config=CONFIG,
+    script:
+        "scripts/index.py"

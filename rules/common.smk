@@ -1,0 +1,102 @@
+# The checked config, the folders of a run, and the helpers that the stages share.
+
+import atexit
+import os
+import sys
+from functools import cache
+from math import ceil
+from pathlib import Path
+
+import yaml
+from snakemake.exceptions import WorkflowError
+
+ROOT = Path(workflow.basedir)
+LIBRARY = ROOT / "lib"
+
+# This checkout's library must win over any installed copy, here and in every script.
+sys.path.insert(0, str(LIBRARY))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(LIBRARY), os.getenv("PYTHONPATH")]))
+
+from circakit.datasets.catalog import files_of
+from circakit.errors import InputError
+from circakit.workflow.fingerprint import fingerprint
+from circakit.workflow.reach import CURE, Reach, probe_maps_digest
+from circakit.workflow.settings import checked
+
+try:
+    CONFIG = checked(config, ROOT / "schemas/config.schema.yaml")
+    for name in CONFIG["clock_datasets"]:
+        files_of(name)
+except InputError as error:
+    sys.exit(str(error))
+
+SEED = CONFIG["seed"]
+SETTINGS = CONFIG[CONFIG["scale"]]
+BIOCYCLE = SETTINGS["biocycle"]
+NETWORKS = {network["name"]: network for network in SETTINGS["networks"]}
+LIVER_DATASETS = ["zhang2014", "basse2023"]  # The second has the gene symbols.
+CONTENTS = yaml.safe_load((ROOT / "rules/contents.yaml").read_bytes())
+
+OUT = f"results/{CONFIG['scale']}"
+TABLES = f"{OUT}/tables"
+FIGURES = f"{OUT}/figures"
+MODELS = f"{OUT}/models"
+WORK = f"{OUT}/work"
+LOGS = f"{OUT}/logs"
+TIMINGS = f"{OUT}/benchmarks"
+
+
+wildcard_constraints:
+    source="form|gauss|arser|jtk",
+    design=r"\d+_(\d+|U)",
+    dataset=r"\w+",
+    series=r"GSE\d+",
+    network=r"[\w-]+",
+
+
+def test_file(pattern):
+    """One file for each synthetic test set."""
+    return expand(f"{WORK}/{pattern}", test_set=BIOCYCLE["test_sets"])
+
+
+def hours_to_simulate(wildcards):
+    """Each cycle, of 26 h at most, gives 5 h of rise; the first and last may be cut."""
+    return 26 * (ceil(max(NETWORKS[wildcards.network]["hours_observed"]) / 5) + 2)
+
+
+def code(script):
+    """As a parameter, this reruns a rule when the library code behind its script changes."""
+    return fingerprint(ROOT / "scripts" / f"{script}.py", LIBRARY)
+
+
+@cache
+def obstacles():
+    """Why each of the analyses in contents.yaml that need real data cannot be made, if so."""
+    if CONFIG["real_data"] == "off":
+        return dict.fromkeys(["liver", "clock", "geo"], "real_data is off.")
+    reach = Reach()
+    reasons = {"liver": reach.datasets(LIVER_DATASETS)}
+    reasons["clock"] = reach.datasets(CONFIG["clock_datasets"])
+    reasons["geo"] = reasons["clock"] or reach.series(CONFIG["geo_series"])
+    found = {analysis: reason for analysis, reason in reasons.items() if reason}
+    if found and CONFIG["real_data"] == "required":
+        raise WorkflowError(f"real_data is required, but {next(iter(found.values()))} {CURE}")
+    return found
+
+
+@cache
+def left_out():
+    lines = []
+    for reason in dict.fromkeys(obstacles().values()):
+        files = [item["file"] for item in CONTENTS if obstacles().get(item.get("needs")) == reason]
+        lines += [f"Left out, for want of real data: {', '.join(files)}.", f"Why: {reason}"]
+    if lines:
+        lines.append(CURE)
+        # Snakemake's onsuccess is skipped when there is nothing to do, and is not the last to print.
+        atexit.register(print, "", *lines, sep="\n", file=sys.stderr)
+    return lines
+
+
+def contents():
+    left_out()
+    return [item for item in CONTENTS if item.get("needs") not in obstacles()]

@@ -1,0 +1,119 @@
+# Stage 5. Real data: downloads, rhythmic genes, and time stamps for GEO series.
+
+
+rule download_dataset:
+    """Fetch a data set's files into the cache, and list what was fetched."""
+    output:
+        f"{WORK}/downloads/{{dataset}}.tsv",
+    log:
+        f"{LOGS}/download_dataset/{{dataset}}.log",
+    benchmark:
+        f"{TIMINGS}/download_dataset/{{dataset}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=200,
+    params:
+        code=code("download_dataset"),
+    script:
+        "../scripts/download_dataset.py"
+
+
+rule clock_profiles:
+    """Reduce a data set to each sample's levels of the 16 clock genes."""
+    input:
+        f"{WORK}/downloads/{{dataset}}.tsv",
+    output:
+        f"{WORK}/profiles/{{dataset}}.tsv",
+    log:
+        f"{LOGS}/clock_profiles/{{dataset}}.log",
+    benchmark:
+        f"{TIMINGS}/clock_profiles/{{dataset}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=1200,
+    params:
+        code=code("clock_profiles"),
+    script:
+        "../scripts/clock_profiles.py"
+
+
+rule detect_liver:
+    """Find the rhythmic genes of zhang2014's liver, as `circakit detect` does."""
+    input:
+        model=f"{MODELS}/biocycle_form_46_2.npz",
+        downloads=expand(f"{WORK}/downloads/{{dataset}}.tsv", dataset=LIVER_DATASETS),
+    output:
+        results=f"{WORK}/liver_results.tsv",
+        rhythmic=f"{TABLES}/liver_rhythmic_genes.tsv",
+        known=f"{TABLES}/liver_clock_genes.tsv",
+    log:
+        f"{LOGS}/detect_liver.log",
+    benchmark:
+        f"{TIMINGS}/detect_liver.tsv"
+    threads: 1
+    resources:
+        mem_mb=1500,
+    params:
+        code=code("detect_liver"),
+        seed=SEED,
+    script:
+        "../scripts/detect_liver.py"
+
+
+rule plot_liver:
+    """Show the liver's clock genes, p-values and peak times."""
+    input:
+        f"{WORK}/liver_results.tsv",
+    output:
+        f"{FIGURES}/liver_rhythms.png",
+    log:
+        f"{LOGS}/plot_liver.log",
+    benchmark:
+        f"{TIMINGS}/plot_liver.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("plot_liver"),
+    script:
+        "../scripts/plot_liver.py"
+
+
+rule stamp_series:
+    """Download one GEO series, and estimate the time of each sample."""
+    input:
+        f"{MODELS}/bioclock.npz",
+    output:
+        f"{WORK}/geo/{{series}}.tsv",
+    log:
+        f"{LOGS}/stamp_series/{{series}}.log",
+    benchmark:
+        f"{TIMINGS}/stamp_series/{{series}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        code=code("stamp_series"),
+        probe_maps=lambda wildcards: probe_maps_digest(CONFIG["geo_series"][wildcards.series]),
+    script:
+        "../scripts/stamp_series.py"
+
+
+rule gather_stamps:
+    """Put the times of all the series in one table and one figure."""
+    input:
+        expand(f"{WORK}/geo/{{series}}.tsv", series=CONFIG["geo_series"]),
+    output:
+        table=f"{TABLES}/geo_times.tsv",
+        figure=f"{FIGURES}/geo_times.png",
+    log:
+        f"{LOGS}/gather_stamps.log",
+    benchmark:
+        f"{TIMINGS}/gather_stamps.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("gather_stamps"),
+    script:
+        "../scripts/gather_stamps.py"

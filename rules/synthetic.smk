@@ -1,0 +1,77 @@
+# Stage 1. BioCycle_Synth: labelled signals from formulas and from Gaussian processes.
+
+
+rule training_examples:
+    """Draw the examples that one pair of networks trains on."""
+    output:
+        temp(f"{WORK}/examples/{{source}}_{{design}}.npz"),
+    log:
+        f"{LOGS}/training_examples/{{source}}_{{design}}.log",
+    benchmark:
+        f"{TIMINGS}/training_examples/{{source}}_{{design}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=1500,
+    params:
+        code=code("training_examples"),
+        seed=SEED,
+        examples=BIOCYCLE["training_examples"],
+    script:
+        "../scripts/training_examples.py"
+
+
+rule test_signals:
+    """Draw a test set, from a random stream that training never uses."""
+    output:
+        f"{WORK}/signals/{{source}}_{{design}}.npz",
+    log:
+        f"{LOGS}/test_signals/{{source}}_{{design}}.log",
+    benchmark:
+        f"{TIMINGS}/test_signals/{{source}}_{{design}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=600,
+    params:
+        code=code("test_signals"),
+        seed=SEED,
+        signals=lambda wildcards: BIOCYCLE["test_signals"][wildcards.source],
+    script:
+        "../scripts/test_signals.py"
+
+
+rule count_signals:
+    """Count the signals of each kind in every test set."""
+    input:
+        test_file("signals/{test_set}.npz"),
+    output:
+        f"{TABLES}/synthetic_signals.tsv",
+    log:
+        f"{LOGS}/count_signals.log",
+    benchmark:
+        f"{TIMINGS}/count_signals.tsv"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        code=code("count_signals"),
+    script:
+        "../scripts/count_signals.py"
+
+
+rule plot_signals:
+    """Show signals of every kind (Figures 2 and 3 of the BIO_CYCLE paper)."""
+    output:
+        form=f"{FIGURES}/signals_form.png",
+        gauss=f"{FIGURES}/signals_gauss.png",
+    log:
+        f"{LOGS}/plot_signals.log",
+    benchmark:
+        f"{TIMINGS}/plot_signals.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("plot_signals"),
+        seed=SEED,
+    script:
+        "../scripts/plot_signals.py"
