@@ -7,7 +7,7 @@ from circakit.errors import InputError, check_choice, require_extra, some
 from circakit.networks.recording import frame_times
 from circakit.networks.topologies import NAMED, adjacency, named_network
 from circakit.seeds import stream
-from circakit.tables.cells import as_text, column
+from circakit.tables.cells import as_text, check_spelling, column
 
 ENGINES = ("gillespy2",)
 MOST_CELLS = 300
@@ -61,6 +61,7 @@ def as_graph(network: str | pd.DataFrame, seed: int) -> nx.DiGraph:
         check_choice("network", network, NAMED)
         return named_network(network, seed)
     sources, targets = (as_text(column(network, name)) for name in ("source", "target"))
+    check_spelling(sources + targets)
     graph = nx.DiGraph(list(zip(sources, targets, strict=True)))
     graph.remove_edges_from(list(nx.selfloop_edges(graph)))
     if not len(graph) or "time_h" in graph:

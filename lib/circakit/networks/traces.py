@@ -1,5 +1,6 @@
 """A user's recording, checked."""
 
+import logging
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,10 @@ from circakit.errors import InputError, some
 from circakit.files import PathLike
 from circakit.tables import cells
 from circakit.tables.read import NUMBER, read_table
+
+log = logging.getLogger(__name__)
+
+NOT_CELLS = ("time", "frame", "unnamed")
 
 
 class Traces(NamedTuple):
@@ -29,25 +34,13 @@ def read_traces(path: PathLike) -> pd.DataFrame:
 
 
 def parse_traces(table: pd.DataFrame, interval_min: float | None) -> Traces:
-    if table.index.name == "time_h":
+    if cells.key(table.index.name) == "time_h":
         table = table.reset_index()
-    names = cells.labels(table)
     if isinstance(table.columns, pd.RangeIndex):
-        names = [str(number + 1) for number in range(len(names))]
-    if len(set(names)) < len(names) or "" in names:
-        raise InputError("every column needs a name of its own. Rename the repeated or blank ones.")
-    values = cells.as_numbers(table.set_axis(names, axis=1))
-    if (gaps := np.argwhere(np.isnan(values))).size:
-        raise InputError(
-            f"frame {gaps[0, 0] + 1}, column {some([names[gaps[0, 1]]])} is empty, and AFGC needs "
-            "every frame. Remove that cell, or cut the recording."
-        )
-    timed = [
-        place for place, name in enumerate(names) if name.lower().startswith(("time", "frame"))
-    ]
+        table = table.set_axis(range(1, table.shape[1] + 1), axis=1)
     if cells.has_column(table, "time_h"):
         interval_min = _interval(
-            values[:, [name.lower() for name in names].index("time_h")], interval_min
+            _complete(cells.column(table, "time_h").to_frame())[:, 0], interval_min
         )
     elif interval_min is None:
         raise InputError(
@@ -55,10 +48,28 @@ def parse_traces(table: pd.DataFrame, interval_min: float | None) -> Traces:
         )
     if not 0 < interval_min < np.inf:
         raise InputError("the interval must be a positive number of minutes.")
-    names = [name for place, name in enumerate(names) if place not in timed]
+    is_cell = [
+        cells.mostly_numbers(column) and not cells.key(name).startswith(NOT_CELLS)
+        for name, column in table.items()
+    ]
+    names = cells.labels(table.loc[:, is_cell])
     if len(names) < 2:
         raise InputError(f"a network needs two cells or more, but there is only: {some(names)}.")
-    return Traces(names, np.delete(values, timed, axis=1), interval_min)
+    if len(set(names)) < len(names) or "" in names:
+        raise InputError("every cell needs a name of its own. Rename the repeated or blank ones.")
+    others = some(table.columns[np.logical_not(is_cell)]) or "none"
+    log.info("Read %d cells and %d frames; other columns: %s.", len(names), len(table), others)
+    return Traces(names, _complete(table.loc[:, is_cell]), interval_min)
+
+
+def _complete(table: pd.DataFrame) -> Array:
+    values = cells.as_numbers(table)
+    if (gaps := np.argwhere(np.isnan(values))).size:
+        raise InputError(
+            f"frame {gaps[0, 0] + 1}, column {some([table.columns[gaps[0, 1]]])} is empty, and "
+            "AFGC needs every frame. Remove that cell, or cut the recording."
+        )
+    return values
 
 
 def _interval(times: Array, given: float | None) -> float:

@@ -1,7 +1,8 @@
 """From a DataFrame, as read from a file or built in Python, to labels and numbers."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -102,25 +103,41 @@ def split_ids(table: pd.DataFrame) -> tuple[Array, pd.DataFrame]:
     return index.to_numpy(), table
 
 
+def key(label: object) -> str:
+    """`Time (h)` and `time_h` name the same column."""
+    return re.sub(r"[\W_]+", "_", str(label)).strip("_").lower()
+
+
 def column(table: pd.DataFrame, name: str) -> pd.Series:
-    """The one column of that name, in any case."""
-    places = [place for place, label in enumerate(labels(table)) if label.lower() == name]
+    places = [place for place, label in enumerate(table.columns) if key(label) == name]
     if len(places) != 1:
         raise InputError(f"needs one column named {name!r}, but has: {some(table.columns)}.")
     return table.iloc[:, places[0]]
 
 
 def has_column(table: pd.DataFrame, name: str) -> bool:
-    return name in (label.lower() for label in labels(table))
+    return name in map(key, table.columns)
 
 
 def labels(table: pd.DataFrame) -> list[str]:
-    return [str(label).strip() for label in table.columns]
+    return [_tidy(label) for label in table.columns]
 
 
 def as_text(cells: pd.Series) -> list[str]:
     """Names, none of them empty."""
-    text = cells.astype(object).fillna("").astype(str).str.strip().tolist()
+    text = [_tidy(cell) for cell in cells.astype(object).fillna("")]
     if "" in text:
         raise InputError(f"row {text.index('') + 1}, column {cells.name!r} is empty. Fill it in.")
     return text
+
+
+def check_spelling(names: Iterable[str]) -> None:
+    """Names that differ only in case or a full stop are probably one name, mistyped."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (other := seen.setdefault(name.casefold().rstrip("."), name)) != name:
+            raise InputError(f"{some([other, name])}: spell them alike, or make them differ more.")
+
+
+def _tidy(name: object) -> str:
+    return unicodedata.normalize("NFKC", str(name)).strip()

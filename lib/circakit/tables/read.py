@@ -12,10 +12,11 @@ from statistics import mode
 from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from circakit.errors import InputError, some
 from circakit.files import PathLike
+from circakit.tables.cells import key
 
 LARGEST_MB = 250
 PREVIEW_LINES = 40
@@ -68,8 +69,8 @@ def _sheet_lines(data: bytes) -> Iterator[Line]:
 
 
 def _text_lines(data: bytes) -> Iterator[Line]:
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None or "\0" in (text := str(decoded).removeprefix("\ufeff")):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError("is not text. Save it as CSV, TSV or .xlsx; a gzipped file ends in .gz.")
     source = io.StringIO(text, newline=None)
     preview = list(islice(filter(str.strip, source), PREVIEW_LINES))
@@ -98,7 +99,7 @@ def _separator(preview: list[str]) -> str:
 def _header_position(lines: list[Line], headers: Collection[str]) -> int:
     rows = [row for _, row in lines[:PREVIEW_LINES]]
     for position, row in enumerate(rows):
-        if any(cell.lower() in headers for cell in row):
+        if any(key(cell) in headers for cell in row):
             return position
     reach = [max(place for place, cell in enumerate(row, 1) if cell) for row in rows]
     for position, row in enumerate(rows):
@@ -133,4 +134,4 @@ def _without_row_numbers(table: pd.DataFrame, headers: Collection[str]) -> pd.Da
         return table
     second = table.iloc[:, 1]
     names_rows = second.all() and not any(map(NUMBER.fullmatch, second[:PREVIEW_LINES]))
-    return table.iloc[:, 1:] if names_rows or second.name.lower() in headers else table
+    return table.iloc[:, 1:] if names_rows or key(second.name) in headers else table

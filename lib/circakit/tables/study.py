@@ -34,6 +34,7 @@ def tidy_sheet(sheet: pd.DataFrame) -> pd.DataFrame:
         conditions = cells.column(sheet, "condition")
         if (conditions.astype(object).fillna("") != "").any():
             tidy["condition"] = cells.as_text(conditions)
+            cells.check_spelling(tidy["condition"])
     if (untimed := tidy["sample"][tidy.time_h.isna()]).size:
         raise InputError(f"time_h is empty for {some(untimed)}. Fill it in, or remove the row.")
     tidy = tidy.drop_duplicates()
@@ -47,7 +48,7 @@ def parse_study(table: pd.DataFrame, sheet: pd.DataFrame | None = None) -> Study
     if sheet is not None:
         sheet = tidy_sheet(sheet)
     if columns.shape[1] < table.shape[1] and _starts_with_sample(table, sheet):
-        ids, columns = np.arange(1, len(table) + 1), table
+        ids, columns = _ids_from_elsewhere(table), table
     labels = cells.labels(columns)
     samples = samples_from_headers(labels) if sheet is None else _match(sheet, labels)
     ignored = sorted(set(range(len(labels))) - set(samples.position))
@@ -73,6 +74,12 @@ def _starts_with_sample(table: pd.DataFrame, sheet: pd.DataFrame | None) -> bool
     label = cells.labels(table)[0]
     named = holds_time(label) if sheet is None else label in set(sheet["sample"])
     return named and cells.mostly_numbers(table.iloc[:, 0])
+
+
+def _ids_from_elsewhere(table: pd.DataFrame) -> Array:
+    """The first column of text, or else row numbers."""
+    text = (column for _, column in table.items() if not cells.mostly_numbers(column))
+    return np.asarray(next(text, range(1, len(table) + 1)))
 
 
 def _check_headed(columns: pd.DataFrame, unnamed: list[int]) -> None:

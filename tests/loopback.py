@@ -1,0 +1,58 @@
+"""A mirror on loopback that can be told to misbehave."""
+
+import threading
+import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+CLOSED_PORT = "http://127.0.0.1:9"
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        fault = self.server.faults.pop(0) if self.server.faults else None
+        if fault is None:
+            super().do_GET()
+        elif isinstance(fault, int):
+            self.send_error(fault)
+        elif fault == "stall":
+            time.sleep(0.5)
+        elif fault == "cut":
+            whole = Path(self.translate_path(self.path)).read_bytes()
+            self.reply(whole[: len(whole) // 2], len(whole))
+        else:
+            self.reply(fault, len(fault))
+
+    def reply(self, body, length):
+        self.send_response(200)
+        self.send_header("Content-Length", str(length))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    """Each entry of `faults` spoils one reply: a status, a body, "cut" or "stall"."""
+
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), partial(Handler, directory=folder))
+        self.address = f"http://127.0.0.1:{self.server_port}"
+        self.faults, self.requests = [], []
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+def place(mirror, url, content):
+    path = mirror / url.removeprefix("https://")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from sklearn.gaussian_process.kernels import RBF, DotProduct, ExpSineSquared
+
+from circakit.rhythms.synthetic import formulas, gaussian
+from circakit.rhythms.synthetic.sets import SOURCES, design_times, sampler
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_the_seed_and_the_use_decide_a_balanced_set(source):
+    first, same, reseeded, training = (
+        sampler(source, "48_4", seed, use)(400)
+        for seed, use in [(1, "test"), (1, "test"), (2, "test"), (1, "training")]
+    )
+    assert np.array_equal(first.values, same.values)
+    assert not np.isin(first.values, [reseeded.values, training.values]).any()
+    assert first.periodic.sum() == 200
+
+
+def test_every_formula_is_drawn_with_three_replicates():
+    signals = sampler("form", "24_U", 0, "test")(400)
+    assert len(set(signals.kind[signals.periodic])) == 10
+    assert set(signals.kind[~signals.periodic]) == {"flat", "linear", "white_noise", "ar1"}
+    assert list(signals.times) == sorted([0, 5, 9, 14, 19, 24] * 3)
+
+
+def test_a_design_shorter_than_a_cycle_has_no_drifting_nulls():
+    assert "linear" not in sampler("form", "20_4", 0, "test")(400).kind
+
+
+@pytest.mark.parametrize("kind", ["cosine", "cosine2", "cosine_peaked", "square", "triangle"])
+def test_a_shape_swings_from_one_at_its_peak_to_minus_one(kind):
+    x = np.linspace(-np.pi, np.pi, 101)
+    shape = formulas.PERIODIC[kind](formulas.Draw(x, x, 0, 1, x))
+    assert (shape[50], shape.max(), shape.min()) == pytest.approx((1, 1, -1))
+
+
+def test_the_labels_describe_the_signals():
+    s = formulas.of_kind("cosine", design_times("48_1"), 2000, np.random.default_rng(0))
+    wave = s.amplitude[:, None] * np.cos(
+        2 * np.pi * (s.times - s.peak[:, None]) / s.period[:, None]
+    )
+    noise = (s.values - wave).std(axis=1, ddof=1)
+    assert np.mean(noise * s.snr / s.amplitude) == pytest.approx(1, abs=0.02)
+
+
+def test_ar1_is_stationary():
+    series = formulas.ar1(np.random.default_rng(0).normal(size=(50_000, 4)))
+    lags = np.abs(np.subtract.outer(range(4), range(4)))
+    assert np.cov(series.T) == pytest.approx(0.5**lags / 0.75, abs=0.03)
+
+
+def test_the_kernels_are_scikit_learns():
+    t, one = design_times("48_U"), np.ones(1)
+    periodic = ExpSineSquared(length_scale=2 * 0.7, periodicity=23) + 0.01 * DotProduct(0)
+    assert gaussian.periodic_kernel(t, 23 * one, 0.7 * one, 0.01 * one)[0] == pytest.approx(
+        periodic(t[:, None])
+    )
+    assert gaussian.aperiodic_kernel(t, 3 * one)[0] == pytest.approx(RBF(3)(t[:, None]))
+
+
+def test_gaussian_draws_have_the_kernels_covariance(monkeypatch):
+    monkeypatch.setattr(gaussian, "AMPLITUDE_RANGE", (1, 1))
+    monkeypatch.setattr(gaussian, "OFFSET_RANGE", (0, 0))
+    t, rng = design_times("24_4"), np.random.default_rng(0)
+    signals = gaussian.gaussian_signals(t, 60_000, rng)
+    for periodic in (True, False):
+        kernels, noise_sd, _ = gaussian.draw_prior(t, 30_000, periodic, rng)
+        expected = kernels.mean(axis=0) + np.mean(noise_sd**2) * np.eye(len(t))
+        assert np.cov(signals.values[signals.periodic == periodic].T) == pytest.approx(
+            expected, abs=0.04
+        )

@@ -1,0 +1,99 @@
+import pandas as pd
+import pytest
+
+from circakit.errors import InputError
+from circakit.tables.headers import samples_from_headers
+from circakit.tables.read import read_table
+from circakit.tables.study import parse_study
+
+
+@pytest.mark.parametrize(
+    ("headers", "times"),
+    [
+        ("ZT4_rep1|ZT4_rep2|zt08_rep1", [4, 4, 8]),
+        ("ZT_4_REP_1|ZT_8_REP_2", [4, 8]),
+        ("CT18|CT 20|CT-22", [18, 20, 22]),
+        ("protein_LD6.5|protein_LD9.5|protein_LD12", [6.5, 9.5, 12]),
+        ("-4|0|0|4.5", [-4, 0, 0, 4.5]),
+        ("X0|X4|X8", [0, 4, 8]),
+        ("0_1|0_2|4_1", [0, 0, 4]),
+        ("0h|4 h|8hr_b", [0, 4, 8]),
+        ("CT2.1|CT2.2|CT4.1|CT4.2", [2, 2, 4, 4]),
+        ("4|4.1|4.2|8|8.1", [4, 4, 4, 8, 8]),
+        ("ZT0A|ZT0B|ZT4_a|ZT4_s17", [0, 0, 4, 4]),
+        ("rep1_ZT0|rep2_ZT0|rep1_ZT4", [0, 0, 4]),
+        ("WT_CT00_s42|WT_CT04_s2|gene length|p53", [0, 4]),
+        ("Time_point_2|Time_point_6", [2, 6]),
+    ],
+)
+def test_times_without_groups(headers, times):
+    samples = samples_from_headers(headers.split("|"))
+    assert list(samples.time_h) == times
+    assert set(samples.condition) == {""}
+
+
+@pytest.mark.parametrize(
+    ("headers", "conditions"),
+    [
+        ("HFD_ZT0_1|HFD_ZT4_1|NC_ZT0_1", ["HFD", "HFD", "NC"]),
+        ("liver_ZT0_WT_rep1|liver_ZT0_KO_rep1", ["WT", "KO"]),
+        ("Per2+/+ ZT0|Per2-/- ZT0", ["Per2+/+", "Per2-/-"]),
+    ],
+)
+def test_groups_are_kept_apart(headers, conditions):
+    assert list(samples_from_headers(headers.split("|")).condition) == conditions
+
+
+@pytest.mark.parametrize(
+    ("headers", "cause"),
+    [
+        ("GSM301348|GSM301349", "no header holds a time"),
+        ("301348|301349", "do not look like hours"),
+        ("523|611|498|702|350", "is the header missing"),
+        ("T1|T2|T3|T4", "hours or sample numbers"),
+        ("CT2.1|CT2.3|CT4.1", "replicates or fractions"),
+        ("KO1_ZT0|KO2_ZT0", "replicates or conditions"),
+        ("nZT00|ZT00", "replicates or conditions"),
+        ("ZT0_vs_ZT12", "two times"),
+        ("T30min|T60min", "not in plain hours"),
+    ],
+)
+def test_headers_with_two_readings_ask_for_a_sheet(headers, cause):
+    with pytest.raises(InputError, match=f"(?s){cause}.*sample,time_h"):
+        samples_from_headers(headers.split("|"))
+
+
+def test_a_sheet_overrides_the_headers_and_may_leave_samples_out():
+    table = pd.DataFrame({"id": ["a"], "ZT0": [1], "ZT4": [2], "ZT8": [3]})
+    study = parse_study(table, pd.DataFrame({"Sample": ["ZT0", "ZT8"], "time_h": [9, -1]}))
+    assert (study.times.tolist(), study.values.tolist()) == ([-1, 9], [[3, 1]])
+
+
+@pytest.mark.parametrize(
+    ("sheet", "message"),
+    [
+        ({"sample": ["b"], "time_h": [1]}, "lists 'b'"),
+        ({"sample": ["a", "a"], "time_h": [1, 2]}, "listed twice"),
+        ({"sample": ["a"], "time_h": [None]}, "time_h is empty"),
+        ({"sample": ["a", "b"], "Time (h)": [1, 2], "condition": ["WT", "wt"]}, "spell them alike"),
+        ({"sample": ["a"], "hour": [1]}, "named 'time_h'"),
+    ],
+)
+def test_a_bad_sheet_is_refused(sheet, message):
+    with pytest.raises(InputError, match=message):
+        parse_study(pd.DataFrame({"id": ["g"], "a": [1]}), pd.DataFrame(sheet))
+
+
+def test_files_as_their_owners_saved_them(shared):
+    index = pd.read_csv(shared / "as-saved/INDEX.tsv", sep="\t")
+    assert len(index) > 5
+    for row in index.itertuples():
+        table = read_table(shared / "as-saved" / row.file)
+        times = [float(time) for time in row.true_times_h.split(",")]
+        sheet = pd.DataFrame({"sample": row.labels.split(","), "time_h": times})
+        assert list(parse_study(table, sheet).times) == times, row.file
+        if row.without_a_sheet == "read":
+            assert list(parse_study(table).times) == times, row.file
+        else:
+            with pytest.raises(InputError, match="sample sheet"):
+                parse_study(table)

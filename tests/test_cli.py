@@ -1,0 +1,91 @@
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import circakit
+from made_up import clock_table, time_course
+
+
+def run(*arguments):
+    command = [sys.executable, "-m", "circakit", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def table_of(process):
+    assert process.returncode == 0, process.stderr
+    return pd.read_csv(io.StringIO(process.stdout), sep="\t")
+
+
+@pytest.fixture
+def study(tmp_path):
+    time_course(range(0, 48, 4), 10, 50).to_csv(tmp_path / "study.csv")
+    return tmp_path / "study.csv"
+
+
+def test_detect_gives_what_the_function_gives(study, tmp_path):
+    printed = run("detect", study)
+    expected = circakit.detect(pd.read_csv(study))
+    pd.testing.assert_frame_equal(table_of(printed), expected, rtol=1e-5, check_dtype=False)
+    assert "60 features and 12 samples" in printed.stderr
+    assert run("detect", study, "-o", tmp_path / "out.tsv").stdout == ""
+    assert (tmp_path / "out.tsv").read_text() == printed.stdout
+
+
+def test_clock_gives_a_row_for_each_sample(tmp_path):
+    clock_table().to_csv(tmp_path / "genes.tsv", sep="\t")
+    times = table_of(run("clock", tmp_path / "genes.tsv")).time_h
+    assert np.allclose(times, circakit.clock(clock_table()).time_h)
+
+
+def test_a_simulated_edge_list_is_recovered(tmp_path):
+    given, edges, traces = (tmp_path / name for name in ("given.csv", "edges.tsv", "traces.tsv"))
+    given.write_text("source,target\nfirst cell,2\n2,c-3\n")
+    assert run("simulate", given, "--hours", 150, "--edges", edges, "-o", traces).returncode == 0
+    assert edges.read_text() == "source\ttarget\nfirst cell\t2\n2\tc-3\n"
+    best = table_of(run("network", traces)).nlargest(2, "score")
+    assert set(zip(best.source, best.target, strict=True)) == {("first cell", "2"), ("2", "c-3")}
+    assert best.called.all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["detect", "absent.csv"], "absent.csv: cannot be read"),
+        (["detect", "STUDY", "--method", "fft"], "Choose from: biocycle"),
+        (["detect", "STUDY", "--period", 28, 20], "the shorter first"),
+        (["detect", "STUDY", "--samples", "STUDY"], "needs one column named 'sample'"),
+        (["detect", "STUDY", "-o", "STUDY"], "would overwrite"),
+        (["detect", "STUDY", "-o", "absent/out.tsv"], "cannot be written"),
+        (["geo", "../GSE1"], "not a GEO accession"),
+        (["simulate", "ring", "--hours", 1], "Choose from: chain3"),
+        (["simulate", "chain3", "--hours", 1e9], "the limits are"),
+        (["network", "STUDY"], "study.csv: "),
+    ],
+)
+def test_bad_input_gets_one_message_and_status_2(study, arguments, message):
+    before = study.read_bytes()
+    process = run(*(study if argument == "STUDY" else argument for argument in arguments))
+    assert (process.returncode, process.stdout) == (2, "")
+    assert message in process.stderr
+    assert "Traceback" not in process.stderr
+    assert study.read_bytes() == before
+
+
+def test_geo_offline_gets_one_message_and_status_1():
+    process = run("geo", "GSE9202")
+    assert (process.returncode, process.stdout) == (1, "")
+    assert process.stderr.splitlines()[-1].startswith("circakit: no answer for https://")
+
+
+def test_the_commands_load_none_of_the_extras():
+    code = (
+        "import sys, circakit, circakit.cli; assert 'pandas' not in sys.modules;"
+        "[getattr(circakit, name) for name in circakit.__all__];"
+        "extras = {'tensorflow', 'gillespy2', 'snakemake', 'sklearn', 'matplotlib'};"
+        "print(extras & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

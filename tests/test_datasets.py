@@ -1,0 +1,38 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from circakit.circular import distance, from_circle, to_circle
+from circakit.datasets.catalog import catalog
+from circakit.datasets.load import load
+from circakit.timing.gather import gather_profiles
+
+KNOWN_PEAKS = {"Arntl": 22, "Nr1d1": 7, "Dbp": 10, "Per2": 14}
+SHIFTS = {"scn_array": -3, "wen2020": -3, "deota2023": 2.7, "quagliarini2019": 2}
+
+
+def test_every_address_is_pinned():
+    for file in (file for files in catalog().values() for file in files):
+        assert re.search("^https://.*/[0-9a-f]{40}/", file.url)
+        assert re.fullmatch("[0-9a-f]{64}", file.sha256)
+
+
+@pytest.mark.parametrize("dataset", sorted(set(catalog()) - {"edwards2006"}))
+def test_clock_genes_peak_when_they_should(shared, dataset):
+    samples = gather_profiles(dataset)
+    samples = samples[samples.control] if samples.control.any() else samples
+    known = {gene: peak for gene, peak in KNOWN_PEAKS.items() if samples[gene].notna().all()}
+    assert len(known) >= 2
+    levels = samples[list(known)]
+    levels = levels - levels.groupby(samples.tissue).transform("mean")
+    peaks = from_circle(levels.to_numpy().T @ to_circle(samples.time_h.to_numpy()))
+    assert distance(peaks, pd.Series(known).to_numpy() + SHIFTS.get(dataset, 0)).max() < 3.5
+
+
+def test_interleaved_files_are_joined_in_order_of_time(shared):
+    (liver,) = load("hughes2009")
+    assert np.array_equal(liver.samples.time_h, np.arange(18, 66))
+    assert list(liver.values.columns) == list(liver.samples["sample"])
+    assert not liver.values.isna().any(axis=None)

@@ -1,0 +1,87 @@
+import re
+
+import pandas as pd
+import pytest
+
+from loopback import CLOSED_PORT
+
+NOTHING = "Nothing to be done"
+
+
+def rules_to_rerun(checkout):
+    planned = checkout.snakemake("--dry-run")
+    assert planned.returncode == 0, planned.stdout
+    return set(re.findall(r"^(?:local)?rule (\w+):", planned.stdout, re.MULTILINE))
+
+
+def after_editing(checkout, module):
+    path = checkout.folder / "lib/circakit" / module
+    before = path.read_text()
+    path.write_text(before + "\nEDITED = True\n")
+    rules = rules_to_rerun(checkout)
+    path.write_text(before)
+    return rules
+
+
+def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, monkeypatch):
+    results = checkout.folder / "results/demo"
+    with monkeypatch.context() as no_data:
+        no_data.setenv("CIRCAKIT_MIRROR", CLOSED_PORT)
+        first, second = checkout.snakemake(), checkout.snakemake()
+    assert first.returncode == second.returncode == 0, first.stdout
+    assert NOTHING in second.stdout
+    page = (results / "index.html").read_text()
+    for text in (*("\n".join(run.stdout.splitlines()[-3:]) for run in (first, second)), page):
+        assert re.search("(?s)Left out.*geo_times.tsv.*CIRCAKIT_MIRROR", text)
+    assert not list(results.glob("tables/liver*")) + list(results.glob("models/bioclock*"))
+    made = (results / "tables/biocycle_auc.tsv").stat().st_mtime_ns
+
+    third = checkout.snakemake()
+    assert third.returncode == 0, third.stdout
+    assert "Left out" not in third.stdout + (results / "index.html").read_text()
+    assert (results / "tables/biocycle_auc.tsv").stat().st_mtime_ns == made
+    genes = pd.read_csv(results / "tables/liver_clock_genes.tsv", sep="\t")
+    assert set(genes.symbol) == {"Arntl", "Nr1d1", "Dbp", "Per2"}
+    assert ((genes.q_value < 0.05) & (genes.peak_error_h < 2.5)).all()
+    stamps = pd.read_csv(results / "tables/geo_times.tsv", sep="\t")
+    assert stamps.groupby("series").time_h.count().to_dict() == {"GSE71868": 8, "GSE9202": 9}
+    assert NOTHING in checkout.snakemake().stdout
+
+    inference = {"infer_network", "score_networks", "plot_network_roc", "all"}
+    assert after_editing(checkout, "networks/group_lasso.py") == inference
+    assert after_editing(checkout, "plots/traces.py") == {"plot_traces", "all"}
+    assert after_editing(checkout, "cli.py") == set()
+    assert {"train_biocycle", "train_bioclock"} <= after_editing(checkout, "training.py")
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("sacle=demo", "sacle: unknown key. Did you mean 'scale'?"),
+        ("seed=one", "seed: 'one' is not of type 'integer'"),
+        ("demo={bioclock: {step: 5}}", "demo.bioclock.step: unknown key"),
+        ("clock_datasets=[cho2012, yang2016, nobody]", "unknown data set 'nobody'"),
+        ("real_data=required", "real_data is required, but no answer"),
+    ],
+)
+def test_a_run_that_cannot_work_is_refused_at_once(checkout, setting, message):
+    run = checkout.snakemake("--config", setting)
+    assert run.returncode != 0
+    assert message in run.stdout
+    assert not (checkout.folder / "results").exists()
+
+
+def test_real_data_off_asks_no_server(checkout, server):
+    with (checkout.folder / "tiny.yaml").open("a") as config:
+        config.write("real_data: off\n")
+    rules = rules_to_rerun(checkout)
+    assert "train_biocycle" in rules
+    assert "download_dataset" not in rules
+    assert server.requests == []
+
+
+def test_geo_alone_is_left_out_without_annotation(checkout, shared, monkeypatch):
+    monkeypatch.delenv("CIRCAKIT_PROBE_MAPS")
+    rules = rules_to_rerun(checkout)
+    assert {"train_bioclock", "detect_liver"} <= rules
+    assert "stamp_series" not in rules
