@@ -14,6 +14,12 @@ def test_the_ten_subsets_are_equal_and_do_not_overlap():
     assert sorted(np.concatenate(seen)) == list(items)
 
 
+def test_rare_positives_are_shared_out():
+    truth = np.arange(500) < 11
+    counts = score_splits(lambda own, _: own.sum(), truth, {"a": truth}, np.random.default_rng(0))
+    assert sorted(counts.a) == [1] * 9 + [2]
+
+
 @pytest.mark.parametrize(
     ("higher", "network", "baseline"), [(True, "n2", "b2"), (False, "n1", "b1")]
 )

@@ -16,8 +16,14 @@ Metric = Callable[[Array, Array], float]
 def score_splits(
     metric: Metric, truth: Array, answers: Mapping[str, Array], rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Each method's metric (columns) on the same equal, non-overlapping subsets (rows)."""
-    subsets = np.array_split(rng.permutation(len(truth)), SPLITS)
+    """Each method's metric (columns) on the same equal, non-overlapping subsets (rows).
+
+    If the truth is a label, each subset gets its share of the positives.
+    """
+    order = rng.permutation(len(truth))
+    if truth.dtype == bool:
+        order = order[np.argsort(truth[order], kind="stable")]
+    subsets = [order[start::SPLITS] for start in range(SPLITS)]
     return pd.DataFrame(
         {name: [metric(truth[s], answer[s]) for s in subsets] for name, answer in answers.items()}
     )

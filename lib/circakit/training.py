@@ -1,4 +1,4 @@
-"""Gradient descent with momentum. This is the only module that imports TensorFlow."""
+"""Gradient descent with momentum. Only training needs TensorFlow, and gets it from here."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +21,8 @@ import tensorflow as tf
 with suppress(RuntimeError):
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
+
+__all__ = ["Schedule", "Tensor", "coupled_error", "cross_entropy", "fit", "squared_error", "tf"]
 
 BATCH = 100
 MOMENTUM = 0.9

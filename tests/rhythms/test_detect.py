@@ -6,7 +6,6 @@ from statsmodels.stats.multitest import multipletests
 from circakit import InputError, detect
 from circakit.circular import distance
 from circakit.datasets.load import load
-from circakit.rhythms import biocycle_supply
 from circakit.rhythms.command import METHODS
 from made_up import time_course
 
@@ -51,7 +50,7 @@ def test_biocycle_p_values_hold_under_the_null(drift, missing):
     table = time_course(TWO_DAYS, 0, 10_000) + drift * TWO_DAYS
     table = table.mask(np.random.default_rng(1).random(table.shape) < missing)
     share = (detect(table).p_value < 0.05).mean()
-    assert (0.04 if drift == 0 else 0) <= share < 0.06
+    assert 0.04 <= share < 0.06
 
 
 def test_peak_intervals_cover_the_truth():
@@ -60,25 +59,53 @@ def test_peak_intervals_cover_the_truth():
     assert 0.87 < covered.mean() < 0.94
 
 
-def test_a_shipped_design_serves_a_harmonic():
+def test_a_harmonic():
     result = detect(time_course(np.arange(24), period=12, peak=3), period=(10, 14))
     assert result.period_h.median() == pytest.approx(12, abs=0.3)
     assert distance(result.peak_h, 3, 12).max() < 0.5
 
 
-def test_a_new_design_is_trained_for_once(monkeypatch, caplog):
-    monkeypatch.setattr(biocycle_supply, "EXAMPLES", 20_000)
-    monkeypatch.setattr(biocycle_supply, "STEPS", 1000)
-    table = time_course([-3, 0, 2.5, 7, 7, 12, 15, 19, 22, 26, 31, 36, 40], 20, 100).add_prefix(
-        "s ", axis=1
-    )
-    sheet = pd.DataFrame(
-        {"sample": table.columns, "time_h": [-3, 0, 2.5, 7, 7, 12, 15, 19, 22, 26, 31, 36, 40]}
-    )
-    first, second = detect(table, sheet), detect(table, sheet)
-    assert caplog.text.count("Training BIO_CYCLE") == 1
-    pd.testing.assert_frame_equal(first, second)
-    assert (first.q_value[:20] < 0.05).all()
+@pytest.mark.parametrize(
+    "times",
+    [
+        [-3, 0, 2.5, 7, 7, 12, 15, 19, 22, 26, 31, 36, 40],
+        np.repeat([1, 7, 13, 19], 3),
+        np.arange(200) / 2,
+        np.arange(0, 480, 5),
+    ],
+)
+def test_any_design(times):
+    table = time_course(times, 20, 100).set_axis([f"mouse {n}" for n in range(len(times))], axis=1)
+    result = detect(table, pd.DataFrame({"sample": table.columns, "time_h": times}))
+    assert (result.q_value[:20] < 0.05).all()
+    assert (result.q_value[20:] < 0.05).sum() <= 4
+    assert distance(result.peak_h[:20], 7).mean() < 0.6
+
+
+def test_a_fixed_period():
+    result = detect(time_course(TWO_DAYS), period=(24, 24))
+    assert (result.period_h == 24).all()
+    assert distance(result.peak_h, 7).max() < 1
+
+
+def test_one_rhythm_among_twenty_thousand_is_found():
+    result = detect(time_course(TWO_DAYS, 1, 19_999))
+    assert list(result.id[result.q_value < 0.05]) == ["g0"]
+    assert result.p_value[0] < 1e-9
+
+
+def test_an_outlier_neither_hides_a_rhythm_nor_makes_one():
+    table = time_course(TWO_DAYS, 100, 2000)
+    table.iloc[:, 5] += 30
+    result = detect(table, scale="as-is")
+    assert (result.p_value[:100] < 1e-4).all()
+    assert result.amplitude[:100].median() == pytest.approx(1, abs=0.1)
+    assert (result.p_value[100:] < 0.05).mean() < 0.06
+
+
+def test_a_straight_line_is_no_rhythm():
+    table = time_course(TWO_DAYS, 0, 1, noise=0) + 0.1 * TWO_DAYS
+    assert detect(table).p_value[0] == 1
 
 
 def test_library_size_is_not_taken_for_a_rhythm(caplog):
@@ -100,7 +127,10 @@ def test_intensities_are_logged_for_biocycle_alone():
 
 
 def test_conditions_are_analysed_apart():
-    early, late = time_course(TWO_DAYS, 2, peak=3), time_course(TWO_DAYS, 2, peak=15)
+    early, late = (
+        time_course(TWO_DAYS, 2, peak=3, noise=0.05),
+        time_course(TWO_DAYS, 2, peak=15, noise=0.05),
+    )
     result = detect(pd.concat([early.add_prefix("WT_"), late.add_prefix("KO_")], axis=1))
     assert list(result.id + result.condition) == ["g0WT", "g0KO", "g1WT", "g1KO"]
     assert list(result.peak_h) == pytest.approx([3, 15, 3, 15], abs=0.7)
@@ -119,7 +149,7 @@ def test_a_design_that_cannot_show_a_rhythm_is_refused(times, message):
         detect(time_course(times))
 
 
-def test_the_shipped_networks_find_the_clock_in_real_liver(shared):
+def test_the_shipped_detector_finds_the_clock_in_real_liver(shared):
     (liver,) = load("yang2016")
     result = detect(liver.values).set_index("id").loc[["Arntl", "Nr1d1", "Dbp", "Per2"]]
     assert (result.q_value < 0.05).all()

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from circakit.rhythms import estimates
-from circakit.rhythms.significance import posterior_probability, upper_tail
+from circakit.rhythms.biocycle_detector import amplitude, peak_time, upper_tail
+from circakit.rhythms.significance import posterior_probability
 
 
 def test_a_p_value_is_the_upper_tail_and_never_zero():
@@ -24,8 +24,6 @@ def test_nulls_alone_get_a_low_posterior():
 def test_peak_and_amplitude_of_a_clean_cosine():
     times, period = np.arange(0, 220, 0.5), np.array([22.0])
     series = 50 + 3 * np.cos(2 * np.pi * (times[None] - 5) / 22)
-    peak = estimates.peak_time(series, times, period)
+    peak = peak_time(series, times, period)
     assert peak == pytest.approx(5)
-    assert estimates.amplitude(series + 0.1 * times, times, period, peak) == pytest.approx(
-        3, rel=0.01
-    )
+    assert amplitude(series + 0.1 * times, times, period, peak) == pytest.approx(3, rel=0.01)

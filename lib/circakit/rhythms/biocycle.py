@@ -31,15 +31,9 @@ class BioCycle:
         """The logistic unit's input, which still ranks series where its output rounds to 1."""
         return self.classifier(inputs)[:, 0]
 
-    def period_share(self, inputs: Array) -> Array:
-        """Where the period lies in its range: 0 is the shortest and 1 the longest."""
-        return np.clip((self.period_network(inputs)[:, 0] + 1) / 2, 0, 1)
-
-    def serves(self, times: Array, periods: Periods) -> bool:
-        """Designs that differ only in their zero and their unit of time are one design."""
-        theirs = np.append(np.unique(times) - times.min(), periods) / periods.middle
-        ours = np.append(self.times, self.periods) / self.periods.middle
-        return theirs.shape == ours.shape and np.allclose(theirs, ours)
+    def period(self, inputs: Array) -> Array:
+        """The network's output runs from -1 to 1 over the period range."""
+        return np.interp(self.period_network(inputs)[:, 0], (-1, 1), self.periods)
 
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
         networks = self.classifier.to_arrays("classifier") | self.period_network.to_arrays("period")

@@ -1,61 +1,63 @@
-"""BIO_CYCLE's networks as a detector, with p-values from nulls simulated on the same design."""
+"""BIO_CYCLE's networks as a detector, with the paper's p-values and estimates (section 3.1)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from circakit.arrays import Array, row_blocks
-from circakit.rhythms import estimates
+from circakit.arrays import Array, row_means
+from circakit.files import PathLike
 from circakit.rhythms.biocycle import BioCycle, network_inputs
-from circakit.rhythms.fits import Fits, Periods
-from circakit.rhythms.series import fill_gaps, replicate_counts, replicate_means
-from circakit.rhythms.significance import upper_tail
-from circakit.seeds import stream
+from circakit.rhythms.fits import Detector, Fits, Periods
+from circakit.rhythms.regression import detrend, peak_and_amplitude, waves
+from circakit.rhythms.series import fill_gaps, replicate_means
+from circakit.rhythms.synthetic.sets import sampler
 
-# The standard deviation of a null's drift over that of its noise, at most.
-STEEPEST_DRIFT = 3.0
+NULLS = 20_000
+SOURCE_OF = {"dnn_f": "form", "dnn_g": "gauss"}
 
 
 @dataclass(frozen=True)
 class BioCycleDetector:
     model: BioCycle
-    nulls: int = 200_000
-    seed: int = 0
+    null_scores: Array
 
     def __call__(self, values: Array, times: Array, periods: Periods) -> Fits:
+        if not np.array_equal(np.unique(times) - times[0], self.model.times):
+            raise ValueError("these networks were trained for other times")
         inputs = network_inputs(values, times)
-        score = self.model.log_odds(inputs)
-        period = np.interp(self.model.period_share(inputs), (0, 1), periods)
+        score, period = self.model.log_odds(inputs), self.model.period(inputs)
         means, distinct = replicate_means(values, times)
         series = fill_gaps(means, distinct)
-        peak = estimates.peak_time(series, distinct, period)
-        amplitude = estimates.amplitude(series, distinct, period, peak)
-        counts = replicate_counts(values, times)
-        return Fits(
-            score, self._p_values(score, counts, distinct, periods), period, peak, amplitude
-        )
+        peak = peak_time(series, distinct, period)
+        p_value = upper_tail(score, self.null_scores)
+        return Fits(score, p_value, period, peak, amplitude(series, distinct, period, peak))
 
-    def _p_values(self, scores: Array, counts: Array, times: Array, periods: Periods) -> Array:
-        """Interpolation smooths a series, so rows are compared with nulls that have their gaps."""
-        drifts = (0, STEEPEST_DRIFT) if periods.can_tell_drift(times) else (0,)
-        gaps = np.ceil(np.log2(1 + (counts == 0).sum(axis=1)) * 2)
-        p_values = np.zeros(len(scores))
-        for level in np.unique(gaps):
-            rows = gaps == level
-            for drift in drifts:
-                tail = upper_tail(scores[rows], self._null_scores(counts[rows], times, drift))
-                p_values[rows] = np.maximum(p_values[rows], tail)
-        return p_values
 
-    def _null_scores(self, counts: Array, times: Array, drift: float) -> Array:
-        rng = stream(self.seed, "nulls")
-        patterns, frequency = np.unique(counts, axis=0, return_counts=True)
-        line = (times - times.mean()) / times.std()
-        scores = []
-        for rows in row_blocks(self.nulls, len(times)):
-            replicates = rng.choice(patterns, rows.stop - rows.start, p=frequency / len(counts))
-            noise = rng.standard_normal(replicates.shape)
-            noise /= np.sqrt(np.where(replicates > 0, replicates / counts.max(), np.nan))
-            nulls = noise + rng.uniform(-drift, drift, (len(noise), 1)) * line
-            scores.append(self.model.log_odds(network_inputs(nulls, times)))
-        return np.concatenate(scores)
+def paper_detectors(models: Mapping[str, PathLike], design: str, seed: int) -> dict[str, Detector]:
+    """DNN_F and DNN_G. Each one's null is fresh aperiodic signals from its own source."""
+    detectors: dict[str, Detector] = {}
+    for name, source in SOURCE_OF.items():
+        model = BioCycle.load(models[name])
+        signals = sampler(source, design, seed, "null")(2 * NULLS)
+        nulls = network_inputs(signals.values[~signals.periodic], signals.times)
+        detectors[name] = BioCycleDetector(model, model.log_odds(nulls))
+    return detectors
+
+
+def upper_tail(scores: Array, null_scores: Array) -> Array:
+    """(1 + the number of nulls that score as high) / (1 + the number of nulls)."""
+    as_high = len(null_scores) - np.searchsorted(np.sort(null_scores), scores)
+    return (1 + as_high) / (1 + len(null_scores))
+
+
+def peak_time(series: Array, times: Array, period: Array) -> Array:
+    """Where the cosine with the largest inner product with the series peaks."""
+    products = (waves(times, period) @ (series - row_means(series))[:, :, None])[:, :, 0]
+    return peak_and_amplitude(products, period)[0]
+
+
+def amplitude(series: Array, times: Array, period: Array, peak: Array) -> Array:
+    """Equation 3: the detrended series' spread over that of a unit cosine."""
+    unit = np.cos(2 * np.pi * (times - peak[:, None]) / period[:, None])
+    return detrend(series, times).std(axis=1) / np.maximum(unit.std(axis=1), 1e-12)

@@ -5,7 +5,7 @@ import numpy as np
 from circakit.mlp import Network
 from circakit.rhythms.biocycle import BioCycle
 from circakit.rhythms.examples import Examples
-from circakit.rhythms.fits import CIRCADIAN, Periods
+from circakit.rhythms.fits import Periods
 from circakit.training import Schedule, cross_entropy, fit, squared_error
 
 HIDDEN = (100, 100, 100)
@@ -21,7 +21,7 @@ def schedule(steps: int, rate: float = LEARNING_RATES[0]) -> Schedule:
 
 
 def train_biocycle(
-    examples: Examples, plan: Schedule, rng: np.random.Generator, periods: Periods = CIRCADIAN
+    examples: Examples, periods: Periods, plan: Schedule, rng: np.random.Generator
 ) -> BioCycle:
     inputs, periodic = examples.inputs, examples.periodic
     centred = 2 * (examples.period - periods.middle) / (periods.longest - periods.shortest)

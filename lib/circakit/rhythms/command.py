@@ -7,18 +7,15 @@ import pandas as pd
 
 from circakit.arrays import Array
 from circakit.errors import InputError, check_choice
-from circakit.rhythms.baselines.registry import BASELINES
-from circakit.rhythms.biocycle import BioCycle
-from circakit.rhythms.biocycle_detector import BioCycleDetector
-from circakit.rhythms.biocycle_supply import networks_for
 from circakit.rhythms.fits import CIRCADIAN, Detector, Periods
 from circakit.rhythms.scaling import SCALES, recognise, rescale
 from circakit.rhythms.summary import FEWEST_TIMES, statuses, summarise
+from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.tables.study import parse_study
 
 log = logging.getLogger(__name__)
 
-METHODS = ("biocycle", *BASELINES)
+METHODS = ("biocycle", "jtk", "ls", "arser", "meta2d", "cosinor")
 
 
 def detect(
@@ -28,25 +25,24 @@ def detect(
     period: tuple[float, float] = CIRCADIAN,
     method: str = "biocycle",
     scale: str = "auto",
-    model: BioCycle | None = None,
-    seed: int = 0,
+    model: UniversalDetector | None = None,
 ) -> pd.DataFrame:
     """Test each row of `table` for a rhythm, and estimate its period, peak and amplitude.
 
     Identifiers are the index or the first column. Times come from the headers, or from `samples`
-    (`sample`, `time_h`, optionally `condition`). `model` replaces the shipped networks, and
-    `seed` decides the simulated nulls.
+    (`sample`, `time_h`, optionally `condition`). `model` replaces the shipped detector.
     """
     check_choice("method", method, METHODS)
     check_choice("scale", scale, SCALES)
     periods = Periods(*map(float, period))
-    if not 0 < periods.shortest < periods.longest < np.inf:
+    if not 0 < periods.shortest <= periods.longest < np.inf:
         raise InputError("the period range must be two positive numbers, the shorter first.")
     study = parse_study(table, samples)
     if scale == "auto":
         scale = recognise(study.values) if method == "biocycle" else "as-is"
     scaled = rescale(study.values, scale)
     log.log(logging.INFO if scale == "as-is" else logging.WARNING, "Values: %s.", scaled.account)
+    detector = (model or UniversalDetector.load()) if method == "biocycle" else _baseline(method)
     results = []
     for condition in study.condition_order:
         columns = (study.conditions == condition) & ~np.isnan(study.values).all(axis=0)
@@ -56,7 +52,12 @@ def detect(
         status[~scaled.expressed] = "unexpressed"
         # Normalising gives a constant row the pattern of the library sizes.
         status[(status == "ok") & (statuses(study.values[:, columns], times) != "ok")] = "constant"
-        detector = BASELINES.get(method) or _biocycle(times, periods, model, seed)
+        if method == "biocycle" and not periods.can_tell_drift(times):
+            log.warning(
+                "The samples span less than %g h, so a drift cannot be told from a rhythm: "
+                "p-values test against no dependence on time.",
+                periods.middle,
+            )
         result = summarise(detector, values, times, periods, status)
         result.insert(0, "id", study.ids)
         if len(study.condition_order) > 1:
@@ -80,13 +81,8 @@ def _check_design(times: Array, periods: Periods, condition: str) -> None:
         )
 
 
-def _biocycle(times: Array, periods: Periods, model: BioCycle | None, seed: int) -> Detector:
-    if model is not None and not model.serves(times, periods):
-        raise InputError("the model was trained for other times or another period range.")
-    if not periods.can_tell_drift(times):
-        log.warning(
-            "The samples span less than %g h, so a drift cannot be told from a rhythm: "
-            "p-values test against no dependence on time.",
-            periods.middle,
-        )
-    return BioCycleDetector(model or networks_for(times, periods), seed=seed)
+def _baseline(method: str) -> Detector:
+    # Imported here, since the default method should not wait for scipy.signal.
+    from circakit.rhythms.baselines.registry import BASELINES
+
+    return BASELINES[method]

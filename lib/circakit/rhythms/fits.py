@@ -1,7 +1,7 @@
 """What every detector takes and gives."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,13 +30,20 @@ CIRCADIAN = Periods()
 
 @dataclass(frozen=True)
 class Fits:
-    """One entry for each series. `peak` is the time of any one peak, on the input's time axis."""
+    """One entry for each series. `peak` is the time of any one peak, on the input's time axis.
+
+    `peak_margin` is half the width of its 90% interval, from a detector that has one of its own.
+    """
 
     score: Array
     p_value: Array
     period: Array
     peak: Array
     amplitude: Array
+    peak_margin: Array | None = None
+
+    def columns(self) -> list[Array]:
+        return [column for column in vars(self).values() if column is not None]
 
 
 # Takes series in rows (NaN where missing), each column's time in rising order, and the periods.
@@ -46,12 +53,12 @@ Detector = Callable[[Array, Array, Periods], Fits]
 
 def in_blocks(fit: Callable[[Array], Fits], values: Array, cells_per_row: int) -> Fits:
     """Fit a block of rows at a time, so that memory does not grow with the table."""
-    blocks = [fit(values[rows]) for rows in row_blocks(len(values), cells_per_row)]
-    return Fits(*(np.concatenate([getattr(b, f.name) for b in blocks]) for f in fields(Fits)))
+    blocks = [fit(values[rows]).columns() for rows in row_blocks(len(values), cells_per_row)]
+    return Fits(*np.hstack(blocks))
 
 
 def save_fits(path: PathLike, fits: Mapping[str, Fits]) -> None:
-    arrays: dict[str, Any] = {method: np.array(astuple(fit)) for method, fit in fits.items()}
+    arrays: dict[str, Any] = {method: fit.columns() for method, fit in fits.items()}
     np.savez(path, **arrays)
 
 

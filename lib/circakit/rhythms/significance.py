@@ -1,4 +1,4 @@
-"""From scores to p-values, q-values and posterior probabilities."""
+"""From p-values to posterior probabilities."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -7,12 +7,6 @@ from scipy.special import betainc, betaln
 from circakit.arrays import Array
 
 FEWEST_FOR_MIXTURE = 50
-
-
-def upper_tail(scores: Array, null_scores: Array) -> Array:
-    """(1 + the number of nulls that score as high) / (1 + the number of nulls)."""
-    as_high = len(null_scores) - np.searchsorted(np.sort(null_scores), scores)
-    return (1 + as_high) / (1 + len(null_scores))
 
 
 def posterior_probability(p_values: Array) -> Array:

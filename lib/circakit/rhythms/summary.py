@@ -6,7 +6,6 @@ from scipy.stats import false_discovery_control
 
 from circakit.arrays import Array
 from circakit.circular import signed_gap
-from circakit.rhythms.estimates import peak_interval
 from circakit.rhythms.fits import Detector, Fits, Periods
 from circakit.rhythms.regression import regress, waves
 from circakit.rhythms.series import replicate_counts
@@ -33,11 +32,7 @@ def summarise(
     ok = status == "ok"
     numbers = np.full((len(values), len(NUMBERS)), np.nan)
     if ok.any():
-        # Detectors work on rows of unit size, so that a table's units cannot matter.
-        usable = values[ok]
-        size = 2.0 ** np.round(np.log2(np.nanstd(usable, axis=1)))
-        fits = detector(usable / size[:, None], times, periods)
-        columns = _columns(fits, usable, times, periods) | {"amplitude": fits.amplitude * size}
+        columns = _columns(detector(values[ok], times, periods), values[ok], times, periods)
         numbers[ok] = np.column_stack([columns[name] for name in NUMBERS])
     return pd.DataFrame(
         {"status": status.astype(str), **dict(zip(NUMBERS, numbers.T, strict=True))}
@@ -48,18 +43,16 @@ def _columns(fits: Fits, values: Array, times: Array, periods: Periods) -> dict[
     cycle, middle = periods.middle, (times[0] + times[-1]) / 2
     period = np.nan_to_num(fits.period, nan=cycle)
     peak = middle + signed_gap(fits.peak, middle, period)
-    wave = regress(values, waves(times, period))
-    before, after = peak_interval(wave, period, peak)
-    # With a period longer than the cycle, a wide interval must not wrap round onto itself.
-    shrink = np.minimum(1, cycle / period)
+    margin = np.nan if fits.peak_margin is None else fits.peak_margin
     return {
         "score": fits.score,
         "p_value": fits.p_value,
         "q_value": false_discovery_control(fits.p_value),
         "probability": posterior_probability(fits.p_value),
         "period_h": fits.period,
-        "mesor": wave.intercept,
+        "amplitude": fits.amplitude,
+        "mesor": regress(values, waves(times, period)).intercept,
         "peak_h": peak % cycle,
-        "peak_low_h": (peak + before * shrink) % cycle,
-        "peak_high_h": (peak + after * shrink) % cycle,
+        "peak_low_h": (peak - margin) % cycle,
+        "peak_high_h": (peak + margin) % cycle,
     }

@@ -5,26 +5,33 @@ from scipy.signal import savgol_filter
 
 from circakit.arrays import Array
 from circakit.rhythms.baselines.autoregression import burg, spectral_peaks, yule_walker
+from circakit.rhythms.baselines.likelihood import maximum_likelihood
 from circakit.rhythms.fits import Fits, Periods, in_blocks, surprise
 from circakit.rhythms.regression import detrend, peak_and_amplitude, regress, waves
 from circakit.rhythms.series import evenly_spaced, fill_gaps, replicate_means
 
 FREQUENCIES = np.linspace(0, 0.5, 500)
 ORDER_SPANS_H = 24
+FEWEST_WITHOUT_LIKELIHOOD = 24
 
 
-def arser(values: Array, times: Array, periods: Periods) -> Fits:
-    """Replicates are averaged. Gaps and uneven times are interpolated to find the periods only."""
+def arser(values: Array, times: Array, periods: Periods, likelihood: bool = True) -> Fits:
+    """Replicates are averaged. Gaps and uneven times are interpolated to find the periods only.
+
+    `likelihood=False` is MetaCycle's ARSmle="nomle".
+    """
     means, distinct = replicate_means(values, times)
-    return in_blocks(lambda block: _fit(block, distinct, periods), means, 20 * len(distinct))
+    return in_blocks(
+        lambda block: _fit(block, distinct, periods, likelihood), means, 60 * len(distinct)
+    )
 
 
-def _fit(values: Array, times: Array, periods: Periods) -> Fits:
+def _fit(values: Array, times: Array, periods: Periods, likelihood: bool) -> Fits:
     detrended = detrend(values, times)
     count = (~np.isnan(values)).sum(axis=1)
     lowest_aic = np.full(len(values), np.inf)
     p_value, period, peak, amplitude = np.full((4, len(values)), np.nan)
-    for found, choices in _candidates(detrended, times, periods):
+    for found, choices in _candidates(detrended, times, periods, likelihood):
         # A model with as many terms as values fits anything, so it falls back to the default.
         found[2 * found.sum(axis=1) + 1 >= count] = False
         found[:, -1] = ~found.any(axis=1)
@@ -43,7 +50,9 @@ def _fit(values: Array, times: Array, periods: Periods) -> Fits:
     return Fits(surprise(p_value), p_value, period, peak, amplitude)
 
 
-def _candidates(detrended: Array, times: Array, periods: Periods) -> list[tuple[Array, Array]]:
+def _candidates(
+    detrended: Array, times: Array, periods: Periods, likelihood: bool
+) -> list[tuple[Array, Array]]:
     """For each spectrum: which of the periods in range are peaks. The last is the default."""
     series, step = _on_even_grid(detrended, times)
     order = max(1, int(ORDER_SPANS_H / step + 1e-9))
@@ -54,10 +63,13 @@ def _candidates(detrended: Array, times: Array, periods: Periods) -> list[tuple[
     in_range = (hours >= periods.shortest) & (hours <= periods.longest)
     bins, choices = bins[in_range], np.append(hours[in_range], periods.middle)
     with_neighbours = FREQUENCIES[bins[0] - 1 : bins[-1] + 2] if len(bins) else FREQUENCIES[:2]
+    estimators = [yule_walker, burg]
+    if likelihood and len(times) < FEWEST_WITHOUT_LIKELIHOOD:
+        estimators.insert(1, maximum_likelihood)
     return [
         (np.pad(spectral_peaks(estimate(copy, order), with_neighbours), ((0, 0), (0, 1))), choices)
         for copy in (_smooth(series), series)
-        for estimate in (yule_walker, burg)
+        for estimate in estimators
     ]
 
 

@@ -13,7 +13,7 @@ def yule_walker(series: Array, order: int) -> Array:
     for lag in range(1, order + 1):
         predicted = (coefficients * covariances[:, lag - 1 : 0 : -1]).sum(axis=1)
         reflection = _ratio(covariances[:, lag] - predicted, variance)
-        coefficients, variance = _extend(coefficients, reflection), variance * (1 - reflection**2)
+        coefficients, variance = extend(coefficients, reflection), variance * (1 - reflection**2)
     return coefficients
 
 
@@ -25,7 +25,7 @@ def burg(series: Array, order: int) -> Array:
         forward, backward = forward[:, 1:], backward[:, :-1]
         energy = (forward**2 + backward**2).sum(axis=1)
         reflection = _ratio(2 * (forward * backward).sum(axis=1), energy)
-        coefficients, k = _extend(coefficients, reflection), reflection[:, None]
+        coefficients, k = extend(coefficients, reflection), reflection[:, None]
         forward, backward = forward - k * backward, backward - k * forward
     return coefficients
 
@@ -44,7 +44,8 @@ def _lagged_products(series: Array, most: int) -> Array:
     )
 
 
-def _extend(coefficients: Array, reflection: Array) -> Array:
+def extend(coefficients: Array, reflection: Array) -> Array:
+    """The Levinson step to the next order."""
     k = reflection[:, None]
     return np.hstack([coefficients - k * coefficients[:, ::-1], k])
 

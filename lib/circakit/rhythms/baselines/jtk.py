@@ -102,23 +102,34 @@ def _amplitudes(values: Array, references: References, wanted: Array) -> Array:
     """The signed amplitude along each wanted reference, and 0 along the others."""
     amplitudes = np.zeros(wanted.shape)
     for period in np.unique(references.period):
-        rows, which = np.nonzero(wanted & (references.period == period))
-        columns = references.whole_cycles(period)
-        used, place = np.unique(rows, return_inverse=True)
+        own, columns = references.period == period, references.whole_cycles(period)
+        # Neighbouring shifts often put the same samples above and below the mean.
+        signs, which = np.unique(
+            np.sign(references.values[own][:, columns]), axis=0, return_inverse=True
+        )
+        needed = wanted[:, own] @ np.eye(len(signs), dtype=np.float32)[which] > 0
+        used = np.flatnonzero(needed.any(axis=1))
         cycles = values[used][:, columns]
         centred = (cycles - _hodges_lehmann(cycles)[:, None]) * np.sqrt(2)
-        folded = centred[place] * np.sign(references.values[:, columns])[which]
-        amplitudes[rows, which] = _hodges_lehmann(folded)
+        rows, patterns = np.nonzero(needed[used])
+        by_pattern = np.zeros(needed.shape)
+        by_pattern[used[rows], patterns] = _hodges_lehmann(centred[rows] * signs[patterns])
+        amplitudes[:, own] = by_pattern[:, which] * wanted[:, own]
     return np.nan_to_num(amplitudes)
 
 
 def _hodges_lehmann(values: Array) -> Array:
     """Each row's median of pair averages, self-pairs included; NaN for an empty row."""
     first, second = np.triu_indices(values.shape[1])
+    unit = np.eye(values.shape[1])
+    adder = unit[:, first] + unit[:, second] if len(unit) <= 64 else unit[:0]
     estimates = np.empty(len(values))
     for rows in row_blocks(len(values), len(first), cells=100_000):
         block = values[rows]
-        sums = np.sort(block.take(first, axis=1) + block.take(second, axis=1), axis=1)
+        # A product is the quickest way to add pairs, but would spread a NaN to all of them.
+        quick = len(adder) and not np.isnan(block).any()
+        sums = block @ adder if quick else block[:, first] + block[:, second]
+        sums.sort(axis=1)
         count = (~np.isnan(block)).sum(axis=1)
         pairs, each = count * (count + 1) // 2, np.arange(len(block))
         estimates[rows] = (sums[each, (pairs - 1) // 2] + sums[each, pairs // 2]) / 4

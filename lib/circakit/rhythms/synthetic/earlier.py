@@ -3,15 +3,18 @@
 import numpy as np
 
 from circakit.arrays import Array
-from circakit.rhythms.fits import CIRCADIAN
+from circakit.rhythms.fits import Periods
 from circakit.rhythms.synthetic.formulas import SNR_CHOICES, add_outliers, ar1
 from circakit.rhythms.synthetic.signals import Signals
 
 
-def jtk_signals(times: Array, count: int, rng: np.random.Generator) -> Signals:
-    """Half are cosines in unit noise and half are noise alone; half of each carry an outlier."""
+def jtk_signals(times: Array, count: int, rng: np.random.Generator, periods: Periods) -> Signals:
+    """Half are cosines in unit noise and half are noise alone; half of each carry an outlier.
+
+    Circadian periods run from 20 to 30 h, past the range that the detectors search.
+    """
     periodic = np.arange(count) % 2 == 0
-    period, amplitude = rng.uniform(20, 30, count), rng.uniform(1, 6, count)
+    period, amplitude = rng.uniform(1, 1.5, count) * periods.shortest, rng.uniform(1, 6, count)
     peak, cosine = _cosines(times, period, rng)
     noise = rng.standard_normal(cosine.shape)
     add_outliers(noise, np.flatnonzero(np.arange(count) % 4 < 2), rng)
@@ -21,10 +24,10 @@ def jtk_signals(times: Array, count: int, rng: np.random.Generator) -> Signals:
     return Signals(times, values, kind, truth[0], truth[1], truth[2], amplitude)
 
 
-def arser_signals(times: Array, count: int, rng: np.random.Generator) -> Signals:
+def arser_signals(times: Array, count: int, rng: np.random.Generator, periods: Periods) -> Signals:
     """Equal shares of cosines, damped cosines, white noise and AR(1), without replicates."""
     which = np.arange(count) % 4
-    period, snr = rng.uniform(*CIRCADIAN, count), rng.choice(SNR_CHOICES, count)
+    period, snr = rng.uniform(*periods, count), rng.choice(SNR_CHOICES, count)
     peak, cosine = _cosines(times, period, rng)
     noise = rng.standard_normal(cosine.shape)
     wave, damping = snr[:, None] * cosine, np.exp(-0.01 * (times - times[0]))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from circakit.arrays import Array, row_blocks
-from circakit.rhythms.fits import CIRCADIAN
+from circakit.rhythms.fits import CIRCADIAN, Periods
 from circakit.rhythms.synthetic.signals import AMPLITUDE_RANGE, OFFSET_RANGE, Signals
 
 # The paper gives no ranges. These put the baselines near its Table 1 (docs/methods.md).
@@ -28,31 +28,35 @@ def aperiodic_kernel(t: Array, length: Array) -> Array:
 
 
 def draw_prior(
-    t: Array, count: int, periodic: bool, rng: np.random.Generator
+    t: Array, count: int, periodic: bool, rng: np.random.Generator, periods: Periods = CIRCADIAN
 ) -> tuple[Array, Array, Array]:
     """Random kernels on the distinct times `t`, their noise SDs, and their periods (or NaN)."""
     noise_sd = rng.uniform(*(PERIODIC_NOISE_SD if periodic else APERIODIC_NOISE_SD), count)
     if not periodic:
         length = rng.uniform(*APERIODIC_LENGTH_H, count)
         return aperiodic_kernel(t, length), noise_sd, np.full(count, np.nan)
-    period = rng.uniform(*CIRCADIAN, count)
+    period = rng.uniform(*periods, count)
     length, beta = rng.uniform(*PERIODIC_LENGTH, count), rng.uniform(*TREND_BETA, count)
     return periodic_kernel(t, period, length, beta), noise_sd, period
 
 
-def gaussian_signals(times: Array, count: int, rng: np.random.Generator) -> Signals:
+def gaussian_signals(
+    times: Array, count: int, rng: np.random.Generator, periods: Periods = CIRCADIAN
+) -> Signals:
     """Half periodic and half not. The kernels' noise term is drawn anew for each replicate."""
     parts = [
-        _sample(times, rows.stop - rows.start, periodic, rng)
+        _sample(times, rows.stop - rows.start, periodic, rng, periods)
         for periodic, share in ((True, count // 2), (False, count - count // 2))
         for rows in row_blocks(share, len(np.unique(times)) ** 2)
     ]
     return Signals.shuffled(parts, rng)
 
 
-def _sample(times: Array, count: int, periodic: bool, rng: np.random.Generator) -> Signals:
+def _sample(
+    times: Array, count: int, periodic: bool, rng: np.random.Generator, periods: Periods
+) -> Signals:
     distinct, column = np.unique(times, return_inverse=True)
-    kernels, noise_sd, period = draw_prior(distinct - distinct[0], count, periodic, rng)
+    kernels, noise_sd, period = draw_prior(distinct - distinct[0], count, periodic, rng, periods)
     # Smooth kernels are singular to machine precision.
     factors = np.linalg.cholesky(kernels + 1e-9 * np.eye(len(distinct)))
     smooth = (factors @ rng.standard_normal((count, len(distinct), 1)))[:, column, 0]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.arrays import Array
+from circakit.rhythms.fits import CIRCADIAN, Periods
 from circakit.rhythms.synthetic.earlier import arser_signals, jtk_signals
 from circakit.rhythms.synthetic.formulas import formula_signals
 from circakit.rhythms.synthetic.gaussian import gaussian_signals
@@ -15,7 +16,7 @@ from circakit.seeds import stream
 
 
 class Source(NamedTuple):
-    generate: Callable[[Array, int, np.random.Generator], Signals]
+    generate: Callable[[Array, int, np.random.Generator, Periods], Signals]
     replicates: int
 
 
@@ -32,15 +33,21 @@ def design_times(design: str) -> Array:
     """`48_4` is hours 0 to 48, both included, every 4."""
     if design in UNEVEN_DESIGNS:
         return np.array(UNEVEN_DESIGNS[design], dtype=float)
-    last, step = map(int, design.split("_"))
+    last, step = map(int, design.split("_")[:2])
     return np.arange(0, last + 1, step, dtype=float)
+
+
+def design_periods(design: str) -> Periods:
+    """An ending such as `_P12` names a harmonic, whose range shrinks in proportion."""
+    scale = float(design.partition("_P")[2] or CIRCADIAN.middle) / CIRCADIAN.middle
+    return Periods(CIRCADIAN.shortest * scale, CIRCADIAN.longest * scale)
 
 
 def sampler(source: str, design: str, seed: int, use: str) -> Callable[[int], Signals]:
     """Draws a given number of signals. Each `use` (training, test...) has its own random stream."""
     times = np.repeat(design_times(design), SOURCES[source].replicates)
     rng = stream(seed, source, design, use)
-    return lambda count: SOURCES[source].generate(times, count, rng)
+    return lambda count: SOURCES[source].generate(times, count, rng, design_periods(design))
 
 
 def census(signals: Signals) -> pd.DataFrame:

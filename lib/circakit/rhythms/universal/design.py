@@ -1,0 +1,68 @@
+"""A sampling design in the detector's own units: cycles of the middle of the period range."""
+
+from functools import cached_property
+
+import numpy as np
+
+from circakit.arrays import Array
+from circakit.rhythms.fits import Periods
+
+HARMONICS = 3
+# Grid points for each cycle by which the ends of the range drift apart over the span.
+FREQUENCY_DENSITY = 20
+FEWEST_FREQUENCIES, MOST_FREQUENCIES = 11, 401
+# Entrained rhythms lie within about 0.4 h of 24 h.
+CENTRAL_SD = 0.4 / 24
+
+
+class Design:
+    def __init__(self, times: Array, periods: Periods) -> None:
+        self.periods = periods
+        self.middle_h = (times[0] + times[-1]) / 2
+        self.drifts = periods.can_tell_drift(times)
+        self.sample_cycles = (times - self.middle_h) / periods.middle
+        self.cycles, self.starts, self.slot = np.unique(
+            self.sample_cycles, return_index=True, return_inverse=True
+        )
+        low, high = periods.middle / periods.longest, periods.middle / periods.shortest
+        wanted = FREQUENCY_DENSITY * np.ptp(self.cycles) * (high - low)
+        count = int(np.clip(wanted, FEWEST_FREQUENCIES, MOST_FREQUENCIES))
+        self.frequencies = np.linspace(low, high, count)
+        # For sizing blocks of rows so that their work stays in the processor's cache.
+        self.cells_per_row = 100 * count + 10 * len(times)
+
+    def by_time(self, values: Array) -> Array:
+        """Sums over replicates."""
+        if len(self.starts) == len(self.slot):
+            return values
+        return np.add.reduceat(values, self.starts, axis=1)
+
+    def regressors(self, frequencies: Array) -> Array:
+        """For each frequency: a constant, a line, and each harmonic's cosine and sine."""
+        turn = np.exp(2j * np.pi * frequencies[:, None] * self.cycles)
+        columns, wave = [np.ones(turn.shape), np.broadcast_to(self.cycles, turn.shape)], turn
+        for _ in range(HARMONICS):
+            columns, wave = [*columns, wave.real, wave.imag], wave * turn
+        return np.stack(columns, axis=1)
+
+    @cached_property
+    def basis(self) -> Array:
+        """Regressors by frequencies by times."""
+        return self.regressors(self.frequencies).transpose(1, 0, 2).astype(np.float32)
+
+    @cached_property
+    def flat_prior(self) -> Array:
+        """Every period in the range is as likely as any other."""
+        weights = self.frequencies**-2.0
+        weights[[0, -1]] /= 2
+        return weights / weights.sum()
+
+    @cached_property
+    def central_prior(self) -> Array:
+        width = max(CENTRAL_SD, (self.frequencies[1] - self.frequencies[0]) / 2)
+        weights = np.exp(-(((self.frequencies - 1) / width) ** 2) / 2)
+        return weights / weights.sum()
+
+    @cached_property
+    def prior(self) -> Array:
+        return (self.flat_prior + self.central_prior) / 2
