@@ -12,16 +12,18 @@ include: "rules/common.smk"
 include: "rules/synthetic.smk"
 include: "rules/simulation.smk"
 include: "rules/training.smk"
-include: "rules/benchmarks.smk"
+include: "rules/benchmarks_biocycle.smk"
+include: "rules/benchmarks_detector.smk"
+include: "rules/benchmarks_clock.smk"
 include: "rules/real_data.smk"
 include: "rules/networks.smk"
+include: "rules/all_mouse.smk"
 
 
 rule all:
     """Write index.html, and save the config beside the results."""
     input:
         results=lambda _: [f"{OUT}/{item['file']}" for item in contents()],
-        models=expand(f"{MODELS}/biocycle_form_{{design}}.npz", design=BIOCYCLE["shipped_designs"]),
     output:
         page=f"{OUT}/index.html",
         config=f"{OUT}/config.yaml",
@@ -39,3 +41,22 @@ rule all:
         config=CONFIG,
     script:
         "scripts/index.py"
+
+
+rule versus_papers:
+    """Put our value beside every number that the papers publish."""
+    input:
+        lambda _: [f"{OUT}/{file}" for file in published_tables()],
+    output:
+        f"{TABLES}/versus_papers.tsv",
+    log:
+        f"{LOGS}/versus_papers.log",
+    benchmark:
+        f"{TIMINGS}/versus_papers.tsv"
+    threads: 1
+    resources:
+        mem_mb=200,
+    params:
+        code=code("versus_papers"),
+    script:
+        "scripts/versus_papers.py"

@@ -5,15 +5,17 @@ scale: paper # or demo
 seed: 2016
 real_data: auto # or required, or off
 
-# Rows of lib/circakit/datasets/datasets.tsv. Their control samples train and test BIO_CLOCK.
+# Rows of lib/circakit/datasets/datasets.tsv. Control samples train the clocks; the rest only test them.
 clock_datasets:
   [zhang2014, scn_array, wang2026, cho2012, quagliarini2019, menet2012, yang2016, basse2023,
-   tognini2020, wen2020, hughes2009_panel, hughes2012]
+   tognini2020, wen2020, hughes2009_panel, hughes2012, deota2023]
 
 # The series to time-stamp, each with its platforms.
 geo_series:
   GSE9202: [GPL1261]
   GSE71868: [GPL6885]
+archs4: null # ARCHS4's mouse file, for RNA-seq series
+geo_batches: 100 # The jobs of the all_mouse target
 
 paper:
   biocycle:
@@ -23,12 +25,31 @@ paper:
     test_sets:
       [form_24_4, form_24_6, form_48_4, form_48_8, form_24_U, form_48_U,
        gauss_24_4, gauss_24_6, gauss_48_4, gauss_48_8, gauss_24_U, gauss_48_U,
-       arser_44_4, jtk_48_1, jtk_48_4]
-    # In quotes, or YAML reads 24_4 as 244.
-    shipped_designs: ["20_4", "24_4", "44_4", "48_4", "46_2"]
+       arser_44_4, jtk_48_1, jtk_48_4, form_48_2_P12, form_48_2_P8]
+    # Designs are in quotes, or YAML reads 24_4 as 244.
+    missing_designs: ["24_4", "48_4"]
+    neighbour_examples: 100000
+    real_sets:
+      - { dataset: quagliarini2019, design: "20_4" }
+      - { dataset: menet2012, design: "20_4" }
+      - { dataset: yang2016, design: "20_4" }
+      - { dataset: cho2012, design: "20_4" }
+      - { dataset: tognini2020, design: "20_4" }
+      - { dataset: hughes2009, design: "47_1" }
+      - { dataset: zhang2014, design: "46_2" }
+      - { dataset: scn_array, design: "46_2" }
+      - { dataset: hughes2012, design: "46_2" }
+      - { dataset: edwards2006, design: "48_4" }
+  detector:
+    designs: 4000
+    steps: 120000
+    unseen_signals: 8000
+    nulls: 32000
+    null_designs: ["20_4x3", "24_4x3", "44_4x1", "46_2x1"]
+    thinned_row_step: 1
   bioclock:
-    hidden: [100, 100, 100]
-    steps: 3000
+    architectures: ["2x100", "3x100", "5x100", "9x100", "2x300", "3x300", "2x600"]
+    steps: 2000
   networks:
     - { name: chain3, runs: 10, hours_observed: [6] }
     - { name: bypass4, runs: 10, hours_observed: [7] }
@@ -42,11 +63,22 @@ demo:
     training_examples: 200000
     steps: 10000
     test_signals: { form: 4000, gauss: 4000, arser: 4000, jtk: 1024 }
-    test_sets: [form_24_4, form_48_4, form_24_U, gauss_24_4, gauss_48_4, jtk_48_4]
-    shipped_designs: []
+    test_sets: [form_24_4, form_48_4, gauss_24_4, jtk_48_4, form_24_2_P12]
+    missing_designs: ["24_4"]
+    neighbour_examples: 20000
+    real_sets:
+      - { dataset: yang2016, design: "20_4" }
+      - { dataset: edwards2006, design: "48_4" }
+  detector:
+    designs: 400
+    steps: 15000
+    unseen_signals: 600
+    nulls: 4000
+    null_designs: ["24_4x3"]
+    thinned_row_step: 8
   bioclock:
-    hidden: [100, 100, 100]
-    steps: 3000
+    architectures: ["2x100", "3x100"]
+    steps: 1000
   networks:
     - { name: chain3, runs: 3, hours_observed: [6] }
     - { name: bypass4, runs: 3, hours_observed: [7] }

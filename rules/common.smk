@@ -25,7 +25,8 @@ from circakit.workflow.settings import checked
 
 try:
     CONFIG = checked(config, ROOT / "schemas/config.schema.yaml")
-    for name in CONFIG["clock_datasets"]:
+    real_sets = CONFIG[CONFIG["scale"]]["biocycle"]["real_sets"]
+    for name in [*CONFIG["clock_datasets"], *(row["dataset"] for row in real_sets)]:
         files_of(name)
 except InputError as error:
     sys.exit(str(error))
@@ -33,8 +34,11 @@ except InputError as error:
 SEED = CONFIG["seed"]
 SETTINGS = CONFIG[CONFIG["scale"]]
 BIOCYCLE = SETTINGS["biocycle"]
+DETECTOR = SETTINGS["detector"]
 NETWORKS = {network["name"]: network for network in SETTINGS["networks"]}
 LIVER_DATASETS = ["zhang2014", "basse2023"]  # The second has the gene symbols.
+LABEL_DATASETS = ["wu2012_labels", "basse2023"]
+REAL_SETS = {row["dataset"]: row["design"] for row in BIOCYCLE["real_sets"]}
 CONTENTS = yaml.safe_load((ROOT / "rules/contents.yaml").read_bytes())
 
 OUT = f"results/{CONFIG['scale']}"
@@ -48,15 +52,27 @@ TIMINGS = f"{OUT}/benchmarks"
 
 wildcard_constraints:
     source="form|gauss|arser|jtk",
-    design=r"\d+_(\d+|U)",
+    design=r"\d+_(\d+|U)(_P\d+)?",
     dataset=r"\w+",
+    replicates=r"\d+",
     series=r"GSE\d+",
     network=r"[\w-]+",
 
 
-def test_file(pattern):
-    """One file for each synthetic test set."""
-    return expand(f"{WORK}/{pattern}", test_set=BIOCYCLE["test_sets"])
+def test_file(pattern, source=None):
+    """One file for each synthetic test set, or for each circadian one from `source`."""
+    names = BIOCYCLE["test_sets"]
+    if source:
+        names = [name for name in names if name.startswith(source) and "_P" not in name]
+    return expand(f"{WORK}/{pattern}", test_set=names)
+
+
+def clock_profiles():
+    return expand(f"{WORK}/profiles/{{dataset}}.tsv", dataset=CONFIG["clock_datasets"])
+
+
+def real_network(source):
+    return lambda wildcards: f"{MODELS}/biocycle_{source}_{REAL_SETS[wildcards.dataset]}.npz"
 
 
 def hours_to_simulate(wildcards):
@@ -73,9 +89,10 @@ def code(script):
 def obstacles():
     """Why each of the analyses in contents.yaml that need real data cannot be made, if so."""
     if CONFIG["real_data"] == "off":
-        return dict.fromkeys(["liver", "clock", "geo"], "real_data is off.")
+        return dict.fromkeys(["liver", "labelled", "clock", "geo"], "real_data is off.")
     reach = Reach()
     reasons = {"liver": reach.datasets(LIVER_DATASETS)}
+    reasons["labelled"] = reach.datasets([*REAL_SETS, *LABEL_DATASETS, "hughes2009"])
     reasons["clock"] = reach.datasets(CONFIG["clock_datasets"])
     reasons["geo"] = reasons["clock"] or reach.series(CONFIG["geo_series"])
     found = {analysis: reason for analysis, reason in reasons.items() if reason}
@@ -100,3 +117,8 @@ def left_out():
 def contents():
     left_out()
     return [item for item in CONTENTS if item.get("needs") not in obstacles()]
+
+
+def published_tables():
+    """The tables of this run that the papers' numbers are set beside."""
+    return [item["file"] for item in contents() if item.get("published")]

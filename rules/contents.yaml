@@ -27,42 +27,150 @@
   file: figures/learning_curves.png
   caption: The same during training, with one standard error.
 
-- stage: &benchmarks 4. Benchmarks
+- stage: &biocycle "4. Benchmarks: BIO_CYCLE"
+  file: tables/versus_papers.tsv
+  caption: Each published number beside ours, with our standard error and the likely reason for any gap.
+- stage: *biocycle
   file: tables/biocycle_auc.tsv
+  published: true
   caption: >-
     AUC (Table 1): the mean and standard error over 10 splits of the test set, and a paired t-test
     of the better network against the best baseline.
-- stage: *benchmarks
+- stage: *biocycle
   file: figures/biocycle_roc.png
-  caption: ROC curves on each test set (Figure 6).
-- stage: *benchmarks
+  caption: ROC curves on BioCycle_Form (Figure 6).
+- stage: *biocycle
+  file: figures/biocycle_snr.png
+  caption: AUC against the signal-to-noise ratio (Figure 7).
+- stage: *biocycle
+  file: figures/biocycle_accuracy.png
+  caption: Accuracy at each p-value cut-off (Figure 8). The dotted line is p = 0.05.
+- stage: *biocycle
+  file: figures/biocycle_missing_replicates.png
+  caption: AUC as replicates go missing (Figure 9).
+- stage: *biocycle
+  file: figures/biocycle_p_values.png
+  caption: p-values of periodic and aperiodic signals. The dotted line is the uniform distribution.
+- stage: *biocycle
   file: tables/biocycle_period.tsv
+  published: true
   caption: R² of the period (Table 3).
-- stage: *benchmarks
+- stage: *biocycle
   file: tables/biocycle_lag.tsv
+  published: true
   caption: R² of the lag, which is the time of the first peak (Table 4).
-- stage: *benchmarks
+- stage: *biocycle
+  file: tables/biocycle_lag_error.tsv
+  caption: The lag's mean circular error in hours, which does not count 23.9 h as far from 0.1 h.
+- stage: *biocycle
   file: tables/biocycle_amplitude.tsv
+  published: true
   caption: R² of the amplitude (Table 5).
-- stage: *benchmarks
+- stage: *biocycle
+  file: tables/biocycle_harmonics.tsv
+  caption: The same measures for periods near 12 h and 8 h.
+- stage: *biocycle
+  file: tables/biocycle_learners.tsv
+  caption: AUC of nearest neighbours and a Gaussian-process classifier, given the networks' inputs.
+- stage: *biocycle
+  file: tables/biocycle_limit.tsv
+  caption: AUC of the likelihood ratio under the generator's own priors, which no detector can pass.
+- stage: *biocycle
+  file: figures/signals_real.png
+  needs: labelled
+  caption: Series of BioCycle_Real, drawn at random (Figure 4). Green is a clock gene, and red is aperiodic.
+- stage: *biocycle
+  file: tables/biocycle_real_sizes.tsv
+  needs: labelled
+  published: true
+  caption: The series that each data set gives to BioCycle_Real.
+- stage: *biocycle
+  file: tables/biocycle_real.tsv
+  needs: labelled
+  published: true
+  caption: AUC on BioCycle_Real (Table 2). ARSER, Lomb-Scargle and JTK_CYCLE chose its negatives, which favours them.
+- stage: *biocycle
+  file: tables/biocycle_wu_labels.tsv
+  needs: labelled
+  caption: AUC on Wu 2012's liver genes, with 95% bootstrap intervals.
+
+- stage: &detector "4. Benchmarks: circakit detect"
+  file: tables/detector_accuracy.tsv
+  caption: >-
+    Our one network (circakit) on the paper's test sets: AUC, mean absolute errors, and the share of
+    90% peak intervals that cover the truth.
+- stage: *detector
+  file: tables/detector_unseen.tsv
+  caption: >-
+    AUC on designs and waveforms left out of training, against the paper's aperiodic signals and
+    against flat noise alone. lead is ours less the best baseline's.
+- stage: *detector
+  file: tables/detector_calibration.tsv
+  caption: The share of nulls with p below 0.05 and 0.001, with and without 12% of the values missing.
+- stage: *detector
+  file: tables/detector_smallest_p.tsv
+  caption: p-values of a cosine five times the noise, and how often it reaches q < 0.05 alone among 20,000 genes.
+- stage: *detector
+  file: tables/detector_thinned.tsv
+  needs: labelled
+  caption: >-
+    hughes2009 thinned to every 4 h: genes recovered, of those with cosinor q < 0.01 on the other
+    36 hours, at a cut-off that passes 1% of time-shuffled rows.
+
+- stage: &clock "4. Benchmarks: time stamps"
   file: tables/bioclock_error.tsv
   needs: clock
   caption: >-
-    Mean absolute error in hours on real mouse samples that were not trained on. The paper's random
-    split is tested over 10 subsets; left-out studies are weighted equally, and tested over studies.
-- stage: *benchmarks
-  file: tables/bioclock_error_by_study.tsv
+    BIO_CLOCK's mean absolute error in hours on real mouse samples that it was not trained on, by the
+    paper's random split, with a t-test over 10 subsets against the best other learner.
+- stage: *clock
+  file: tables/bioclock_architectures.tsv
   needs: clock
-  caption: Mean absolute error in hours on each study, when it is left out of training.
-- stage: *benchmarks
-  file: figures/bioclock_predictions.png
+  caption: The architecture search, by 5-fold cross-validation inside the training samples.
+- stage: *clock
+  file: tables/bioclock_tissues.tsv
   needs: clock
-  caption: BIO_CLOCK's times for samples that it was not trained on.
+  published: true
+  caption: The error when training on one group of tissues (rows) and testing on another (Table 6).
+- stage: *clock
+  file: tables/bioclock_panels.tsv
+  needs: clock
+  published: true
+  caption: The error with 6, 8 and 16 genes.
+- stage: *clock
+  file: tables/clock_left_out.tsv
+  needs: clock
+  caption: >-
+    The error on a study left out of training, which is every user's case. Studies count equally, and
+    our model is chosen and calibrated without the left-out study.
+- stage: *clock
+  file: tables/clock_by_study.tsv
+  needs: clock
+  caption: The same for each study, with the candidate that the other studies chose.
+- stage: *clock
+  file: figures/clock_predictions.png
+  needs: clock
+  caption: Predicted against true times of samples that were not trained on.
+- stage: *clock
+  file: tables/clock_intervals.tsv
+  needs: clock
+  caption: How often our 90% intervals cover the truth on left-out studies, the SCN included.
+- stage: *clock
+  file: tables/clock_candidates.tsv
+  needs: clock
+  caption: Each candidate model's error on left-out peripheral studies, without nesting.
+- stage: *clock
+  file: tables/clock_conditions.tsv
+  needs: clock
+  published: true
+  caption: >-
+    The gap between predicted and true times in perturbed mice. BIO_CLOCK has seen the same study's
+    controls, as in the paper; our model has not.
 
 - stage: &real 5. Real data
   file: tables/liver_rhythmic_genes.tsv
   needs: liver
-  caption: Rows of zhang2014's liver with q < 0.05 by BIO_CYCLE, most rhythmic first. Amplitudes are log2.
+  caption: Rows of zhang2014's liver with q < 0.05, most rhythmic first. Amplitudes are log2.
 - stage: *real
   file: tables/liver_clock_genes.tsv
   needs: liver
@@ -74,11 +182,15 @@
 - stage: *real
   file: tables/geo_times.tsv
   needs: geo
-  caption: BIO_CLOCK's time for each sample of the GEO series in the config.
+  caption: Our time for each sample of the GEO series in the config.
 - stage: *real
   file: figures/geo_times.png
   needs: geo
-  caption: The same times. The interval holds 90% of the errors on studies left out of training.
+  caption: The same times, with their 90% intervals.
+- stage: *real
+  file: tables/geo_stated_times.tsv
+  needs: geo
+  caption: Our times against the ZT or CT in the records, for the series that state one.
 
 - stage: &networks 6. Network inference
   file: tables/afgc_auc.tsv

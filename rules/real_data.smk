@@ -19,7 +19,7 @@ rule download_dataset:
 
 
 rule clock_profiles:
-    """Reduce a data set to each sample's levels of the 16 clock genes."""
+    """Reduce a data set to each sample's levels of the clock genes."""
     input:
         f"{WORK}/downloads/{{dataset}}.tsv",
     output:
@@ -40,7 +40,7 @@ rule clock_profiles:
 rule detect_liver:
     """Find the rhythmic genes of zhang2014's liver, as `circakit detect` does."""
     input:
-        model=f"{MODELS}/biocycle_form_46_2.npz",
+        model=f"{MODELS}/detector.npz",
         downloads=expand(f"{WORK}/downloads/{{dataset}}.tsv", dataset=LIVER_DATASETS),
     output:
         results=f"{WORK}/liver_results.tsv",
@@ -55,7 +55,6 @@ rule detect_liver:
         mem_mb=1500,
     params:
         code=code("detect_liver"),
-        seed=SEED,
     script:
         "../scripts/detect_liver.py"
 
@@ -82,7 +81,7 @@ rule plot_liver:
 rule stamp_series:
     """Download one GEO series, and estimate the time of each sample."""
     input:
-        f"{MODELS}/bioclock.npz",
+        f"{MODELS}/clock.npz",
     output:
         f"{WORK}/geo/{{series}}.tsv",
     log:
@@ -94,17 +93,19 @@ rule stamp_series:
         mem_mb=500,
     params:
         code=code("stamp_series"),
+        archs4=CONFIG["archs4"],
         probe_maps=lambda wildcards: probe_maps_digest(CONFIG["geo_series"][wildcards.series]),
     script:
         "../scripts/stamp_series.py"
 
 
 rule gather_stamps:
-    """Put the times of all the series in one table and one figure."""
+    """Put the times of all the series in one table, and beside those that the records state."""
     input:
         expand(f"{WORK}/geo/{{series}}.tsv", series=CONFIG["geo_series"]),
     output:
         table=f"{TABLES}/geo_times.tsv",
+        agreement=f"{TABLES}/geo_stated_times.tsv",
         figure=f"{FIGURES}/geo_times.png",
     log:
         f"{LOGS}/gather_stamps.log",

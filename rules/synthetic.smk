@@ -75,3 +75,22 @@ rule plot_signals:
         seed=SEED,
     script:
         "../scripts/plot_signals.py"
+
+
+rule detector_examples:
+    """Draw half of the examples, on random designs, that our own detector trains on."""
+    output:
+        temp(f"{WORK}/detector_examples/{{half}}.npz"),
+    log:
+        f"{LOGS}/detector_examples/{{half}}.log",
+    benchmark:
+        f"{TIMINGS}/detector_examples/{{half}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=code("detector_examples"),
+        seed=SEED,
+        designs=DETECTOR["designs"] // 2,
+    script:
+        "../scripts/detector_examples.py"

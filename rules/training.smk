@@ -1,4 +1,4 @@
-# Stage 3. Training BIO_CYCLE and BIO_CLOCK in TensorFlow.
+# Stage 3. Training: the papers' networks, and the two models that circakit ships.
 
 
 rule train_biocycle:
@@ -64,13 +64,76 @@ rule plot_learning_curves:
         "../scripts/plot_learning_curves.py"
 
 
-rule train_bioclock:
-    """Train BIO_CLOCK on all control samples, and once more for each held-out set."""
+rule train_detector:
+    """Train the one network behind `circakit detect`."""
     input:
-        expand(f"{WORK}/profiles/{{dataset}}.tsv", dataset=CONFIG["clock_datasets"]),
+        expand(f"{WORK}/detector_examples/{{half}}.npz", half=["first", "second"]),
     output:
-        model=f"{MODELS}/bioclock.npz",
-        predictions=f"{WORK}/bioclock_predictions.tsv",
+        f"{MODELS}/detector.npz",
+    log:
+        f"{LOGS}/train_detector.log",
+    benchmark:
+        f"{TIMINGS}/train_detector.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        code=code("train_detector"),
+        seed=SEED,
+        steps=DETECTOR["steps"],
+    script:
+        "../scripts/train_detector.py"
+
+
+rule try_architecture:
+    """Cross-validate one of BIO_CLOCK's architectures."""
+    input:
+        profiles=clock_profiles(),
+    output:
+        f"{WORK}/architectures/{{layers}}x{{units}}.tsv",
+    log:
+        f"{LOGS}/try_architecture/{{layers}}x{{units}}.log",
+    benchmark:
+        f"{TIMINGS}/try_architecture/{{layers}}x{{units}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=code("try_architecture"),
+        seed=SEED,
+        steps=SETTINGS["bioclock"]["steps"],
+    script:
+        "../scripts/try_architecture.py"
+
+
+rule choose_architecture:
+    """Tabulate the search, whose best architecture every later BIO_CLOCK takes."""
+    input:
+        search=expand(
+            f"{WORK}/architectures/{{shape}}.tsv", shape=SETTINGS["bioclock"]["architectures"]
+        ),
+    output:
+        search=f"{TABLES}/bioclock_architectures.tsv",
+    log:
+        f"{LOGS}/choose_architecture.log",
+    benchmark:
+        f"{TIMINGS}/choose_architecture.tsv"
+    threads: 1
+    resources:
+        mem_mb=200,
+    params:
+        code=code("stack_tables"),
+    script:
+        "../scripts/stack_tables.py"
+
+
+rule train_bioclock:
+    """Train BIO_CLOCK and the circular autoencoder for each held-out set."""
+    input:
+        profiles=clock_profiles(),
+        search=f"{TABLES}/bioclock_architectures.tsv",
+    output:
+        f"{WORK}/predictions/bioclock.tsv",
     log:
         f"{LOGS}/train_bioclock.log",
     benchmark:
@@ -81,7 +144,50 @@ rule train_bioclock:
     params:
         code=code("train_bioclock"),
         seed=SEED,
-        hidden=SETTINGS["bioclock"]["hidden"],
         steps=SETTINGS["bioclock"]["steps"],
     script:
         "../scripts/train_bioclock.py"
+
+
+rule train_bioclock_variants:
+    """Train BIO_CLOCK on groups of tissues (Table 6), and on fewer genes."""
+    input:
+        profiles=clock_profiles(),
+        search=f"{TABLES}/bioclock_architectures.tsv",
+    output:
+        tissues=f"{TABLES}/bioclock_tissues.tsv",
+        panels=f"{TABLES}/bioclock_panels.tsv",
+    log:
+        f"{LOGS}/train_bioclock_variants.log",
+    benchmark:
+        f"{TIMINGS}/train_bioclock_variants.tsv"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=code("train_bioclock_variants"),
+        seed=SEED,
+        steps=SETTINGS["bioclock"]["steps"],
+    script:
+        "../scripts/train_bioclock_variants.py"
+
+
+rule train_clock:
+    """Fit the model behind `circakit clock`, and again without each study in turn."""
+    input:
+        profiles=clock_profiles(),
+    output:
+        model=f"{MODELS}/clock.npz",
+        predictions=f"{WORK}/predictions/circakit.tsv",
+        candidates=f"{TABLES}/clock_candidates.tsv",
+    log:
+        f"{LOGS}/train_clock.log",
+    benchmark:
+        f"{TIMINGS}/train_clock.tsv"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        code=code("train_clock"),
+    script:
+        "../scripts/train_clock.py"

@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The circakit workflow's config.
 type: object
 additionalProperties: false
-required: [scale, seed, real_data, clock_datasets, geo_series, paper, demo]
+required: [scale, seed, real_data, clock_datasets, geo_series, archs4, geo_batches, paper, demo]
 properties:
   scale:
     description: Which block of settings to run, and the folder under results/.
@@ -15,9 +15,9 @@ properties:
     description: Where the data is out of reach, auto leaves its results out and required fails.
     enum: [auto, required, "off"]
   clock_datasets:
-    description: The data sets whose control samples train and test BIO_CLOCK.
+    description: The data sets whose controls train the clocks, and whose other samples test them.
     type: array
-    minItems: 3
+    minItems: 4
     uniqueItems: true
     items: { type: string }
   geo_series:
@@ -29,21 +29,29 @@ properties:
       type: array
       minItems: 1
       items: { type: string, pattern: "^GPL[1-9][0-9]*$" }
+  archs4:
+    description: The path of ARCHS4's mouse file, which gives RNA-seq series their counts.
+    type: [string, "null"]
+  geo_batches:
+    description: The number of jobs into which the all_mouse target divides GEO.
+    $ref: "#/$defs/count"
   paper: { $ref: "#/$defs/scale" }
   demo: { $ref: "#/$defs/scale" }
 
 $defs:
   count: { type: integer, minimum: 1 }
+  design: { type: string, pattern: "^([1-9][0-9]*_[1-9][0-9]*|24_U|48_U)$" }
   signals: { type: integer, minimum: 500 }
   scale:
     type: object
     additionalProperties: false
-    required: [biocycle, bioclock, networks]
+    required: [biocycle, detector, bioclock, networks]
     properties:
       biocycle:
         type: object
         additionalProperties: false
-        required: [training_examples, steps, test_signals, test_sets, shipped_designs]
+        required:
+          [training_examples, steps, test_signals, test_sets, missing_designs, neighbour_examples, real_sets]
         properties:
           training_examples: { $ref: "#/$defs/signals" }
           steps: { $ref: "#/$defs/count", description: Batches of 100 for each network. }
@@ -58,27 +66,66 @@ $defs:
               arser: { $ref: "#/$defs/signals" }
               jtk: { $ref: "#/$defs/signals" }
           test_sets:
-            description: Each is source_lasthour_step; a step of U is the paper's uneven design.
+            description: >-
+              Each is source_lasthour_step. A step of U is the paper's uneven design, and an ending
+              such as _P12 a harmonic. One form and one gauss set must be circadian.
             type: array
-            minItems: 1
             uniqueItems: true
             items:
               type: string
-              pattern: "^(form|gauss|arser|jtk)_([1-9][0-9]*_[1-9][0-9]*|24_U|48_U)$"
-          shipped_designs:
-            description: The designs whose networks `make ship` puts in the package.
+              pattern: "^(form|gauss|arser|jtk)_([1-9][0-9]*_[1-9][0-9]*|24_U|48_U)(_P[1-9][0-9]*)?$"
+            allOf:
+              - contains: { pattern: "^form_[^P]*$" }
+              - contains: { pattern: "^gauss_[^P]*$" }
+          missing_designs:
+            description: The designs on which replicates are removed (Figure 9).
             type: array
-            items: { type: string, pattern: "^([1-9][0-9]*_[1-9][0-9]*|24_U|48_U)$" }
+            minItems: 1
+            items: { $ref: "#/$defs/design" }
+          neighbour_examples:
+            description: The training examples of nearest neighbours.
+            $ref: "#/$defs/signals"
+          real_sets:
+            description: The data sets of BioCycle_Real, each with the design that its times follow.
+            type: array
+            minItems: 1
+            items:
+              type: object
+              additionalProperties: false
+              required: [dataset, design]
+              properties:
+                dataset: { type: string }
+                design: { $ref: "#/$defs/design" }
+      detector:
+        type: object
+        additionalProperties: false
+        required: [designs, steps, unseen_signals, nulls, null_designs, thinned_row_step]
+        properties:
+          designs:
+            description: Random sampling designs to train on, each with about 250 series.
+            type: integer
+            minimum: 2
+          steps: { $ref: "#/$defs/count" }
+          unseen_signals: { $ref: "#/$defs/signals", description: For each AUC on unseen designs. }
+          nulls: { $ref: "#/$defs/signals", description: For each false-positive rate. }
+          null_designs:
+            description: Each is a design, an x, and a number of replicates.
+            type: array
+            minItems: 1
+            items: { type: string, pattern: "^[1-9][0-9]*_([1-9][0-9]*|U)x[1-9]$" }
+          thinned_row_step:
+            description: The thinned study uses one row in this many.
+            $ref: "#/$defs/count"
       bioclock:
         type: object
         additionalProperties: false
-        required: [hidden, steps]
+        required: [architectures, steps]
         properties:
-          hidden:
-            description: The width of each hidden layer.
+          architectures:
+            description: The hidden layers x their width, for each architecture in the search.
             type: array
             minItems: 1
-            items: { $ref: "#/$defs/count" }
+            items: { type: string, pattern: "^[1-9]x[1-9][0-9]*$" }
           steps: { $ref: "#/$defs/count" }
       networks:
         type: array

@@ -2,11 +2,12 @@
 
 from __main__ import snakemake
 from circakit.rhythms.baselines.registry import BASELINES
-from circakit.rhythms.fits import CIRCADIAN, save_fits
+from circakit.rhythms.fits import save_fits
+from circakit.rhythms.synthetic.sets import design_periods
 from circakit.rhythms.synthetic.signals import Signals
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-signals = Signals.load(snakemake.input.signals)
-fits = {name: fit(signals.values, signals.times, CIRCADIAN) for name, fit in BASELINES.items()}
+signals, periods = Signals.load(snakemake.input.signals), design_periods(snakemake.wildcards.design)
+fits = {name: fit(signals.values, signals.times, periods) for name, fit in BASELINES.items()}
 save_fits(snakemake.output[0], fits)

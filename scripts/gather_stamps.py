@@ -1,6 +1,7 @@
 """Join the time stamps of every series."""
 
 from __main__ import snakemake
+from circakit.ncbi.agreement import agreement
 from circakit.plots.style import save
 from circakit.plots.timing import sample_times
 from circakit.tables.write import stack_tables, write_table
@@ -9,4 +10,5 @@ from circakit.workflow.job import log_to
 log_to(snakemake.log[0])
 stamps = stack_tables(snakemake.input)
 write_table(stamps, snakemake.output.table)
+write_table(agreement([stamps]), snakemake.output.agreement, digits=3)
 save(sample_times(stamps), snakemake.output.figure)

@@ -1,14 +1,14 @@
-"""Train BIO_CLOCK, and predict the samples that each fold holds out."""
+"""Predict, with BIO_CLOCK, the samples that each fold holds out."""
 
 from __main__ import snakemake
-from circakit.tables.write import write_table
-from circakit.timing.cohort import read_controls
-from circakit.timing.training import train_and_test
+from circakit.tables.write import stack_tables, write_table
+from circakit.timing.paper.experiments import Experiment, best_architecture
+from circakit.timing.samples import read_samples
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-params, samples = snakemake.params, read_controls(snakemake.input)
-model, predictions = train_and_test(samples, params.hidden, params.steps, params.seed)
-made_by = {"rule": snakemake.rule, "seed": params.seed, "data": sorted(set(samples.study))}
-model.save(snakemake.output.model, made_by)
-write_table(predictions, snakemake.output.predictions)
+hidden = best_architecture(stack_tables([snakemake.input.search]))
+experiment = Experiment(hidden, snakemake.params.steps, snakemake.params.seed)
+samples = read_samples(snakemake.input.profiles)
+perturbed = read_samples(snakemake.input.profiles, controls=False)
+write_table(experiment.held_out(samples, perturbed), snakemake.output[0])

@@ -3,14 +3,15 @@
 from __main__ import snakemake
 from circakit.rhythms.biocycle_training import schedule, train_biocycle
 from circakit.rhythms.examples import Examples
+from circakit.rhythms.synthetic.sets import design_periods
 from circakit.seeds import stream
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 seed, steps = snakemake.params.seed, snakemake.params.steps
 data = f"{snakemake.wildcards.source}_{snakemake.wildcards.design}"
-examples = Examples.load(snakemake.input[0])
-model = train_biocycle(examples, schedule(steps), stream(seed, "biocycle", data))
+examples, periods = Examples.load(snakemake.input[0]), design_periods(snakemake.wildcards.design)
+model = train_biocycle(examples, periods, schedule(steps), stream(seed, "biocycle", data))
 made_by = {
     "rule": snakemake.rule,
     "seed": seed,

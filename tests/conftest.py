@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from circakit import download
+from circakit import transport
 from loopback import CLOSED_PORT, Server
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -15,7 +15,8 @@ def offline(monkeypatch, tmp_path):
     monkeypatch.setenv("CIRCAKIT_MIRROR", CLOSED_PORT)
     monkeypatch.setenv("CIRCAKIT_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("CIRCAKIT_PROBE_MAPS", raising=False)
-    monkeypatch.setattr(download, "FIRST_WAIT_S", 0.001)
+    monkeypatch.setattr(transport, "FIRST_WAIT_S", 0.001)
+    monkeypatch.setattr(transport, "NCBI_SPACING_S", 0)
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
 """A mirror on loopback that can be told to misbehave."""
 
+import json
 import threading
 import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 CLOSED_PORT = "http://127.0.0.1:9"
 
@@ -13,7 +15,13 @@ class Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         fault = self.server.faults.pop(0) if self.server.faults else None
-        if fault is None:
+        self.server.times.append(time.monotonic())
+        if fault is None and "esearch.fcgi" in self.path:
+            query = parse_qs(urlsplit(self.path).query)
+            page = self.server.uids[int(query["retstart"][0]) :][: int(query["retmax"][0])]
+            result = {"count": str(len(self.server.uids)), "idlist": list(map(str, page))}
+            self.reply(body := json.dumps({"esearchresult": result}).encode(), len(body))
+        elif fault is None:
             super().do_GET()
         elif isinstance(fault, int):
             self.send_error(fault)
@@ -36,12 +44,15 @@ class Handler(SimpleHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
-    """Each entry of `faults` spoils one reply: a status, a body, "cut" or "stall"."""
+    """Each entry of `faults` spoils one reply: a status, a body, "cut" or "stall".
+
+    A search finds `uids`.
+    """
 
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), partial(Handler, directory=folder))
         self.address = f"http://127.0.0.1:{self.server_port}"
-        self.faults, self.requests = [], []
+        self.faults, self.requests, self.times, self.uids = [], [], [], []
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

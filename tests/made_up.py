@@ -5,7 +5,9 @@ import gzip
 import numpy as np
 import pandas as pd
 
-from circakit.timing.genes import SYMBOLS
+from circakit.genes import SYMBOLS
+from circakit.ncbi import addresses
+from loopback import place
 
 
 def time_course(times, rhythmic=20, flat=0, *, peak=7.0, period=24.0, noise=0.2, seed=0):
@@ -18,13 +20,13 @@ def time_course(times, rhythmic=20, flat=0, *, peak=7.0, period=24.0, noise=0.2,
 
 
 def clock_table(times=(2, 8, 14, 20)):
-    """log2 levels of the panel genes, as cosines at their textbook phases."""
+    """log2 levels of the paper's 16 genes, as cosines at their textbook phases."""
     peaks = np.array([22, 11, 14, 11, 19, 11, 7, 9, 12, 9, 10, 23, 11, 14, 16, 14])
     levels = np.array([6, 6.5, 6.5, 6, 6, 7, 8, 8, 8.5, 5.5, 7.5, 5, 8.5, 7.5, 5.5, 9])
     swings = np.array([1.5, 1, 1.3, 1.5, 0.8, 0.4, 1.7, 1, 0.5, 1, 2.3, 1.4, 1, 0.5, 0.6, 0.6])
     waves = np.cos(2 * np.pi * (np.array(times) - peaks[:, None]) / 24)
     return pd.DataFrame(
-        levels[:, None] + swings[:, None] * waves, SYMBOLS, [f"s{t}" for t in times]
+        levels[:, None] + swings[:, None] * waves, SYMBOLS[:16], [f"s{t}" for t in times]
     )
 
 
@@ -43,3 +45,14 @@ def series_matrix(table, platform="GPL5", **lines):
     return gzip.compress(
         f"{text}!series_matrix_table_begin\n{body}!series_matrix_table_end\n".encode()
     )
+
+
+PROBES = clock_table().set_axis(range(101, 117))
+ROWS = "".join(
+    f"{probe}\t{symbol}\n" for probe, symbol in zip(PROBES.index, SYMBOLS[:16], strict=True)
+)
+SOFT = f"^Annotation\n!platform_table_begin\nID\tGene symbol\n{ROWS}!platform_table_end\n".encode()
+
+
+def annotate(mirror, platform="GPL5"):
+    place(mirror, addresses.curated_annotation(platform), gzip.compress(SOFT))

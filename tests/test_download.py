@@ -4,8 +4,9 @@ from hashlib import sha256
 import httpx
 import pytest
 
-from circakit import download
-from circakit.download import DownloadError, NotFoundError, cache_folder, fetch, list_folder
+from circakit import transport
+from circakit.download import fetch, list_folder
+from circakit.transport import DownloadError, NotFoundError, cache_folder
 from loopback import place
 
 URL = "https://data.invalid/some/file.txt"
@@ -32,7 +33,7 @@ def test_a_folder_mirror_holds_decoded_names(mirror):
 
 @pytest.mark.parametrize("fault", [429, 503, "cut", "stall", PAGE, b"other bytes"])
 def test_a_passing_fault_is_retried(server, mirror, monkeypatch, fault):
-    monkeypatch.setattr(download, "TIMEOUT", httpx.Timeout(0.3))
+    monkeypatch.setattr(transport, "TIMEOUT", httpx.Timeout(0.3))
     place(mirror, URL, CONTENT)
     server.faults = [fault]
     assert fetch(URL, DIGEST).read_bytes() == CONTENT
@@ -40,21 +41,28 @@ def test_a_passing_fault_is_retried(server, mirror, monkeypatch, fault):
 
 
 @pytest.mark.parametrize(
-    ("fault", "message"), [(503, "503"), ("cut", "broke off"), (PAGE, "web page"), (b"", "empty")]
+    ("fault", "message"),
+    [
+        (503, "503"),
+        ("cut", "broke off"),
+        (PAGE, "web page"),
+        (b"", "empty"),
+        (b'{"error":"API rate limit exceeded"}', "an error"),
+    ],
 )
 def test_a_lasting_fault_leaves_nothing_in_the_cache(server, mirror, fault, message):
     place(mirror, URL, CONTENT)
     server.faults = [fault] * 10
     with pytest.raises(DownloadError, match=message):
         fetch(URL)
-    assert len(server.requests) == download.ATTEMPTS
+    assert len(server.requests) == transport.ATTEMPTS
     assert cached_files() == []
 
 
 def test_waits_double(server, monkeypatch):
     waits = []
     monkeypatch.setattr("tenacity.nap.time.sleep", waits.append)
-    monkeypatch.setattr(download, "FIRST_WAIT_S", 1)
+    monkeypatch.setattr(transport, "FIRST_WAIT_S", 1)
     server.faults = [503] * 10
     with pytest.raises(DownloadError):
         fetch(URL)
@@ -84,7 +92,7 @@ def test_a_missing_file_is_not_retried(server):
 
 
 def test_offline_names_the_address():
-    with pytest.raises(download.UnreachableError, match=URL):
+    with pytest.raises(transport.UnreachableError, match=URL):
         fetch(URL)
 
 

@@ -76,6 +76,12 @@ def detect(
 @app.command(epilog="Example: circakit clock expression.tsv")
 def clock(
     table: Annotated[Path, Argument(help="Mouse genes in rows, samples in columns.")],
+    cohort: Annotated[
+        bool, Option("--cohort", help="The samples are one tissue, collected around the clock.")
+    ] = False,
+    tissue: Annotated[
+        str | None, Option(help="If known: liver, scn, heart, other and so on.")
+    ] = None,
     species: Annotated[
         str | None, Option(help="Say 'mouse' if mouse symbols are written in capitals.")
     ] = None,
@@ -87,26 +93,38 @@ def clock(
 
     _check_outputs([output], [table])
     with blaming(table):
-        result = circakit.clock(read_table(table), species=species)
+        result = circakit.clock(read_table(table), cohort=cohort, tissue=tissue, species=species)
     write_table(result, output)
 
 
 @app.command(epilog="Example: circakit geo GSE9202 GSE71868")
 def geo(
-    accessions: Annotated[list[str], Argument(help="GEO series.")],
+    accessions: Annotated[list[str] | None, Argument(help="GEO series.")] = None,
     probe_maps: Annotated[
         Path | None,
         Option(metavar="DIR", help="GPLnnn.tsv.gz files. Default: CIRCAKIT_PROBE_MAPS."),
     ] = None,
+    archs4: Annotated[
+        Path | None, Option(metavar="FILE", help="ARCHS4's mouse file, for RNA-seq series.")
+    ] = None,
+    all_mouse: Annotated[
+        bool, Option("--all-mouse", help="Every mouse expression series. A killed run resumes.")
+    ] = False,
+    batch: Annotated[
+        tuple[int, int], Option(metavar="K N", help="Only the K-th of N parts of the series.")
+    ] = (1, 1),
     output: Output = None,
 ) -> None:
     """Download GEO series, and estimate the time of day of each mouse sample."""
-    from circakit.ncbi.addresses import probe_maps_folder
-    from circakit.tables.write import write_table
+    from circakit.ncbi.command import each_series, make_stamper
+    from circakit.tables.write import write_parts
 
-    folder = probe_maps_folder(probe_maps)
-    _check_outputs([output], folder.glob("GPL*.tsv.gz") if folder else [])
-    write_table(circakit.geo(accessions, probe_maps=folder), output)
+    stamper = make_stamper(probe_maps, archs4, None, keep=not all_mouse)
+    _check_outputs(
+        [output], [archs4, *(stamper.probe_maps.glob("GPL*") if stamper.probe_maps else [])]
+    )
+    write_parts(each_series(accessions or [], stamper, all_mouse, batch), output)
+    stamper.check_downloads()
 
 
 @app.command(epilog="Example: circakit simulate dual-chain --hours 120 -o traces.tsv")

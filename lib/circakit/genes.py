@@ -1,4 +1,4 @@
-"""BIO_CLOCK's 16 genes, and the names that tables give them."""
+"""Mouse clock genes, and the names that tables give them."""
 
 import re
 from collections.abc import Iterable
@@ -14,11 +14,13 @@ class Gene(NamedTuple):
     symbol: str
     entrez: int
     ensembl: int
-    human_entrez: int
+    human_entrez: int | None = None
     other_symbols: tuple[str, ...] = ()
 
 
+PAPER_GENES = 16
 PANEL = (
+    # BIO_CLOCK's, in the paper's order.
     Gene("Arntl", 11865, 55116, 406, ("Bmal1",)),
     Gene("Per1", 18626, 20893, 5187),
     Gene("Per2", 18627, 55866, 8864),
@@ -35,6 +37,31 @@ PANEL = (
     Gene("Fmo2", 55990, 40170, 2327),
     Gene("Lonrf3", 74365, 16239, 79836),
     Gene("Tsc22d3", 14605, 31431, 1831, ("Dsip1",)),
+    # More genes that are rhythmic in many tissues.
+    Gene("Clock", 12753, 29238),
+    Gene("Ciart", 229599, 38550, other_symbols=("Gm129",)),
+    Gene("Nfil3", 18030, 56749),
+    Gene("Rorc", 19885, 28150),
+    Gene("Hlf", 217082, 3949),
+    Gene("Wee1", 22390, 31016),
+    Gene("Usp2", 53376, 32010),
+    Gene("Cdkn1a", 12575, 23067),
+    Gene("Nampt", 59027, 20572),
+    Gene("Leo1", 235497, 42487),
+    Gene("Por", 18984, 5514),
+    Gene("Stk35", 67333, 37885),
+    Gene("Tspan4", 64540, 25511),
+    Gene("Dtx4", 207521, 39982),
+    Gene("Fkbp5", 14229, 24222),
+    Gene("Cirbp", 12696, 45193),
+    Gene("Rbm3", 19652, 31167),
+    Gene("Hsph1", 15505, 29657, other_symbols=("Hsp110",)),
+    Gene("Ypel2", 77864, 18427),
+    Gene("Coq10b", 67876, 25981),
+    Gene("Rasl11a", 68895, 29641),
+    Gene("Klf9", 16601, 33863),
+    Gene("Klf15", 66277, 30087),
+    Gene("Zbtb16", 235320, 66687),
 )
 SYMBOLS = [gene.symbol for gene in PANEL]
 NOT_IN_PANEL = -1
@@ -64,7 +91,7 @@ def places_of(identifiers: Iterable[object]) -> Array:
 
 def check_mouse(identifiers: Array, declared: bool) -> None:
     names = [str(identifier).strip() for identifier in identifiers]
-    human = {str(gene.human_entrez) for gene in PANEL}
+    human = {str(gene.human_entrez) for gene in PANEL if gene.human_entrez}
     if any(re.match(r"ENSG\d", name) for name in names) or len(human.intersection(names)) > 2:
         raise InputError("the identifiers are human (or row numbers), and the model is for mouse.")
     symbols = [name for name in names if name.lower() in _PLACES and name[0].isalpha()]

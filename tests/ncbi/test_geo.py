@@ -4,22 +4,15 @@ import numpy as np
 import pytest
 
 from circakit import clock, geo
-from circakit.download import DownloadError, cached_path
+from circakit.download import cached_path
+from circakit.genes import SYMBOLS
 from circakit.ncbi import addresses
+from circakit.ncbi.agreement import agreement
 from circakit.ncbi.annotation import read_platform
 from circakit.ncbi.matrix import Header, open_text
 from circakit.ncbi.stated_time import stated_times
-from circakit.timing.genes import SYMBOLS
 from loopback import place
-from made_up import clock_table, series_matrix
-
-PROBES = clock_table().set_axis(range(101, 117))
-ROWS = "".join(f"{probe}\t{symbol}\n" for probe, symbol in zip(PROBES.index, SYMBOLS, strict=True))
-SOFT = f"^Annotation\n!platform_table_begin\nID\tGene symbol\n{ROWS}!platform_table_end\n".encode()
-
-
-def annotate(mirror, platform="GPL5"):
-    place(mirror, addresses.curated_annotation(platform), gzip.compress(SOFT))
+from made_up import PROBES, ROWS, SOFT, annotate, clock_table, series_matrix
 
 
 @pytest.mark.parametrize(
@@ -71,8 +64,7 @@ def test_each_sample_gets_its_own_reason(mirror):
 def test_a_matrix_without_its_end_is_not_cached(mirror):
     url = addresses.single_matrix("GSE7")
     place(mirror, url, gzip.compress(gzip.decompress(series_matrix(PROBES))[:-60]))
-    with pytest.raises(DownloadError, match="no end"):
-        geo("GSE7")
+    assert list(geo("GSE7").status) == ["download_failed"]
     assert not cached_path(url).exists()
 
 
@@ -103,7 +95,7 @@ def test_real_series(shared):
         "GSE5919": (21, {"not_mouse"}),
         "GSE25302": (3, {"two_colour"}),
         "GSE99709": (12, {"empty_table"}),
-        "GSE162903": (144, {"empty_table"}),
+        "GSE162903": (144, {"empty_table", "not_expression"}),
         "GSE285754": (18, {"no_annotation"}),
     }
     result = geo(list(expected))
@@ -111,7 +103,7 @@ def test_real_series(shared):
         own = result[result.series == series]
         assert len(own) == samples
         assert set(own.status) <= statuses
-    assert list(result.genes_found.dropna()) == [16] * 9 + [15] * 8
+    assert list(result.genes_found.dropna()) == [40] * 9 + [35] * 8
     assert result.time_h.between(0, 24).sum() == 17
 
 
@@ -122,7 +114,7 @@ def test_real_platform_tables(shared):
         ("mirror/ftp.ncbi.nlm.nih.gov/geo/platforms/GPLnnn/GPL97/annot/GPL97.annot.gz", 6),
     ]:
         with open_text(shared / path) as file:
-            assert len(set(read_platform(file).values())) == genes, path
+            assert len(set(read_platform(file).values()) & set(range(16))) == genes, path
 
 
 def test_gene_assignments_are_read_by_field():
@@ -131,3 +123,63 @@ def test_gene_assignments_are_read_by_field():
     )
     lines = ["!platform_table_begin", "ID\tgene_assignment", f"1\t{entry}", "2\t---"]
     assert read_platform(lines) == {"1": SYMBOLS.index("Dbp")}
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Gene Symbol\tENTREZ_GENE_ID", "Thra /// Nr1d1\t217166 /// 21833"),
+        ("ILMN_Gene\tEntrez_Gene_ID", "NR1D1\t"),
+        ("GENE_SYMBOL\tGENE", "renamed\t217166"),
+        ("LOCUSLINK", "217166"),
+        ("SYMBOL\tSYMBOL", "Nr1d1\tother"),
+    ],
+)
+def test_each_vendors_columns(header, row):
+    lines = [
+        "^platform = GPL5\r\n",
+        "!Platform_table_begin\r\n",
+        f"ID\t{header}\r\n",
+        f"7\t{row}\r\n",
+        "\r\n",
+    ]
+    assert read_platform(lines) == {"7": SYMBOLS.index("Nr1d1")}
+
+
+def test_an_untidy_matrix(mirror):
+    """Stray lines, bad bytes, repeated and ragged keys, CRLF, quoted IDs, and missing values."""
+    annotate(mirror)
+    table = PROBES.mask(PROBES.index.to_numpy()[:, None] + np.zeros(4) == 115)
+    text = (
+        gzip.decompress(series_matrix(table))
+        .replace(b"\n101\t", b'\n"101"\t')
+        .replace(b"\tnull\n", b"\t\n")
+    )
+    extra = b'stray \x96\n\n!Sample_characteristics_ch1\t"a:1"\t""\n'
+    extra += b'!Sample_characteristics_ch1\t""\t"time:ZT4"\n'
+    text = text.replace(b"!Sample_type", extra + b"!Sample_type").replace(b"\n", b"\r\n")
+    place(mirror, addresses.single_matrix("GSE7"), gzip.compress(text))
+    result = geo("GSE7")
+    assert list(result.time_h) == pytest.approx(list(clock(clock_table().drop("Lonrf3")).time_h))
+    np.testing.assert_equal(result.stated_time_h.to_numpy(), [np.nan, 4, np.nan, np.nan])
+
+
+def test_a_platform_record_without_its_end_is_not_cached(mirror):
+    url = addresses.submitted_annotation("GPL5")
+    place(mirror, addresses.single_matrix("GSE7"), series_matrix(PROBES))
+    place(mirror, url, SOFT[:-60])
+    assert list(geo("GSE7").status) == ["download_failed"]
+    assert not cached_path(url).exists()
+
+
+def test_agreement_counts_a_repeated_sample_once(mirror):
+    annotate(mirror)
+    for series in ("GSE7", "GSE8"):
+        place(
+            mirror,
+            addresses.single_matrix(series),
+            series_matrix(PROBES, title=["ZT2", "ZT8", "ZT2", "6 h"]),
+        )
+    table = agreement([geo(["GSE7", "GSE8"])])
+    assert list(table.samples_with_stated_time) == [3, 3, 3]
+    assert list(table.coverage) == pytest.approx([2 / 3] * 3)

@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 
 from circakit import InputError, clock
-from circakit.circular import distance
+from circakit.circular import distance, signed_gap
 from circakit.datasets.load import load
-from circakit.timing.genes import PANEL, SYMBOLS, place_of
+from circakit.genes import PANEL as WHOLE_PANEL
+from circakit.genes import SYMBOLS, place_of
 from made_up import clock_table
 
-TABLE = clock_table()
+TABLE, PANEL = clock_table(), WHOLE_PANEL[:16]
 
 
 def test_a_textbook_clock_is_read():
@@ -22,6 +23,7 @@ def test_a_textbook_clock_is_read():
 SAME_SAMPLES = {
     "linear": 2**TABLE,
     "small linear": 2**TABLE / 100,
+    "log10": TABLE * np.log10(2),
     "centred": TABLE - 7,
     "Entrez": TABLE.set_axis([gene.entrez for gene in PANEL]),
     "Ensembl": TABLE.set_axis([f"ENSMUSG{gene.ensembl:011d}.12" for gene in PANEL]),
@@ -52,10 +54,13 @@ def test_missing_genes_are_counted_and_too_few_give_no_time():
     assert list(result.time_h.isna()) == [False, True, True, False]
 
 
-def test_a_profile_like_no_mouse_is_uncertain():
-    result = clock((15 - TABLE).round(3) - 8)
-    assert (result.status == "uncertain").all()
-    assert ((result.high_h - result.low_h) % 24 > 21).all()
+def test_real_samples_with_their_genes_scrambled_are_uncertain(shared):
+    levels = load("yang2016")[0].values.groupby(level=0).max().reindex(SYMBOLS).to_numpy()
+    scrambled = np.random.default_rng(0).permuted(np.tile(levels, 4), axis=0)
+    result = clock(pd.DataFrame(scrambled, SYMBOLS))
+    uncertain = result[result.status == "uncertain"]
+    assert len(uncertain) > 0.9 * len(result)
+    assert ((uncertain.high_h - uncertain.low_h) % 24 > 21).all()
 
 
 def test_human_tables_get_no_mouse_times():
@@ -82,10 +87,44 @@ def test_lists_of_names(name, symbol):
     assert place_of(name) == (SYMBOLS.index(symbol) if symbol else -1)
 
 
+def test_a_sample_with_every_gene_at_its_daily_mean_is_uncertain():
+    assert list(clock(clock_table(range(24)).mean(axis=1).to_frame()).status) == ["uncertain"]
+
+
+@pytest.mark.parametrize("times", [range(0, 24, 3), [0, 2, 4, 6, 8, 10, 16]])
+def test_a_cohort_takes_away_its_own_baseline(times):
+    offsets = np.random.default_rng(0).normal(0, 3, (16, 1))
+    plain, shifted = (clock(clock_table(times) + each, cohort=True) for each in (20, 20 + offsets))
+    assert list(shifted.time_h) == pytest.approx(list(plain.time_h), abs=0.2)
+    assert distance(shifted.time_h, list(times)).mean() < 1.3
+
+
+def test_a_cohort_from_one_time_of_day_gets_no_confident_time():
+    table = clock_table([8] * 6) + np.random.default_rng(0).normal(0, 0.1, (16, 6))
+    assert (clock(table, cohort=True).status == "uncertain").all()
+    with pytest.raises(InputError, match="a cohort needs"):
+        clock(table.iloc[:, :2], cohort=True)
+
+
+def test_the_scn_is_known_to_run_ahead():
+    table = clock_table(range(0, 24, 3))
+    lead = signed_gap(
+        clock(table, cohort=True).time_h, clock(table, cohort=True, tissue="SCN").time_h
+    )
+    assert 0.5 < lead.mean() < 4
+    with pytest.raises(InputError, match="liver"):
+        clock(table, tissue="lever")
+
+
 def test_a_study_that_the_shipped_model_never_saw(shared):
-    errors = []
-    for course in load("deota2023"):
-        errors += list(
-            distance(clock(course.values).time_h.to_numpy(), course.samples.time_h.to_numpy())
-        )
-    assert np.mean(errors) < 4.5  # Guessing gives 6, and these mice run 2.7 h late.
+    gaps = [
+        signed_gap(clock(c.values).time_h.to_numpy(), c.samples.time_h.to_numpy())
+        for c in load("deota2023")
+    ]
+    assert np.median(np.abs(np.concatenate(gaps) + 2.7)) < 1.5  # These mice run 2.7 h late.
+
+
+def test_a_knocked_out_clock_is_mostly_uncertain(shared):
+    (liver,) = load("cho2012")
+    ok = (clock(liver.values).status == "ok").groupby(liver.samples.control.to_numpy()).mean()
+    assert ok[False] < 0.5 < ok[True]

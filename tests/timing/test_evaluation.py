@@ -1,9 +1,18 @@
 import numpy as np
 import pandas as pd
+import pytest
+from scipy.stats import multivariate_t
 
-from circakit.timing import cohort
-from circakit.timing.benchmark import baseline_predictions, error_table, errors_by_study
-from circakit.timing.training import train_and_test
+from circakit.circular import distance
+from circakit.genes import SYMBOLS
+from circakit.timing import mixture, scores
+from circakit.timing.courses import Courses
+from circakit.timing.fitting import Settings, fit_mixture
+from circakit.timing.paper.baselines import baseline_predictions
+from circakit.timing.paper.bioclock import train_autoencoder
+from circakit.timing.paper.experiments import Experiment
+from circakit.timing.samples import folds, profiles_of
+from circakit.timing.selection import Trials, nested_predictions
 from made_up import clock_table
 
 
@@ -11,24 +20,65 @@ def studies(shifts):
     """Each study's clock runs late by its shift."""
     rng, times, parts = np.random.default_rng(0), np.arange(0, 24, 0.5), []
     for study, shift in shifts.items():
-        levels = clock_table(times - shift).T
+        levels = clock_table(times - shift).T.reindex(columns=SYMBOLS)
         levels += rng.normal(0, 0.05, levels.shape)
-        parts.append(levels.assign(study=study, tissue="liver", sample=levels.index, time_h=times))
+        about = {
+            "study": study,
+            "course": study,
+            "tissue": "liver",
+            "condition": "",
+            "array": False,
+        }
+        parts.append(levels.assign(**about, sample=levels.index, time_h=times))
     return pd.concat(parts, ignore_index=True)
 
 
+SAMPLES = studies({"a": 0, "b": 0, "c": 0, "d": 0, "late": 4})
+
+
 def test_folds_keep_test_samples_out_of_training():
-    samples = studies(dict.fromkeys("abc", 0))
-    random, *by_study = cohort.folds(samples, seed=0)
-    assert random.training.sum() == 101
-    assert [set(samples.study[~fold.training]) for fold in by_study] == [{"a"}, {"b"}, {"c"}]
-    assert all(fold.name not in set(samples.study[fold.training]) for fold in by_study)
+    random, *by_study = folds(SAMPLES, seed=0)
+    assert random.training.sum() == 168
+    assert [set(SAMPLES.study[~fold.training]) for fold in by_study] == [
+        {s} for s in SAMPLES.study.unique()
+    ]
+    assert all(fold.name not in set(SAMPLES.study[fold.training]) for fold in by_study)
 
 
-def test_a_left_out_study_shows_its_whole_shift():
-    samples = studies({"a": 0, "b": 0, "c": 0, "late": 4})
-    model, ours = train_and_test(samples, hidden=[20], steps=1000, seed=0)
-    predictions = pd.concat([ours, baseline_predictions(samples, seed=0)])
-    assert np.allclose(errors_by_study(predictions).loc["late"], 4, atol=0.3)
-    assert 3.8 < model.margin_h < 4.5
-    assert list(error_table(predictions, seed=0).samples) == [57, 192]
+def test_every_method_shows_a_left_out_studys_whole_shift():
+    parts = [
+        nested_predictions(Trials(SAMPLES), SAMPLES[:0]),
+        Experiment([20], steps=1000, seed=0).held_out(SAMPLES, SAMPLES[:1]),
+        baseline_predictions(SAMPLES, seed=0),
+    ]
+    late = scores.by_study(pd.concat(parts, ignore_index=True)).set_index("study").loc["late"]
+    errors = late.drop(["scn", "samples", "chosen"]).astype(float)
+    assert len(errors) == 10
+    assert np.allclose(errors, 4, atol=0.4)
+
+
+def test_nothing_of_a_left_out_study_enters_its_model():
+    spoilt = SAMPLES.copy()
+    spoilt.loc[spoilt.study == "a", ["time_h", "Dbp"]] += 7
+    (first, one), (second, other) = Trials(SAMPLES).model("a"), Trials(spoilt).model("a")
+    assert (first, one.digest()) == (second, other.digest())
+    assert Trials(spoilt).model()[1].digest() != Trials(SAMPLES).model()[1].digest()
+
+
+def test_the_likelihood_is_scipys_with_missing_genes_left_out():
+    model = fit_mixture(Courses.fit(SAMPLES), Settings(tissues=False, platforms=False))
+    profiles = profiles_of(SAMPLES[:2]).copy()
+    profiles[:, 3] = np.nan
+    seen = ~np.isnan(profiles[0])
+    shape = model.covariances[model.scatter[0]][np.ix_(seen, seen)] + mixture.FREE_LEVEL_VARIANCE
+    means = (model.baseline[0] + mixture.harmonics(mixture.HOURS) @ model.rhythm[0])[:, seen]
+    theirs = np.array(
+        [multivariate_t(mean, shape, mixture.FREEDOM).logpdf(profiles[:, seen]) for mean in means]
+    ).T
+    assert model.read(profiles).by_hour == pytest.approx(theirs, abs=1e-5)
+
+
+def test_the_autoencoder_finds_the_circle():
+    samples = SAMPLES[SAMPLES.study != "late"]
+    tell = train_autoencoder(samples, 1000, np.random.default_rng(0))
+    assert distance(tell(samples), samples.time_h).mean() < 1.5

@@ -1,10 +1,12 @@
 import re
 
+import pandas as pd
 import pytest
 
 from circakit.errors import CircakitError
 from circakit.workflow.fingerprint import files_used
 from circakit.workflow.ship import ship
+from circakit.workflow.versus import versus_papers
 
 SUBJECTS = {"rhythms", "timing", "ncbi", "networks"}
 
@@ -53,13 +55,31 @@ def test_ship_copies_a_whole_run_or_nothing(tmp_path):
     run, weights, reference = tmp_path / "run", tmp_path / "weights", tmp_path / "reference"
     for folder in (run / "models", run / "tables", weights):
         folder.mkdir(parents=True)
-    (run / "config.yaml").write_text("paper: {biocycle: {shipped_designs: ['24_4']}}")
-    for path in (run / "models/biocycle_form_24_4.npz", run / "tables/a.tsv", weights / "old.npz"):
+    (run / "config.yaml").write_text("seed: 1")
+    for path in (run / "models/detector.npz", run / "tables/a.tsv", weights / "old.npz"):
         path.write_text(path.name)
-    with pytest.raises(CircakitError, match="lacks bioclock"):
+    with pytest.raises(CircakitError, match="lacks clock"):
         ship(run, weights, reference)
     assert [path.name for path in weights.iterdir()] == ["old.npz"]
-    (run / "models/bioclock.npz").write_text("clock")
+    (run / "models/clock.npz").write_text("clock")
     ship(run, weights, reference)
-    assert {path.read_text() for path in weights.iterdir()} == {"clock", "biocycle_form_24_4.npz"}
+    assert {path.read_text() for path in weights.iterdir()} == {"clock", "detector.npz"}
     assert (reference / "tables/a.tsv").read_text() == "a.tsv"
+
+
+def test_every_published_number_gets_a_row_and_a_verdict():
+    ours = {"dataset": "form_24_4", "arser": 0.86, "ls": 0.7, "jtk": 0.87, "meta2d": 0.87}
+    ours |= {"dnn_f": 0.8, "dnn_f_se": 0.01, "dnn_g": 0.8, "t_test_p": 0.001}
+    rows = versus_papers({"biocycle_auc": pd.DataFrame([ours])})
+    assert rows.groupby("item").size()[["Table 1", "Table 2", "Table 4", "Table 6"]].tolist() == [
+        105,
+        21,
+        61,
+        25,
+    ]
+    notes = rows[:7].set_index("method").note
+    assert notes["arser"] == "Reproduced."
+    assert notes["ls"].startswith("Not reproduced (-0.16). The paper")
+    assert "published: the network is better; ours: the network is worse" in notes["t_test_p"]
+    assert rows.spread[4] == 0.01
+    assert set(rows.note[7:]) == {"Not made by this run."}

@@ -3,9 +3,13 @@ import re
 import pandas as pd
 import pytest
 
-from loopback import CLOSED_PORT
+from loopback import CLOSED_PORT, Server
 
 NOTHING = "Nothing to be done"
+
+
+def last_lines(run):
+    return "\n".join(run.stdout.splitlines()[-3:])
 
 
 def rules_to_rerun(checkout):
@@ -31,14 +35,14 @@ def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, mon
     assert first.returncode == second.returncode == 0, first.stdout
     assert NOTHING in second.stdout
     page = (results / "index.html").read_text()
-    for text in (*("\n".join(run.stdout.splitlines()[-3:]) for run in (first, second)), page):
+    for text in (last_lines(first), last_lines(second), page):
         assert re.search("(?s)Left out.*geo_times.tsv.*CIRCAKIT_MIRROR", text)
-    assert not list(results.glob("tables/liver*")) + list(results.glob("models/bioclock*"))
+    assert not list(results.glob("tables/liver*")) + list(results.glob("models/clock*"))
     made = (results / "tables/biocycle_auc.tsv").stat().st_mtime_ns
 
     third = checkout.snakemake()
     assert third.returncode == 0, third.stdout
-    assert "Left out" not in third.stdout + (results / "index.html").read_text()
+    assert "Left out" not in last_lines(third) + (results / "index.html").read_text()
     assert (results / "tables/biocycle_auc.tsv").stat().st_mtime_ns == made
     genes = pd.read_csv(results / "tables/liver_clock_genes.tsv", sep="\t")
     assert set(genes.symbol) == {"Arntl", "Nr1d1", "Dbp", "Per2"}
@@ -46,6 +50,14 @@ def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, mon
     stamps = pd.read_csv(results / "tables/geo_times.tsv", sep="\t")
     assert stamps.groupby("series").time_h.count().to_dict() == {"GSE71868": 8, "GSE9202": 9}
     assert NOTHING in checkout.snakemake().stdout
+
+    with Server(shared / "mirror") as server:
+        server.uids = [200_009_202, 200_071_868, 200_099_709]
+        monkeypatch.setenv("CIRCAKIT_MIRROR", server.address)
+        everything = checkout.snakemake("--", "all_mouse")
+        monkeypatch.setenv("CIRCAKIT_MIRROR", str(shared / "mirror"))
+    assert everything.returncode == 0, everything.stdout
+    assert len(pd.read_csv(results / "all_mouse/geo_times.tsv.gz", sep="\t")) == 9 + 8 + 12
 
     inference = {"infer_network", "score_networks", "plot_network_roc", "all"}
     assert after_editing(checkout, "networks/group_lasso.py") == inference
@@ -60,7 +72,7 @@ def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, mon
         ("sacle=demo", "sacle: unknown key. Did you mean 'scale'?"),
         ("seed=one", "seed: 'one' is not of type 'integer'"),
         ("demo={bioclock: {step: 5}}", "demo.bioclock.step: unknown key"),
-        ("clock_datasets=[cho2012, yang2016, nobody]", "unknown data set 'nobody'"),
+        ("clock_datasets=[cho2012, yang2016, wen2020, nobody]", "unknown data set 'nobody'"),
         ("real_data=required", "real_data is required, but no answer"),
     ],
 )

@@ -1,12 +1,25 @@
 scale: demo
-clock_datasets: [cho2012, menet2012, yang2016, tognini2020]
+clock_datasets: [cho2012, menet2012, yang2016, tognini2020, quagliarini2019]
+geo_batches: 3
 demo:
   biocycle:
-    training_examples: 20000
+    training_examples: 10000
+    steps: 500
+    test_signals: { form: 500, gauss: 500 }
+    test_sets: [form_48_4, gauss_48_4]
+    missing_designs: ["48_4"]
+    neighbour_examples: 500
+    real_sets:
+      - { dataset: edwards2006, design: "48_4" }
+  detector:
+    designs: 40
     steps: 1000
-    test_signals: { form: 500 }
-    test_sets: [form_48_4]
+    unseen_signals: 500
+    nulls: 500
+    null_designs: ["48_4x2"]
+    thinned_row_step: 50
   bioclock:
+    architectures: ["2x20"]
     steps: 500
   networks:
     - { name: chain3, runs: 2, hours_observed: [6] }

@@ -13,6 +13,7 @@ class File(NamedTuple):
     dataset: str
     study: str
     origin: str
+    platform: str
     tissue: str
     layout: str
     ids: str

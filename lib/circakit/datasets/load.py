@@ -42,6 +42,12 @@ def mouse_symbols() -> pd.Series:
     return pd.Series(genes.SYMBOL.to_numpy(str), index=genes.ENSEMBL.to_numpy(str))
 
 
+def wu_liver_labels() -> pd.Series:
+    """1 for Wu 2012's circadian genes and 0 for its non-circadian ones, by symbol."""
+    circadian, other = (_read(file).iloc[:, 1] for file in files_of("wu2012_labels"))
+    return pd.Series(dict.fromkeys(circadian, 1) | dict.fromkeys(other, 0))
+
+
 def _split(file: File, table: pd.DataFrame) -> list[TimeCourse]:
     labels = pd.Series(table.columns.astype(str))
     found = labels.str.extract(file.samples).dropna(subset="time")
@@ -96,7 +102,7 @@ def _with_sheet(files: list[File]) -> pd.DataFrame:
 
 def _time_teller(files: list[File]) -> pd.DataFrame:
     content = _read(files[0])
-    labels = map(" ".join, zip(content["group"], content["time"], strict=True))
+    labels = map("restricted {} {}".format, content["group"], content["time"])
     return content["expr_mat"].to_pandas().set_axis(list(labels), axis=1)
 
 

@@ -6,12 +6,13 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from circakit.download import NotFoundError, fetch
+from circakit.download import fetch
 from circakit.errors import InputError, blaming
+from circakit.genes import NOT_IN_PANEL, place_of
 from circakit.ncbi import addresses
 from circakit.tables.cells import column
 from circakit.tables.read import read_table
-from circakit.timing.genes import NOT_IN_PANEL, place_of
+from circakit.transport import NotFoundError
 
 ENTREZ_COLUMNS = ("gene id", "entrez_gene_id", "locuslink", "gene")
 SYMBOL_COLUMNS = ("gene symbol", "gene_symbol", "symbol", "ilmn_gene")
@@ -31,7 +32,12 @@ def panel_probes(platform: str, probe_maps: Path | None) -> dict[str, int] | Non
         opener = gzip.open if url.endswith(".gz") else open
         with (
             suppress(NotFoundError),
-            opener(fetch(url), "rt", encoding="utf-8", errors="replace") as file,
+            opener(
+                fetch(url, check=None if opener is gzip.open else _check_whole),
+                "rt",
+                encoding="utf-8",
+                errors="replace",
+            ) as file,
         ):
             if (probes := read_platform(file)) is not None:
                 return probes
@@ -56,6 +62,17 @@ def read_platform(lines: Iterable[str]) -> dict[str, int] | None:
     table = takewhile(lambda line: not line.startswith("!"), lines)
     rows = (line.rstrip("\r\n").split("\t") for line in table)
     return _in_panel((row[0], _names(row, columns)) for row in rows)
+
+
+def _check_whole(path: Path) -> None:
+    """A record that comes unzipped and without a length shows a cut only by its missing end."""
+    with path.open("rb") as file:
+        first = file.readline()
+        marks = [
+            line.lower().strip() for line in file if line.lower().startswith(b"!platform_table_")
+        ]
+    if not first.startswith(b"^") or marks[-1:] == [b"!platform_table_begin"]:
+        raise ValueError("it is not a whole SOFT record")
 
 
 def _names(row: list[str], columns: dict[str, int]) -> Iterator[str]:

@@ -5,16 +5,24 @@ import gzip
 import re
 from collections import defaultdict, deque
 from collections.abc import Container, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
 import pandas as pd
 
-from circakit.download import NotFoundError, fetch, list_folder
+from circakit.download import cached_path, fetch, list_folder
 from circakit.ncbi import addresses
+from circakit.transport import NotFoundError
 
 BEGIN, END = "!series_matrix_table_begin", "!series_matrix_table_end"
+# The other sample lines, protocols above all, can fill hundreds of megabytes.
+KEYS = {
+    *("geo_accession", "title", "platform_id", "organism_ch1", "source_name_ch1"),
+    *("characteristics_ch1", "channel_count", "type", "library_strategy", "data_row_count"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,16 +46,28 @@ class Header:
         return [own[0] if own else "" for own in self.cells(key)]
 
 
-def fetch_matrices(series: str) -> list[Path]:
+@contextmanager
+def fetched(series: str, *, keep: bool) -> Iterator[list[Path]]:
     """One file for each platform. Raises NotFoundError if the series has none."""
-    try:
-        return [fetch(addresses.single_matrix(series), check=_check_whole)]
-    except NotFoundError:
-        folder = addresses.matrix_folder(series)
-        wanted = re.compile(rf"{series}-GPL\d+{re.escape(addresses.MATRIX_ENDING)}")
-        if not (names := list(filter(wanted.fullmatch, list_folder(folder)))):
-            raise
-    return [fetch(folder + name, check=_check_whole) for name in names]
+    with ExitStack() as afterwards:
+
+        def get(url: str) -> Path:
+            if not keep and not cached_path(url).exists():
+                afterwards.callback(cached_path(url).unlink, missing_ok=True)
+            return fetch(url, check=_check_whole)
+
+        try:
+            paths = [get(addresses.single_matrix(series))]
+        except NotFoundError:
+            folder = addresses.matrix_folder(series)
+            wanted = re.compile(rf"{series}-GPL\d+{re.escape(addresses.MATRIX_ENDING)}")
+            if not (
+                paths := [
+                    get(folder + name) for name in list_folder(folder) if wanted.fullmatch(name)
+                ]
+            ):
+                raise
+        yield paths
 
 
 def open_text(path: Path) -> TextIO:
@@ -62,8 +82,8 @@ def read_header(path: Path) -> Header:
             if line.lower().startswith(BEGIN):
                 break
             key, _, rest = line.rstrip("\n").partition("\t")
-            if key.lower().startswith("!sample_"):
-                lines[key.lower().removeprefix("!sample_")].append(_cells(rest))
+            if (name := key.lower().removeprefix("!sample_")) in KEYS:
+                lines[name].append(_cells(rest))
             elif key.lower() in ("!series_title", "!series_summary", "!series_overall_design"):
                 series.append(rest)
     if "geo_accession" not in lines:
@@ -80,10 +100,12 @@ def read_rows(path: Path, probes: Container[str], background: int) -> pd.DataFra
         for number, line in enumerate(lines):
             probe, _, rest = line.partition("\t")
             if (probe := probe.strip('"')) in probes or number < background:
-                kept[probe] = (_cells(rest) + [""] * len(samples))[: len(samples)]
-    table = pd.DataFrame.from_dict(kept, orient="index", columns=samples)
-    numbers = table.apply(pd.to_numeric, errors="coerce").astype(float)
-    return numbers.where(numbers.abs() < float("inf"))
+                cells = (_cells(rest) + [""] * len(samples))[: len(samples)]
+                kept[probe] = pd.to_numeric(np.array(cells, dtype=object), errors="coerce").astype(
+                    float
+                )
+    values = np.array(list(kept.values()))
+    return pd.DataFrame(np.where(np.isfinite(values), values, np.nan), list(kept), samples)
 
 
 def has_rows(path: Path) -> bool:

@@ -16,13 +16,67 @@ METHODS = {
 }
 
 
-def roc_panels(curves: pd.DataFrame) -> Figure:
-    figure, axes = style.panels(curves.dataset.nunique(), 3, share=True)
-    for panel, (dataset, own) in zip(axes, curves.groupby("dataset", sort=False), strict=True):
-        for method, (name, colour) in METHODS.items():
-            curve = own[own.method == method]
-            panel.plot(curve.fpr, curve.tpr, color=colour, label=name, linewidth=1.2)
+AXES = {
+    "roc": ("False-positive rate", "True-positive rate"),
+    "snr": ("Signal-to-noise ratio", "AUC"),
+    "accuracy": ("p-value cut-off (dashed: the network's own yes or no)", "Accuracy"),
+    "missing": ("Replicates removed at each time, of 3", "AUC"),
+}
+
+
+def curve_panels(curves: pd.DataFrame, name: str) -> Figure:
+    """A panel for each data set, and a line for each method, with one standard error."""
+    shown = curves[curves.curve == name]
+    figure, axes = style.panels(shown.dataset.nunique(), 3, share=True)
+    for panel, (dataset, own) in zip(axes, shown.groupby("dataset", sort=False), strict=True):
+        for method, (label, colour) in METHODS.items():
+            line = own[own.method == method]
+            panel.plot(line.x, line.y, color=colour, label=label, linewidth=1.2)
+            panel.fill_between(
+                line.x, line.y - line.se, line.y + line.se, color=colour, alpha=0.2, linewidth=0
+            )
+        if name == "accuracy":
+            binary = curves[(curves.curve == "binary") & (curves.dataset == dataset)]
+            for method, line in binary.groupby("method"):
+                panel.plot(line.x, line.y, "--", color=METHODS[method][1], linewidth=1)
+            panel.axvline(0.05, color=style.GREY, linestyle=":", linewidth=0.8)
+            panel.set_xscale("log")
+        elif name != "roc":
+            panel.set_xticks(own.x.unique())
         style.title(panel, dataset)
-    style.roc_frame(figure, axes)
-    style.legend(axes[0], "lower right")
+    if name == "roc":
+        style.roc_frame(figure, axes)
+    style.label_all(figure, *AXES[name])
+    figure.legend(
+        *axes[0].get_legend_handles_labels(), loc="outside right upper", frameon=False, fontsize=8
+    )
+    return figure
+
+
+def p_value_histograms(curves: pd.DataFrame) -> Figure:
+    """For the first data set. A calibrated method's aperiodic bars lie along the dotted line."""
+    first = curves[curves.dataset == curves.dataset.iloc[0]]
+    figure, axes = style.panels(len(METHODS), 4, size=(2.5, 2.2), share=True)
+    for panel, (method, (label, _)) in zip(axes, METHODS.items(), strict=True):
+        for kind, colour in (("periodic", style.GREEN), ("aperiodic", style.RED)):
+            bars = first[(first.method == method) & (first.curve == f"p_{kind}")]
+            panel.stairs(bars.y, [*bars.x, 1], color=colour, label=kind, linewidth=1.3)
+        panel.axhline(1 / len(bars), color=style.GREY, linestyle=":", linewidth=0.8)
+        panel.set_title(label, fontsize=10)
+    style.legend(axes[0], "upper right")
+    style.label_all(figure, f"p-value on {first.dataset.iloc[0]}", "Share of signals")
+    return figure
+
+
+def real_examples(examples: pd.DataFrame) -> Figure:
+    groups = examples.sort_values("label", ascending=False, kind="stable").groupby(
+        ["label", "dataset", "id"], sort=False
+    )
+    figure, axes = style.panels(len(groups), 5, size=(2.4, 1.9))
+    for panel, ((periodic, dataset, name), own) in zip(axes, groups, strict=True):
+        colour = style.GREEN if periodic else style.RED
+        panel.plot(own.time_h, own.level, ".", color=colour, alpha=0.5, markersize=3)
+        panel.plot(own.groupby("time_h")["level"].mean(), color=colour)
+        panel.set_title(f"{dataset}\n{name}", fontsize=8)
+    style.label_all(figure, "Time (h)", "log2 level")
     return figure

@@ -5,17 +5,26 @@ from matplotlib.figure import Figure
 
 from circakit.circular import DAY_H, signed_gap
 from circakit.plots import style
+from circakit.timing.samples import RANDOM_SPLIT, STUDY_LEFT_OUT
+
+SHOWN = (
+    ("BIO_CLOCK", "bio_clock", RANDOM_SPLIT),
+    ("BIO_CLOCK", "bio_clock", STUDY_LEFT_OUT),
+    ("circakit", "circakit", STUDY_LEFT_OUT),
+    ("circakit --cohort", "circakit_cohort", STUDY_LEFT_OUT),
+)
 
 
 def predicted_against_true(predictions: pd.DataFrame) -> Figure:
-    figure, axes = style.panels(predictions.split.nunique(), 2, size=(4, 3.8), share=True)
-    for panel, (split, own) in zip(axes, predictions.groupby("split", sort=False), strict=True):
+    figure, axes = style.panels(len(SHOWN), 2, size=(4, 3.6), share=True)
+    for panel, (name, method, split) in zip(axes, SHOWN, strict=True):
+        own = predictions[(predictions.method == method) & (predictions.split == split)]
         nearest = own.time_h + signed_gap(own.predicted_h, own.time_h)
-        for name, rows in (("other tissues", own.tissue != "scn"), ("SCN", own.tissue == "scn")):
-            panel.plot(own.time_h[rows], nearest[rows], ".", alpha=0.5, label=name)
+        for tissue, rows in (("other tissues", own.tissue != "scn"), ("SCN", own.tissue == "scn")):
+            panel.plot(own.time_h[rows], nearest[rows], ".", alpha=0.5, label=tissue)
         panel.plot([0, DAY_H], [0, DAY_H], color=style.GREY, linestyle=":")
         panel.set(xticks=range(0, 25, 6), yticks=range(-12, 37, 6))
-        style.title(panel, f"{split}: {len(own)} samples")
+        style.title(panel, f"{name}, {split}")
     style.legend(axes[0])
     style.label_all(figure, "True time (ZT, h)", "Predicted time, nearest turn of the clock (h)")
     return figure

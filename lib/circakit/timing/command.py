@@ -5,22 +5,31 @@ import logging
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, some
+from circakit.errors import InputError, check_choice, some
+from circakit.genes import PANEL, SYMBOLS, check_mouse, places_of
 from circakit.tables import cells
-from circakit.timing.bioclock import BioClock
-from circakit.timing.genes import PANEL, SYMBOLS, check_mouse, places_of
-from circakit.timing.stamps import shipped_model, stamp
+from circakit.timing.model import ClockModel
+from circakit.timing.stamps import stamp
 
 log = logging.getLogger(__name__)
 
 
 def clock(
-    table: pd.DataFrame, *, species: str | None = None, model: BioClock | None = None
+    table: pd.DataFrame,
+    *,
+    cohort: bool = False,
+    tissue: str | None = None,
+    species: str | None = None,
+    model: ClockModel | None = None,
 ) -> pd.DataFrame:
     """Estimate the time of day (ZT) at which each mouse sample, a column of `table`, was taken.
 
     Genes are symbols, Entrez IDs or Ensembl IDs, in the index, the first column or a text column.
+    `cohort` declares that the samples are one tissue, collected around the clock.
     """
+    model = model or ClockModel.load()
+    if tissue is not None:
+        check_choice("tissue", tissue := tissue.lower(), model.tissues)
     if species is not None and species.lower() != "mouse":
         raise InputError(f"the model is for mouse only, not {species!r}.")
     ids, columns = cells.split_ids(table)
@@ -44,6 +53,6 @@ def clock(
         f" (lacking {some(absent)})" if absent else "",
         "" if numeric.all() else f"; not samples: {some(columns.columns[~numeric])}",
     )
-    stamps = stamp(cells.as_numbers(samples, ids), places, model or shipped_model())
+    stamps = stamp(cells.as_numbers(samples, ids), places, model, cohort=cohort, tissue=tissue)
     stamps.insert(0, "sample", cells.labels(samples))
     return stamps

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from circakit.datasets.load import load
-from circakit.timing.genes import SYMBOLS, places_of
+from circakit.genes import SYMBOLS, places_of
 from circakit.timing.profiles import log_profiles, panel_levels
 
 
@@ -11,7 +11,9 @@ def gather_profiles(dataset: str) -> pd.DataFrame:
     parts = []
     for course in load(dataset):
         levels = panel_levels(course.values.to_numpy(), places_of(course.values.index))
-        part = course.samples.assign(study=course.file.study, tissue=course.tissue)
+        part = course.samples.assign(
+            study=course.file.study, tissue=course.tissue, array=course.file.platform == "array"
+        )
         part[SYMBOLS] = log_profiles(levels, linear=course.file.scale != "log2")
         parts.append(part)
     return pd.concat(parts, ignore_index=True)

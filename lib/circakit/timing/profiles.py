@@ -3,9 +3,9 @@
 import numpy as np
 
 from circakit.arrays import Array
-from circakit.timing.genes import PANEL
+from circakit.genes import PANEL
 
-# A gene that is not detected is put this many doublings below the sample's median gene.
+# No gene is put more than this many doublings below the sample's median gene.
 FLOOR = 7.0
 
 
@@ -16,10 +16,15 @@ def panel_levels(values: Array, places: Array) -> Array:
     return levels.T
 
 
-def log_profiles(levels: Array, linear: Array | bool) -> Array:
-    """log2 levels about the sample's median; all NaN where most genes are undetected."""
+def log_profiles(levels: Array, linear: bool) -> Array:
+    """log2 levels about the sample's median; all NaN where most genes are undetected.
+
+    An undetected gene is put one doubling below the faintest gene that was detected.
+    """
     with np.errstate(divide="ignore", invalid="ignore"):
-        logs = np.where(np.reshape(linear, (-1, 1)), np.log2(np.maximum(levels, 0)), levels)
+        logs = np.log2(np.maximum(levels, 0)) if linear else levels
         ordered, count = np.sort(logs, axis=1), (~np.isnan(logs)).sum(axis=1, keepdims=True)
         median = np.take_along_axis(ordered, (count - 1) // 2, axis=1)
-        return np.where(np.isfinite(median), np.maximum(logs - median, -FLOOR), np.nan)
+        faintest = np.where(np.isfinite(logs), logs, np.inf).min(axis=1, keepdims=True)
+        floor = np.maximum(faintest - 1 - median, -FLOOR)
+        return np.where(np.isfinite(median), np.maximum(logs - median, floor), np.nan)

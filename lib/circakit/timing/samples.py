@@ -1,4 +1,4 @@
-"""The BioClock data set: timed mouse samples, and the ways to hold some out."""
+"""Timed mouse samples from public studies, and the ways to hold some out."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,12 +9,18 @@ import pandas as pd
 from circakit.arrays import Array
 from circakit.circular import DAY_H, distance
 from circakit.files import PathLike
+from circakit.genes import SYMBOLS
 from circakit.seeds import stream
 from circakit.tables.write import stack_tables
-from circakit.timing.genes import SYMBOLS
 
-RANDOM_SPLIT, STUDY_LEFT_OUT = "random 70/30", "study left out"
+RANDOM_SPLIT, STUDY_LEFT_OUT, PERTURBED = "random 70/30", "study left out", "perturbed"
 TRAINING_SHARE = 0.7
+# Studies name tissues differently. Any other name is cut at its first underscore.
+TISSUES = {
+    **dict.fromkeys(["brown", "brown_adipose", "bat"], "brown-fat"),
+    **dict.fromkeys(["white", "white_adipose", "ewat", "iwat"], "white-fat"),
+    **dict.fromkeys(["brain_stem", "cerebellum", "hypothalamus"], "brain"),
+}
 
 
 class Fold(NamedTuple):
@@ -23,33 +29,43 @@ class Fold(NamedTuple):
     training: Array
 
 
-def read_controls(paths: Iterable[PathLike]) -> pd.DataFrame:
+def read_samples(paths: Iterable[PathLike], *, controls: bool = True) -> pd.DataFrame:
+    """`course` names one tissue of one study under one condition."""
     samples = stack_tables(paths)
-    return samples[samples.control].reset_index(drop=True)
+    samples = samples[samples.control == controls].reset_index(drop=True)
+    return samples.assign(
+        course=samples.study
+        + " "
+        + samples.tissue
+        + " "
+        + samples.condition.fillna("").astype(str),
+        tissue=[TISSUES.get(name, name.partition("_")[0]) for name in samples.tissue],
+        time_h=samples.time_h % DAY_H,
+    )
 
 
 def profiles_of(samples: pd.DataFrame) -> Array:
     return samples[SYMBOLS].to_numpy(dtype=float)
 
 
+def random_split(samples: pd.DataFrame, seed: int) -> Fold:
+    order = stream(seed, "clock split").permutation(len(samples))
+    return Fold(RANDOM_SPLIT, "all", order < TRAINING_SHARE * len(samples))
+
+
 def folds(samples: pd.DataFrame, seed: int) -> Iterator[Fold]:
     """The paper's split, and then the one that users face."""
-    order = stream(seed, "clock split").permutation(len(samples))
-    yield Fold(RANDOM_SPLIT, "all", order < TRAINING_SHARE * len(samples))
+    yield random_split(samples, seed)
     for study in sorted(set(samples.study)):
         yield Fold(STUDY_LEFT_OUT, study, (samples.study != study).to_numpy())
 
 
-def held_out_rows(samples: pd.DataFrame, fold: Fold, method: str, predicted: Array) -> pd.DataFrame:
-    rows = samples.loc[~fold.training, ["study", "tissue", "sample", "time_h"]]
-    true = rows.time_h.to_numpy() % DAY_H
-    return rows.assign(
-        time_h=true,
-        split=fold.split,
-        method=method,
-        predicted_h=predicted,
-        error_h=distance(predicted, true),
-    )
+def prediction_rows(
+    samples: pd.DataFrame, split: str, method: str, predicted: Array
+) -> pd.DataFrame:
+    rows = samples[["study", "tissue", "condition", "sample", "time_h"]]
+    error = distance(predicted, rows.time_h.to_numpy())
+    return rows.assign(split=split, method=method, predicted_h=predicted, error_h=error)
 
 
 def study_weights(studies: pd.Series) -> Array:

@@ -6,8 +6,9 @@ from hashlib import sha256
 from urllib.parse import urlsplit
 
 from circakit.datasets.catalog import files_of
-from circakit.download import DownloadError, NotFoundError, UnreachableError, cached_path, probe
+from circakit.download import cached_path, probe
 from circakit.ncbi import addresses
+from circakit.transport import DownloadError, NotFoundError, UnreachableError
 
 CURE = (
     "To get them, connect to the internet, or set CIRCAKIT_MIRROR to a copy of the data (and "

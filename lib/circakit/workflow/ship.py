@@ -4,11 +4,11 @@ import shutil
 import sys
 from pathlib import Path
 
-import yaml
-
 from circakit.errors import CircakitError
 from circakit.files import replacing
 from circakit.mlp import SHIPPED
+
+MODELS = ("detector.npz", "clock.npz")
 
 
 def ship(run: Path, weights: Path, reference: Path) -> list[Path]:
@@ -16,11 +16,9 @@ def ship(run: Path, weights: Path, reference: Path) -> list[Path]:
     config = run / "config.yaml"
     if not config.is_file():
         raise CircakitError(f"{run} holds no finished run. Run `snakemake --cores N` first.")
-    designs = yaml.safe_load(config.read_bytes())["paper"]["biocycle"]["shipped_designs"]
-    models = ["bioclock.npz", *(f"biocycle_form_{design}.npz" for design in designs)]
-    if absent := [name for name in models if not (run / "models" / name).is_file()]:
+    if absent := [name for name in MODELS if not (run / "models" / name).is_file()]:
         raise CircakitError(f"{run} lacks {', '.join(absent)}. Run it with the real data in reach.")
-    copies = {weights / name: run / "models" / name for name in models}
+    copies = {weights / name: run / "models" / name for name in MODELS}
     copies |= {
         reference / path.relative_to(run): path for path in [config, *run.glob("tables/*.tsv")]
     }

@@ -1,4 +1,4 @@
-"""BIO_CLOCK against the simpler learners that the paper names."""
+"""Simpler learners, each tuned inside its training samples."""
 
 from typing import Any
 
@@ -10,59 +10,56 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from circakit.arrays import Array
+from circakit.arrays import Array, z_scores
 from circakit.circular import distance, from_circle, to_circle
-from circakit.seeds import stream
-from circakit.splits import contrast, score_splits
-from circakit.timing import cohort
-from circakit.timing.bioclock import Encoder
+from circakit.genes import PANEL, PAPER_GENES
+from circakit.timing.paper.inputs import encoder
+from circakit.timing.samples import RANDOM_SPLIT, folds, prediction_rows
 
-LEARNERS: dict[str, tuple[Any, dict[str, list[float]]]] = {
-    "ridge": (Ridge(), {"alpha": [0.1, 1, 10, 100]}),
-    "knn": (KNeighborsRegressor(weights="distance"), {"n_neighbors": [1, 3, 10, 30]}),
-    "tree": (DecisionTreeRegressor(random_state=0), {"min_samples_leaf": [1, 3, 10, 30]}),
+RIDGE = Ridge(), {"alpha": [0.01, 0.1, 1, 10, 100, 1000]}
+LEARNERS: dict[str, tuple[int, Any, dict[str, Any]]] = {
+    "ridge": (PAPER_GENES, *RIDGE),
+    "knn": (PAPER_GENES, KNeighborsRegressor(weights="distance"), {"n_neighbors": [1, 3, 10, 20]}),
+    "tree": (
+        PAPER_GENES,
+        DecisionTreeRegressor(random_state=0),
+        {"min_samples_leaf": [1, 3, 10, 30]},
+    ),
+    "ridge_40": (len(PANEL), *RIDGE),
 }
 
 
 def baseline_predictions(samples: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Each learner is tuned inside the training samples, by the same kind of split as the test."""
-    scorer = make_scorer(_circular_error, greater_is_better=False)
-    parts = []
-    for fold in cohort.folds(samples, seed):
-        training = samples[fold.training]
-        inputs = Encoder.learn(cohort.profiles_of(training)).inputs(cohort.profiles_of(samples))
+    """The tuning splits are of the same kind as the test."""
+    scorer, parts = make_scorer(_circular_error, greater_is_better=False), []
+    for fold in folds(samples, seed):
+        training, test = samples[fold.training], samples[~fold.training]
         inner = list(
             KFold(5, shuffle=True, random_state=0).split(training)
-            if fold.split == cohort.RANDOM_SPLIT
+            if fold.split == RANDOM_SPLIT
             else GroupKFold(min(5, training.study.nunique())).split(training, groups=training.study)
         )
-        for name, (learner, grid) in LEARNERS.items():
-            search = GridSearchCV(learner, grid, scoring=scorer, cv=inner)
-            search.fit(inputs[fold.training], to_circle(training.time_h.to_numpy()))
-            predicted = from_circle(search.predict(inputs[~fold.training]))
-            parts.append(cohort.held_out_rows(samples, fold, name, predicted))
+        for name, (genes, learner, grid) in LEARNERS.items():
+            encode, search = (
+                encoder(training, genes),
+                GridSearchCV(learner, grid, scoring=scorer, cv=inner),
+            )
+            search.fit(encode(training), to_circle(training.time_h.to_numpy()))
+            parts.append(
+                prediction_rows(test, fold.split, name, from_circle(search.predict(encode(test))))
+            )
+        parts.append(prediction_rows(test, fold.split, "timetable", timetable(training, test)))
     return pd.concat(parts, ignore_index=True)
 
 
-def errors_by_study(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Mean absolute error in hours, with each study left out of training in turn."""
-    unseen = predictions[predictions.split == cohort.STUDY_LEFT_OUT]
-    return unseen.pivot_table("error_h", "study", "method", sort=False)
-
-
-def error_table(predictions: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """The t-test pairs 10 subsets of the random split's test samples, or the left-out studies."""
-    random = predictions[predictions.split == cohort.RANDOM_SPLIT]
-    errors = {name: own.error_h.to_numpy() for name, own in random.groupby("method", sort=False)}
-    no_error = np.zeros_like(errors["bio_clock"])
-    subsets = score_splits(lambda _, e: float(e.mean()), no_error, errors, stream(seed, "subsets"))
-    scores = {cohort.RANDOM_SPLIT: subsets, cohort.STUDY_LEFT_OUT: errors_by_study(predictions)}
-    tested = predictions[predictions.method == "bio_clock"].split.value_counts()
-    return pd.DataFrame(
-        {"split": split, "samples": tested[split]}
-        | contrast(own, ["bio_clock"], higher_is_better=False)
-        for split, own in scores.items()
-    )
+def timetable(training: pd.DataFrame, test: pd.DataFrame) -> Array:
+    """Ueda et al. 2004: the hour at which cosines at the genes' peak times match best."""
+    encode = encoder(training, len(PANEL))
+    levels, hours = encode(training), np.arange(0, 24, 0.1)
+    peaks = from_circle((levels - levels.mean(axis=0)).T @ to_circle(training.time_h.to_numpy()))
+    standard = (encode(test) - levels.mean(axis=0)) / np.maximum(levels.std(axis=0), 1e-9)
+    templates = z_scores(to_circle(hours) @ to_circle(peaks).T)
+    return hours[(standard @ templates.T).argmax(axis=1)]
 
 
 def _circular_error(true: Array, predicted: Array) -> float:

@@ -1,71 +1,58 @@
-"""BIO_CLOCK as published: 16 genes, z-scored within the sample, to a cosine and a sine."""
+"""BIO_CLOCK: a few genes, z-scored within the sample, through a network to a cosine and a sine."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
-from circakit.arrays import Array, row_means, z_scores
-from circakit.circular import from_circle
-from circakit.files import PathLike
-from circakit.mlp import Network, load_model, save_model
+from circakit.arrays import Array
+from circakit.circular import from_circle, to_circle
+from circakit.genes import PAPER_GENES
+from circakit.timing.paper.inputs import encoder
+from circakit.training import Schedule, Tensor, coupled_error, fit, tf
 
+PAPER_RATE, PAPER_DECAY = 0.1, 1.002
 
-@dataclass(frozen=True)
-class Encoder:
-    """What the training samples say of a typical profile."""
-
-    baseline: Array
-    centre: Array
-    precision: Array
-
-    @classmethod
-    def learn(cls, profiles: Array) -> Self:
-        baseline = np.nan_to_num(np.ma.masked_invalid(profiles).mean(axis=0).filled(np.nan))
-        inputs = _inputs(profiles, baseline)
-        # z-scores sum to zero, so their covariance needs a ridge to have an inverse.
-        covariance = np.cov(inputs.T) + 0.01 * np.eye(len(baseline))
-        return cls(baseline, inputs.mean(axis=0), np.linalg.inv(covariance))
-
-    def inputs(self, profiles: Array) -> Array:
-        return _inputs(profiles, self.baseline)
-
-    def strangeness(self, profiles: Array) -> Array:
-        """The Mahalanobis distance from the training samples."""
-        gaps = self.inputs(profiles) - self.centre
-        return np.sqrt(((gaps @ self.precision) * gaps).sum(axis=1))
+Teller = Callable[[pd.DataFrame], Array]
 
 
-def _inputs(profiles: Array, baseline: Array) -> Array:
-    """A missing gene takes its usual level, moved with the sample's other genes."""
-    usual = baseline + row_means(profiles - baseline)
-    return z_scores(np.where(np.isnan(profiles), usual, profiles))
+def train_bioclock(
+    samples: pd.DataFrame,
+    hidden: Sequence[int],
+    steps: int,
+    rng: np.random.Generator,
+    genes: int = PAPER_GENES,
+) -> Teller:
+    encode, plan = encoder(samples, genes), Schedule(steps, PAPER_RATE, PAPER_DECAY)
+    network = fit(
+        encode(samples), to_circle(samples.time_h.to_numpy()), coupled_error, hidden, plan, rng
+    )
+    # The coupled outputs' division by their length does not change their angle.
+    return lambda new: from_circle(network(encode(new)))
 
 
-@dataclass(frozen=True)
-class BioClock:
-    """`margin_h` and `strangest` are measured on studies left out of training."""
+def train_autoencoder(samples: pd.DataFrame, steps: int, rng: np.random.Generator) -> Teller:
+    """A bottleneck of two coupled units, trained without times, which only orient it."""
+    encode, plan = encoder(samples), Schedule(steps, PAPER_RATE / 10, PAPER_DECAY)
+    inputs = encode(samples)
+    network = fit(inputs, inputs, _reconstruction_error, [100], plan, rng)
+    angles, true = network(inputs)[:, :2] @ [1, 1j], to_circle(samples.time_h.to_numpy()) @ [1, 1j]
+    angles /= np.abs(angles)
+    forwards, backwards = np.mean(true / angles), np.mean(true * angles)
+    turn, sense = (forwards, 1) if abs(forwards) >= abs(backwards) else (backwards, -1)
 
-    encoder: Encoder
-    network: Network
-    margin_h: float = np.nan
-    strangest: float = np.nan
+    def tell(new: pd.DataFrame) -> Array:
+        point = turn * (network(encode(new))[:, :2] @ [1, sense * 1j])
+        return from_circle(np.column_stack([point.real, point.imag]))
 
-    def times(self, profiles: Array) -> Array:
-        # The coupled outputs' division by their length does not change their angle.
-        return from_circle(self.network(self.encoder.inputs(profiles)))
+    return tell
 
-    def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
-        limits = {"margin_h": self.margin_h, "strangest": self.strangest}
-        save_model(path, vars(self.encoder) | self.network.to_arrays("clock") | limits, made_by)
 
-    @classmethod
-    def load(cls, path: PathLike) -> Self:
-        arrays = load_model(path)
-        return cls(
-            Encoder(arrays["baseline"], arrays["centre"], arrays["precision"]),
-            Network.from_arrays(arrays, "clock"),
-            float(arrays["margin_h"]),
-            float(arrays["strangest"]),
-        )
+def _reconstruction_error(outputs: Tensor, inputs: Tensor) -> Tensor:
+    """The first two outputs are the bottleneck, and the decoder is the batch's best linear one."""
+    code = tf.pad(
+        tf.math.l2_normalize(outputs[:, :2], axis=1), [[0, 0], [0, 1]], constant_values=1.0
+    )
+    gram = tf.transpose(code) @ code + 0.01 * tf.eye(3)
+    decoder = tf.stop_gradient(tf.linalg.inv(gram) @ tf.transpose(code) @ inputs)
+    return tf.reduce_mean(tf.reduce_sum(tf.square(code @ decoder - inputs), axis=1))

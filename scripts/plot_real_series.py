@@ -1,10 +1,10 @@
-"""Draw BIO_CLOCK's held-out predictions."""
+"""Draw labelled real series."""
 
 from __main__ import snakemake
+from circakit.plots.detectors import real_examples
 from circakit.plots.style import save
-from circakit.plots.timing import predicted_against_true
 from circakit.tables.write import stack_tables
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-save(predicted_against_true(stack_tables(snakemake.input)), snakemake.output[0])
+save(real_examples(stack_tables(snakemake.input)), snakemake.output[0])

@@ -1,0 +1,1 @@
+"""BIO_CLOCK as published, and the comparisons that the paper makes."""

@@ -1,0 +1,172 @@
+# The papers' numbers. `table` names ours, whose first column holds the case and whose other
+# columns are the methods. `reasons` explain a gap wider than `tolerance`;
+# the first pattern that matches "case method" is used.
+
+- paper: BIO_CYCLE
+  item: Table 1
+  table: biocycle_auc
+  tolerance: 0.03
+  methods: &detectors [arser, ls, jtk, meta2d, dnn_f, dnn_g, t_test_p]
+  published:
+    form_24_4: [0.85, 0.86, 0.87, 0.87, 0.92, 0.91, 0]
+    form_24_6: [0.72, 0.81, 0.76, 0.81, 0.85, 0.84, 0]
+    form_48_4: [0.94, 0.95, 0.95, 0.95, 0.97, 0.96, 0.000003]
+    form_48_8: [0.83, 0.86, 0.78, 0.86, 0.89, 0.89, 0.000001]
+    form_24_U: [0.80, 0.84, 0.85, 0.84, 0.89, 0.88, 0]
+    form_48_U: [0.89, 0.92, 0.83, 0.92, 0.94, 0.93, 0]
+    gauss_24_4: [0.85, 0.89, 0.89, 0.89, 0.92, 0.94, 0]
+    gauss_24_6: [0.73, 0.85, 0.78, 0.85, 0.88, 0.89, 0.000001]
+    gauss_48_4: [0.96, 0.95, 0.95, 0.96, 0.97, 0.97, 0.0005]
+    gauss_48_8: [0.90, 0.91, 0.80, 0.92, 0.93, 0.93, 0.000002]
+    gauss_24_U: [0.84, 0.89, 0.88, 0.89, 0.91, 0.92, 0]
+    gauss_48_U: [0.93, 0.94, 0.85, 0.94, 0.95, 0.96, 0.000002]
+    arser_44_4: [0.99, 0.98, 0.97, 0.99, 0.99, 0.99, 0]
+    jtk_48_1: [1.00, 1.00, 1.00, 1.00, 1.00, 1.00, 0.2]
+    jtk_48_4: [0.96, 0.97, 0.98, 0.98, 0.98, 0.97, 1]
+  reasons:
+    "jtk_48_4 (dnn|t_test)": >-
+      Half of this set's nulls carry an outlier, while in our BioCycle_Form only cosines do, so the
+      networks never learn that noise can have one. The paper does not say how it mixed them.
+    "gauss_24_(6|U) (dnn|t_test)|gauss.* dnn_f": >-
+      The networks see only replicate means. With our Gaussian-process ranges, which the paper does
+      not give, the scatter among replicates also tells the classes apart, and the baselines use it.
+    "dnn_g": >-
+      Our aperiodic Gaussian processes are nearly white, so DNN_G never sees a drift or
+      autocorrelation. The paper does not give its ranges.
+    "jtk$": >-
+      Ours puts uneven times on their common grid and ranks by the uncapped p-value, its best fair
+      setting. MetaCycle caps p at 1, which ties many series.
+    "": &generator The paper does not give its trend sizes, its mix of kinds or its definition of SNR.
+
+- paper: BIO_CYCLE
+  item: Table 2
+  table: biocycle_real
+  tolerance: 0.03
+  methods: *detectors
+  published:
+    real_24_4: [0.97, 0.97, 0.89, 0.97, 0.97, 0.97, 0.7]
+    real_48_1: [0.96, 0.94, 0.91, 0.98, 0.98, 0.97, 0.5]
+    real_48_2: [0.98, 0.97, 0.95, 0.96, 0.94, 0.95, 0.3]
+  our_cases: &real_cases { real_24_4: real_20_4, real_48_1: real_47_1, real_48_2: real_46_2 }
+  reasons:
+    "": &other_data >-
+      The paper's 36 data sets are not available, and it weeded both classes by eye. Ours are other
+      studies, labelled by rule, with negatives that the baselines cannot get wrong.
+
+- paper: BIO_CYCLE
+  item: Table 3
+  table: biocycle_period
+  tolerance: 0.05
+  methods: *detectors
+  published:
+    form_24_4: [0.02, 0.22, 0.17, 0.19, 0.31, 0.27, 0]
+    form_24_6: [0.04, 0.16, 0.02, 0.16, 0.22, 0.19, 0.0003]
+    form_48_4: [0.59, 0.64, 0.51, 0.65, 0.74, 0.73, 0.00005]
+    form_48_8: [0.36, 0.48, 0.00, 0.42, 0.57, 0.55, 0]
+    form_24_U: [0.05, 0.20, 0.06, 0.20, 0.28, 0.24, 0]
+    form_48_U: [0.33, 0.52, 0.02, 0.52, 0.62, 0.60, 0]
+    gauss_24_4: [0.02, 0.27, 0.20, 0.24, 0.35, 0.40, 0]
+    gauss_24_6: [0.07, 0.26, 0.01, 0.26, 0.32, 0.36, 0]
+    gauss_48_4: [0.70, 0.68, 0.53, 0.72, 0.80, 0.81, 0]
+    gauss_48_8: [0.56, 0.54, 0.00, 0.53, 0.67, 0.69, 0]
+    gauss_24_U: [0.06, 0.25, 0.03, 0.25, 0.32, 0.37, 0]
+    gauss_48_U: [0.42, 0.63, 0.02, 0.63, 0.73, 0.75, 0]
+    arser_44_4: [0.74, 0.85, 0.66, 0.83, 0.89, 0.89, 0]
+    jtk_48_1: [0.66, 0.94, 0.91, 0.90, 0.93, 0.93, 0.003]
+    jtk_48_4: [0.67, 0.84, 0.62, 0.80, 0.85, 0.83, 0.03]
+  reasons:
+    "^gauss": The paper does not give its Gaussian-process ranges; ours were fitted to the baselines' AUCs alone.
+    "^jtk": &small This set has 512 rhythms, and the paper does not give its replicates or outlier rule.
+    "(_U|_6|_8) jtk$": &jtk_grid >-
+      Ours puts uneven times on their common grid, and where JTK_CYCLE gives no period or lag it is
+      credited with the middle of the range.
+    "": *generator
+
+- paper: BIO_CYCLE
+  item: Table 4
+  table: biocycle_lag
+  tolerance: 0.05
+  methods: *detectors
+  published:
+    form_24_4: [0.36, 0.37, 0.27, 0.42, 0.49, 0.49, 0.008]
+    form_24_6: [0.30, null, 0.07, null, 0.45, 0.43, 0]
+    form_48_4: [0.50, 0.14, 0.31, 0.50, 0.52, 0.51, 0.5]
+    form_48_8: [0.37, 0.12, 0.02, 0.35, 0.42, 0.41, 0.006]
+    form_24_U: [0.34, 0.31, 0.10, 0.32, 0.47, 0.47, 0]
+    form_48_U: [0.36, 0.07, 0.21, 0.38, 0.49, 0.48, 0.0003]
+    arser_44_4: [0.67, 0.12, 0.41, 0.69, 0.65, 0.65, 0.1]
+    jtk_48_1: [0.60, 0.16, 0.80, 0.70, 0.72, 0.79, 0.9]
+    jtk_48_4: [0.47, 0.12, 0.30, 0.55, 0.49, 0.50, 0.5]
+  reasons:
+    "(ls|meta2d)$": &loess >-
+      MetaCycle takes Lomb-Scargle's lag and amplitude from a loess curve; ours come from the
+      least-squares cosine, its best fair setting.
+    "^jtk": *small
+    "(_U|_6|_8) jtk$": *jtk_grid
+    "": >-
+      R² on a line is ruled by the few lags that wrap round the cycle, and so by unstated generator
+      settings. biocycle_lag_error.tsv has the circular error.
+
+- paper: BIO_CYCLE
+  item: Table 5
+  table: biocycle_amplitude
+  tolerance: 0.05
+  methods: *detectors
+  published:
+    form_24_4: [0.81, 0.63, 0.86, 0.87, 0.81, 0.81, 0.0002]
+    form_24_6: [0.81, null, 0.76, null, 0.80, 0.80, 0]
+    form_48_4: [0.82, 0.55, 0.87, 0.84, 0.75, 0.75, 0]
+    form_48_8: [0.80, 0.57, 0.48, 0.79, 0.75, 0.75, 0.02]
+    form_24_U: [0.68, 0.62, 0.84, 0.85, 0.80, 0.80, 0.00002]
+    form_48_U: [0.78, 0.56, 0.79, 0.83, 0.77, 0.77, 0.001]
+    arser_44_4: [0.97, 0.82, 0.93, 0.99, 0.98, 0.98, 0]
+    jtk_48_1: [0.86, 0.64, 0.90, 0.93, 0.91, 0.92, 0]
+    jtk_48_4: [0.72, 0.43, 0.71, 0.74, 0.71, 0.72, 0.9]
+  reasons:
+    "^(jtk|arser).* (ls|meta2d)$": *loess
+    "^jtk": *small
+    "": >-
+      In our cosine-times-exponential signals the true amplitude is that at hour 0, and the wave can
+      grow elevenfold, which lowers every method's R². The paper does not give its trend sizes.
+
+- paper: BIO_CYCLE
+  item: Section 2.1.2
+  table: biocycle_real_sizes
+  tolerance: 0
+  methods: [periodic, aperiodic]
+  published:
+    all: [739, 18094]
+  reasons: { "": *other_data }
+
+- paper: BIO_CYCLE
+  item: Table 6
+  table: bioclock_tissues
+  tolerance: 0.5
+  methods: [liver, brain, set1, set2, all]
+  published:
+    liver: [1.21, 5.18, 3.78, 4.77, 3.78]
+    brain: [3.94, 1.50, 3.28, 5.39, 3.84]
+    set1: [4.06, 4.25, 2.03, 4.69, 3.58]
+    set2: [2.31, 4.10, 2.14, 0.75, 2.00]
+    all: [1.28, 1.66, 1.49, 0.70, 1.22]
+  reasons:
+    "": &other_mice >-
+      The paper's samples are not available. Ours are other studies, most of them from two atlases,
+      and lack its gut, colon, pituitary and cultured cells.
+
+- paper: BIO_CYCLE
+  item: Section 4.4.1
+  table: bioclock_panels
+  tolerance: 0.5
+  methods: [bio_clock]
+  published: { 6 genes: [3.72], 8 genes: [1.65], 16 genes: [1.22] }
+  reasons: { "": *other_mice }
+
+- paper: BIO_CYCLE
+  item: Section 4.4.3
+  table: clock_conditions
+  tolerance: 0.5
+  methods: [bio_clock]
+  published: { all: [2.57] }
+  reasons:
+    "": The paper's perturbed mice are not available; ours have other diets, ages and knock-outs.

@@ -1,0 +1,82 @@
+"""tables/versus_papers.tsv: every published number beside ours."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import yaml
+
+COLUMNS = ["paper", "item", "case", "method", "published", "ours", "spread", "note"]
+SIGNIFICANT = 0.05
+
+
+def published_items() -> list[dict[str, Any]]:
+    return yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
+
+
+def versus_papers(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """`tables` are the run's, by name. A number that the run did not make keeps its row."""
+    rows = [row for item in published_items() for row in _rows(item, tables.get(item["table"]))]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _rows(item: Mapping[str, Any], table: pd.DataFrame | None) -> Iterator[list[Any]]:
+    results = {} if table is None else table.set_index(table.columns[0]).to_dict("index")
+    for case, numbers in item["published"].items():
+        ours = results.get(item.get("our_cases", {}).get(case, case), {})
+        published = dict(zip(item["methods"], numbers, strict=True))
+        for method, number in published.items():
+            if number is None:
+                continue
+            if method not in ours:
+                note = "Not made by this run."
+            elif fault := _difference(item, method, published, ours):
+                reason = _reason(item["reasons"], f"{case} {method}")
+                note = f"Not reproduced ({fault}). {reason}"
+            else:
+                note = "Reproduced."
+            spread = ours.get(f"{method}_se", np.nan)
+            yield [
+                item["paper"],
+                item["item"],
+                case,
+                method,
+                number,
+                ours.get(method),
+                spread,
+                note,
+            ]
+
+
+def _difference(
+    item: Mapping[str, Any], method: str, published: Mapping[str, Any], ours: Mapping[str, Any]
+) -> str | None:
+    if method != "t_test_p":
+        gap = ours[method] - published[method]
+        return f"{gap:+.3g}" if abs(gap) > item["tolerance"] else None
+    theirs, mine = _verdict(published), _verdict({name: ours[name] for name in published})
+    # Rounding can hide which side the paper's significant difference is on.
+    agree = theirs == mine or (theirs == "a difference" and mine != "no difference")
+    return None if agree else f"published: {theirs}; ours: {mine}"
+
+
+def _verdict(row: Mapping[str, Any]) -> str:
+    if not row["t_test_p"] < SIGNIFICANT:
+        return "no difference"
+    values = {
+        name: value for name, value in row.items() if value is not None and name != "t_test_p"
+    }
+    network = max(value for name, value in values.items() if name.startswith("dnn"))
+    baseline = max(value for name, value in values.items() if not name.startswith("dnn"))
+    return (
+        "a difference"
+        if network == baseline
+        else f"the network is {'better' if network > baseline else 'worse'}"
+    )
+
+
+def _reason(reasons: Mapping[str, str], name: str) -> str:
+    return next(why for pattern, why in reasons.items() if re.search(pattern, name))

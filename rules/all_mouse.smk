@@ -1,0 +1,62 @@
+# Outside the default target: `snakemake --cores N all_mouse` stamps all of mouse GEO.
+
+
+rule list_mouse_series:
+    """List every mouse expression series, through E-utilities."""
+    output:
+        f"{WORK}/all_mouse/series.txt",
+    log:
+        f"{LOGS}/list_mouse_series.log",
+    benchmark:
+        f"{TIMINGS}/list_mouse_series.tsv"
+    threads: 1
+    resources:
+        mem_mb=200,
+    params:
+        code=code("list_mouse_series"),
+    script:
+        "../scripts/list_mouse_series.py"
+
+
+rule stamp_batch:
+    """Stamp one batch of the series. A killed job takes up where it stopped."""
+    input:
+        model=f"{MODELS}/clock.npz",
+        series=f"{WORK}/all_mouse/series.txt",
+    output:
+        f"{WORK}/all_mouse/{{batch}}_of_{{batches}}.tsv",
+    log:
+        f"{LOGS}/stamp_batch/{{batch}}_of_{{batches}}.log",
+    benchmark:
+        f"{TIMINGS}/stamp_batch/{{batch}}_of_{{batches}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        code=code("stamp_batch"),
+        archs4=CONFIG["archs4"],
+    script:
+        "../scripts/stamp_batch.py"
+
+
+rule all_mouse:
+    """Join the batches, and set our times beside those that the records state."""
+    input:
+        expand(
+            f"{WORK}/all_mouse/{{batch}}_of_{CONFIG['geo_batches']}.tsv",
+            batch=range(1, CONFIG["geo_batches"] + 1),
+        ),
+    output:
+        times=f"{OUT}/all_mouse/geo_times.tsv.gz",
+        agreement=f"{OUT}/all_mouse/geo_stated_times.tsv",
+    log:
+        f"{LOGS}/all_mouse.log",
+    benchmark:
+        f"{TIMINGS}/all_mouse.tsv"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        code=code("all_mouse"),
+    script:
+        "../scripts/all_mouse.py"

@@ -1,0 +1,264 @@
+# Stage 4, for BIO_CYCLE. The networks against their baselines, with the t-test over 10 splits.
+
+
+rule fit_baselines:
+    """Run every baseline on one test set."""
+    input:
+        signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
+    output:
+        f"{WORK}/fits/baselines_{{source}}_{{design}}.npz",
+    log:
+        f"{LOGS}/fit_baselines/{{source}}_{{design}}.log",
+    benchmark:
+        f"{TIMINGS}/fit_baselines/{{source}}_{{design}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=800,
+    params:
+        code=code("fit_baselines"),
+    script:
+        "../scripts/fit_baselines.py"
+
+
+rule fit_networks:
+    """Run the networks trained on formulas and on Gaussian processes on one test set."""
+    input:
+        signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
+        dnn_f=f"{MODELS}/biocycle_form_{{design}}.npz",
+        dnn_g=f"{MODELS}/biocycle_gauss_{{design}}.npz",
+    output:
+        f"{WORK}/fits/networks_{{source}}_{{design}}.npz",
+    log:
+        f"{LOGS}/fit_networks/{{source}}_{{design}}.log",
+    benchmark:
+        f"{TIMINGS}/fit_networks/{{source}}_{{design}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=800,
+    params:
+        code=code("fit_networks"),
+        seed=SEED,
+    script:
+        "../scripts/fit_networks.py"
+
+
+rule score_test_set:
+    """Measure every detector on one test set."""
+    input:
+        signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
+        baselines=f"{WORK}/fits/baselines_{{source}}_{{design}}.npz",
+        networks=f"{WORK}/fits/networks_{{source}}_{{design}}.npz",
+    output:
+        scores=f"{WORK}/scores/{{source}}_{{design}}.tsv",
+        curves=f"{WORK}/curves/{{source}}_{{design}}.tsv",
+    log:
+        f"{LOGS}/score_test_set/{{source}}_{{design}}.log",
+    benchmark:
+        f"{TIMINGS}/score_test_set/{{source}}_{{design}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        code=code("score_test_set"),
+        seed=SEED,
+    script:
+        "../scripts/score_test_set.py"
+
+
+rule tabulate_detectors:
+    """Make Tables 1 and 3 to 5, and the same for the 12 h and 8 h harmonics."""
+    input:
+        test_file("scores/{test_set}.tsv"),
+    output:
+        auc=f"{TABLES}/biocycle_auc.tsv",
+        period_r2=f"{TABLES}/biocycle_period.tsv",
+        lag_r2=f"{TABLES}/biocycle_lag.tsv",
+        amplitude_r2=f"{TABLES}/biocycle_amplitude.tsv",
+        lag_error_h=f"{TABLES}/biocycle_lag_error.tsv",
+        harmonics=f"{TABLES}/biocycle_harmonics.tsv",
+    log:
+        f"{LOGS}/tabulate_detectors.log",
+    benchmark:
+        f"{TIMINGS}/tabulate_detectors.tsv"
+    threads: 1
+    resources:
+        mem_mb=200,
+    params:
+        code=code("tabulate_detectors"),
+    script:
+        "../scripts/tabulate_detectors.py"
+
+
+rule drop_replicates:
+    """Measure every detector again as replicates go missing."""
+    input:
+        signals=f"{WORK}/signals/form_{{design}}.npz",
+        dnn_f=f"{MODELS}/biocycle_form_{{design}}.npz",
+        dnn_g=f"{MODELS}/biocycle_gauss_{{design}}.npz",
+    output:
+        f"{WORK}/missing/form_{{design}}.tsv",
+    log:
+        f"{LOGS}/drop_replicates/{{design}}.log",
+    benchmark:
+        f"{TIMINGS}/drop_replicates/{{design}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=600,
+    params:
+        code=code("drop_replicates"),
+        seed=SEED,
+    script:
+        "../scripts/drop_replicates.py"
+
+
+rule plot_detectors:
+    """Draw Figures 6 to 9, and histograms of the p-values."""
+    input:
+        curves=test_file("curves/{test_set}.tsv", "form"),
+        missing=expand(f"{WORK}/missing/form_{{design}}.tsv", design=BIOCYCLE["missing_designs"]),
+    output:
+        roc=f"{FIGURES}/biocycle_roc.png",
+        snr=f"{FIGURES}/biocycle_snr.png",
+        accuracy=f"{FIGURES}/biocycle_accuracy.png",
+        missing=f"{FIGURES}/biocycle_missing_replicates.png",
+        p_values=f"{FIGURES}/biocycle_p_values.png",
+    log:
+        f"{LOGS}/plot_detectors.log",
+    benchmark:
+        f"{TIMINGS}/plot_detectors.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("plot_detectors"),
+    script:
+        "../scripts/plot_detectors.py"
+
+
+rule fit_learners:
+    """Train nearest neighbours and a Gaussian process on the networks' inputs."""
+    input:
+        signals=f"{WORK}/signals/form_{{design}}.npz",
+        networks=f"{WORK}/fits/networks_form_{{design}}.npz",
+    output:
+        f"{WORK}/learners/form_{{design}}.tsv",
+    log:
+        f"{LOGS}/fit_learners/{{design}}.log",
+    benchmark:
+        f"{TIMINGS}/fit_learners/{{design}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=800,
+    params:
+        code=code("fit_learners"),
+        seed=SEED,
+        examples=BIOCYCLE["neighbour_examples"],
+    script:
+        "../scripts/fit_learners.py"
+
+
+rule fit_limit:
+    """Score a Gaussian-process set by the likelihood ratio under its own priors."""
+    input:
+        signals=f"{WORK}/signals/gauss_{{design}}.npz",
+        networks=f"{WORK}/fits/networks_gauss_{{design}}.npz",
+    output:
+        f"{WORK}/limit/gauss_{{design}}.tsv",
+    log:
+        f"{LOGS}/fit_limit/{{design}}.log",
+    benchmark:
+        f"{TIMINGS}/fit_limit/{{design}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("fit_limit"),
+        seed=SEED,
+    script:
+        "../scripts/fit_limit.py"
+
+
+rule tabulate_rivals:
+    """Join the AUCs of the other learners, and those of the likelihood ratio."""
+    input:
+        learners=test_file("learners/{test_set}.tsv", "form"),
+        limit=test_file("limit/{test_set}.tsv", "gauss"),
+    output:
+        learners=f"{TABLES}/biocycle_learners.tsv",
+        limit=f"{TABLES}/biocycle_limit.tsv",
+    log:
+        f"{LOGS}/tabulate_rivals.log",
+    benchmark:
+        f"{TIMINGS}/tabulate_rivals.tsv"
+    threads: 1
+    resources:
+        mem_mb=200,
+    params:
+        code=code("stack_tables"),
+    script:
+        "../scripts/stack_tables.py"
+
+
+rule score_real_series:
+    """Label one real data set by the paper's recipe and by Wu 2012, and run every detector."""
+    input:
+        downloads=expand(f"{WORK}/downloads/{{name}}.tsv", name=["{dataset}", *LABEL_DATASETS]),
+        dnn_f=real_network("form"),
+        dnn_g=real_network("gauss"),
+    output:
+        scores=f"{WORK}/real/{{dataset}}.tsv",
+        examples=f"{WORK}/real_examples/{{dataset}}.tsv",
+    log:
+        f"{LOGS}/score_real_series/{{dataset}}.log",
+    benchmark:
+        f"{TIMINGS}/score_real_series/{{dataset}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=800,
+    params:
+        code=code("score_real_series"),
+        seed=SEED,
+        design=lambda wildcards: REAL_SETS[wildcards.dataset],
+    script:
+        "../scripts/score_real_series.py"
+
+
+rule tabulate_real:
+    """Make Table 2, and the AUCs on Wu 2012's labels."""
+    input:
+        expand(f"{WORK}/real/{{dataset}}.tsv", dataset=REAL_SETS),
+    output:
+        recipe=f"{TABLES}/biocycle_real.tsv",
+        sizes=f"{TABLES}/biocycle_real_sizes.tsv",
+        wu=f"{TABLES}/biocycle_wu_labels.tsv",
+    log:
+        f"{LOGS}/tabulate_real.log",
+    benchmark:
+        f"{TIMINGS}/tabulate_real.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("tabulate_real"),
+        seed=SEED,
+    script:
+        "../scripts/tabulate_real.py"
+
+
+rule plot_real_series:
+    """Show periodic and aperiodic series of BioCycle_Real (Figure 4)."""
+    input:
+        expand(f"{WORK}/real_examples/{{dataset}}.tsv", dataset=REAL_SETS),
+    output:
+        f"{FIGURES}/signals_real.png",
+    log:
+        f"{LOGS}/plot_real_series.log",
+    benchmark:
+        f"{TIMINGS}/plot_real_series.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("plot_real_series"),
+    script:
+        "../scripts/plot_real_series.py"

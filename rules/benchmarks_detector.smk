@@ -1,0 +1,116 @@
+# Stage 4, for our own detector. Its accuracy and calibration, beside every other method's.
+
+
+rule measure_detector:
+    """Compare our detector with the others on one of the paper's test sets."""
+    input:
+        detector=f"{MODELS}/detector.npz",
+        signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
+        baselines=f"{WORK}/fits/baselines_{{source}}_{{design}}.npz",
+        networks=f"{WORK}/fits/networks_{{source}}_{{design}}.npz",
+    output:
+        f"{WORK}/accuracy/{{source}}_{{design}}.tsv",
+    log:
+        f"{LOGS}/measure_detector/{{source}}_{{design}}.log",
+    benchmark:
+        f"{TIMINGS}/measure_detector/{{source}}_{{design}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=600,
+    params:
+        code=code("measure_detector"),
+        seed=SEED,
+    script:
+        "../scripts/measure_detector.py"
+
+
+rule try_unseen_designs:
+    """Measure AUCs on designs and waveforms that training never draws."""
+    input:
+        detector=f"{MODELS}/detector.npz",
+    output:
+        f"{TABLES}/detector_unseen.tsv",
+    log:
+        f"{LOGS}/try_unseen_designs.log",
+    benchmark:
+        f"{TIMINGS}/try_unseen_designs.tsv"
+    threads: 1
+    resources:
+        mem_mb=600,
+    params:
+        code=code("try_unseen_designs"),
+        seed=SEED,
+        signals=DETECTOR["unseen_signals"],
+    script:
+        "../scripts/try_unseen_designs.py"
+
+
+rule calibrate_detectors:
+    """Count false positives under each kind of noise, and find the smallest p-values."""
+    input:
+        detector=f"{MODELS}/detector.npz",
+        dnn_f=f"{MODELS}/biocycle_form_{{design}}.npz",
+        dnn_g=f"{MODELS}/biocycle_gauss_{{design}}.npz",
+    output:
+        calibration=f"{WORK}/calibration/{{design}}x{{replicates}}.tsv",
+        lone=f"{WORK}/lone/{{design}}x{{replicates}}.tsv",
+    log:
+        f"{LOGS}/calibrate_detectors/{{design}}x{{replicates}}.log",
+    benchmark:
+        f"{TIMINGS}/calibrate_detectors/{{design}}x{{replicates}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=600,
+    params:
+        code=code("calibrate_detectors"),
+        seed=SEED,
+        nulls=DETECTOR["nulls"],
+    script:
+        "../scripts/calibrate_detectors.py"
+
+
+rule tabulate_detector:
+    """Join our detector's tables."""
+    input:
+        accuracy=test_file("accuracy/{test_set}.tsv"),
+        calibration=expand(f"{WORK}/calibration/{{case}}.tsv", case=DETECTOR["null_designs"]),
+        lone=expand(f"{WORK}/lone/{{case}}.tsv", case=DETECTOR["null_designs"]),
+    output:
+        accuracy=f"{TABLES}/detector_accuracy.tsv",
+        calibration=f"{TABLES}/detector_calibration.tsv",
+        lone=f"{TABLES}/detector_smallest_p.tsv",
+    log:
+        f"{LOGS}/tabulate_detector.log",
+    benchmark:
+        f"{TIMINGS}/tabulate_detector.tsv"
+    threads: 1
+    resources:
+        mem_mb=200,
+    params:
+        code=code("stack_tables"),
+    script:
+        "../scripts/stack_tables.py"
+
+
+rule thin_real_study:
+    """Count the rhythms of hughes2009 that each method recovers from a quarter of its samples."""
+    input:
+        detector=f"{MODELS}/detector.npz",
+        download=f"{WORK}/downloads/hughes2009.tsv",
+        dnn_f=f"{MODELS}/biocycle_form_44_4.npz",
+        dnn_g=f"{MODELS}/biocycle_gauss_44_4.npz",
+    output:
+        f"{TABLES}/detector_thinned.tsv",
+    log:
+        f"{LOGS}/thin_real_study.log",
+    benchmark:
+        f"{TIMINGS}/thin_real_study.tsv"
+    threads: 1
+    resources:
+        mem_mb=600,
+    params:
+        code=code("thin_real_study"),
+        seed=SEED,
+        every=DETECTOR["thinned_row_step"],
+    script:
+        "../scripts/thin_real_study.py"

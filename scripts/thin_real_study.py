@@ -1,0 +1,22 @@
+"""Thin hughes2009 to a sample every 4 h."""
+
+from __main__ import snakemake
+from circakit.datasets.load import load
+from circakit.rhythms.baselines.registry import BASELINES
+from circakit.rhythms.biocycle_detector import paper_detectors
+from circakit.rhythms.evaluation.accuracy import OURS
+from circakit.rhythms.evaluation.real import usable_series
+from circakit.rhythms.evaluation.thinning import recovered
+from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.seeds import stream
+from circakit.tables.write import write_table
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+seed, series = snakemake.params.seed, usable_series(load("hughes2009")[0])
+detectors = BASELINES | {OURS: UniversalDetector.load(snakemake.input.detector)}
+detectors |= paper_detectors(snakemake.input, "44_4", seed)
+table = recovered(
+    series.values[:: snakemake.params.every], series.times, detectors, stream(seed, "thinning")
+)
+write_table(table, snakemake.output[0], digits=5)
