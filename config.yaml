@@ -54,9 +54,19 @@ paper:
     - { name: chain3, runs: 10, hours_observed: [6] }
     - { name: bypass4, runs: 10, hours_observed: [7] }
     - { name: dual-chain, runs: 10, hours_observed: [5, 15] }
-    - { name: scn20, runs: 10, hours_observed: [14, 66] }
-    - { name: scale-free, runs: 2, hours_observed: [60] }
-    - { name: small-world, runs: 2, hours_observed: [60] }
+    - { name: scn20, runs: 10, hours_observed: [6, 14, 28, 66] }
+    - { name: scale-free, runs: 5, hours_observed: [60] }
+    - { name: small-world, runs: 5, hours_observed: [60] }
+  recordings:
+    engine_runs: 500
+    sweep_runs: 10
+    training_networks: 1400
+    steps: 60000
+    test_networks:
+      - { name: dual-chain, runs: 20 }
+      - { name: scn20, runs: 5 }
+      - { name: scale-free, runs: 3 }
+      - { name: small-world, runs: 3 }
 
 demo:
   biocycle:
@@ -84,3 +94,10 @@ demo:
     - { name: bypass4, runs: 3, hours_observed: [7] }
     - { name: dual-chain, runs: 3, hours_observed: [5, 15] }
     - { name: scn20, runs: 3, hours_observed: [14] }
+  recordings:
+    engine_runs: 100
+    sweep_runs: 2
+    training_networks: 100
+    steps: 3000
+    test_networks:
+      - { name: dual-chain, runs: 3 }

@@ -4,7 +4,6 @@ import atexit
 import os
 import sys
 from functools import cache
-from math import ceil
 from pathlib import Path
 
 import yaml
@@ -35,6 +34,8 @@ SEED = CONFIG["seed"]
 SETTINGS = CONFIG[CONFIG["scale"]]
 BIOCYCLE = SETTINGS["biocycle"]
 DETECTOR = SETTINGS["detector"]
+RECORDINGS = SETTINGS["recordings"]
+SLOW_RUNS = {row["name"]: row["runs"] for row in RECORDINGS["test_networks"]}
 NETWORKS = {network["name"]: network for network in SETTINGS["networks"]}
 LIVER_DATASETS = ["zhang2014", "basse2023"]  # The second has the gene symbols.
 LABEL_DATASETS = ["wu2012_labels", "basse2023"]
@@ -75,11 +76,6 @@ def real_network(source):
     return lambda wildcards: f"{MODELS}/biocycle_{source}_{REAL_SETS[wildcards.dataset]}.npz"
 
 
-def hours_to_simulate(wildcards):
-    """Each cycle, of 26 h at most, gives 5 h of rise; the first and last may be cut."""
-    return 26 * (ceil(max(NETWORKS[wildcards.network]["hours_observed"]) / 5) + 2)
-
-
 def code(script):
     """As a parameter, this reruns a rule when the library code behind its script changes."""
     return fingerprint(ROOT / "scripts" / f"{script}.py", LIBRARY)
@@ -89,10 +85,11 @@ def code(script):
 def obstacles():
     """Why each of the analyses in contents.yaml that need real data cannot be made, if so."""
     if CONFIG["real_data"] == "off":
-        return dict.fromkeys(["liver", "labelled", "clock", "geo"], "real_data is off.")
+        return dict.fromkeys(["liver", "labelled", "clock", "geo", "slices"], "real_data is off.")
     reach = Reach()
     reasons = {"liver": reach.datasets(LIVER_DATASETS)}
     reasons["labelled"] = reach.datasets([*REAL_SETS, *LABEL_DATASETS, "hughes2009"])
+    reasons["slices"] = reach.datasets(["abel2016"])
     reasons["clock"] = reach.datasets(CONFIG["clock_datasets"])
     reasons["geo"] = reasons["clock"] or reach.series(CONFIG["geo_series"])
     found = {analysis: reason for analysis, reason in reasons.items() if reason}

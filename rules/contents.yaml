@@ -1,6 +1,10 @@
 # Every table and figure of a run, in the order of index.html.
 # `needs` names the real data behind a result (see `obstacles` in common.smk).
 
+- stage: Against the papers
+  file: tables/versus_papers.tsv
+  caption: Each published number beside ours, with our standard error and the likely reason for any gap.
+
 - stage: &signals 1. Synthetic signals
   file: tables/synthetic_signals.tsv
   caption: The kinds of signal in each test set.
@@ -18,7 +22,18 @@
     changes in mRNA; synchrony is the variance of the mean trace over that of single cells.
 - stage: *cells
   file: figures/cell_traces.png
-  caption: Three days of one Gillespie simulation.
+  caption: Three days of one Gillespie simulation (Figure 2 of the AFGC paper).
+- stage: *cells
+  file: tables/simulation_engines.tsv
+  caption: >-
+    The numba engine against GillesPy2 on one day of three cells, in concentrations, with a
+    Kolmogorov-Smirnov test. Both near the ODE as the volume grows.
+- stage: *cells
+  file: figures/network_diagrams.png
+  caption: The paper's networks (Figures 9 to 11 and 13).
+- stage: *cells
+  file: figures/afgc_diagnostics.png
+  caption: Synchrony, one rise and its differences, and their correlations (Figures 1, 3 to 5 and 8). The grey band is chance.
 
 - stage: &training 3. Training
   file: tables/learning_rates.tsv
@@ -28,9 +43,6 @@
   caption: The same during training, with one standard error.
 
 - stage: &biocycle "4. Benchmarks: BIO_CYCLE"
-  file: tables/versus_papers.tsv
-  caption: Each published number beside ours, with our standard error and the likely reason for any gap.
-- stage: *biocycle
   file: tables/biocycle_auc.tsv
   published: true
   caption: >-
@@ -201,3 +213,26 @@
 - stage: *networks
   file: figures/afgc_roc.png
   caption: ROC curves, averaged over runs.
+- stage: *networks
+  file: figures/afgc_sweeps.png
+  caption: AUC as one thing at a time is changed (Figures 7 and 15 to 17), with standard deviations over runs.
+- stage: *networks
+  file: tables/afgc_sweeps.tsv
+  caption: The same numbers. Species 0 is mRNA, and 1 and 2 are the cytoplasmic and nuclear protein.
+- stage: *networks
+  file: tables/afgc_published_cases.tsv
+  published: true
+  caption: AUCs in per cent, with standard errors, under the paper's names for them.
+- stage: *networks
+  file: tables/learned_networks.tsv
+  caption: >-
+    14-day recordings of networks left out of training, as means and standard deviations over runs.
+    Unless the case says otherwise, frames are 30 min apart with noise of SD 0.5 molecules.
+- stage: *networks
+  file: tables/scn_slices.tsv
+  needs: slices
+  caption: Edges called in two real SCN slices. The reporter is a protein, so each edge is a hypothesis.
+- stage: *networks
+  file: figures/scn_slices.png
+  needs: slices
+  caption: Those edges, on the cells' positions.

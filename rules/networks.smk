@@ -1,4 +1,4 @@
-# Stage 6. AFGC and LASSO AFGC, against the true networks.
+# Stage 6. AFGC, LASSO AFGC and the learned method, against the true networks.
 
 
 rule infer_network:
@@ -60,3 +60,122 @@ rule plot_network_roc:
         code=code("plot_network_roc"),
     script:
         "../scripts/plot_network_roc.py"
+
+
+rule sweep_afgc:
+    """Vary the hours, interval, noise, species, coupling and phase, one at a time."""
+    output:
+        f"{TABLES}/afgc_sweeps.tsv",
+    log:
+        f"{LOGS}/sweep_afgc.log",
+    benchmark:
+        f"{TIMINGS}/sweep_afgc.tsv"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        code=code("sweep_afgc"),
+        seed=SEED,
+        runs=RECORDINGS["sweep_runs"],
+    script:
+        "../scripts/sweep_afgc.py"
+
+
+rule plot_sweeps:
+    """Show the AUC along each sweep (Figures 7 and 15 to 17)."""
+    input:
+        f"{TABLES}/afgc_sweeps.tsv",
+    output:
+        f"{FIGURES}/afgc_sweeps.png",
+    log:
+        f"{LOGS}/plot_sweeps.log",
+    benchmark:
+        f"{TIMINGS}/plot_sweeps.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("plot_sweeps"),
+    script:
+        "../scripts/plot_sweeps.py"
+
+
+rule gather_afgc_cases:
+    """Put the AUCs under the names that the paper gives them."""
+    input:
+        auc=f"{TABLES}/afgc_auc.tsv",
+        sweeps=f"{TABLES}/afgc_sweeps.tsv",
+    output:
+        f"{TABLES}/afgc_published_cases.tsv",
+    log:
+        f"{LOGS}/gather_afgc_cases.log",
+    benchmark:
+        f"{TIMINGS}/gather_afgc_cases.tsv"
+    threads: 1
+    resources:
+        mem_mb=300,
+    params:
+        code=code("gather_afgc_cases"),
+    script:
+        "../scripts/gather_afgc_cases.py"
+
+
+rule test_slow_recordings:
+    """Compare the learned method with its baselines on a network left out of training."""
+    input:
+        f"{MODELS}/pairs.npz",
+    output:
+        f"{WORK}/slow/{{network}}.tsv",
+    log:
+        f"{LOGS}/test_slow_recordings/{{network}}.log",
+    benchmark:
+        f"{TIMINGS}/test_slow_recordings/{{network}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        code=code("test_slow_recordings"),
+        seed=SEED,
+        runs=lambda wildcards: SLOW_RUNS[wildcards.network],
+    script:
+        "../scripts/test_slow_recordings.py"
+
+
+rule tabulate_slow_recordings:
+    """Join the results on slow recordings."""
+    input:
+        slow=expand(f"{WORK}/slow/{{network}}.tsv", network=SLOW_RUNS),
+    output:
+        slow=f"{TABLES}/learned_networks.tsv",
+    log:
+        f"{LOGS}/tabulate_slow_recordings.log",
+    benchmark:
+        f"{TIMINGS}/tabulate_slow_recordings.tsv"
+    threads: 1
+    resources:
+        mem_mb=200,
+    params:
+        code=code("stack_tables"),
+    script:
+        "../scripts/stack_tables.py"
+
+
+rule infer_real_slices:
+    """Run `circakit network` on abel2016's slices, whose true networks are not known."""
+    input:
+        model=f"{MODELS}/pairs.npz",
+        download=f"{WORK}/downloads/abel2016.tsv",
+    output:
+        table=f"{TABLES}/scn_slices.tsv",
+        figure=f"{FIGURES}/scn_slices.png",
+    log:
+        f"{LOGS}/infer_real_slices.log",
+    benchmark:
+        f"{TIMINGS}/infer_real_slices.tsv"
+    threads: 1
+    resources:
+        mem_mb=800,
+    params:
+        code=code("infer_real_slices"),
+    script:
+        "../scripts/infer_real_slices.py"

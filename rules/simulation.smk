@@ -16,7 +16,7 @@ rule simulate_network:
         code=code("simulate_network"),
         seed=SEED,
         runs=lambda wildcards: NETWORKS[wildcards.network]["runs"],
-        hours=hours_to_simulate,
+        hours_observed=lambda wildcards: max(NETWORKS[wildcards.network]["hours_observed"]),
     script:
         "../scripts/simulate_network.py"
 
@@ -41,9 +41,9 @@ rule describe_simulations:
 
 
 rule plot_traces:
-    """Show the traces of the last network listed."""
+    """Show the traces of the first network listed."""
     input:
-        f"{WORK}/recordings/{list(NETWORKS)[-1]}.npz",
+        f"{WORK}/recordings/{list(NETWORKS)[0]}.npz",
     output:
         f"{FIGURES}/cell_traces.png",
     log:
@@ -57,3 +57,60 @@ rule plot_traces:
         code=code("plot_traces"),
     script:
         "../scripts/plot_traces.py"
+
+
+rule compare_engines:
+    """Compare the numba engine with GillesPy2, and both with the ODE as the volume grows."""
+    output:
+        f"{TABLES}/simulation_engines.tsv",
+    log:
+        f"{LOGS}/compare_engines.log",
+    benchmark:
+        f"{TIMINGS}/compare_engines.tsv"
+    threads: 1
+    resources:
+        mem_mb=800,
+    params:
+        code=code("compare_engines"),
+        seed=SEED,
+        runs=RECORDINGS["engine_runs"],
+    script:
+        "../scripts/compare_engines.py"
+
+
+rule plot_diagnostics:
+    """Draw the paper's networks, and the traces and correlations that motivate AFGC."""
+    output:
+        diagnostics=f"{FIGURES}/afgc_diagnostics.png",
+        networks=f"{FIGURES}/network_diagrams.png",
+    log:
+        f"{LOGS}/plot_diagnostics.log",
+    benchmark:
+        f"{TIMINGS}/plot_diagnostics.tsv"
+    threads: 1
+    resources:
+        mem_mb=600,
+    params:
+        code=code("plot_diagnostics"),
+        seed=SEED,
+    script:
+        "../scripts/plot_diagnostics.py"
+
+
+rule pair_examples:
+    """Simulate half of the random networks that the learned method trains on."""
+    output:
+        temp(f"{WORK}/pair_examples/{{half}}.npz"),
+    log:
+        f"{LOGS}/pair_examples/{{half}}.log",
+    benchmark:
+        f"{TIMINGS}/pair_examples/{{half}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=600,
+    params:
+        code=code("pair_examples"),
+        seed=SEED,
+        networks=RECORDINGS["training_networks"] // 2,
+    script:
+        "../scripts/pair_examples.py"

@@ -1,4 +1,4 @@
-# Stage 3. Training: the papers' networks, and the two models that circakit ships.
+# Stage 3. Training: the papers' networks, and the three models that circakit ships.
 
 
 rule train_biocycle:
@@ -191,3 +191,24 @@ rule train_clock:
         code=code("train_clock"),
     script:
         "../scripts/train_clock.py"
+
+
+rule train_pair_scorer:
+    """Train the network behind `circakit network --method learned`."""
+    input:
+        expand(f"{WORK}/pair_examples/{{half}}.npz", half=["first", "second"]),
+    output:
+        f"{MODELS}/pairs.npz",
+    log:
+        f"{LOGS}/train_pair_scorer.log",
+    benchmark:
+        f"{TIMINGS}/train_pair_scorer.tsv"
+    threads: 1
+    resources:
+        mem_mb=1200,
+    params:
+        code=code("train_pair_scorer"),
+        seed=SEED,
+        steps=RECORDINGS["steps"],
+    script:
+        "../scripts/train_pair_scorer.py"

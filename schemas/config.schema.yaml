@@ -40,12 +40,13 @@ properties:
 
 $defs:
   count: { type: integer, minimum: 1 }
+  network: { enum: [chain3, bypass4, dual-chain, scn20, scale-free, small-world] }
   design: { type: string, pattern: "^([1-9][0-9]*_[1-9][0-9]*|24_U|48_U)$" }
   signals: { type: integer, minimum: 500 }
   scale:
     type: object
     additionalProperties: false
-    required: [biocycle, detector, bioclock, networks]
+    required: [biocycle, detector, bioclock, networks, recordings]
     properties:
       biocycle:
         type: object
@@ -135,10 +136,33 @@ $defs:
           additionalProperties: false
           required: [name, runs, hours_observed]
           properties:
-            name: { enum: [chain3, bypass4, dual-chain, scn20, scale-free, small-world] }
+            name: { $ref: "#/$defs/network" }
             runs: { $ref: "#/$defs/count", description: Independent simulations. }
             hours_observed:
               description: Hours of rising mRNA that AFGC is given, at five hours a cycle.
               type: array
               minItems: 1
               items: { type: number, minimum: 1 }
+      recordings:
+        type: object
+        additionalProperties: false
+        required: [engine_runs, sweep_runs, training_networks, steps, test_networks]
+        properties:
+          engine_runs: { $ref: "#/$defs/count", description: Of each engine at the paper's volume. }
+          sweep_runs: { $ref: "#/$defs/count", description: At each point of AFGC's sweeps. }
+          training_networks:
+            description: Random networks that the learned method trains on.
+            type: integer
+            minimum: 2
+          steps: { $ref: "#/$defs/count" }
+          test_networks:
+            description: The networks on which the learned method is tested.
+            type: array
+            minItems: 1
+            items:
+              type: object
+              additionalProperties: false
+              required: [name, runs]
+              properties:
+                name: { $ref: "#/$defs/network" }
+                runs: { $ref: "#/$defs/count" }

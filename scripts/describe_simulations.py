@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from __main__ import snakemake
+from circakit.networks.evaluation.trace_statistics import summary
 from circakit.networks.recording import Recording
-from circakit.networks.trace_statistics import summary
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 

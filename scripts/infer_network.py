@@ -1,7 +1,7 @@
 """Run both forms of AFGC on one simulated network."""
 
 from __main__ import snakemake
-from circakit.networks.evaluation import pair_scores
+from circakit.networks.evaluation.paper import pair_scores
 from circakit.networks.recording import Recording
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to

@@ -1,7 +1,7 @@
 """Score the inferred networks against the true ones."""
 
 from __main__ import snakemake
-from circakit.networks.evaluation import auc_table, p_value_table, roc_curves
+from circakit.networks.evaluation.paper import auc_table, p_value_table, roc_curves
 from circakit.tables.write import stack_tables, write_table
 from circakit.workflow.job import log_to
 

@@ -85,7 +85,7 @@ def test_the_commands_load_none_of_the_extras():
     code = (
         "import sys, circakit, circakit.cli; assert 'pandas' not in sys.modules;"
         "[getattr(circakit, name) for name in circakit.__all__];"
-        "extras = {'tensorflow', 'gillespy2', 'snakemake', 'sklearn', 'matplotlib'};"
+        "extras = {'tensorflow', 'gillespy2', 'snakemake', 'sklearn', 'rdata'};"
         "print(extras & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -19,7 +19,9 @@ def test_every_address_is_pinned():
         assert re.fullmatch("[0-9a-f]{64}", file.sha256)
 
 
-@pytest.mark.parametrize("dataset", sorted(set(catalog()) - {"edwards2006", "wu2012_labels"}))
+@pytest.mark.parametrize(
+    "dataset", sorted(set(catalog()) - {"edwards2006", "wu2012_labels", "abel2016"})
+)
 def test_clock_genes_peak_when_they_should(shared, dataset):
     samples = gather_profiles(dataset)
     samples = samples[samples.control] if samples.control.any() else samples

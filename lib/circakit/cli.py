@@ -132,13 +132,14 @@ def simulate(
     network: Annotated[
         str,
         Argument(
-            help="chain3, bypass4, dual-chain, scn20, scale-free, small-world, or an edge list."
+            help="An edge list, or one of chain3, bypass4, dual-chain, scn20, scale-free, "
+            "small-world and whole-scn."
         ),
     ],
     hours: Annotated[float, Option(help="How long to simulate.")],
     interval: Annotated[float, Option(metavar="MINUTES", help="The time between frames.")] = 1,
     seed: Annotated[int, Option(min=0, help="Decides the noise, and any random edges.")] = 0,
-    engine: Annotated[str, Option(help="gillespy2.")] = "gillespy2",
+    engine: Annotated[str, Option(help="numba or gillespy2.")] = "numba",
     edges: Annotated[Path | None, Option(metavar="FILE", help="Write the true edges here.")] = None,
     output: Output = None,
 ) -> None:
@@ -164,17 +165,35 @@ def network(
     interval: Annotated[
         float | None, Option(metavar="MINUTES", help="The time between a bare matrix's frames.")
     ] = None,
-    method: Annotated[str, Option(help="auto, afgc or lasso-afgc.")] = "auto",
+    method: Annotated[str, Option(help="auto, afgc, lasso-afgc or learned.")] = "auto",
     fdr: Annotated[float, Option(help="The false-discovery rate at which pairs are called.")] = 0.1,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Draw the network here.")
+    ] = None,
+    positions: Annotated[
+        Path | None, Option(metavar="FILE", help="Each cell's x and y, for the report.")
+    ] = None,
     output: Output = None,
 ) -> None:
     """Infer which cell drives which."""
     from circakit.networks.traces import read_traces
     from circakit.tables.write import write_table
 
-    _check_outputs([output], [traces])
+    _check_outputs([output, report], [traces, positions])
+    if positions and not report:
+        raise InputError("--positions is for the picture in --report. Give both.")
     with blaming(traces):
         result = circakit.network(read_traces(traces), interval=interval, method=method, fdr=fdr)
+    if report:
+        from circakit.files import replacing
+        from circakit.networks.report import network_report
+
+        with blaming(positions):
+            page = network_report(
+                result, read_traces(positions) if positions else None, traces.name, fdr
+            )
+        with replacing(report) as partial:
+            partial.write_text(page, encoding="utf-8")
     write_table(result, output)
 
 

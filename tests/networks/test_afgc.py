@@ -91,14 +91,36 @@ def test_a_bare_matrix_keeps_every_frame(tmp_path, header):
     [
         (lambda t: t[::30], "every 30 min"),
         (lambda t: t[:200], "Record for longer"),
-        (lambda t: t.drop(index=50), "evenly spaced"),
+        (lambda t: t[::-1], "rise from row to row"),
+        (lambda t: t.assign(time_h=t.time_h**1.2), "evenly spaced"),
         (lambda t: t.drop(columns="time_h"), "--interval"),
-        (lambda t: t.assign(d=0), "'d': no fluctuation"),
         (lambda t: t.assign(d=t.a), "copies"),
-        (lambda t: t.assign(b=t.b.where(t.index != 9)), "frame 10, column 'b'"),
         (lambda t: t[["time_h", "a"]], "two cells"),
     ],
 )
 def test_a_recording_that_afgc_cannot_use_is_refused(spoil, message):
     with pytest.raises(InputError, match=message):
-        network(spoil(recording()))
+        network(spoil(recording()), method="afgc")
+
+
+def called(result):
+    return list((result.source + result.target)[result.called])
+
+
+def test_gaps_dropped_frames_rounded_times_and_a_dead_cell():
+    traces = recording().assign(d=7).round({"time_h": 2})
+    traces.loc[300:320, "b"] = np.nan
+    result = network(traces.drop(index=range(1800, 1810)), fdr=0.01)
+    assert called(result) == ["ab", "bc"]
+    dead = (result.source == "d") | (result.target == "d")
+    assert set(result.status[dead]) == {"dead_cell"}
+    assert result.score[dead].isna().all()
+
+
+@pytest.mark.parametrize(("late_h", "untested"), [(6, 0), (12, 18)])
+def test_cells_out_of_phase_use_overlaps_or_groups(late_h, untested):
+    traces = recording(100)
+    late = traces[list("abc")][60 * late_h :].set_axis(list("xyz"), axis=1).reset_index(drop=True)
+    result = network(traces.drop(columns="d").join(late, how="inner"), method="afgc", fdr=0.001)
+    assert called(result) == ["ab", "bc", "xy", "yz"]
+    assert (result.status == "out_of_phase").sum() == untested

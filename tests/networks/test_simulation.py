@@ -2,14 +2,17 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 from scipy.signal import find_peaks
+from scipy.stats import ks_2samp
 
 from circakit import simulate
-from circakit.networks import gillespy
-from circakit.networks.cell_model import DRIVE, REACTIONS, SPECIES, START
-from circakit.networks.recording import frame_times
-from circakit.networks.topologies import adjacency, named_network
-from circakit.networks.trace_statistics import trace_statistics
+from circakit.networks import direct, gillespy
+from circakit.networks.cell_model import REACTIONS, propensity_function, start
+from circakit.networks.evaluation.trace_statistics import trace_statistics
+from circakit.networks.recording import Tissue, frame_times
+from circakit.networks.topologies import named_tissue
 
+START = start(50)
+PAIR_AND_LONER = Tissue(3, np.array([[0, 1]]))
 CHANGES = np.array([reaction.change for reaction in REACTIONS])
 
 
@@ -26,17 +29,60 @@ def leloup_goldbeter(_, state):
 
 def test_the_propensities_are_the_published_equations_at_a_volume_of_50():
     for counts in np.random.default_rng(0).integers(1, 250, (20, 3)):
-        values = dict(zip(SPECIES, counts, strict=True))
-        drive = f"({DRIVE.format(coupling=100, Mbar=counts[0], **values)})"
-        rates = [eval(reaction.propensity.format(drive=drive, **values)) for reaction in REACTIONS]
+        rates = propensity_function()(*counts, gap=0, light=1, coupling=100, V=50)
         assert rates @ CHANGES / 50 == pytest.approx(leloup_goldbeter(0, counts / 50))
 
 
 @pytest.fixture(scope="module")
-def one_pair_and_a_loner():
-    edges = np.zeros((3, 3), dtype=bool)
-    edges[0, 1] = True
-    return gillespy.run(edges, frame_times(120, 1), 200, np.random.default_rng(0))
+def by_engine():
+    times, rng = frame_times(120, 1), np.random.default_rng(0)
+    return {engine: engine.run(PAIR_AND_LONER, times, 150, rng) for engine in (direct, gillespy)}
+
+
+@pytest.fixture(params=[direct, gillespy], ids=["numba", "gillespy2"])
+def one_pair_and_a_loner(request, by_engine):
+    return by_engine[request.param]
+
+
+@pytest.mark.parametrize(
+    "statistic",
+    [
+        lambda c: c[:, 600, 0, 0],
+        lambda c: c[:, -1, 1, 2],
+        lambda c: c[..., 1, 1].mean(axis=1),
+        lambda c: np.diff(c[..., 1, 0]).std(axis=1),
+        lambda c: np.abs(c[..., 0, 0] - c[..., 1, 0]).mean(axis=1),
+    ],
+)
+def test_the_engines_agree_in_distribution(by_engine, statistic):
+    assert ks_2samp(*(statistic(each.counts) for each in by_engine.values())).pvalue > 0.002
+
+
+@pytest.mark.parametrize("engine", [direct, gillespy])
+def test_a_large_volume_follows_the_ode(engine):
+    times = frame_times(24, 30)
+    ode = solve_ivp(leloup_goldbeter, (0, 24), np.array(START) / 50, t_eval=times, rtol=1e-8)
+    counts = engine.run(
+        PAIR_AND_LONER._replace(volume=50_000), times, 1, np.random.default_rng(0)
+    ).counts
+    assert counts[0, :, 1] / 50_000 == pytest.approx(ode.y.T, abs=0.15)
+
+
+def test_frames_do_not_disturb_the_process():
+    rng = np.random.default_rng(0)
+    fine, coarse = (
+        direct.run(PAIR_AND_LONER, frame_times(10, step), 400, rng) for step in (0.05, 600)
+    )
+    assert ks_2samp(fine.mrna[:, -1, 1], coarse.mrna[:, -1, 1]).pvalue > 0.002
+
+
+def test_a_light_cycle_entrains_uncoupled_cells():
+    rng, loners = np.random.default_rng(0), Tissue(30, np.empty((0, 2), int))
+    dark, lit = (
+        direct.run(loners._replace(light=light), frame_times(480, 30), 1, rng) for light in (0, 0.2)
+    )
+    assert trace_statistics(dark).synchrony[0] < 0.4 < 0.6 < trace_statistics(lit).synchrony[0]
+    assert trace_statistics(lit).period_h[0] == pytest.approx(24, abs=0.2)
 
 
 def test_the_mean_of_many_runs_follows_the_ode_at_first(one_pair_and_a_loner):
@@ -73,7 +119,7 @@ def test_only_a_driven_cell_follows_its_driver(one_pair_and_a_loner):
     ],
 )
 def test_the_papers_networks(name, cells, edges):
-    matrix = adjacency(named_network(name, seed=0))
+    matrix = named_tissue(name, seed=0).adjacency
     assert (len(matrix), matrix.sum(), matrix.trace()) == (cells, edges, 0)
 
 

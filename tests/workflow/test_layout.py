@@ -61,9 +61,10 @@ def test_ship_copies_a_whole_run_or_nothing(tmp_path):
     with pytest.raises(CircakitError, match="lacks clock"):
         ship(run, weights, reference)
     assert [path.name for path in weights.iterdir()] == ["old.npz"]
+    (run / "models/pairs.npz").write_text("pairs")
     (run / "models/clock.npz").write_text("clock")
     ship(run, weights, reference)
-    assert {path.read_text() for path in weights.iterdir()} == {"clock", "detector.npz"}
+    assert {path.read_text() for path in weights.iterdir()} == {"clock", "pairs", "detector.npz"}
     assert (reference / "tables/a.tsv").read_text() == "a.tsv"
 
 

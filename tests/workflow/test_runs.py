@@ -59,9 +59,11 @@ def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, mon
     assert everything.returncode == 0, everything.stdout
     assert len(pd.read_csv(results / "all_mouse/geo_times.tsv.gz", sep="\t")) == 9 + 8 + 12
 
-    inference = {"infer_network", "score_networks", "plot_network_roc", "all"}
-    assert after_editing(checkout, "networks/group_lasso.py") == inference
-    assert after_editing(checkout, "plots/traces.py") == {"plot_traces", "all"}
+    assert after_editing(checkout, "networks/evaluation/engines.py") == {"compare_engines", "all"}
+    lasso = after_editing(checkout, "networks/group_lasso.py")
+    assert {"infer_network", "score_networks", "sweep_afgc"} <= lasso
+    assert not lasso & {"simulate_network", "train_pair_scorer", "train_biocycle", "detect_liver"}
+    assert after_editing(checkout, "plots/traces.py") == {"plot_traces", "plot_diagnostics", "all"}
     assert after_editing(checkout, "cli.py") == set()
     assert {"train_biocycle", "train_bioclock"} <= after_editing(checkout, "training.py")
 

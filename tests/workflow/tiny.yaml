@@ -23,3 +23,10 @@ demo:
     steps: 500
   networks:
     - { name: chain3, runs: 2, hours_observed: [6] }
+  recordings:
+    engine_runs: 10
+    sweep_runs: 1
+    training_networks: 10
+    steps: 500
+    test_networks:
+      - { name: dual-chain, runs: 1 }

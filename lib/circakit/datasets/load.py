@@ -48,6 +48,14 @@ def wu_liver_labels() -> pd.Series:
     return pd.Series(dict.fromkeys(circadian, 1) | dict.fromkeys(other, 0))
 
 
+def scn_slices() -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
+    """abel2016's hourly PER2::LUC traces (frames by cells) and its cells' positions."""
+    tables = {
+        (f.tissue, f.layout): pd.read_csv(f.fetch(), header=None) for f in files_of("abel2016")
+    }
+    return {name: (tables[name, "recording"], tables[name, "positions"]) for name, _ in tables}
+
+
 def _split(file: File, table: pd.DataFrame) -> list[TimeCourse]:
     labels = pd.Series(table.columns.astype(str))
     found = labels.str.extract(file.samples).dropna(subset="time")

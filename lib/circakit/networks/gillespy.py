@@ -12,52 +12,62 @@ import numpy as np
 
 from circakit.arrays import Array
 from circakit.errors import CircakitError
-from circakit.networks.cell_model import COUPLING, DRIVE, REACTIONS, SPECIES, START
-from circakit.networks.recording import Recording
+from circakit.networks.cell_model import REACTIONS, SPECIES, propensities, start
+from circakit.networks.recording import Recording, Tissue
 
 
 def run(
-    edges: Array, times: Array, runs: int, rng: np.random.Generator, coupling: float = COUPLING
+    tissue: Tissue, times: Array, runs: int, rng: np.random.Generator, species: int = len(SPECIES)
 ) -> Recording:
-    """`times` start at 0 and are evenly spaced."""
-    if shutil.which("g++") is None:
-        raise CircakitError("GillesPy2 compiles each model, and needs g++ on the PATH.")
-    model = _model(edges, coupling)
-    model.timespan(times)
-    with _scons_on_path():
-        solver = gillespy2.SSACSolver(model=model)
-        results = solver.run(number_of_trajectories=runs, seed=int(rng.integers(1, 2**31)))
+    """`times` start at 0 and are evenly spaced. Only the first `species` are kept."""
+    solver = compiled(tissue, times)
+    results = solver.run(number_of_trajectories=runs, seed=int(rng.integers(1, 2**31)))
     # GillesPy2 answers Ctrl-C with what it has so far.
     if solver.rc != 0:
         raise KeyboardInterrupt
-    names = [_names(cell).values() for cell in range(len(edges))]
+    names = [list(_names(cell).values())[:species] for cell in range(tissue.cells)]
     counts = np.array([[[each[name] for name in own] for own in names] for each in results])
-    return Recording(times, counts.transpose(0, 3, 1, 2).astype(np.int32), edges)
+    return Recording(times, counts.transpose(0, 3, 1, 2).astype(np.int32), tissue.edges)
+
+
+def compiled(tissue: Tissue, times: Array) -> gillespy2.SSACSolver:
+    if tissue.form != "mean" or tissue.light or tissue.inhibitory is not None:
+        raise ValueError("this engine has only the paper's coupling, in the dark")
+    if shutil.which("g++") is None:
+        raise CircakitError("GillesPy2 compiles each model, and needs g++ on the PATH.")
+    model = _model(tissue)
+    model.timespan(times)
+    with _scons_on_path():
+        return gillespy2.SSACSolver(model=model)
 
 
 def _names(cell: int) -> dict[str, str]:
     return {species: f"{species}_{cell:05d}" for species in SPECIES}
 
 
-def _model(edges: Array, coupling: float) -> gillespy2.Model:
+def _model(tissue: Tissue) -> gillespy2.Model:
     model = gillespy2.Model(name="cells")
-    for cell in range(len(edges)):
-        for name, count in zip(_names(cell).values(), START, strict=True):
+    for cell in range(tissue.cells):
+        for name, count in zip(_names(cell).values(), start(tissue.volume), strict=True):
             model.add_species(gillespy2.Species(name=name, initial_value=count, mode="discrete"))
-    for cell in range(len(edges)):
+    for cell in range(tissue.cells):
         names = _names(cell)
-        heard = [_names(other)["M"] for other in sorted({cell, *np.flatnonzero(edges[:, cell])})]
+        heard = [
+            _names(other)["M"] for other in [cell, *tissue.edges[tissue.edges[:, 1] == cell, 0]]
+        ]
         # Counts are unsigned in the C++, so a float must enter before any subtraction.
-        mean = f"({' + '.join(heard)}) / {float(len(heard))}"
-        drive = f"({DRIVE.format(coupling=float(coupling), Mbar=mean, **names)})"
-        for reaction in REACTIONS:
+        gap = f"(({' + '.join(heard)}) / {float(len(heard))} - {names['M']})"
+        formulas = propensities(
+            gap=gap, light=1.0, coupling=float(tissue.coupling), V=float(tissue.volume), **names
+        )
+        for reaction, formula in zip(REACTIONS, formulas, strict=True):
             changes = dict(zip(names.values(), reaction.change, strict=True))
             model.add_reaction(
                 gillespy2.Reaction(
                     name=f"{reaction.name}_{cell:05d}",
                     reactants={name: 1 for name, change in changes.items() if change < 0},
                     products={name: 1 for name, change in changes.items() if change > 0},
-                    propensity_function=reaction.propensity.format(drive=drive, **names),
+                    propensity_function=formula,
                 )
             )
     return model

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import fdtrc
 
-from circakit.arrays import Array
+from circakit.arrays import Array, z_scores
 
 LAGS = 5
 
@@ -27,7 +27,7 @@ class Autoregression:
     @classmethod
     def fit(cls, series: Array, lags: int = LAGS) -> Self:
         """`series` is frames by cells. Raises LinAlgError if cells repeat one another."""
-        scaled = series / series.std(axis=0)
+        scaled = z_scores(series.T).T
         past = np.stack([scaled[lags - lag : -lag] for lag in range(1, lags + 1)], axis=2)
         past = past.reshape(len(past), -1)
         past, now = past - past.mean(axis=0), scaled[lags:] - scaled[lags:].mean(axis=0)

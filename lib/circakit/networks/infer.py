@@ -4,20 +4,23 @@ import logging
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from scipy.stats import false_discovery_control
 
 from circakit.arrays import Array
 from circakit.errors import InputError, check_choice, some
-from circakit.networks.afgc import ESTIMATORS, granger_tests
-from circakit.networks.granger import LAGS
-from circakit.networks.rises import WINDOW_H, differenced_rises
-from circakit.networks.traces import Traces, parse_traces
+from circakit.networks import afgc
+from circakit.networks.learned import model as learned
+from circakit.networks.traces import alive, bridged, parse_traces
 
 log = logging.getLogger(__name__)
 
-METHODS = ("auto", *ESTIMATORS)
-SLOWEST_MIN = 5
-MOST_CELLS = 500
+METHODS = ("auto", *afgc.ESTIMATORS, "learned")
+SLOWEST_FOR_AFGC_MIN = 5
+CAVEAT = (
+    "The methods are validated on simulated mRNA only, and fail on simulated protein. "
+    "An edge from a luminescence recording is a hypothesis."
+)
 
 
 def network(
@@ -26,8 +29,9 @@ def network(
     interval: float | None = None,
     method: str = "auto",
     fdr: float = 0.1,
+    model: learned.PairScorer | None = None,
 ) -> pd.DataFrame:
-    """Test every ordered pair of cells for a direct influence of `source` on `target`.
+    """Score every ordered pair of cells for a direct influence of `source` on `target`.
 
     `traces` has `time_h` and a column for each cell, or only cells, with `interval` in minutes.
     Pairs are `called` at the false-discovery rate `fdr`.
@@ -36,56 +40,69 @@ def network(
     if not 0 < fdr < 1:
         raise InputError("the false-discovery rate must be between 0 and 1.")
     recording = parse_traces(traces, interval)
-    changes = _usable_changes(recording)
-    # The LASSO's p-values rest on an approximation, so it is never chosen for the user.
-    method = "afgc" if method == "auto" else method
+    names, living = np.array(recording.cells), alive(recording)
+    if living.sum() < 2:
+        raise InputError(f"fewer than two cells change over time: {some(names[~living])} do not.")
+    if not living.all():
+        log.warning("Left out as dead: %s.", some(names[~living]))
+    method, found = _infer(
+        bridged(recording.values[:, living]), recording.interval_min, method, model
+    )
+
+    source, target = np.nonzero(~np.eye(len(names), dtype=bool))
+    table = pd.DataFrame({"source": names[source], "target": names[target]})
+    both = living[source] & living[target]
+    for name, matrix in found.items():
+        table.loc[both, name] = matrix[~np.eye(len(matrix), dtype=bool)]
+    tested = table.score.notna()
+    table.loc[tested, "q_value"] = (
+        learned.false_discovery_rates(table.probability[tested].to_numpy())
+        if method == "learned"
+        else false_discovery_control(table.p_value[tested])
+    )
+    table.insert(3, "called", table.q_value <= fdr)
+    table["status"] = np.select([tested, both], ["ok", "out_of_phase"], "dead_cell")
+    log.warning(
+        "%s: %d pairs called at a false-discovery rate of %g. %s",
+        method,
+        table.called.sum(),
+        fdr,
+        CAVEAT,
+    )
+    return table
+
+
+def _infer(
+    values: Array, interval: float, method: str, model: learned.PairScorer | None
+) -> tuple[str, dict[str, Array]]:
+    """`auto` takes AFGC if it can test every cell. The LASSO's p-values are only approximate."""
+    fast = interval <= SLOWEST_FOR_AFGC_MIN and method != "learned"
+    groups = afgc.usable_groups(values, interval) if fast else []
+    days = len(values) * interval / 60 / 24
+    learnable = interval <= learned.SLOWEST_MIN and days >= learned.FEWEST_DAYS
+    if method == "auto":
+        whole = sum(len(cells) for cells, _ in groups) == values.shape[1]
+        method = "afgc" if whole or (fast and not learnable) else "learned"
+    if method == "learned":
+        if not learnable:
+            raise InputError(
+                f"there are {days:.3g} days with a frame every {interval:g} min, but the learned "
+                f"method needs {learned.FEWEST_DAYS} days, at {learned.SLOWEST_MIN} min or faster."
+            )
+        odds = (model or learned.PairScorer.load()).log_odds(values, interval)
+        return method, {"score": odds, "probability": expit(odds)}
+    if not fast:
+        raise InputError(
+            f"there is a frame every {interval:g} min, but AFGC is near chance unless there is one "
+            f"every {SLOWEST_FOR_AFGC_MIN} min or faster. Use the method 'learned'."
+        )
+    if not groups:
+        raise InputError(
+            f"AFGC needs {afgc.frames_needed(values.shape[1])} frames in which these "
+            "cells rise together, at 5 h a cycle. Record for longer, or analyse fewer cells."
+        )
     try:
-        statistics, p_values = granger_tests(changes, method)
+        statistics, p_values = afgc.tests_by_group(groups, values.shape[1], method)
     except np.linalg.LinAlgError as error:
         raise InputError("some cells are copies or sums of others. Remove them.") from error
-    source, target = np.nonzero(~np.eye(len(recording.cells), dtype=bool))
-    q_values = false_discovery_control(p_values[source, target])
-    log.info(
-        "%s on %d cells and %.3g h of rises: %d pairs called at a false-discovery rate of %g. "
-        "The method is validated on simulated mRNA only.",
-        method,
-        len(recording.cells),
-        len(changes) * recording.interval_min / 60,
-        (q_values <= fdr).sum(),
-        fdr,
-    )
-    return pd.DataFrame(
-        {
-            "source": np.take(recording.cells, source),
-            "target": np.take(recording.cells, target),
-            "score": statistics[source, target],
-            "called": q_values <= fdr,
-            "p_value": p_values[source, target],
-            "q_value": q_values,
-        }
-    )
-
-
-def _usable_changes(recording: Traces) -> Array:
-    cells = len(recording.cells)
-    if recording.interval_min > SLOWEST_MIN:
-        raise InputError(
-            f"there is a frame every {recording.interval_min:g} min, but AFGC is near chance "
-            f"unless there is one every {SLOWEST_MIN} min or faster."
-        )
-    if cells > MOST_CELLS:
-        raise InputError(
-            f"{cells} cells are past the limit of {MOST_CELLS}. Analyse them in groups."
-        )
-    changes = differenced_rises(recording.values, recording.interval_min)
-    needed = 2 * LAGS * (cells + 1)
-    if len(changes) < needed:
-        raise InputError(
-            f"the recording has {len(changes)} frames in rises of {WINDOW_H:g} h or more, but "
-            f"{cells} cells need {needed}. Record for longer, or analyse fewer cells."
-        )
-    if (flat := np.flatnonzero(np.ptp(changes, axis=0) == 0)).size:
-        raise InputError(
-            f"{some(np.take(recording.cells, flat))}: no fluctuation. Remove these cells."
-        )
-    return changes
+    return method, {"score": statistics, "p_value": p_values}

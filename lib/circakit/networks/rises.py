@@ -1,29 +1,58 @@
 """AFGC's first step: the stretches where mRNA rises, differenced and joined."""
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.ndimage import find_objects, gaussian_filter1d, label
 
-from circakit.arrays import Array
+from circakit.arrays import Array, z_scores
 
-WINDOW_H = 5.0
+WINDOW_H, SHORTEST_OVERLAP_H = 5.0, 1.0
 SMOOTHING_H = 1.0
+# Cells whose smoothed traces correlate this well are within about 2 h of each other.
+IN_PHASE = 0.85
+
+
+def differenced_rises(traces: Array, interval_min: float) -> Array:
+    """From the mean trace if the cells are in phase, and otherwise where all of them rise."""
+    in_phase = np.corrcoef(_smooth(traces, interval_min).T).min() >= IN_PHASE
+    return differenced(
+        traces, (rise_windows if in_phase else overlapping_rises)(traces, interval_min)
+    )
+
+
+def differenced(traces: Array, windows: list[slice]) -> Array:
+    return np.concatenate([traces[:0], *(np.diff(traces[window], axis=0) for window in windows)])
 
 
 def rise_windows(traces: Array, interval_min: float) -> list[slice]:
     """The frames in the middle 5 h of each rise of the smoothed mean trace (frames by cells)."""
-    per_hour = 60 / interval_min
-    steps = round(WINDOW_H * per_hour)
-    if len(traces) <= steps:
-        return []
-    # Each cell counts the same, however bright it is.
-    spread = traces.std(axis=0)
-    mean = (traces / np.where(spread > 0, spread, 1)).mean(axis=1)
-    rising = gaussian_filter1d(np.diff(mean), SMOOTHING_H * per_hour) > 0
-    rises = [run for (run,) in find_objects(label(rising)[0]) if run.stop - run.start >= steps]
-    starts = [(run.start + run.stop - steps) // 2 for run in rises]
-    return [slice(start, start + steps + 1) for start in starts]
+    mean = z_scores(traces.T).mean(axis=0)  # Each cell counts the same, however bright it is.
+    return _middles(_smooth(np.diff(mean), interval_min) > 0, interval_min, WINDOW_H)
 
 
-def differenced_rises(traces: Array, interval_min: float) -> Array:
-    pieces = [np.diff(traces[window], axis=0) for window in rise_windows(traces, interval_min)]
-    return np.concatenate([traces[:0], *pieces])
+def overlapping_rises(traces: Array, interval_min: float) -> list[slice]:
+    rising = _smooth(np.diff(traces, axis=0), interval_min).min(axis=1) > 0
+    return _middles(rising, interval_min, SHORTEST_OVERLAP_H)
+
+
+def phase_groups(traces: Array, interval_min: float) -> list[Array]:
+    """Groups of cells in which every pair is in phase."""
+    tree = linkage(_smooth(traces, interval_min).T, "complete", "correlation")
+    groups = fcluster(tree, 1 - IN_PHASE, "distance")
+    return [np.flatnonzero(groups == group) for group in np.unique(groups)]
+
+
+def _smooth(values: Array, interval_min: float) -> Array:
+    return gaussian_filter1d(values, min(SMOOTHING_H * 60 / interval_min, len(values)), axis=0)
+
+
+def _middles(rising: Array, interval_min: float, shortest_h: float) -> list[slice]:
+    longest, shortest = (
+        max(1, round(hours * 60 / interval_min)) for hours in (WINDOW_H, shortest_h)
+    )
+    windows = []
+    for (run,) in find_objects(label(rising)[0]):
+        if (steps := min(run.stop - run.start, longest)) >= shortest:
+            first = (run.start + run.stop - steps) // 2
+            windows.append(slice(first, first + steps + 1))
+    return windows

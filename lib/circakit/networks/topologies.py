@@ -6,7 +6,7 @@ from itertools import permutations, product
 import networkx as nx
 import numpy as np
 
-from circakit.arrays import Array
+from circakit.networks.recording import Tissue
 from circakit.seeds import stream
 
 Edges = list[tuple[int, int]]
@@ -30,13 +30,15 @@ def _scale_free(rng: np.random.Generator) -> Edges:
     return [(min(edge), max(edge)) for edge in tree.edges]
 
 
-def _small_world(rng: np.random.Generator) -> Edges:
+def _small_world(rng: np.random.Generator, cells: int = 100) -> Edges:
     """A one-way ring with two drivers a cell, each replaced at random one time in ten."""
     edges = []
-    for cell in range(100):
-        drivers = [(cell - 1) % 100, (cell - 2) % 100]
+    for cell in range(cells):
+        drivers = [(cell - 1) % cells, (cell - 2) % cells]
         for place in np.flatnonzero(rng.random(2) < 0.1):
-            drivers[place] = int(rng.choice(np.setdiff1d(range(100), [cell, *drivers])))
+            while (other := int(rng.integers(cells))) in (cell, *drivers):
+                pass
+            drivers[place] = other
         edges += [(driver, cell) for driver in drivers]
     return edges
 
@@ -48,18 +50,10 @@ NAMED: dict[str, Callable[[np.random.Generator], Edges]] = {
     "scn20": _miniature_scn,
     "scale-free": _scale_free,
     "small-world": _small_world,
+    "whole-scn": lambda rng: _small_world(rng, 20_000),
 }
 
 
-def named_network(name: str, seed: int) -> nx.DiGraph:
-    """Cells are called m0, m1 and so on, as in the paper."""
-    edges = sorted(NAMED[name](stream(seed, "topology", name)))
-    graph = nx.DiGraph()
-    graph.add_nodes_from(f"m{cell}" for cell in range(np.max(edges) + 1))
-    graph.add_edges_from((f"m{source}", f"m{target}") for source, target in edges)
-    return graph
-
-
-def adjacency(graph: nx.DiGraph) -> Array:
-    """[source, target] is true where there is an edge."""
-    return nx.to_numpy_array(graph) > 0
+def named_tissue(name: str, seed: int) -> Tissue:
+    edges = np.array(sorted(NAMED[name](stream(seed, "topology", name))))
+    return Tissue(int(edges.max()) + 1, edges)

@@ -14,18 +14,19 @@ from circakit.tables.read import NUMBER, read_table
 
 log = logging.getLogger(__name__)
 
+MOST_CELLS = 1000
 NOT_CELLS = ("time", "frame", "unnamed")
 
 
 class Traces(NamedTuple):
     cells: list[str]
-    values: Array  # Frames by cells.
+    values: Array  # Frames by cells, with NaN in the gaps.
     interval_min: float
 
 
 def read_traces(path: PathLike) -> pd.DataFrame:
     """A bare matrix gets its first row back from the header, unless that only numbers the cells."""
-    table = read_table(path, headers=["time_h"])
+    table = read_table(path, headers=["time_h", "x"])
     first = list(table.columns)
     numbering = [[str(start + i) for i in range(len(first))] for start in (0, 1)]
     if first in numbering or not all(NUMBER.fullmatch(c) or c in cells.MISSING for c in first):
@@ -38,10 +39,10 @@ def parse_traces(table: pd.DataFrame, interval_min: float | None) -> Traces:
         table = table.reset_index()
     if isinstance(table.columns, pd.RangeIndex):
         table = table.set_axis(range(1, table.shape[1] + 1), axis=1)
+    frames = np.arange(len(table))
     if cells.has_column(table, "time_h"):
-        interval_min = _interval(
-            _complete(cells.column(table, "time_h").to_frame())[:, 0], interval_min
-        )
+        times = cells.as_numbers(cells.column(table, "time_h").to_frame())[:, 0]
+        frames, interval_min = _frames(times, interval_min)
     elif interval_min is None:
         raise InputError(
             "there is no column time_h. Add one, in hours, or give --interval MINUTES."
@@ -59,31 +60,53 @@ def parse_traces(table: pd.DataFrame, interval_min: float | None) -> Traces:
         raise InputError("every cell needs a name of its own. Rename the repeated or blank ones.")
     others = some(table.columns[np.logical_not(is_cell)]) or "none"
     log.info("Read %d cells and %d frames; other columns: %s.", len(names), len(table), others)
-    return Traces(names, _complete(table.loc[:, is_cell]), interval_min)
-
-
-def _complete(table: pd.DataFrame) -> Array:
-    values = cells.as_numbers(table)
-    if (gaps := np.argwhere(np.isnan(values))).size:
+    if len(names) > MOST_CELLS:
         raise InputError(
-            f"frame {gaps[0, 0] + 1}, column {some([table.columns[gaps[0, 1]]])} is empty, and "
-            "AFGC needs every frame. Remove that cell, or cut the recording."
+            f"{len(names)} cells are past the limit of {MOST_CELLS}. Analyse them in groups."
         )
-    return values
+    values = np.full((frames[-1] + 1, len(names)), np.nan)
+    values[frames] = cells.as_numbers(table.loc[:, is_cell])
+    return Traces(names, values, interval_min)
 
 
-def _interval(times: Array, given: float | None) -> float:
-    if len(times) < 2:
-        raise InputError("there is only one frame.")
+def _frames(times: Array, given: float | None) -> tuple[Array, float]:
+    """Each row's frame number, which skips where frames were dropped, and the interval."""
     steps = 60 * np.diff(times)
-    usual = np.median(steps)
-    # Times rounded to 0.01 h are half a minute out; a dropped frame is a whole step out.
-    if (uneven := np.flatnonzero((steps <= 0) | (np.abs(steps - usual) > 0.6 * usual))).size:
+    if not len(steps) or not (steps > 0).all():
+        row = np.argmin(np.append(steps > 0, False)) + 2
         raise InputError(
-            f"time_h goes from {times[uneven[0]]:g} to {times[uneven[0] + 1]:g} at frame "
-            f"{uneven[0] + 2}, but AFGC needs evenly spaced frames in order. Cut it there."
+            f"time_h must be filled in and rise from row to row, but does not at row {row}."
         )
-    interval = round(float(steps.mean()), 3)
+    # Times rounded to 0.01 h make one-minute steps of 0.6 or 1.2, so the median would not do.
+    usual = steps[steps < 1.75 * np.median(steps)].mean()
+    frames = np.append(0, np.cumsum(np.maximum(np.round(steps / usual), 1))).astype(int)
+    interval = steps.sum() / frames[-1]
+    if np.abs(60 * (times - times[0]) / interval - frames).max() > 1 or frames[-1] > 2 * len(times):
+        raise InputError(
+            "time_h is not evenly spaced, or lacks most frames. Cut it to an even stretch."
+        )
     if given is not None and not np.isclose(given, interval, rtol=0.02):
-        raise InputError(f"time_h steps by {interval:g} min, not {given:g}. Leave --interval out.")
-    return interval
+        raise InputError(
+            f"time_h steps by {interval:.3g} min, not {given:g}. Leave --interval out."
+        )
+    return frames, round(float(interval), 3)
+
+
+def alive(traces: Traces) -> Array:
+    """A dead cell is missing, or does not change for six hours at a stretch, half of the time."""
+    span = max(2, min(round(6 * 60 / traces.interval_min), len(traces.values)))
+    blocks = traces.values[: len(traces.values) // span * span].reshape(-1, span, len(traces.cells))
+    changing = np.fmax.reduce(blocks, axis=1) > np.fmin.reduce(blocks, axis=1)
+    return (changing.sum(axis=0) > len(blocks) / 2) & (np.isnan(traces.values).mean(axis=0) < 0.5)
+
+
+def bridged(values: Array) -> Array:
+    """Across a gap, a cell follows the other cells' mean, and meets its own trace at both ends."""
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return values
+    level, spread = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
+    scaled = pd.DataFrame((values - level) / spread)
+    shared = scaled.mean(axis=1).interpolate(limit_direction="both")
+    filled = scaled.sub(shared, axis=0).interpolate(limit_direction="both").add(shared, axis=0)
+    return np.where(gaps, filled.to_numpy() * spread + level, values)

@@ -18,3 +18,37 @@ def roc_panels(curves: pd.DataFrame, aucs: pd.DataFrame) -> Figure:
         style.legend(panel, "lower right")
     style.roc_frame(figure, axes)
     return figure
+
+
+SWEEP_AXES = {
+    "hours_observed": "Hours of rises observed",
+    "interval_min": "Minutes between frames",
+    "noise": "Noise SD / SD of one-minute changes",
+    "species": "Trace analysed",
+    "coupling": "Coupling strength",
+    "phase_gap_h": "Hours between the chains' phases",
+}
+
+
+def sweep_panels(sweeps: pd.DataFrame) -> Figure:
+    """Bars are standard deviations over runs."""
+    cases = sweeps.groupby(["sweep", "network"], sort=False)
+    figure, axes = style.panels(len(cases), 4)
+    for panel, ((sweep, network), own) in zip(axes, cases, strict=True):
+        for method, line in own.groupby("method", sort=False):
+            marks = "o" if sweep == "species" else "o-"
+            panel.errorbar(
+                line.x, line.auc, line.auc_sd, fmt=marks, markersize=3, capsize=2, label=method
+            )
+        panel.axhline(0.5, color=style.GREY, linestyle=":", linewidth=0.8)
+        panel.set(xlabel=SWEEP_AXES[sweep], ylabel="AUC", ylim=(0.3, 1.03))
+        if sweep == "coupling":
+            panel.set_xscale("log")
+        elif sweep == "species":
+            panel.set_xticks(
+                range(3), ["mRNA", "cytoplasmic\nprotein", "nuclear\nprotein"], fontsize=8
+            )
+        style.title(panel, network)
+    for panel in (axes[0], axes[-1]):
+        style.legend(panel, "lower right")
+    return figure

@@ -1,4 +1,4 @@
-"""From p-values to posterior probabilities."""
+"""From p-values to q-values and posterior probabilities."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -7,6 +7,14 @@ from scipy.special import betainc, betaln
 from circakit.arrays import Array
 
 FEWEST_FOR_MIXTURE = 50
+
+
+def q_values(p_values: Array) -> Array:
+    """Benjamini-Hochberg. Importing scipy.stats for it would take a quarter of `detect`'s time."""
+    order = np.argsort(p_values)[::-1]
+    q = np.empty(len(order))
+    q[order] = np.minimum.accumulate(p_values[order] * len(q) / np.arange(len(q), 0, -1))
+    return q
 
 
 def posterior_probability(p_values: Array) -> Array:

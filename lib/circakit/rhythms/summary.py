@@ -2,14 +2,13 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
 
 from circakit.arrays import Array
 from circakit.circular import signed_gap
 from circakit.rhythms.fits import Detector, Fits, Periods
 from circakit.rhythms.regression import regress, waves
 from circakit.rhythms.series import replicate_counts
-from circakit.rhythms.significance import posterior_probability
+from circakit.rhythms.significance import posterior_probability, q_values
 
 FEWEST_TIMES = 4
 NUMBERS = (
@@ -47,7 +46,7 @@ def _columns(fits: Fits, values: Array, times: Array, periods: Periods) -> dict[
     return {
         "score": fits.score,
         "p_value": fits.p_value,
-        "q_value": false_discovery_control(fits.p_value),
+        "q_value": q_values(fits.p_value),
         "probability": posterior_probability(fits.p_value),
         "period_h": fits.period,
         "amplitude": fits.amplitude,

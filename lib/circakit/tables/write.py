@@ -7,8 +7,10 @@ from contextlib import ExitStack
 from gzip import GzipFile
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from circakit.arrays import row_blocks
 from circakit.files import PathLike, replacing
 
 # What a spreadsheet would run as a formula. A signed number is not one.
@@ -36,26 +38,32 @@ def write_parts(
         )
         if str(path).endswith(".gz"):
             file = stack.enter_context(GzipFile("", "wb", fileobj=file, mtime=0))
-        for number, part in enumerate(parts):
-            text = _shown(part).to_csv(
-                sep="\t",
-                index=False,
-                header=not number,
-                float_format=f"%.{digits}g",
-                lineterminator="\n",
+        # In blocks, since the text of a large table takes many times the memory of its numbers.
+        blocks = (
+            part.iloc[rows]
+            for part in parts
+            for rows in row_blocks(max(len(part), 1), part.shape[1])
+        )
+        for number, part in enumerate(blocks):
+            text = _shown(part, digits).to_csv(
+                sep="\t", index=False, header=not number, lineterminator="\n"
             )
             file.write(text.encode())
 
 
-def _shown(table: pd.DataFrame) -> pd.DataFrame:
+def _shown(table: pd.DataFrame, digits: int) -> pd.DataFrame:
     shown = table.rename(columns=lambda name: _FORMULA.sub("'", str(name)))
-    for name, column in shown.items():
+    for name, column in shown.select_dtypes(exclude="integer").items():
+        column = column.infer_objects()
         if pd.api.types.is_bool_dtype(column):
             shown[name] = column.map({True: "true", False: "false"})
         elif not pd.api.types.is_numeric_dtype(column):
             shown[name] = column.astype("string").str.replace(_FORMULA, "'", regex=True)
-        elif name == "time_h" and column.max() > 100:
-            shown[name] = column.round(6).astype(
-                "string"
-            )  # Minutes must still differ at hour 1000.
+        else:
+            # Minutes must still differ at hour 1000.
+            form = f".{digits + 4 if name == 'time_h' and column.max() > 100 else digits}g"
+            shown[name] = [
+                "" if x != x else format(x, form)
+                for x in column.to_numpy(float, na_value=np.nan).tolist()
+            ]
     return shown

@@ -170,3 +170,24 @@
   published: { all: [2.57] }
   reasons:
     "": The paper's perturbed mice are not available; ours have other diets, ages and knock-outs.
+
+- paper: AFGC
+  item: AUC (%)
+  table: afgc_published_cases
+  tolerance: 5
+  methods: [afgc, lasso-afgc]
+  published:
+    "dual-chain, 5 h": [80.72, null]
+    "dual-chain, 15 h": [94.51, null]
+    "dual-chain, every 8 min": [57.18, null]
+    "scn20, 6 h": [54.35, null]
+    "scn20, 14 h": [61.99, 73.78]
+    "scn20, 28 h": [79.33, null]
+    "scn20, 66 h": [93.75, 96.86]
+    "scale-free, 60 h": [null, 66.07]
+    "small-world, 60 h": [null, 81.23]
+  reasons:
+    "^(scale-free|small-world)": >-
+      The paper does not give these networks' edges, their directions or the LASSO's penalty. Ours
+      stay in synchrony and are sparse, which makes them easier than the 20-cell network.
+    "": The paper gives one run, on a network that it does not fully specify; ours is a mean over runs.

@@ -8,7 +8,7 @@ from circakit.errors import CircakitError
 from circakit.files import replacing
 from circakit.mlp import SHIPPED
 
-MODELS = ("detector.npz", "clock.npz")
+MODELS = ("detector.npz", "clock.npz", "pairs.npz")
 
 
 def ship(run: Path, weights: Path, reference: Path) -> list[Path]:

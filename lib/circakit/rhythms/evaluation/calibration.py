@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
 
 from circakit.arrays import Array
 from circakit.rhythms.evaluation.accuracy import OURS
 from circakit.rhythms.fits import CIRCADIAN, Detector
 from circakit.rhythms.scaling import rescale
+from circakit.rhythms.significance import q_values
 from circakit.rhythms.summary import statuses
 from circakit.rhythms.synthetic.formulas import ar1
 
@@ -76,7 +76,7 @@ def lone_rhythm(
     rows = []
     for method, fit in detectors.items():
         p = fit(values, times, CIRCADIAN).p_value
-        found = np.mean([false_discovery_control(np.append(each, others))[0] < 0.05 for each in p])
+        found = np.mean([q_values(np.append(each, others))[0] < 0.05 for each in p])
         rows.append(
             {
                 "method": method,

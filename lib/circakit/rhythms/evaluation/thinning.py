@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
 
 from circakit.arrays import Array
 from circakit.rhythms.baselines.cosinor import cosinor
 from circakit.rhythms.evaluation.accuracy import OURS
 from circakit.rhythms.fits import CIRCADIAN, Detector
+from circakit.rhythms.significance import q_values
 from circakit.splits import contrast
 
 STEP_H, TRUE_Q, SHUFFLED_SHARE = 4, 0.01, 0.01
@@ -26,7 +26,7 @@ def recovered(
     for offset in np.unique(offsets):
         kept = offsets == offset
         p_values = cosinor(dense[:, ~kept], times[~kept], CIRCADIAN).p_value
-        rhythmic, values = false_discovery_control(p_values) < TRUE_Q, dense[:, kept]
+        rhythmic, values = q_values(p_values) < TRUE_Q, dense[:, kept]
         # In one table, so that a detector that learns from the table treats both halves alike.
         both, row = np.vstack([values, rng.permuted(values, axis=1)]), {"rhythmic": rhythmic.sum()}
         for name, fit in detectors.items():

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
-from scipy.stats import rankdata
 
 from circakit.arrays import Array
 
@@ -26,7 +25,8 @@ def log_prior_weights(
         return np.zeros(len(log_odds))
     rhythmic = expit(log_odds - CAUTION)
     # Ranked in single precision, so that rows scaled to one variance tie.
-    rank = rankdata(spread.astype(np.float32)) / len(spread)
+    spread = spread.astype(np.float32)
+    rank = np.searchsorted(np.sort(spread), spread) / len(spread)
     return (
         _enrichment(rank, rhythmic, "reflect")
         + _enrichment(peak_cycles % 1, rhythmic, "wrap")

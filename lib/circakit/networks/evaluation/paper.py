@@ -20,9 +20,9 @@ def pair_scores(name: str, recording: Recording, hours_observed: Sequence[float]
 
 
 def _scored(recording: Recording, hours_observed: Sequence[float]) -> Iterator[pd.DataFrame]:
-    source, target = np.nonzero(~np.eye(len(recording.edges), dtype=bool))
+    source, target = np.nonzero(~np.eye(recording.counts.shape[2], dtype=bool))
     pairs = pd.DataFrame(
-        {"source": source, "target": target, "edge": recording.edges[source, target]}
+        {"source": source, "target": target, "edge": recording.adjacency[source, target]}
     )
     for run, traces in enumerate(recording.mrna):
         changes = differenced_rises(traces, recording.interval_min)
@@ -86,3 +86,19 @@ def p_value_table(scores: pd.DataFrame) -> pd.DataFrame:
         ["network", "hours_observed", "source", "target", "edge"], sort=False
     )
     return pairs.p_value.agg(median_p="median", lowest_p="min", highest_p="max").reset_index()
+
+
+def published_cases(aucs: pd.DataFrame, sweeps: pd.DataFrame) -> pd.DataFrame:
+    """AUCs in per cent, with their standard errors, under the names in published.yaml."""
+    slowed = sweeps[sweeps.sweep == "interval_min"]
+    rows = pd.concat(
+        [
+            aucs.assign(
+                case=aucs.network + aucs.hours_observed.map(", {:g} h".format),
+                auc_se=aucs.auc_sd / np.sqrt(aucs.runs),
+            ),
+            slowed.assign(case=slowed.network + slowed.x.map(", every {:g} min".format)),
+        ]
+    )
+    wide = 100 * rows.pivot_table(["auc", "auc_se"], "case", "method", sort=False, dropna=False)
+    return wide.auc.join(wide.auc_se.add_suffix("_se")).reset_index()

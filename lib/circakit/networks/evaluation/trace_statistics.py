@@ -14,7 +14,7 @@ def summary(recording: Recording) -> dict[str, float]:
     runs, _, cells, _ = recording.counts.shape
     row = {
         "cells": cells,
-        "edges": recording.edges.sum(),
+        "edges": len(recording.edges),
         "runs": runs,
         "hours": recording.times[-1],
     }

@@ -1,0 +1,1 @@
+"""Simulations and inferred networks against their truth."""

@@ -1,0 +1,49 @@
+"""Where cells are drawn."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from circakit.arrays import Array
+from circakit.errors import InputError, some
+from circakit.tables import cells
+
+
+def given_positions(table: pd.DataFrame, names: list[str]) -> Array:
+    """From `x` and `y` (matched by any `cell` column), or two bare columns in the cells' order."""
+    if cells.has_column(table, "cell"):
+        listed = cells.as_text(cells.column(table, "cell"))
+        if absent := [name for name in names if name not in listed]:
+            raise InputError(f"there is no position for {some(absent)}.")
+        table = table.iloc[[listed.index(name) for name in names]]
+    if cells.has_column(table, "x"):
+        table = pd.concat([cells.column(table, axis) for axis in "xy"], axis=1)
+    if table.shape != (len(names), 2) or np.isnan(positions := cells.as_numbers(table)).any():
+        raise InputError(f"needs an x and a y for each of the {len(names)} cells.")
+    return positions
+
+
+def spread_out(count: int, edges: Array) -> Array:
+    graph = nx.empty_graph(count)
+    graph.add_edges_from(edges.tolist())
+    places = (
+        nx.circular_layout(graph)
+        if count <= 20
+        else nx.spring_layout(graph, seed=0, iterations=100)
+    )
+    return np.array([places[cell] for cell in range(count)])
+
+
+def called_edges(pairs: pd.DataFrame) -> Array:
+    """The called pairs of `network`'s result, as rows of the two cells' numbers."""
+    names, called = pd.Index(pairs.source.unique()), pairs[pairs.called]
+    return np.column_stack([names.get_indexer(called[end]) for end in ("source", "target")])
+
+
+def edge_lengths(positions: Array, edges: Array) -> dict[str, float]:
+    apart = np.linalg.norm(positions[:, None] - positions, axis=2)
+    return {
+        "edges_called": len(edges),
+        "median_edge_length": pd.Series(apart[tuple(edges.T)]).median(),
+        "median_distance": np.median(apart[np.triu_indices(len(apart), 1)]),
+    }

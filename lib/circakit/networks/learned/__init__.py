@@ -1,0 +1,1 @@
+"""Scoring pairs of cells in slow recordings, by a network trained on simulations."""

@@ -1,0 +1,43 @@
+"""The shipped scorer of pairs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from circakit.arrays import Array
+from circakit.files import PathLike
+from circakit.mlp import SHIPPED, Network, load_model, save_model
+from circakit.networks.learned.features import pair_features
+
+FASTEST_MIN, SLOWEST_MIN, FEWEST_DAYS = 10, 90, 3
+# Probabilities hold over the training mix. In a large sparse network the odds of a false edge are
+# about this many times higher, and one recording does not show which kind it is.
+CAUTION = 3
+
+
+@dataclass(frozen=True)
+class PairScorer:
+    network: Network
+
+    def log_odds(self, traces: Array, interval_min: float) -> Array:
+        """[source, target]. A recording faster than any in training is thinned."""
+        step = int(np.ceil(FASTEST_MIN / interval_min - 1e-6))
+        features = pair_features(traces[::step], interval_min * step)
+        return self.network(features.reshape(-1, features.shape[2])).reshape(features.shape[:2])
+
+    def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
+        save_model(path, self.network.to_arrays("pairs"), made_by)
+
+    @classmethod
+    def load(cls, path: PathLike = SHIPPED / "pairs.npz") -> Self:
+        return cls(Network.from_arrays(load_model(path), "pairs"))
+
+
+def false_discovery_rates(probability: Array) -> Array:
+    """For each pair, the expected share of false edges among the pairs at least as probable."""
+    ordered = np.sort(probability)[::-1]
+    false = CAUTION * (1 - ordered)
+    rates = np.cumsum(false / (false + ordered)) / np.arange(1, len(ordered) + 1)
+    return rates[np.searchsorted(-ordered, -probability, side="right") - 1]

@@ -1,0 +1,90 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import mutual_info_score, roc_auc_score
+
+from circakit import InputError, network
+from circakit.datasets.load import scn_slices
+from circakit.networks.evaluation.slow import BASELINES
+from circakit.networks.learned.examples import Camera, film
+from circakit.networks.learned.model import false_discovery_rates
+from circakit.networks.topologies import named_tissue
+
+TISSUE = named_tissue("dual-chain", 0)
+TRUTH = TISSUE.adjacency[~np.eye(10, dtype=bool)]
+
+
+@pytest.fixture(scope="module")
+def traces():
+    return pd.DataFrame(film(TISSUE, Camera(), np.random.default_rng(0)))
+
+
+def test_auto_recovers_a_network_from_slow_frames(traces, caplog):
+    result = network(traces, interval=30)
+    assert roc_auc_score(TRUTH, result.score) > 0.93
+    assert TRUTH[result.called].mean() > 0.75
+    assert caplog.text.count("learned: ") == caplog.text.count("is a hypothesis") == 1
+
+
+def test_gains_trends_and_the_order_of_cells_do_not_matter(traces):
+    drift = np.linspace(0, 1, len(traces))[:, None] ** 2 * np.arange(10) * 300
+    changed = (
+        (traces * np.arange(1, 11) + drift).rename(columns=lambda cell: str(cell + 1)).iloc[:, ::-1]
+    )
+    assert list(network(changed, interval=30).score[::-1]) == pytest.approx(
+        list(network(traces, interval=30).score), abs=1e-3
+    )
+
+
+def test_a_few_gaps_cost_little(traces):
+    holed = traces.mask(np.random.default_rng(0).random(traces.shape) < 0.02)
+    holed[200:210] = np.nan
+    assert roc_auc_score(TRUTH, network(holed, interval=30).score) > 0.88
+
+
+def test_uncoupled_cells_under_one_light_cycle_are_not_linked():
+    loners = TISSUE._replace(cells=30, edges=np.empty((0, 2), int), light=0.15)
+    result = network(pd.DataFrame(film(loners, Camera(), np.random.default_rng(0))), interval=30)
+    assert result.called.mean() < 0.01
+
+
+def test_a_short_recording_is_refused(traces):
+    with pytest.raises(InputError, match="needs 3 days"):
+        network(traces[:100], interval=30)
+
+
+def test_the_rate_is_the_mean_cautious_chance_of_error_down_to_each_pair():
+    rates = false_discovery_rates(np.array([0.5, 1, 0.75, 0.75]))
+    assert list(rates) == pytest.approx([1.75 / 4, 0, 1 / 3, 1 / 3])
+
+
+def test_mutual_information_equals_scikit_learns():
+    x = np.random.default_rng(0).normal(size=(500, 2)).cumsum(axis=1)
+    bins = x.argsort(axis=0).argsort(axis=0) // 50
+    assert BASELINES["mutual_information"](x, 30)[0, 1] == pytest.approx(mutual_info_score(*bins.T))
+
+
+def test_the_report_keeps_names_as_text(traces, tmp_path):
+    names = [f"<i>${cell}" for cell in range(10)]
+    traces.set_axis(names, axis=1).to_csv(tmp_path / "t.csv", index=False)
+    pd.DataFrame({"cell": names[::-1], "x": range(10), "y": [0, 1] * 5}).to_csv(
+        tmp_path / "p.csv", index=False
+    )
+    options = ["--interval", "30", "--report", "r.html", "--positions", "p.csv", "-o", "out.tsv"]
+    subprocess.run(
+        [sys.executable, "-m", "circakit", "network", "t.csv", *options], cwd=tmp_path, check=True
+    )
+    page = (tmp_path / "r.html").read_text()
+    assert "&lt;i&gt;$0" in page
+    assert "<i>" not in page
+    assert "data:image/png" in page
+
+
+def test_a_real_slice_has_too_many_cells_for_afgc_but_not_for_auto(shared):
+    recording, _ = scn_slices()["scn5"]
+    result = network(recording, interval=60)
+    assert len(result) == recording.shape[1] * (recording.shape[1] - 1)
+    assert result.probability.between(0, 1).all()
