@@ -73,7 +73,7 @@ _PLACES = {
 }
 _NAME = re.compile(r"[A-Za-z0-9-]+(?:\.\d+)?")
 _VERSION = re.compile(r"(?<=\d{5})\.\d+$")
-_LIST_MARKS = re.compile(r"[/|;,]|(?<=ENSMUSG\d{11})[._:]")
+_LIST_MARKS = re.compile(r"[/|;,]|_ENSMUSG|(?<=ENSMUSG\d{11})[._:]")
 
 
 def place_of(identifier: object) -> int:

@@ -79,6 +79,8 @@ def test_a_matrix_without_its_end_is_not_cached(mirror):
         ),
         (["CT4, CT10 and CT16", "ZT10-12"], [np.nan] * 2),
         (["CT26 tumour 1", "CT26 tumour 2"], [np.nan] * 2),
+        (["CT1", "CT2", "CT_04", "CT26 tumour"], [np.nan] * 4),
+        (["liverZT4", "ZT4 to 8"], [4, np.nan]),
         (["CT1", "CT2", "CT3"], [np.nan] * 3),
     ],
 )

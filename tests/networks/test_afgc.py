@@ -6,7 +6,7 @@ import pytest
 from statsmodels.api import OLS
 from statsmodels.tsa.api import VAR
 
-from circakit import InputError, network
+from circakit import InputError, network, simulate
 from circakit.networks.afgc import granger_tests
 from circakit.networks.granger import Autoregression
 from circakit.networks.group_lasso import group_lasso, penalties
@@ -124,3 +124,10 @@ def test_cells_out_of_phase_use_overlaps_or_groups(late_h, untested):
     result = network(traces.drop(columns="d").join(late, how="inner"), method="afgc", fdr=0.001)
     assert called(result) == ["ab", "bc", "xy", "yz"]
     assert (result.status == "out_of_phase").sum() == untested
+
+
+def test_gaps_do_not_link_uncoupled_cells():
+    traces = simulate(pd.DataFrame({"source": [1, 2, 3, 4], "target": [1.0, 2, 3, 4]}), 240)
+    holes = np.random.default_rng(0).random(traces.shape) < [0, 0.1, 0.1, 0.1, 0.1]
+    result = network(traces.mask(holes).drop(index=range(1500, 2940)), method="afgc")
+    assert (len(result), result.called.sum()) == (12, 0)

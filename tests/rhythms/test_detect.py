@@ -119,6 +119,12 @@ def test_library_size_is_not_taken_for_a_rhythm(caplog):
     assert "a drift cannot be told from a rhythm" in caplog.text
 
 
+def test_an_empty_library_is_named():
+    counts = (2 ** time_course(TWO_DAYS, 40, 160)).round().assign(ZT24_4=0)
+    with pytest.raises(InputError, match="'ZT24_4': nothing but zeros"):
+        detect(counts)
+
+
 def test_intensities_are_logged_for_biocycle_alone():
     table = time_course(TWO_DAYS)
     pd.testing.assert_frame_equal(detect(2**table), detect(table))

@@ -12,7 +12,10 @@ from circakit.tables.study import parse_study
     [
         ("ZT4_rep1|ZT4_rep2|zt08_rep1", [4, 4, 8]),
         ("ZT_4_REP_1|ZT_8_REP_2", [4, 8]),
-        ("CT18|CT 20|CT-22", [18, 20, 22]),
+        ("CT18|CT 20|CT_22", [18, 20, 22]),
+        ("ZT-0|ZT-4", [0, 4]),
+        ("ZT-4|ZT0|ZT4|t1/2", [-4, 0, 4]),
+        ("ZT16|ZT20|CT24", [16, 20, 24]),
         ("protein_LD6.5|protein_LD9.5|protein_LD12", [6.5, 9.5, 12]),
         ("-4|0|0|4.5", [-4, 0, 0, 4.5]),
         ("X0|X4|X8", [0, 4, 8]),
@@ -37,6 +40,7 @@ def test_times_without_groups(headers, times):
     [
         ("HFD_ZT0_1|HFD_ZT4_1|NC_ZT0_1", ["HFD", "HFD", "NC"]),
         ("liver_ZT0_WT_rep1|liver_ZT0_KO_rep1", ["WT", "KO"]),
+        ("LD0|LD4|DD0", ["LD", "LD", "DD"]),
         ("Per2+/+ ZT0|Per2-/- ZT0", ["Per2+/+", "Per2-/-"]),
     ],
 )
@@ -55,6 +59,9 @@ def test_groups_are_kept_apart(headers, conditions):
         ("KO1_ZT0|KO2_ZT0", "replicates or conditions"),
         ("nZT00|ZT00", "replicates or conditions"),
         ("ZT0_vs_ZT12", "two times"),
+        ("ZT0_M1|ZT0_F1", "sexes or replicates"),
+        ("ZT0p5|ZT1", "not in plain hours"),
+        ("12h30|13h", "not in plain hours"),
         ("T30min|T60min", "not in plain hours"),
     ],
 )

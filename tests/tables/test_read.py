@@ -61,6 +61,8 @@ def test_identifiers_may_come_last(tmp_path):
 
 
 def test_row_numbers_are_not_identifiers(tmp_path):
+    assert list(study_of(tmp_path, b",Entrez ID,ZT0\n0,77,1\n1,88,3\n").ids) == ["77", "88"]
+    assert list(parse_study(pd.DataFrame({"gene_id": [7, 8], "ZT0": 1})[1:]).ids) == [8]
     assert list(study_of(tmp_path, b'"",gene,ZT0,ZT6\n1,a,1,2\n2,b,3,4\n').ids) == ["a", "b"]
     assert list(study_of(tmp_path, b'"",ZT0,ZT6\n11865,1,2\n13170,3,4\n').ids) == ["11865", "13170"]
 

@@ -29,6 +29,7 @@ SAME_SAMPLES = {
     "Ensembl": TABLE.set_axis([f"ENSMUSG{gene.ensembl:011d}.12" for gene in PANEL]),
     "old symbols": TABLE.rename({"Arntl": "Bmal1", "Bhlhe40": "Bhlhb2"}),
     "dead probes": pd.concat([TABLE * 0 + 1, TABLE]),
+    "featureCounts": TABLE.assign(Length=2000, entrez=5).rename(lambda name: f"{name}_ENSMUSG1"),
     "first column": TABLE.reset_index(),
     "second column": TABLE.reset_index().set_axis([f"{n}_at" for n in range(16)]),
 }

@@ -9,7 +9,9 @@ from circakit.ncbi.matrix import Header
 
 LATEST_HOUR = 100
 _CLOCK_TIME = re.compile(
-    r"(?<![a-z])(zt|ct)[ _:=-]{0,2}(\d+(?:\.\d+)?)(?!\d|\.\d|:\d| ?(?:-|to) ?\d\d)", re.IGNORECASE
+    r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=ZT)))(zt|ct)[ _:=-]{0,2}(\d+(?:\.\d+)?)"
+    r"(?!\d|\.\d|:\d| ?- ?\d\d| to \d)",
+    re.IGNORECASE,
 )
 _NAMED_KEY = re.compile(
     r"(?:zeitgeber|circadian[ _]time)[^:,;]{0,30}:\s*(\d+(?:\.\d+)?)"
@@ -38,7 +40,9 @@ def _mentions(cell: str) -> list[tuple[str, float]]:
 
 
 def _ct_is_time(hours: set[float], header: Header) -> bool:
-    """CT26 and CT2A are tumour lines, and CT1, CT2, CT3 are usually controls."""
-    if hours == {26} or (len(hours) > 1 and hours == set(range(1, len(hours) + 1))):
+    """CT26 and CT2A are tumour lines, and CT1, CT2, CT4 are usually controls."""
+    others = sorted(hours - {26})
+    if not others or (len(others) > 1 and others == list(range(1, len(others) + 1))):
         return False
-    return hours not in ({1}, {2}, {2, 26}) or bool(_ABOUT_RHYTHMS.search(header.series_text))
+    spread_over_a_day = (others[0] == 0 or others[-1] >= 12) and (np.diff(others) > 1).all()
+    return bool(spread_over_a_day or _ABOUT_RHYTHMS.search(header.series_text))

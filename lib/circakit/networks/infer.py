@@ -45,9 +45,9 @@ def network(
         raise InputError(f"fewer than two cells change over time: {some(names[~living])} do not.")
     if not living.all():
         log.warning("Left out as dead: %s.", some(names[~living]))
-    method, found = _infer(
-        bridged(recording.values[:, living]), recording.interval_min, method, model
-    )
+    if gaps := np.isnan(recording.values[:, living]).mean():
+        log.warning("%.2g%% of the values are missing.", 100 * gaps)
+    method, found = _infer(recording.values[:, living], recording.interval_min, method, model)
 
     source, target = np.nonzero(~np.eye(len(names), dtype=bool))
     table = pd.DataFrame({"source": names[source], "target": names[target]})
@@ -89,7 +89,7 @@ def _infer(
                 f"there are {days:.3g} days with a frame every {interval:g} min, but the learned "
                 f"method needs {learned.FEWEST_DAYS} days, at {learned.SLOWEST_MIN} min or faster."
             )
-        odds = (model or learned.PairScorer.load()).log_odds(values, interval)
+        odds = (model or learned.PairScorer.load()).log_odds(bridged(values), interval)
         return method, {"score": odds, "probability": expit(odds)}
     if not fast:
         raise InputError(
@@ -98,8 +98,8 @@ def _infer(
         )
     if not groups:
         raise InputError(
-            f"AFGC needs {afgc.frames_needed(values.shape[1])} frames in which these "
-            "cells rise together, at 5 h a cycle. Record for longer, or analyse fewer cells."
+            f"AFGC needs {afgc.frames_needed(values.shape[1])} frames without a gap in which "
+            "these cells rise together, at 5 h a cycle. Record for longer, or analyse fewer cells."
         )
     try:
         statistics, p_values = afgc.tests_by_group(groups, values.shape[1], method)

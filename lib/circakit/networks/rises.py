@@ -1,6 +1,7 @@
 """AFGC's first step: the stretches where mRNA rises, differenced and joined."""
 
 import numpy as np
+import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.ndimage import find_objects, gaussian_filter1d, label
 
@@ -14,32 +15,39 @@ IN_PHASE = 0.85
 
 def differenced_rises(traces: Array, interval_min: float) -> Array:
     """From the mean trace if the cells are in phase, and otherwise where all of them rise."""
-    in_phase = np.corrcoef(_smooth(traces, interval_min).T).min() >= IN_PHASE
+    in_phase = np.corrcoef(_smooth(_filled(traces), interval_min).T).min() >= IN_PHASE
     return differenced(
         traces, (rise_windows if in_phase else overlapping_rises)(traces, interval_min)
     )
 
 
 def differenced(traces: Array, windows: list[slice]) -> Array:
-    return np.concatenate([traces[:0], *(np.diff(traces[window], axis=0) for window in windows)])
+    """Frames that touch a gap are left out: filled-in values would pass for shared noise."""
+    changes = np.concatenate([traces[:0], *(np.diff(traces[window], axis=0) for window in windows)])
+    return changes[~np.isnan(changes).any(axis=1)]
 
 
 def rise_windows(traces: Array, interval_min: float) -> list[slice]:
     """The frames in the middle 5 h of each rise of the smoothed mean trace (frames by cells)."""
-    mean = z_scores(traces.T).mean(axis=0)  # Each cell counts the same, however bright it is.
+    mean = z_scores(_filled(traces).T).mean(axis=0)  # A bright cell counts as any other.
     return _middles(_smooth(np.diff(mean), interval_min) > 0, interval_min, WINDOW_H)
 
 
 def overlapping_rises(traces: Array, interval_min: float) -> list[slice]:
-    rising = _smooth(np.diff(traces, axis=0), interval_min).min(axis=1) > 0
+    rising = _smooth(np.diff(_filled(traces), axis=0), interval_min).min(axis=1) > 0
     return _middles(rising, interval_min, SHORTEST_OVERLAP_H)
 
 
 def phase_groups(traces: Array, interval_min: float) -> list[Array]:
     """Groups of cells in which every pair is in phase."""
-    tree = linkage(_smooth(traces, interval_min).T, "complete", "correlation")
+    tree = linkage(_smooth(_filled(traces), interval_min).T, "complete", "correlation")
     groups = fcluster(tree, 1 - IN_PHASE, "distance")
     return [np.flatnonzero(groups == group) for group in np.unique(groups)]
+
+
+def _filled(traces: Array) -> Array:
+    """Good enough to find the rises by."""
+    return pd.DataFrame(traces).interpolate(limit_direction="both").to_numpy()
 
 
 def _smooth(values: Array, interval_min: float) -> Array:

@@ -1,6 +1,7 @@
 """A user's recording, checked."""
 
 import logging
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from circakit.tables.read import NUMBER, read_table
 log = logging.getLogger(__name__)
 
 MOST_CELLS = 1000
-NOT_CELLS = ("time", "frame", "unnamed")
+NOT_A_CELL = re.compile(r"time(_.*)?|t|hours?|minutes?|frames?|unnamed_\d+")
 
 
 class Traces(NamedTuple):
@@ -37,7 +38,9 @@ def read_traces(path: PathLike) -> pd.DataFrame:
 def parse_traces(table: pd.DataFrame, interval_min: float | None) -> Traces:
     if cells.key(table.index.name) == "time_h":
         table = table.reset_index()
-    if isinstance(table.columns, pd.RangeIndex):
+    if len(table) < 2:
+        raise InputError("there are fewer than two frames.")
+    if table.columns.equals(pd.RangeIndex(table.shape[1])):
         table = table.set_axis(range(1, table.shape[1] + 1), axis=1)
     frames = np.arange(len(table))
     if cells.has_column(table, "time_h"):
@@ -50,7 +53,7 @@ def parse_traces(table: pd.DataFrame, interval_min: float | None) -> Traces:
     if not 0 < interval_min < np.inf:
         raise InputError("the interval must be a positive number of minutes.")
     is_cell = [
-        cells.mostly_numbers(column) and not cells.key(name).startswith(NOT_CELLS)
+        cells.mostly_numbers(column) and not NOT_A_CELL.fullmatch(cells.key(name))
         for name, column in table.items()
     ]
     names = cells.labels(table.loc[:, is_cell])
@@ -72,7 +75,7 @@ def parse_traces(table: pd.DataFrame, interval_min: float | None) -> Traces:
 def _frames(times: Array, given: float | None) -> tuple[Array, float]:
     """Each row's frame number, which skips where frames were dropped, and the interval."""
     steps = 60 * np.diff(times)
-    if not len(steps) or not (steps > 0).all():
+    if not (steps > 0).all():
         row = np.argmin(np.append(steps > 0, False)) + 2
         raise InputError(
             f"time_h must be filled in and rise from row to row, but does not at row {row}."

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from circakit.arrays import Array
-from circakit.errors import InputError, check_choice
+from circakit.circular import DAY_H
+from circakit.errors import InputError, check_choice, some
 from circakit.rhythms.fits import CIRCADIAN, Detector, Periods
 from circakit.rhythms.scaling import SCALES, recognise, rescale
 from circakit.rhythms.summary import FEWEST_TIMES, statuses, summarise
@@ -40,6 +41,13 @@ def detect(
     study = parse_study(table, samples)
     if scale == "auto":
         scale = recognise(study.values) if method == "biocycle" else "as-is"
+    empty = (np.fmax.reduce(study.values, axis=0) == 0) & (len(study.ids) > 10)
+    if scale != "as-is" and empty.any():
+        raise InputError(f"{some(study.samples[empty])}: nothing but zeros. Remove these samples.")
+    if periods.shortest < DAY_H < periods.longest and periods.middle != DAY_H:
+        log.warning(
+            "Peaks are modulo %g h, the middle of the period range, not 24.", periods.middle
+        )
     scaled = rescale(study.values, scale)
     log.log(logging.INFO if scale == "as-is" else logging.WARNING, "Values: %s.", scaled.account)
     detector = (model or UniversalDetector.load()) if method == "biocycle" else _baseline(method)

@@ -90,15 +90,22 @@ def mostly_numbers(column: pd.Series) -> bool:
     return bool(2 * numeric.sum() >= len(text))
 
 
+def names_features(label: object) -> bool:
+    """Whether a header says that its column holds identifiers, which may well be numbers."""
+    return bool(
+        re.fullmatch(r"(gene|entrez|entrez_?gene|probe|feature)?_?(id|ids|id_ref)?", key(label))
+        and key(label)
+    )
+
+
 def split_ids(table: pd.DataFrame) -> tuple[Array, pd.DataFrame]:
     """The identifiers, from a meaningful index or else the first column, and the other columns."""
     if table.empty:
         raise InputError("the table is empty.")
     index = table.index
     counts_rows = index.name is None and pd.api.types.is_integer_dtype(index)
-    if counts_rows and (
-        index.equals(pd.RangeIndex(len(table))) or not mostly_numbers(table.iloc[:, 0])
-    ):
+    first_names_rows = names_features(table.columns[0]) or not mostly_numbers(table.iloc[:, 0])
+    if counts_rows and (first_names_rows or index.equals(pd.RangeIndex(len(table)))):
         return table.iloc[:, 0].to_numpy(), table.iloc[:, 1:]
     return index.to_numpy(), table
 
@@ -140,4 +147,6 @@ def check_spelling(names: Iterable[str]) -> None:
 
 
 def _tidy(name: object) -> str:
+    # pandas makes 2 into 2.0 in a column with a gap or a float.
+    name = int(name) if isinstance(name, float) and name.is_integer() else name
     return unicodedata.normalize("NFKC", str(name)).strip()

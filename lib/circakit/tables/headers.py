@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ _WORD_START = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z]{2})))"  # As in liverZT4.
 _STYLES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"{_WORD_START}(?P<clock>ZT|CT|LD|DD|LL)[ _-]?{_HOUR}{_UNIT}?",
+        rf"{_WORD_START}(?P<clock>ZT|CT|LD|DD|LL)[ _]?{_HOUR}{_UNIT}?",
         rf"(?<![a-z\d.,])(?:X|T)?(?!(?<=\w)-){_HOUR}{_UNIT}",
         rf"(?<![a-z])(?:time[ _.]?point|time|hour|TP|T|H)[ _.]?{_HOUR}",
         rf"^X?{_HOUR}(?=$|[ _-]+(?:r|rep|replicate)?[ _.]?\d{{1,2}}$|[ _-][a-z]$)",
@@ -27,7 +27,9 @@ _STYLES = [
 ]
 _REPLICATE = re.compile(r"(?<![a-z])(?:bio)?rep(?:licate)?[ _.-]?(?:\d+|[a-z](?![a-z]))", re.I)
 _SERIAL = re.compile(r"(?:[a-z]|mouse|animal|sample)?\d*[a-z]?(?<![a-z]{2})", re.IGNORECASE)
-_OTHER_UNIT = re.compile(r"[ _]?(?:min(?:ute)?s?|days?|weeks?|sec)(?![a-z])|:\d\d", re.IGNORECASE)
+_OTHER_UNIT = re.compile(
+    r"[ _]?(?:min(?:ute)?s?|days?|weeks?|sec)(?![a-z])|:\d\d|p\d|m$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class _Header:
     hour: str
     digits: str
     group: str
+    clock: str  # ZT, CT and so on, if the header names one.
+    letters: str  # Of the words that seem only to letter the samples.
     explicit: bool  # The header itself says that its number is a time.
 
 
@@ -45,7 +49,8 @@ def samples_from_headers(labels: Sequence[str]) -> pd.DataFrame:
     found = [header for item in enumerate(labels) if (header := _parse(*item))]
     if not found:
         raise _ask_for_sheet(f"no header holds a time, such as ZT4 or 18: {some(labels)}", labels)
-    times, conditions = _times(found), _conditions(found)
+    times = _times(found)
+    conditions = _conditions(_clocks_as_groups(found, times))
     if not any(header.explicit for header in found):
         _check_are_hours(found, times)
     positions = [header.position for header in found]
@@ -65,13 +70,24 @@ def _parse(position: int, label: str) -> _Header | None:
         head, tail = label[: match.start()], label[match.end() :]
         if len(matches) > 1:
             raise _ask_for_sheet(f"the header {some([label])} holds two times", [label])
-        if _OTHER_UNIT.match(tail):
-            raise _ask_for_sheet(f"the time in {some([label])} is not in plain hours", [label])
+        if tail.startswith("/"):
+            return None  # A half-life, t1/2.
         parts = match.groupdict()
+        if _OTHER_UNIT.match(tail) or (parts.get("unit") and tail[:1].isdigit()):
+            raise _ask_for_sheet(f"the time in {some([label])} is not in plain hours", [label])
         words = _words(head) + [word for word in _words(tail) if not _SERIAL.fullmatch(word)]
         explicit = bool(parts.get("clock") or parts.get("unit"))
+        letters = "".join(filter(str.isalpha, "".join(filter(_SERIAL.fullmatch, _words(tail)))))
+        clock, digits = (parts.get("clock") or "").upper(), parts["digits"] or ""
         return _Header(
-            position, label, parts["hour"], parts["digits"] or "", "_".join(words), explicit
+            position,
+            label,
+            parts["hour"],
+            digits,
+            "_".join(words),
+            clock,
+            letters.upper(),
+            explicit,
         )
     return None
 
@@ -82,6 +98,8 @@ def _words(text: str) -> list[str]:
 
 def _times(found: list[_Header]) -> list[float]:
     """`CT2.1, CT2.2` are replicates of hour 2, but `LD6.5` is half past six."""
+    if all(header.clock and header.hour.startswith("-") for header in found):
+        found = [replace(header, hour=header.hour[1:]) for header in found]  # ZT-0, ZT-4: a hyphen.
     endings: dict[tuple[str, str], set[str]] = defaultdict(set)
     for header in found:
         endings[header.group, header.hour].add(header.digits)
@@ -100,8 +118,19 @@ def _times(found: list[_Header]) -> list[float]:
     return [float(f"{header.hour}.{header.digits}0") for header in found]
 
 
+def _clocks_as_groups(found: list[_Header], times: list[float]) -> list[_Header]:
+    """LD0 and DD0 are two conditions, but ZT20 and then CT24 are one series."""
+    if len({(header.clock, time) for header, time in zip(found, times, strict=True)}) == len(
+        set(times)
+    ):
+        return found
+    return [replace(header, group=f"{header.group}_{header.clock}".strip("_")) for header in found]
+
+
 def _conditions(found: list[_Header]) -> list[str]:
     """What tells the groups apart; empty if there is one group."""
+    if {header.letters for header in found} == {"M", "F"}:
+        raise _ask_for_sheet("M and F could be sexes or replicates", [h.label for h in found])
     groups = {header.group.lower(): header.group for header in reversed(found)}
     if len(groups) == 1:
         return [""] * len(found)

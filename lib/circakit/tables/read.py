@@ -16,7 +16,7 @@ from bs4 import UnicodeDammit
 
 from circakit.errors import InputError, some
 from circakit.files import PathLike
-from circakit.tables.cells import key
+from circakit.tables.cells import key, names_features
 
 LARGEST_MB = 250
 PREVIEW_LINES = 40
@@ -134,4 +134,8 @@ def _without_row_numbers(table: pd.DataFrame, headers: Collection[str]) -> pd.Da
         return table
     second = table.iloc[:, 1]
     names_rows = second.all() and not any(map(NUMBER.fullmatch, second[:PREVIEW_LINES]))
-    return table.iloc[:, 1:] if names_rows or key(second.name) in headers else table
+    return (
+        table.iloc[:, 1:]
+        if names_rows or names_features(second.name) or key(second.name) in headers
+        else table
+    )

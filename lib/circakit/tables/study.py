@@ -19,6 +19,7 @@ class Study:
     """Features in rows, and samples in columns in order of time."""
 
     ids: Array
+    samples: Array
     values: Array
     times: Array
     conditions: Array
@@ -45,6 +46,10 @@ def tidy_sheet(sheet: pd.DataFrame) -> pd.DataFrame:
 
 def parse_study(table: pd.DataFrame, sheet: pd.DataFrame | None = None) -> Study:
     ids, columns = cells.split_ids(table)
+    if sheet is None and table.columns.equals(pd.RangeIndex(table.shape[1])):
+        raise InputError(
+            "the columns are only numbered. Name them by time, or give a sample sheet."
+        )
     if sheet is not None:
         sheet = tidy_sheet(sheet)
     if columns.shape[1] < table.shape[1] and _starts_with_sample(table, sheet):
@@ -67,7 +72,9 @@ def parse_study(table: pd.DataFrame, sheet: pd.DataFrame | None = None) -> Study
         f"; conditions: {some(order)}" if len(order) > 1 else "",
         f"; columns ignored: {some(labels[place] for place in ignored)}" if ignored else "",
     )
-    return Study(ids, values, times, samples.condition.to_numpy(), order)
+    return Study(
+        ids, np.array(labels)[samples.position], values, times, samples.condition.to_numpy(), order
+    )
 
 
 def _starts_with_sample(table: pd.DataFrame, sheet: pd.DataFrame | None) -> bool:

@@ -13,6 +13,8 @@ from circakit.timing.stamps import stamp
 
 log = logging.getLogger(__name__)
 
+ANNOTATIONS = {"length", "gene_length", "width", "start", "end", "strand", "chr", "chromosome"}
+
 
 def clock(
     table: pd.DataFrame,
@@ -32,15 +34,17 @@ def clock(
         check_choice("tissue", tissue := tissue.lower(), model.tissues)
     if species is not None and species.lower() != "mouse":
         raise InputError(f"the model is for mouse only, not {species!r}.")
+    table = table.to_frame() if isinstance(table, pd.Series) else table
     ids, columns = cells.split_ids(table)
-    numeric = np.array([cells.mostly_numbers(column) for _, column in columns.items()], dtype=bool)
+    numeric = np.array([_is_sample(*item) for item in columns.items()], dtype=bool)
     if not numeric.any():
         raise InputError("no column holds numbers. Put genes in rows and samples in columns.")
     candidates = [ids, *columns.loc[:, ~numeric].to_numpy().T]
     matches = [places_of(names) for names in candidates]
     best = int(np.argmax([len(set(places)) for places in matches]))
-    for names in (ids, candidates[best]):
-        check_mouse(names, declared=species is not None)
+    check_mouse(candidates[best], declared=species is not None)
+    if not cells.mostly_numbers(pd.Series(ids)):
+        check_mouse(ids, declared=True)  # Human Ensembl IDs beside the symbols.
     places, samples = matches[best], columns.loc[:, numeric]
     if (places < 0).all() and (places_of(table.columns) >= 0).any():
         raise InputError("the genes are in columns. Put genes in rows and samples in columns.")
@@ -56,3 +60,8 @@ def clock(
     stamps = stamp(cells.as_numbers(samples, ids), places, model, cohort=cohort, tissue=tissue)
     stamps.insert(0, "sample", cells.labels(samples))
     return stamps
+
+
+def _is_sample(label: object, column: pd.Series) -> bool:
+    described = cells.key(label) in ANNOTATIONS or cells.names_features(label)
+    return not described and cells.mostly_numbers(column)
