@@ -57,8 +57,8 @@ def test_a_short_recording_is_refused(traces):
 
 
 def test_the_rate_is_the_mean_cautious_chance_of_error_down_to_each_pair():
-    rates = false_discovery_rates(np.array([0.5, 1, 0.75, 0.75]))
-    assert list(rates) == pytest.approx([1.75 / 4, 0, 1 / 3, 1 / 3])
+    rates = false_discovery_rates(np.array([0.5, 1, 0.8, 0.8]))
+    assert list(rates) == pytest.approx([1 / 3, 0, 2 / 9, 2 / 9])
 
 
 def test_mutual_information_equals_scikit_learns():

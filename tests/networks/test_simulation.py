@@ -129,3 +129,12 @@ def test_the_seed_decides_the_traces():
     assert list(first.time_h) == [0, 0.5, 1, 1.5, 2]
     assert first.equals(same)
     assert not first.equals(other)
+
+
+def test_an_inhibitory_link_lowers_its_target_and_nothing_else():
+    tissue = PAIR_AND_LONER._replace(inhibitory=np.array([True]))
+    driver, inhibited, loner = (
+        direct.run(tissue, frame_times(2000, 30), 1, np.random.default_rng(0)).mrna[0].mean(axis=0)
+    )
+    assert inhibited < 0.9 * loner
+    assert driver == pytest.approx(loner, rel=0.05)

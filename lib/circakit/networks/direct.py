@@ -11,6 +11,8 @@ from circakit.networks.recording import Recording, Tissue
 FORMS = ("mean", "sum", "excitatory", "saturating")
 SUM_WEIGHT = 1 / 3
 SATURATING_MOLECULES = 2.0
+# The transcription that an inhibitory link takes away, for each of the driver's molecules.
+INHIBITION = 0.1
 
 _CHANGES = np.array([reaction.change for reaction in REACTIONS], dtype=float)
 _propensities = njit(propensity_function(), inline="always", error_model="numpy")
@@ -25,15 +27,16 @@ def run(
     """Only the first `species` are recorded. Light changes between frames, which is exact."""
     order = np.argsort(tissue.edges[:, 0], kind="stable")
     source, target = tissue.edges[order].T.astype(np.int64)
-    weights = 1 / (1 + np.bincount(target, minlength=tissue.cells)[target])
+    pulls = np.ones(len(order), bool) if tissue.inhibitory is None else ~tissue.inhibitory[order]
+    weights = pulls / (1 + np.bincount(target, pulls, tissue.cells)[target])
     if tissue.form == "sum":
-        weights[:] = SUM_WEIGHT
-    if tissue.inhibitory is not None:
-        weights[tissue.inhibitory[order]] *= -1
+        weights = pulls * SUM_WEIGHT
     state = np.zeros((tissue.cells, _RATES + len(REACTIONS)))
     state[:, : len(SPECIES)] = start(tissue.volume)
     state[:, _WEIGHT] = np.bincount(target, weights, tissue.cells)
-    state[:, _HEARD] = state[:, _WEIGHT] * state[:, 0]
+    if not pulls.all():
+        weights[~pulls] = -INHIBITION / tissue.coupling
+    state[:, _HEARD] = np.bincount(target, weights, tissue.cells) * state[:, 0]
     links = (
         np.searchsorted(source, np.arange(tissue.cells + 1)),
         np.ascontiguousarray(target),

@@ -18,7 +18,7 @@ class Tissue(NamedTuple):
     volume: float = VOLUME
     form: str = "mean"
     light: float = 0.0  # The share by which transcription rises by day and falls by night.
-    inhibitory: Array | None = None  # Whether each edge pushes away instead of pulling.
+    inhibitory: Array | None = None  # Whether each edge lowers transcription instead.
 
     @property
     def adjacency(self) -> Array:

@@ -1,6 +1,7 @@
 """The learned scorer and its baselines on slow recordings of networks left out of training."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ FDR = 0.1
 
 class Case(NamedTuple):
     camera: Camera = Camera()
-    changes: dict[str, Any] = {}  # noqa: RUF012 (to the tissue; never mutated)
+    changes: Mapping[str, Any] = MappingProxyType({})  # To the tissue.
     hidden_share: float = 0
     inhibitory_share: float = 0
 

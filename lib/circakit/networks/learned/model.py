@@ -14,7 +14,7 @@ from circakit.networks.learned.features import pair_features
 FASTEST_MIN, SLOWEST_MIN, FEWEST_DAYS = 10, 90, 3
 # Probabilities hold over the training mix. In a large sparse network the odds of a false edge are
 # about this many times higher, and one recording does not show which kind it is.
-CAUTION = 3
+CAUTION = 2
 
 
 @dataclass(frozen=True)
