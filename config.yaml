@@ -70,15 +70,14 @@ paper:
 
 demo:
   biocycle:
-    training_examples: 200000
-    steps: 10000
+    training_examples: 100000
+    steps: 5000
     test_signals: { form: 4000, gauss: 4000, arser: 4000, jtk: 1024 }
-    test_sets: [form_24_4, form_48_4, gauss_24_4, jtk_48_4, form_24_2_P12]
+    test_sets: [form_24_4, gauss_24_4, arser_44_4, jtk_24_4, form_24_2_P12]
     missing_designs: ["24_4"]
     neighbour_examples: 20000
     real_sets:
       - { dataset: yang2016, design: "20_4" }
-      - { dataset: edwards2006, design: "48_4" }
   detector:
     designs: 400
     steps: 15000
@@ -95,7 +94,7 @@ demo:
     - { name: dual-chain, runs: 3, hours_observed: [5, 15] }
     - { name: scn20, runs: 3, hours_observed: [14] }
   recordings:
-    engine_runs: 100
+    engine_runs: 50
     sweep_runs: 2
     training_networks: 100
     steps: 3000
