@@ -89,6 +89,26 @@ rule tabulate_detectors:
         "../scripts/tabulate_detectors.py"
 
 
+rule check_significance:
+    """Set the networks' q-values and posterior probabilities beside the truth."""
+    input:
+        signals=test_file("signals/{test_set}.npz"),
+        networks=test_file("fits/networks_{test_set}.npz"),
+    output:
+        f"{TABLES}/biocycle_significance.tsv",
+    log:
+        f"{LOGS}/check_significance.log",
+    benchmark:
+        f"{TIMINGS}/check_significance.tsv"
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code("check_significance"),
+    script:
+        "../scripts/check_significance.py"
+
+
 rule drop_replicates:
     """Measure every detector again as replicates go missing."""
     input:

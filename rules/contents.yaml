@@ -64,6 +64,9 @@
   file: figures/biocycle_p_values.png
   caption: p-values of periodic and aperiodic signals. The dotted line is the uniform distribution.
 - stage: *biocycle
+  file: tables/biocycle_significance.tsv
+  caption: The false share of the networks' calls at q < 0.05, and their posterior probabilities (PPPE) against the truth.
+- stage: *biocycle
   file: tables/biocycle_period.tsv
   published: true
   caption: R² of the period (Table 3).

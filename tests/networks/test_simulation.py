@@ -131,10 +131,18 @@ def test_the_seed_decides_the_traces():
     assert not first.equals(other)
 
 
-def test_an_inhibitory_link_lowers_its_target_and_nothing_else():
-    tissue = PAIR_AND_LONER._replace(inhibitory=np.array([True]))
-    driver, inhibited, loner = (
-        direct.run(tissue, frame_times(2000, 30), 1, np.random.default_rng(0)).mrna[0].mean(axis=0)
+def test_an_inhibitory_link_follows_its_own_ode():
+    def pair(t, state):
+        driver, target = state[:3], state[3:]
+        rates = np.array([*leloup_goldbeter(t, driver), *leloup_goldbeter(t, target)])
+        rates[3] -= direct.INHIBITION * driver[0] / (1 + target[2] ** 4)
+        return rates
+
+    times, tissue = (
+        frame_times(12, 30),
+        PAIR_AND_LONER._replace(inhibitory=np.array([True]), volume=50_000),
     )
-    assert inhibited < 0.9 * loner
-    assert driver == pytest.approx(loner, rel=0.05)
+    ode = solve_ivp(pair, (0, 12), np.tile(START, 2) / 50, t_eval=times, rtol=1e-8).y
+    mrna = direct.run(tissue, times, 1, np.random.default_rng(0)).mrna[0] / 50_000
+    assert mrna == pytest.approx(ode[[0, 3, 0]].T, abs=0.1)
+    assert np.abs(ode[0] - ode[3]).max() > 0.5
