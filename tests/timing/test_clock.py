@@ -64,10 +64,20 @@ def test_real_samples_with_their_genes_scrambled_are_uncertain(shared):
     assert ((uncertain.high_h - uncertain.low_h) % 24 > 21).all()
 
 
+def test_row_numbers_are_not_human_identifiers():
+    table = pd.concat([TABLE, pd.DataFrame(7.0, ["Actb"] * 9000, TABLE.columns)]).reset_index()
+    table.insert(0, "row", range(1, len(table) + 1))
+    assert list(clock(table).time_h) == pytest.approx(list(clock(TABLE).time_h))
+
+
 def test_human_tables_get_no_mouse_times():
     for ids in ([gene.human_entrez for gene in PANEL], [f"ENSG{n:011d}" for n in range(16)]):
         with pytest.raises(InputError, match="human"):
             clock(TABLE.set_axis(ids), species="mouse")
+        with pytest.raises(InputError, match="identifiers are human"):
+            clock(
+                TABLE.rename(str.upper).reset_index().assign(id=ids).iloc[:, ::-1], species="mouse"
+            )
     capitals = TABLE.rename(str.upper)
     with pytest.raises(InputError, match="--species mouse"):
         clock(capitals)

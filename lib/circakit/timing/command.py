@@ -5,6 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 
+from circakit.arrays import Array
 from circakit.errors import InputError, check_choice, some
 from circakit.genes import PANEL, SYMBOLS, check_mouse, places_of
 from circakit.tables import cells
@@ -43,8 +44,9 @@ def clock(
     matches = [places_of(names) for names in candidates]
     best = int(np.argmax([len(set(places)) for places in matches]))
     check_mouse(candidates[best], declared=species is not None)
-    if not cells.mostly_numbers(pd.Series(ids)):
-        check_mouse(ids, declared=True)  # Human Ensembl IDs beside the symbols.
+    for names in candidates:
+        if not _counts_rows(names):
+            check_mouse(names, declared=True)  # Human IDs beside the symbols.
     places, samples = matches[best], columns.loc[:, numeric]
     if (places < 0).all() and (places_of(table.columns) >= 0).any():
         raise InputError("the genes are in columns. Put genes in rows and samples in columns.")
@@ -65,3 +67,11 @@ def clock(
 def _is_sample(label: object, column: pd.Series) -> bool:
     described = cells.key(label) in ANNOTATIONS or cells.names_features(label)
     return not described and cells.mostly_numbers(column)
+
+
+def _counts_rows(names: Array) -> bool:
+    """Row numbers include every small Entrez ID, the human ones too."""
+    return any(
+        all(str(name) == str(number) for number, name in enumerate(names, first))
+        for first in (0, 1)
+    )
