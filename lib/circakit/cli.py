@@ -176,22 +176,24 @@ def network(
     output: Output = None,
 ) -> None:
     """Infer which cell drives which."""
-    from circakit.networks.traces import read_traces
+    from circakit.networks.traces import read_matrix
     from circakit.tables.write import write_table
 
     _check_outputs([output, report], [traces, positions])
     if positions and not report:
         raise InputError("--positions is for the picture in --report. Give both.")
+    with blaming(positions):
+        places = read_matrix(positions, "x") if positions else None
     with blaming(traces):
-        result = circakit.network(read_traces(traces), interval=interval, method=method, fdr=fdr)
+        result = circakit.network(
+            read_matrix(traces, "time_h"), interval=interval, method=method, fdr=fdr
+        )
     if report:
         from circakit.files import replacing
         from circakit.networks.report import network_report
 
         with blaming(positions):
-            page = network_report(
-                result, read_traces(positions) if positions else None, traces.name, fdr
-            )
+            page = network_report(result, places, traces.name, fdr)
         with replacing(report) as partial:
             partial.write_text(page, encoding="utf-8")
     write_table(result, output)

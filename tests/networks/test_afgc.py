@@ -11,7 +11,7 @@ from circakit.networks.afgc import granger_tests
 from circakit.networks.granger import Autoregression
 from circakit.networks.group_lasso import group_lasso, penalties
 from circakit.networks.rises import rise_windows
-from circakit.networks.traces import read_traces
+from circakit.networks.traces import read_matrix
 
 
 def chain(frames=600):
@@ -79,7 +79,7 @@ def test_a_bare_matrix_keeps_every_frame(tmp_path, header):
     pd.DataFrame(traces[list("abcd")].to_numpy()).to_csv(
         tmp_path / "t.csv", index=False, header=header
     )
-    table = read_traces(tmp_path / "t.csv")
+    table = read_matrix(tmp_path / "t.csv", "time_h")
     assert len(table) == len(traces)
     result = network(table, interval=1)
     assert list(result.source.unique()) == list("0123" if header else "1234")

@@ -25,9 +25,9 @@ class Traces(NamedTuple):
     interval_min: float
 
 
-def read_traces(path: PathLike) -> pd.DataFrame:
+def read_matrix(path: PathLike, header: str) -> pd.DataFrame:
     """A bare matrix gets its first row back from the header, unless that only numbers the cells."""
-    table = read_table(path, headers=["time_h", "x"])
+    table = read_table(path, headers=[header])
     first = list(table.columns)
     numbering = [[str(start + i) for i in range(len(first))] for start in (0, 1)]
     if first in numbering or not all(NUMBER.fullmatch(c) or c in cells.MISSING for c in first):

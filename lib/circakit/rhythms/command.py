@@ -9,14 +9,16 @@ from circakit.arrays import Array
 from circakit.circular import DAY_H
 from circakit.errors import InputError, check_choice, some
 from circakit.rhythms.fits import CIRCADIAN, Detector, Periods
-from circakit.rhythms.scaling import SCALES, recognise, rescale
+from circakit.rhythms.scaling import SCALES, Scaled, recognise, rescale
 from circakit.rhythms.summary import FEWEST_TIMES, statuses, summarise
 from circakit.rhythms.universal.detector import UniversalDetector
-from circakit.tables.study import parse_study
+from circakit.tables.study import Study, parse_study
 
 log = logging.getLogger(__name__)
 
 METHODS = ("biocycle", "jtk", "ls", "arser", "meta2d", "cosinor")
+# A table this small can have a column of zeros without a failed sample.
+FEW_ROWS = 10
 
 
 def detect(
@@ -41,15 +43,11 @@ def detect(
     study = parse_study(table, samples)
     if scale == "auto":
         scale = recognise(study.values) if method == "biocycle" else "as-is"
-    empty = (np.fmax.reduce(study.values, axis=0) == 0) & (len(study.ids) > 10)
-    if scale != "as-is" and empty.any():
-        raise InputError(f"{some(study.samples[empty])}: nothing but zeros. Remove these samples.")
+    scaled = _rescaled(study, scale)
     if periods.shortest < DAY_H < periods.longest and periods.middle != DAY_H:
         log.warning(
             "Peaks are modulo %g h, the middle of the period range, not 24.", periods.middle
         )
-    scaled = rescale(study.values, scale)
-    log.log(logging.INFO if scale == "as-is" else logging.WARNING, "Values: %s.", scaled.account)
     detector = (model or UniversalDetector.load()) if method == "biocycle" else _baseline(method)
     results = []
     for condition in study.condition_order:
@@ -72,6 +70,15 @@ def detect(
             result.insert(1, "condition", condition)
         results.append(result)
     return pd.concat(results).sort_index(kind="stable").reset_index(drop=True)
+
+
+def _rescaled(study: Study, scale: str) -> Scaled:
+    empty = (np.fmax.reduce(study.values, axis=0) == 0) & (len(study.ids) > FEW_ROWS)
+    if scale != "as-is" and empty.any():
+        raise InputError(f"{some(study.samples[empty])}: nothing but zeros. Remove these samples.")
+    scaled = rescale(study.values, scale)
+    log.log(logging.INFO if scale == "as-is" else logging.WARNING, "Values: %s.", scaled.account)
+    return scaled
 
 
 def _check_design(times: Array, periods: Periods, condition: str) -> None:

@@ -120,9 +120,8 @@ def _times(found: list[_Header]) -> list[float]:
 
 def _clocks_as_groups(found: list[_Header], times: list[float]) -> list[_Header]:
     """LD0 and DD0 are two conditions, but ZT20 and then CT24 are one series."""
-    if len({(header.clock, time) for header, time in zip(found, times, strict=True)}) == len(
-        set(times)
-    ):
+    clock_times = {(header.clock, time) for header, time in zip(found, times, strict=True)}
+    if len(clock_times) == len(set(times)):
         return found
     return [replace(header, group=f"{header.group}_{header.clock}".strip("_")) for header in found]
 
