@@ -50,12 +50,12 @@ rule all:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("index"),
+        code=code("report/index"),
         contents=lambda _: contents(),
         left_out=lambda _: left_out(),
         config=CONFIG,
     script:
-        "scripts/index.py"
+        "scripts/report/index.py"
 
 
 rule studies:
@@ -83,9 +83,9 @@ rule versus_papers:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("versus_papers"),
+        code=code("report/versus_papers"),
     script:
-        "scripts/versus_papers.py"
+        "scripts/report/versus_papers.py"
 
 
 rule verify:
@@ -101,8 +101,8 @@ rule verify:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("verify"),
+        code=code("report/verify"),
         reference=str(REFERENCE),
         made=lambda _: [item["file"] for item in contents()],
     script:
-        "scripts/verify.py"
+        "scripts/report/verify.py"

@@ -10,7 +10,7 @@ reference: null # The run that `verify` compares with. Default: the shipped one 
 # With any listed, `snakemake` analyses only these, and `snakemake all` reruns the papers.
 studies: {}
 
-# Rows of lib/circakit/datasets/datasets.tsv. Control samples train the clocks; the rest only test them.
+# Rows of lib/circakit/remote/datasets.tsv. Control samples train the clocks; the rest only test them.
 clock_datasets:
   [zhang2014, scn_array, wang2026, cho2012, quagliarini2019, menet2012, yang2016, basse2023,
    tognini2020, wen2020, hughes2009_panel, hughes2012, deota2023]

@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from circakit.ncbi import addresses
-from circakit.ncbi.matrix import read_header
-from circakit.sources import relative_path
+from circakit.remote.geo import addresses
+from circakit.remote.geo.matrix import read_header
+from circakit.remote.sources import relative_path
 from circakit.tables.write import write_table
 from harness import timed
 

@@ -13,12 +13,12 @@ import pandas as pd
 from statsmodels.tsa.api import VAR
 from threadpoolctl import threadpool_limits
 
-from circakit.arrays import Array
 from circakit.networks import direct, gillespy
 from circakit.networks.afgc import granger_tests
-from circakit.networks.learned.examples import Camera, film
 from circakit.networks.recording import Tissue, frame_times
 from circakit.networks.topologies import named_tissue
+from circakit.research.training.pair_examples import Camera, film
+from circakit.stats.arrays import Array
 from circakit.tables.write import write_table
 from harness import timed
 

@@ -5,11 +5,11 @@ import time
 import numpy as np
 import pandas as pd
 
-from circakit.rhythms.paper.examples import make_examples
-from circakit.rhythms.paper.training import HIDDEN, PAPER_STEPS, schedule
-from circakit.rhythms.synthetic.sets import sampler
+from circakit.research.papers.biocycle.examples import make_examples
+from circakit.research.papers.biocycle.training import HIDDEN, PAPER_STEPS, schedule
+from circakit.research.signals.sets import sampler
+from circakit.research.training.descent import cross_entropy, fit, tf
 from circakit.tables.write import write_table
-from circakit.training import cross_entropy, fit, tf
 
 KERAS_STEPS = 3000
 

@@ -16,9 +16,9 @@ rule list_mouse_series:
         mem_mb=600,
         runtime=60,
     params:
-        code=code("list_mouse_series"),
+        code=code("all_mouse/list_mouse_series"),
     script:
-        "../scripts/list_mouse_series.py"
+        "../scripts/all_mouse/list_mouse_series.py"
 
 
 rule stamp_batch:
@@ -39,10 +39,10 @@ rule stamp_batch:
         mem_mb=1000,
         runtime=1440,
     params:
-        code=code("stamp_batch"),
+        code=code("all_mouse/stamp_batch"),
         archs4=CONFIG["archs4"],
     script:
-        "../scripts/stamp_batch.py"
+        "../scripts/all_mouse/stamp_batch.py"
 
 
 rule all_mouse:
@@ -66,6 +66,6 @@ rule all_mouse:
         mem_mb=1000,
         runtime=60,
     params:
-        code=code("all_mouse"),
+        code=code("all_mouse/all_mouse"),
     script:
-        "../scripts/all_mouse.py"
+        "../scripts/all_mouse/all_mouse.py"

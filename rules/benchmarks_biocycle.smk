@@ -18,9 +18,9 @@ rule fit_baselines:
         mem_mb=1000,
         runtime=2,
     params:
-        code=code("fit_baselines"),
+        code=code("benchmarks_biocycle/fit_baselines"),
     script:
-        "../scripts/fit_baselines.py"
+        "../scripts/benchmarks_biocycle/fit_baselines.py"
 
 
 rule fit_networks:
@@ -42,10 +42,10 @@ rule fit_networks:
         mem_mb=800,
         runtime=2,
     params:
-        code=code("fit_networks"),
+        code=code("benchmarks_biocycle/fit_networks"),
         seed=SEED,
     script:
-        "../scripts/fit_networks.py"
+        "../scripts/benchmarks_biocycle/fit_networks.py"
 
 
 rule score_test_set:
@@ -68,10 +68,10 @@ rule score_test_set:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("score_test_set"),
+        code=code("benchmarks_biocycle/score_test_set"),
         seed=SEED,
     script:
-        "../scripts/score_test_set.py"
+        "../scripts/benchmarks_biocycle/score_test_set.py"
 
 
 rule tabulate_detectors:
@@ -96,9 +96,9 @@ rule tabulate_detectors:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("tabulate_detectors"),
+        code=code("benchmarks_biocycle/tabulate_detectors"),
     script:
-        "../scripts/tabulate_detectors.py"
+        "../scripts/benchmarks_biocycle/tabulate_detectors.py"
 
 
 rule check_significance:
@@ -119,9 +119,9 @@ rule check_significance:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("check_significance"),
+        code=code("benchmarks_biocycle/check_significance"),
     script:
-        "../scripts/check_significance.py"
+        "../scripts/benchmarks_biocycle/check_significance.py"
 
 
 rule drop_replicates:
@@ -143,10 +143,10 @@ rule drop_replicates:
         mem_mb=800,
         runtime=4,
     params:
-        code=code("drop_replicates"),
+        code=code("benchmarks_biocycle/drop_replicates"),
         seed=SEED,
     script:
-        "../scripts/drop_replicates.py"
+        "../scripts/benchmarks_biocycle/drop_replicates.py"
 
 
 rule plot_detectors:
@@ -171,9 +171,9 @@ rule plot_detectors:
         mem_mb=800,
         runtime=2,
     params:
-        code=code("plot_detectors"),
+        code=code("benchmarks_biocycle/plot_detectors"),
     script:
-        "../scripts/plot_detectors.py"
+        "../scripts/benchmarks_biocycle/plot_detectors.py"
 
 
 rule fit_learners:
@@ -194,11 +194,11 @@ rule fit_learners:
         mem_mb=1200,
         runtime=3,
     params:
-        code=code("fit_learners"),
+        code=code("benchmarks_biocycle/fit_learners"),
         seed=SEED,
         examples=BIOCYCLE["neighbour_examples"],
     script:
-        "../scripts/fit_learners.py"
+        "../scripts/benchmarks_biocycle/fit_learners.py"
 
 
 rule fit_limit:
@@ -219,10 +219,10 @@ rule fit_limit:
         mem_mb=700,
         runtime=3,
     params:
-        code=code("fit_limit"),
+        code=code("benchmarks_biocycle/fit_limit"),
         seed=SEED,
     script:
-        "../scripts/fit_limit.py"
+        "../scripts/benchmarks_biocycle/fit_limit.py"
 
 
 rule tabulate_rivals:
@@ -244,9 +244,9 @@ rule tabulate_rivals:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("stack_tables"),
+        code=code("common/stack_tables"),
     script:
-        "../scripts/stack_tables.py"
+        "../scripts/common/stack_tables.py"
 
 
 rule score_real_series:
@@ -269,11 +269,11 @@ rule score_real_series:
         mem_mb=1200,
         runtime=2,
     params:
-        code=code("score_real_series"),
+        code=code("benchmarks_biocycle/score_real_series"),
         seed=SEED,
         design=lambda wildcards: REAL_SETS[wildcards.dataset],
     script:
-        "../scripts/score_real_series.py"
+        "../scripts/benchmarks_biocycle/score_real_series.py"
 
 
 rule tabulate_real:
@@ -295,10 +295,10 @@ rule tabulate_real:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("tabulate_real"),
+        code=code("benchmarks_biocycle/tabulate_real"),
         seed=SEED,
     script:
-        "../scripts/tabulate_real.py"
+        "../scripts/benchmarks_biocycle/tabulate_real.py"
 
 
 rule plot_real_series:
@@ -318,6 +318,6 @@ rule plot_real_series:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("plot_real_series"),
+        code=code("benchmarks_biocycle/plot_real_series"),
     script:
-        "../scripts/plot_real_series.py"
+        "../scripts/benchmarks_biocycle/plot_real_series.py"

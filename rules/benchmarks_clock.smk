@@ -18,10 +18,10 @@ rule fit_clock_baselines:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("fit_clock_baselines"),
+        code=code("benchmarks_clock/fit_clock_baselines"),
         seed=SEED,
     script:
-        "../scripts/fit_clock_baselines.py"
+        "../scripts/benchmarks_clock/fit_clock_baselines.py"
 
 
 rule score_clocks:
@@ -45,10 +45,10 @@ rule score_clocks:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("score_clocks"),
+        code=code("benchmarks_clock/score_clocks"),
         seed=SEED,
     script:
-        "../scripts/score_clocks.py"
+        "../scripts/benchmarks_clock/score_clocks.py"
 
 
 rule plot_clocks:
@@ -68,6 +68,6 @@ rule plot_clocks:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("plot_clocks"),
+        code=code("benchmarks_clock/plot_clocks"),
     script:
-        "../scripts/plot_clocks.py"
+        "../scripts/benchmarks_clock/plot_clocks.py"

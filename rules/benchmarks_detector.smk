@@ -21,10 +21,10 @@ rule measure_detector:
         mem_mb=800,
         runtime=2,
     params:
-        code=code("measure_detector"),
+        code=code("benchmarks_detector/measure_detector"),
         seed=SEED,
     script:
-        "../scripts/measure_detector.py"
+        "../scripts/benchmarks_detector/measure_detector.py"
 
 
 rule try_unseen_designs:
@@ -44,11 +44,11 @@ rule try_unseen_designs:
         mem_mb=800,
         runtime=6,
     params:
-        code=code("try_unseen_designs"),
+        code=code("benchmarks_detector/try_unseen_designs"),
         seed=SEED,
         signals=DETECTOR["unseen_signals"],
     script:
-        "../scripts/try_unseen_designs.py"
+        "../scripts/benchmarks_detector/try_unseen_designs.py"
 
 
 rule calibrate_detectors:
@@ -71,11 +71,11 @@ rule calibrate_detectors:
         mem_mb=800,
         runtime=3,
     params:
-        code=code("calibrate_detectors"),
+        code=code("benchmarks_detector/calibrate_detectors"),
         seed=SEED,
         nulls=DETECTOR["nulls"],
     script:
-        "../scripts/calibrate_detectors.py"
+        "../scripts/benchmarks_detector/calibrate_detectors.py"
 
 
 rule tabulate_detector:
@@ -99,9 +99,9 @@ rule tabulate_detector:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("stack_tables"),
+        code=code("common/stack_tables"),
     script:
-        "../scripts/stack_tables.py"
+        "../scripts/common/stack_tables.py"
 
 
 rule thin_real_study:
@@ -124,11 +124,11 @@ rule thin_real_study:
         mem_mb=800,
         runtime=4,
     params:
-        code=code("thin_real_study"),
+        code=code("benchmarks_detector/thin_real_study"),
         seed=SEED,
         every=DETECTOR["thinned_row_step"],
     script:
-        "../scripts/thin_real_study.py"
+        "../scripts/benchmarks_detector/thin_real_study.py"
 
 
 rule compare_simulated:
@@ -148,11 +148,11 @@ rule compare_simulated:
         mem_mb=700,
         runtime=3,
     params:
-        code=code("compare_simulated"),
+        code=code("benchmarks_detector/compare_simulated"),
         seed=SEED,
         features=DETECTOR["compared_features"],
     script:
-        "../scripts/compare_simulated.py"
+        "../scripts/benchmarks_detector/compare_simulated.py"
 
 
 rule swap_real_samples:
@@ -172,8 +172,8 @@ rule swap_real_samples:
         mem_mb=900,
         runtime=5,
     params:
-        code=code("swap_real_samples"),
+        code=code("benchmarks_detector/swap_real_samples"),
         seed=SEED,
         datasets=list(REAL_SETS),
     script:
-        "../scripts/swap_real_samples.py"
+        "../scripts/benchmarks_detector/swap_real_samples.py"

@@ -20,10 +20,12 @@ else:
     LIBRARY = ROOT.parents[1]  # The workflow is inside an installed package.
 
 # A launcher may have only Snakemake, so these modules import nothing that it does not bring.
-from circakit.datasets.catalog import files_of
+from circakit.remote.catalog import files_of
 from circakit.errors import InputError
 from circakit.workflow.fingerprint import fingerprint
-from circakit.workflow.reach import CURE, Reach, probe_maps_digest
+from circakit.workflow.reach import CURE
+from circakit.workflow.reach import Reach
+from circakit.workflow.reach import probe_maps_digest
 from circakit.workflow.settings import checked
 
 try:

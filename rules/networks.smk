@@ -18,10 +18,10 @@ rule infer_network:
         mem_mb=1000,
         runtime=2,
     params:
-        code=code("infer_network"),
+        code=code("networks/infer_network"),
         hours_observed=lambda wildcards: NETWORKS[wildcards.network]["hours_observed"],
     script:
-        "../scripts/infer_network.py"
+        "../scripts/networks/infer_network.py"
 
 
 rule score_networks:
@@ -43,9 +43,9 @@ rule score_networks:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("score_networks"),
+        code=code("networks/score_networks"),
     script:
-        "../scripts/score_networks.py"
+        "../scripts/networks/score_networks.py"
 
 
 rule plot_network_roc:
@@ -66,9 +66,9 @@ rule plot_network_roc:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("plot_network_roc"),
+        code=code("networks/plot_network_roc"),
     script:
-        "../scripts/plot_network_roc.py"
+        "../scripts/networks/plot_network_roc.py"
 
 
 rule sweep_afgc:
@@ -86,11 +86,11 @@ rule sweep_afgc:
         mem_mb=900,
         runtime=3,
     params:
-        code=code("sweep_afgc"),
+        code=code("networks/sweep_afgc"),
         seed=SEED,
         runs=RECORDINGS["sweep_runs"],
     script:
-        "../scripts/sweep_afgc.py"
+        "../scripts/networks/sweep_afgc.py"
 
 
 rule plot_sweeps:
@@ -110,9 +110,9 @@ rule plot_sweeps:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("plot_sweeps"),
+        code=code("networks/plot_sweeps"),
     script:
-        "../scripts/plot_sweeps.py"
+        "../scripts/networks/plot_sweeps.py"
 
 
 rule gather_afgc_cases:
@@ -133,9 +133,9 @@ rule gather_afgc_cases:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("gather_afgc_cases"),
+        code=code("networks/gather_afgc_cases"),
     script:
-        "../scripts/gather_afgc_cases.py"
+        "../scripts/networks/gather_afgc_cases.py"
 
 
 rule test_slow_recordings:
@@ -155,11 +155,11 @@ rule test_slow_recordings:
         mem_mb=900,
         runtime=4,
     params:
-        code=code("test_slow_recordings"),
+        code=code("networks/test_slow_recordings"),
         seed=SEED,
         runs=lambda wildcards: SLOW_RUNS[wildcards.network],
     script:
-        "../scripts/test_slow_recordings.py"
+        "../scripts/networks/test_slow_recordings.py"
 
 
 rule tabulate_slow_recordings:
@@ -179,9 +179,9 @@ rule tabulate_slow_recordings:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("stack_tables"),
+        code=code("common/stack_tables"),
     script:
-        "../scripts/stack_tables.py"
+        "../scripts/common/stack_tables.py"
 
 
 rule infer_real_slices:
@@ -203,6 +203,6 @@ rule infer_real_slices:
         mem_mb=800,
         runtime=2,
     params:
-        code=code("infer_real_slices"),
+        code=code("networks/infer_real_slices"),
     script:
-        "../scripts/infer_real_slices.py"
+        "../scripts/networks/infer_real_slices.py"

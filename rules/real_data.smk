@@ -16,9 +16,9 @@ rule download_dataset:
         mem_mb=600,
         runtime=60,
     params:
-        code=code("download_dataset"),
+        code=code("real_data/download_dataset"),
     script:
-        "../scripts/download_dataset.py"
+        "../scripts/real_data/download_dataset.py"
 
 
 rule clock_profiles:
@@ -38,9 +38,9 @@ rule clock_profiles:
         mem_mb=800,
         runtime=2,
     params:
-        code=code("clock_profiles"),
+        code=code("real_data/clock_profiles"),
     script:
-        "../scripts/clock_profiles.py"
+        "../scripts/real_data/clock_profiles.py"
 
 
 rule detect_liver:
@@ -63,9 +63,9 @@ rule detect_liver:
         mem_mb=900,
         runtime=2,
     params:
-        code=code("detect_liver"),
+        code=code("real_data/detect_liver"),
     script:
-        "../scripts/detect_liver.py"
+        "../scripts/real_data/detect_liver.py"
 
 
 rule plot_liver:
@@ -85,9 +85,9 @@ rule plot_liver:
         mem_mb=800,
         runtime=2,
     params:
-        code=code("plot_liver"),
+        code=code("real_data/plot_liver"),
     script:
-        "../scripts/plot_liver.py"
+        "../scripts/real_data/plot_liver.py"
 
 
 rule compare_real_study:
@@ -111,9 +111,9 @@ rule compare_real_study:
         mem_mb=1000,
         runtime=2,
     params:
-        code=code("compare_real_study"),
+        code=code("real_data/compare_real_study"),
     script:
-        "../scripts/compare_real_study.py"
+        "../scripts/real_data/compare_real_study.py"
 
 
 rule tabulate_changes:
@@ -133,9 +133,9 @@ rule tabulate_changes:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("stack_tables"),
+        code=code("common/stack_tables"),
     script:
-        "../scripts/stack_tables.py"
+        "../scripts/common/stack_tables.py"
 
 
 rule stamp_series:
@@ -155,11 +155,11 @@ rule stamp_series:
         mem_mb=600,
         runtime=60,
     params:
-        code=code("stamp_series"),
+        code=code("real_data/stamp_series"),
         archs4=CONFIG["archs4"],
         probe_maps=lambda wildcards: probe_maps_digest(CONFIG["geo_series"][wildcards.series]),
     script:
-        "../scripts/stamp_series.py"
+        "../scripts/real_data/stamp_series.py"
 
 
 rule gather_stamps:
@@ -181,6 +181,6 @@ rule gather_stamps:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("gather_stamps"),
+        code=code("real_data/gather_stamps"),
     script:
-        "../scripts/gather_stamps.py"
+        "../scripts/real_data/gather_stamps.py"

@@ -16,12 +16,12 @@ rule simulate_network:
         mem_mb=800,
         runtime=2,
     params:
-        code=code("simulate_network"),
+        code=code("simulation/simulate_network"),
         seed=SEED,
         runs=lambda wildcards: NETWORKS[wildcards.network]["runs"],
         hours_observed=lambda wildcards: max(NETWORKS[wildcards.network]["hours_observed"]),
     script:
-        "../scripts/simulate_network.py"
+        "../scripts/simulation/simulate_network.py"
 
 
 rule describe_simulations:
@@ -41,9 +41,9 @@ rule describe_simulations:
         mem_mb=800,
         runtime=2,
     params:
-        code=code("describe_simulations"),
+        code=code("simulation/describe_simulations"),
     script:
-        "../scripts/describe_simulations.py"
+        "../scripts/simulation/describe_simulations.py"
 
 
 rule plot_traces:
@@ -63,9 +63,9 @@ rule plot_traces:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("plot_traces"),
+        code=code("simulation/plot_traces"),
     script:
-        "../scripts/plot_traces.py"
+        "../scripts/simulation/plot_traces.py"
 
 
 rule compare_engines:
@@ -83,11 +83,11 @@ rule compare_engines:
         mem_mb=1100,
         runtime=3,
     params:
-        code=code("compare_engines"),
+        code=code("simulation/compare_engines"),
         seed=SEED,
         runs=RECORDINGS["engine_runs"],
     script:
-        "../scripts/compare_engines.py"
+        "../scripts/simulation/compare_engines.py"
 
 
 rule plot_diagnostics:
@@ -106,10 +106,10 @@ rule plot_diagnostics:
         mem_mb=1000,
         runtime=2,
     params:
-        code=code("plot_diagnostics"),
+        code=code("simulation/plot_diagnostics"),
         seed=SEED,
     script:
-        "../scripts/plot_diagnostics.py"
+        "../scripts/simulation/plot_diagnostics.py"
 
 
 rule pair_examples:
@@ -128,8 +128,8 @@ rule pair_examples:
         mem_mb=1000,
         runtime=11,
     params:
-        code=code("pair_examples"),
+        code=code("simulation/pair_examples"),
         seed=SEED,
         networks=RECORDINGS["training_networks"] // 2,
     script:
-        "../scripts/pair_examples.py"
+        "../scripts/simulation/pair_examples.py"

@@ -19,12 +19,12 @@ checkpoint detect_study:
         mem_mb=4000,
         runtime=30,
     params:
-        code=code("analyse_study"),
+        code=code("studies/analyse_study"),
         command="detect",
         options=detection_options,
         model=shipped("detector.npz"),
     script:
-        "../scripts/analyse_study.py"
+        "../scripts/studies/analyse_study.py"
 
 
 rule compare_study:
@@ -45,8 +45,8 @@ rule compare_study:
         mem_mb=4000,
         runtime=30,
     params:
-        code=code("analyse_study"),
+        code=code("studies/analyse_study"),
         command="compare",
         options=comparison_options,
     script:
-        "../scripts/analyse_study.py"
+        "../scripts/studies/analyse_study.py"

@@ -16,11 +16,11 @@ rule training_examples:
         mem_mb=1300,
         runtime=4,
     params:
-        code=code("training_examples"),
+        code=code("synthetic/training_examples"),
         seed=SEED,
         examples=BIOCYCLE["training_examples"],
     script:
-        "../scripts/training_examples.py"
+        "../scripts/synthetic/training_examples.py"
 
 
 rule test_signals:
@@ -38,11 +38,11 @@ rule test_signals:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("test_signals"),
+        code=code("synthetic/test_signals"),
         seed=SEED,
         signals=lambda wildcards: BIOCYCLE["test_signals"][wildcards.source],
     script:
-        "../scripts/test_signals.py"
+        "../scripts/synthetic/test_signals.py"
 
 
 rule count_signals:
@@ -62,9 +62,9 @@ rule count_signals:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("count_signals"),
+        code=code("synthetic/count_signals"),
     script:
-        "../scripts/count_signals.py"
+        "../scripts/synthetic/count_signals.py"
 
 
 rule plot_signals:
@@ -83,10 +83,10 @@ rule plot_signals:
         mem_mb=800,
         runtime=2,
     params:
-        code=code("plot_signals"),
+        code=code("synthetic/plot_signals"),
         seed=SEED,
     script:
-        "../scripts/plot_signals.py"
+        "../scripts/synthetic/plot_signals.py"
 
 
 rule detector_examples:
@@ -105,8 +105,8 @@ rule detector_examples:
         mem_mb=700,
         runtime=4,
     params:
-        code=code("detector_examples"),
+        code=code("synthetic/detector_examples"),
         seed=SEED,
         designs=DETECTOR["designs"] // 2,
     script:
-        "../scripts/detector_examples.py"
+        "../scripts/synthetic/detector_examples.py"

@@ -18,11 +18,11 @@ rule train_biocycle:
         mem_mb=2100,
         runtime=3,
     params:
-        code=code("train_biocycle"),
+        code=code("training/train_biocycle"),
         seed=SEED,
         steps=BIOCYCLE["steps"],
     script:
-        "../scripts/train_biocycle.py"
+        "../scripts/training/train_biocycle.py"
 
 
 rule compare_learning_rates:
@@ -43,12 +43,12 @@ rule compare_learning_rates:
         mem_mb=1700,
         runtime=4,
     params:
-        code=code("compare_learning_rates"),
+        code=code("training/compare_learning_rates"),
         seed=SEED,
         steps=BIOCYCLE["steps"],
         signals=BIOCYCLE["test_signals"]["form"],
     script:
-        "../scripts/compare_learning_rates.py"
+        "../scripts/training/compare_learning_rates.py"
 
 
 rule plot_learning_curves:
@@ -68,9 +68,9 @@ rule plot_learning_curves:
         mem_mb=700,
         runtime=2,
     params:
-        code=code("plot_learning_curves"),
+        code=code("training/plot_learning_curves"),
     script:
-        "../scripts/plot_learning_curves.py"
+        "../scripts/training/plot_learning_curves.py"
 
 
 rule train_detector:
@@ -90,11 +90,11 @@ rule train_detector:
         mem_mb=2800,
         runtime=4,
     params:
-        code=code("train_detector"),
+        code=code("training/train_detector"),
         seed=SEED,
         steps=DETECTOR["steps"],
     script:
-        "../scripts/train_detector.py"
+        "../scripts/training/train_detector.py"
 
 
 rule try_architecture:
@@ -114,11 +114,11 @@ rule try_architecture:
         mem_mb=1600,
         runtime=3,
     params:
-        code=code("try_architecture"),
+        code=code("training/try_architecture"),
         seed=SEED,
         steps=SETTINGS["bioclock"]["steps"],
     script:
-        "../scripts/try_architecture.py"
+        "../scripts/training/try_architecture.py"
 
 
 rule choose_architecture:
@@ -140,9 +140,9 @@ rule choose_architecture:
         mem_mb=600,
         runtime=2,
     params:
-        code=code("stack_tables"),
+        code=code("common/stack_tables"),
     script:
-        "../scripts/stack_tables.py"
+        "../scripts/common/stack_tables.py"
 
 
 rule train_bioclock:
@@ -163,11 +163,11 @@ rule train_bioclock:
         mem_mb=1700,
         runtime=3,
     params:
-        code=code("train_bioclock"),
+        code=code("training/train_bioclock"),
         seed=SEED,
         steps=SETTINGS["bioclock"]["steps"],
     script:
-        "../scripts/train_bioclock.py"
+        "../scripts/training/train_bioclock.py"
 
 
 rule train_bioclock_variants:
@@ -189,11 +189,11 @@ rule train_bioclock_variants:
         mem_mb=1600,
         runtime=3,
     params:
-        code=code("train_bioclock_variants"),
+        code=code("training/train_bioclock_variants"),
         seed=SEED,
         steps=SETTINGS["bioclock"]["steps"],
     script:
-        "../scripts/train_bioclock_variants.py"
+        "../scripts/training/train_bioclock_variants.py"
 
 
 rule train_clock:
@@ -215,9 +215,9 @@ rule train_clock:
         mem_mb=700,
         runtime=3,
     params:
-        code=code("train_clock"),
+        code=code("training/train_clock"),
     script:
-        "../scripts/train_clock.py"
+        "../scripts/training/train_clock.py"
 
 
 rule train_pair_scorer:
@@ -237,8 +237,8 @@ rule train_pair_scorer:
         mem_mb=2000,
         runtime=3,
     params:
-        code=code("train_pair_scorer"),
+        code=code("training/train_pair_scorer"),
         seed=SEED,
         steps=RECORDINGS["steps"],
     script:
-        "../scripts/train_pair_scorer.py"
+        "../scripts/training/train_pair_scorer.py"

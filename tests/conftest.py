@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from circakit import sources, transport
+from circakit.remote import sources, transport
 from loopback import CLOSED_PORT, Server
 
 SHARED = Path(__file__).parents[2] / "shared"

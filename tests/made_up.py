@@ -5,8 +5,8 @@ import gzip
 import numpy as np
 import pandas as pd
 
-from circakit.genes import SYMBOLS
-from circakit.ncbi import addresses
+from circakit.remote.geo import addresses
+from circakit.tables.genes import SYMBOLS
 from loopback import place
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from circakit.circular import distance, from_circle, to_circle
-from circakit.datasets.catalog import catalog
-from circakit.datasets.load import load
-from circakit.timing.gather import gather_profiles
+from circakit.remote.catalog import catalog
+from circakit.research.datasets.clock_profiles import gather_profiles
+from circakit.research.datasets.load import load
+from circakit.stats.circular import distance, from_circle, to_circle
 
 KNOWN_PEAKS = {"Arntl": 22, "Nr1d1": 7, "Dbp": 10, "Per2": 14}
 SHIFTS = {"scn_array": -3, "wen2020": -3, "deota2023": 2.7, "quagliarini2019": 2}

@@ -82,5 +82,5 @@ def test_the_rule_graph_and_the_credits_are_whole():
     )
     costs = pd.read_csv(ROOT / "results/reference/costs.tsv", sep="\t")
     assert [rule for rule in costs.rule if f">{rule}<" not in graph] == []
-    datasets = pd.read_csv(ROOT / "lib/circakit/datasets/datasets.tsv", sep="\t").dataset
+    datasets = pd.read_csv(ROOT / "lib/circakit/remote/datasets.tsv", sep="\t").dataset
     assert [name for name in datasets if name not in credits] == []

@@ -4,9 +4,9 @@ from hashlib import sha256
 import httpx
 import pytest
 
-from circakit import transport
-from circakit.download import fetch, list_folder
-from circakit.sources import DownloadError, NotFoundError, UnreachableError, cache_folder
+from circakit.remote import transport
+from circakit.remote.download import fetch, list_folder
+from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError, cache_folder
 from loopback import place
 
 URL = "https://data.invalid/some/file.txt"

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import circakit
-from circakit.ncbi import addresses
-from circakit.sources import DownloadError
+from circakit.remote.geo import addresses
+from circakit.remote.sources import DownloadError
 from circakit.workflow.reach import Reach
 from loopback import CLOSED_PORT, place
 from made_up import PROBES, SOFT, annotate, series_matrix

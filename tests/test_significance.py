@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from circakit.rhythms.paper.detector import amplitude, peak_time, upper_tail
-from circakit.significance import posterior_probability
+from circakit.research.papers.biocycle.detector import amplitude, peak_time, upper_tail
+from circakit.stats.multiple_testing import posterior_probability
 
 
 def test_a_p_value_is_the_upper_tail_and_never_zero():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from statsmodels.stats.weightstats import DescrStatsW
 
-from circakit.splits import contrast, score_splits
+from circakit.research.benchmarks.splits import contrast, score_splits
 
 
 def test_the_ten_subsets_are_equal_and_do_not_overlap():

@@ -2,10 +2,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from circakit.circular import distance, from_circle, to_circle
 from circakit.errors import InputError
-from circakit.mlp import Network, load_model, save_model
-from circakit.training import Schedule, coupled_error, cross_entropy, fit, squared_error
+from circakit.research.training.descent import (
+    Schedule,
+    coupled_error,
+    cross_entropy,
+    fit,
+    squared_error,
+)
+from circakit.stats.circular import distance, from_circle, to_circle
+from circakit.stats.mlp import Network, load_model, save_model
 
 PLAN = Schedule(steps=1000, rate=0.05, decay=1.003)
 

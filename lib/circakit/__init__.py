@@ -4,16 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from circakit.api.clock import clock
+    from circakit.api.compare import compare, comparison
+    from circakit.api.detect import detect, detection
+    from circakit.api.example import example
+    from circakit.api.fetch import fetch
+    from circakit.api.geo import geo
+    from circakit.api.network import network
+    from circakit.api.simulate import simulate
     from circakit.errors import InputError
-    from circakit.ncbi.command import geo
-    from circakit.networks.infer import network
-    from circakit.networks.simulate import simulate
-    from circakit.rhythms.command import detect, detection
-    from circakit.rhythms.differences.command import compare, comparison
-    from circakit.rhythms.example import example
     from circakit.tables.read import read_table
-    from circakit.timing.command import clock
-    from circakit.workflow.prefetch import fetch
 
 __version__ = "0.1.0"
 __all__ = [
@@ -34,17 +34,17 @@ __all__ = [
 # Loaded on first use, so that `circakit --help` and Snakemake do not wait for pandas.
 _MODULES = {
     "InputError": "errors",
-    "clock": "timing.command",
-    "compare": "rhythms.differences.command",
-    "comparison": "rhythms.differences.command",
-    "detect": "rhythms.command",
-    "detection": "rhythms.command",
-    "example": "rhythms.example",
-    "fetch": "workflow.prefetch",
-    "geo": "ncbi.command",
-    "network": "networks.infer",
+    "clock": "api.clock",
+    "compare": "api.compare",
+    "comparison": "api.compare",
+    "detect": "api.detect",
+    "detection": "api.detect",
+    "example": "api.example",
+    "fetch": "api.fetch",
+    "geo": "api.geo",
+    "network": "api.network",
     "read_table": "tables.read",
-    "simulate": "networks.simulate",
+    "simulate": "api.simulate",
 }
 
 

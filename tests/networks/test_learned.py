@@ -7,11 +7,11 @@ import pytest
 from sklearn.metrics import mutual_info_score, roc_auc_score
 
 from circakit import InputError, network
-from circakit.datasets.load import scn_slices
-from circakit.networks.evaluation.slow import BASELINES
-from circakit.networks.learned.examples import Camera, film
 from circakit.networks.learned.model import false_discovery_rates
 from circakit.networks.topologies import named_tissue
+from circakit.research.benchmarks.networks.slow import BASELINES
+from circakit.research.datasets.load import scn_slices
+from circakit.research.training.pair_examples import Camera, film
 
 TISSUE = named_tissue("dual-chain", 0)
 TRUTH = TISSUE.adjacency[~np.eye(10, dtype=bool)]

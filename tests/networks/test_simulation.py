@@ -9,9 +9,9 @@ from scipy.stats import ks_2samp
 from circakit import simulate
 from circakit.networks import direct, gillespy
 from circakit.networks.cell_model import REACTIONS, propensity_function, start
-from circakit.networks.evaluation.trace_statistics import trace_statistics
 from circakit.networks.recording import Tissue, frame_times
 from circakit.networks.topologies import named_tissue
+from circakit.research.benchmarks.networks.trace_statistics import trace_statistics
 
 START = start(50)
 PAIR_AND_LONER = Tissue(3, np.array([[0, 1]]))

@@ -7,12 +7,12 @@ import pytest
 import statsmodels.api as sm
 from scipy.signal import lombscargle
 
-from circakit.circular import distance
+from circakit.research.signals.formulas import ar1
 from circakit.rhythms.baselines.jonckheere import two_sided_p
 from circakit.rhythms.baselines.likelihood import maximum_likelihood
 from circakit.rhythms.baselines.registry import BASELINES
 from circakit.rhythms.fits import CIRCADIAN
-from circakit.rhythms.synthetic.formulas import ar1
+from circakit.stats.circular import distance
 
 STORED = Path(__file__).with_name("metacycle")
 EVEN = ["24h_4h_x3", "24h_4h_x3_missing_ties", "48h_2h_x1", "48h_3h_x1_real_missing", "48h_4h_x1"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from circakit import comparison, detection, example
-from circakit.datasets.load import load
+from circakit.research.datasets.load import load
 from circakit.rhythms.checks import NO_TIME, OTHER_TIME, check_samples
 from circakit.rhythms.fits import CIRCADIAN
 

@@ -5,12 +5,12 @@ import statsmodels.api as sm
 from scipy.stats import ttest_ind
 
 from circakit import InputError, compare
-from circakit.circular import distance
-from circakit.datasets.load import load
-from circakit.rhythms.differences.variances import moderated
-from circakit.rhythms.evaluation.changes import CASES, shares
-from circakit.rhythms.evaluation.real_changes import as_study
-from circakit.rhythms.synthetic.studies import simulated_study
+from circakit.research.benchmarks.rhythms.changes import CASES, shares
+from circakit.research.benchmarks.rhythms.real_changes import as_study
+from circakit.research.datasets.load import load
+from circakit.rhythms.simulated import simulated_study
+from circakit.stats.circular import distance
+from circakit.stats.variances import moderated
 from made_up import time_course
 
 TIMES = np.arange(0, 24, 4).repeat(3)

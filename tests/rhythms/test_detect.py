@@ -4,9 +4,9 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 from circakit import InputError, detect
-from circakit.circular import distance
-from circakit.datasets.load import load
-from circakit.rhythms.command import METHODS
+from circakit.api.detect import METHODS
+from circakit.research.datasets.load import load
+from circakit.stats.circular import distance
 from made_up import time_course
 
 TWO_DAYS = np.arange(18, 66, 2)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.gaussian_process.kernels import RBF, DotProduct, ExpSineSquared
 
-from circakit.rhythms.synthetic import formulas, gaussian
-from circakit.rhythms.synthetic.sets import SOURCES, design_times, sampler
+from circakit.research.signals import formulas, gaussian
+from circakit.research.signals.sets import SOURCES, design_times, sampler
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -3,9 +3,9 @@ import pytest
 from scipy.integrate import dblquad
 from scipy.stats import multivariate_normal
 
+from circakit.research.signals.gaussian import draw_prior
+from circakit.research.signals.limit import log_evidence
 from circakit.rhythms.fits import CIRCADIAN
-from circakit.rhythms.synthetic.gaussian import draw_prior
-from circakit.rhythms.synthetic.limit import log_evidence
 from circakit.rhythms.universal.bank import HARMONIC_VARIANCES, STRENGTHS, evidence
 from circakit.rhythms.universal.borrowing import log_prior_weights
 from circakit.rhythms.universal.design import Design

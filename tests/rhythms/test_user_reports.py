@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import false_discovery_control
 
 from circakit import InputError, compare, detect, detection, example
-from circakit.circular import distance
-from circakit.rhythms.command import METHODS
+from circakit.api.detect import METHODS
+from circakit.stats.circular import distance
 from made_up import time_course
 
 TWO_DAYS = np.arange(0, 48, 4)

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from circakit import InputError, clock
-from circakit.circular import distance, signed_gap
-from circakit.datasets.load import load
-from circakit.genes import PANEL as WHOLE_PANEL
-from circakit.genes import SYMBOLS, place_of
+from circakit.research.datasets.load import load
+from circakit.stats.circular import distance, signed_gap
+from circakit.tables.genes import PANEL as WHOLE_PANEL
+from circakit.tables.genes import SYMBOLS, place_of
 from made_up import clock_table
 
 TABLE, PANEL = clock_table(), WHOLE_PANEL[:16]

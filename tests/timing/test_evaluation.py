@@ -3,16 +3,17 @@ import pandas as pd
 import pytest
 from scipy.stats import multivariate_t
 
-from circakit.circular import distance
-from circakit.genes import SYMBOLS
-from circakit.timing import mixture, scores
-from circakit.timing.courses import Courses
-from circakit.timing.fitting import Settings, fit_mixture
-from circakit.timing.paper.baselines import baseline_predictions
-from circakit.timing.paper.bioclock import train_autoencoder
-from circakit.timing.paper.experiments import Experiment
-from circakit.timing.samples import folds, profiles_of
-from circakit.timing.selection import Trials, nested_predictions
+from circakit.research.benchmarks import clock as scores
+from circakit.research.datasets.timed_samples import folds, profiles_of
+from circakit.research.papers.bioclock.baselines import baseline_predictions
+from circakit.research.papers.bioclock.experiments import Experiment
+from circakit.research.papers.bioclock.model import train_autoencoder
+from circakit.research.training.clock.courses import Courses
+from circakit.research.training.clock.fitting import Settings, fit_mixture
+from circakit.research.training.clock.selection import Trials, nested_predictions
+from circakit.stats.circular import distance
+from circakit.tables.genes import SYMBOLS
+from circakit.timing import mixture
 from made_up import clock_table
 
 

@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from circakit.errors import CircakitError
+from circakit.research.papers.versus import versus_papers
 from circakit.workflow.fingerprint import files_used
 from circakit.workflow.ship import RECORDS, ship
-from circakit.workflow.versus import versus_papers
 
 SUBJECTS = {"rhythms", "timing", "ncbi", "networks"}
 

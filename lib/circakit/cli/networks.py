@@ -29,7 +29,7 @@ def simulate(
     output: Output = None,
 ) -> None:
     """Simulate coupled clock cells, and give each one's mRNA count."""
-    from circakit.networks.simulate import edge_list
+    from circakit.api.simulate import edge_list
     from circakit.networks.topologies import NAMED
     from circakit.tables.read import read_table
     from circakit.tables.write import write_table

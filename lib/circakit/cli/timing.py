@@ -63,7 +63,7 @@ def geo(
     """Download GEO series, and estimate the time of day of each mouse sample."""
     import pandas as pd
 
-    from circakit.ncbi.command import each_series, make_stamper
+    from circakit.api.geo import each_series, make_stamper
     from circakit.tables.write import write_parts, write_table
 
     if all_mouse and report:

@@ -39,7 +39,7 @@ def fetch(
 )
 def workflow(context: Context) -> None:
     """Run the packaged workflow in the current folder."""
-    from circakit.workflow.launch import snakemake_command
+    from circakit.cli.launch import snakemake_command
 
     command = snakemake_command(context.args)
     os.execv(command[0], command)

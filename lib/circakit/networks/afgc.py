@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.networks.granger import LAGS, Autoregression
 from circakit.networks.group_lasso import group_lasso
 from circakit.networks.rises import differenced_rises, phase_groups
+from circakit.stats.arrays import Array
 
 ESTIMATORS: dict[str, Callable[[Autoregression], Array]] = {
     "afgc": lambda model: model.coefficients,

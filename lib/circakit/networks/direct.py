@@ -3,10 +3,10 @@
 import numpy as np
 from numba import njit
 
-from circakit.arrays import Array, row_blocks
 from circakit.networks.cell_model import REACTIONS, SPECIES, propensity_function, start
 from circakit.networks.recording import Recording, Tissue
 from circakit.progress import steps
+from circakit.stats.arrays import Array, row_blocks
 
 # How a cell answers the gaps between its drivers' mRNA and its own.
 FORMS = ("mean", "sum", "excitatory", "saturating")

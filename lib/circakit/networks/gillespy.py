@@ -12,10 +12,10 @@ from unittest.mock import patch
 import gillespy2
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.errors import CircakitError
 from circakit.networks.cell_model import REACTIONS, SPECIES, propensities, start
 from circakit.networks.recording import Recording, Tissue
+from circakit.stats.arrays import Array
 
 
 def run(

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import fdtrc
 
-from circakit.arrays import Array, z_scores
+from circakit.stats.arrays import Array, z_scores
 
 LAGS = 5
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.networks.granger import Autoregression
+from circakit.stats.arrays import Array
 
 PENALTY = 0.5
 TOLERANCE = 1e-9

@@ -4,8 +4,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from circakit.arrays import Array
 from circakit.errors import InputError, some
+from circakit.stats.arrays import Array
 from circakit.tables import cells
 
 

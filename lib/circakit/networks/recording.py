@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.arrays import Array, Stored
 from circakit.networks.cell_model import COUPLING, VOLUME
+from circakit.stats.arrays import Array, Stored
 
 
 class Tissue(NamedTuple):

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.ndimage import find_objects, gaussian_filter1d, label
 
-from circakit.arrays import Array, z_scores
+from circakit.stats.arrays import Array, z_scores
 
 WINDOW_H, SHORTEST_OVERLAP_H = 5.0, 1.0
 SMOOTHING_H = 1.0

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 
 from circakit.networks.recording import Tissue
-from circakit.seeds import stream
+from circakit.stats.seeds import stream
 
 Edges = list[tuple[int, int]]
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from circakit.arrays import Array
 from circakit.errors import InputError, some
 from circakit.files import PathLike
+from circakit.stats.arrays import Array
 from circakit.tables import cells
 from circakit.tables.read import NUMBER, read_table
 

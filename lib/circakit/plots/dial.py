@@ -8,8 +8,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from circakit.circular import DAY_H
 from circakit.plots import style
+from circakit.stats.circular import DAY_H
 
 MOST_NAMED = 24
 COLOURS = {"ok": style.BLUE, "uncertain": style.ORANGE}

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from circakit.arrays import Array
 from circakit.networks.layout import called_edges, given_positions, spread_out
 from circakit.plots import style
+from circakit.stats.arrays import Array
 
 MOST_LABELS = 25
 

@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from circakit.arrays import Array
 from circakit.errors import InputError, some
 from circakit.plots import style
 from circakit.rhythms.analysis import Analysis
 from circakit.rhythms.checks import NO_TIME, OTHER_TIME
 from circakit.rhythms.series import replicate_means
+from circakit.stats.arrays import Array
 
 MOST_CURVES, MOST_PANELS = 6, 12
 

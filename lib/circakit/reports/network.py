@@ -3,7 +3,7 @@
 import pandas as pd
 
 from circakit import plots
-from circakit.networks.infer import CAVEAT
+from circakit.api.network import CAVEAT
 from circakit.reports.page import Page
 
 LISTED_EDGES = 20_000

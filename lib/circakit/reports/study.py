@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from circakit import plots
-from circakit.arrays import Array
 from circakit.plots.style import colour
 from circakit.reports.page import Page
 from circakit.rhythms.analysis import Analysis, complaints
 from circakit.rhythms.checks import UNCHECKED
 from circakit.rhythms.differences.classes import CLASSES
+from circakit.stats.arrays import Array
 
 
 def detection_page(analysis: Analysis) -> Page:

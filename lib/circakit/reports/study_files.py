@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from circakit.api.compare import comparison
+from circakit.api.detect import detection
 from circakit.errors import blaming
 from circakit.files import PathLike
 from circakit.reports.notes import recorded
 from circakit.rhythms.analysis import Analysis
-from circakit.rhythms.command import detection
-from circakit.rhythms.differences.command import comparison
 from circakit.tables.read import read_table
 from circakit.tables.sheet import tidy_sheet
 

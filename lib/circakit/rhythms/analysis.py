@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from circakit.arrays import Array
-from circakit.circular import distance
 from circakit.errors import InputError, some
 from circakit.rhythms import checks
 from circakit.rhythms.fits import Periods
-from circakit.rhythms.scaling import Scaled, recognise, rescale
 from circakit.rhythms.summary import FEWEST_TIMES, statuses
+from circakit.stats.arrays import Array
+from circakit.stats.circular import distance
+from circakit.stats.scales import Scaled, recognise, rescale
 from circakit.tables.study import Study
 
 log = logging.getLogger(__name__)

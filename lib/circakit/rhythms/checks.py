@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtri, stdtrit
 
-from circakit.arrays import Array, row_means
-from circakit.circular import distance, signed_gap
 from circakit.rhythms.fits import Periods
-from circakit.rhythms.regression import regress
 from circakit.rhythms.relabelling import common_period, design_of, unswapped
-from circakit.significance import q_values
+from circakit.stats.arrays import Array, row_means
+from circakit.stats.circular import distance, signed_gap
+from circakit.stats.multiple_testing import q_values
+from circakit.stats.regression import regress
 
 FITS, OTHER_TIME, NO_TIME, UNCHECKED = "ok", "fits_another_time", "fits_no_time", "not_checked"
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from circakit.arrays import Array, row_blocks
 from circakit.files import PathLike
 from circakit.progress import steps
+from circakit.stats.arrays import Array, row_blocks
 
 
 class Periods(NamedTuple):

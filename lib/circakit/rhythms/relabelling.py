@@ -4,8 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from circakit.arrays import Array
-from circakit.circular import distance
+from circakit.stats.arrays import Array
+from circakit.stats.circular import distance
 
 # A cell culture runs free, by up to this share of a cycle. It takes this many cycles to show.
 FREE_RUNNING, FEWEST_CYCLES, PERIODS = 1 / 6, 1.5, 17

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from circakit.arrays import Array
+from circakit.stats.arrays import Array
 
 
 def replicate_counts(values: Array, times: Array) -> Array:

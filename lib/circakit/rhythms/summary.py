@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from circakit.arrays import Array
-from circakit.circular import signed_gap
 from circakit.rhythms.fits import Detector, Fits, Periods
-from circakit.rhythms.regression import regress, waves
 from circakit.rhythms.series import replicate_counts
-from circakit.significance import posterior_probability, q_values
+from circakit.stats.arrays import Array
+from circakit.stats.circular import signed_gap
+from circakit.stats.multiple_testing import posterior_probability, q_values
+from circakit.stats.regression import regress, waves
 
 FEWEST_TIMES = 4
 NUMBERS = (

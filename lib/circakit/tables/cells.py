@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from circakit.arrays import Array
 from circakit.errors import InputError, some
+from circakit.stats.arrays import Array
 
 _SPELLINGS = (
     "",

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from circakit.arrays import Array
 from circakit.errors import InputError, some
+from circakit.stats.arrays import Array
 from circakit.tables import cells
 from circakit.tables.headers import holds_time, samples_from_headers
 from circakit.tables.sample_rows import from_rows

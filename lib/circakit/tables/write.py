@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from circakit.arrays import row_blocks
 from circakit.files import PathLike, replacing
+from circakit.stats.arrays import row_blocks
 
 # What a spreadsheet would run as a formula. A signed number is not one.
 _FORMULA = re.compile(r"^(?=[=+\-@\t\r])(?![-+]\d*\.?\d*$)")

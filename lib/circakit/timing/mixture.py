@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln, logsumexp
 
-from circakit.arrays import Array, row_blocks
-from circakit.circular import DAY_H
+from circakit.stats.arrays import Array, row_blocks
+from circakit.stats.circular import DAY_H
 
 HOURS = np.arange(0, DAY_H, 0.5)
 FREEDOM = 20

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import softmax
 
-from circakit.arrays import Array, row_means
-from circakit.circular import DAY_H, distance, from_circle, to_circle
 from circakit.files import PathLike
-from circakit.mlp import SHIPPED, load_model, save_model
+from circakit.stats.arrays import Array, row_means
+from circakit.stats.circular import DAY_H, distance, from_circle, to_circle
+from circakit.stats.mlp import SHIPPED, load_model, save_model
 from circakit.timing.mixture import HOURS, UNKNOWN_TISSUE, Mixture, Reading, harmonics
 
 # Covariances learnt from a few dozen courses make the posterior too sure of itself.

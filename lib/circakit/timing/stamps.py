@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from circakit.arrays import Array
-from circakit.circular import DAY_H
 from circakit.errors import InputError
+from circakit.stats.arrays import Array
+from circakit.stats.circular import DAY_H
 from circakit.timing.model import ClockModel
 from circakit.timing.profiles import log_profiles, panel_levels
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Template
 
-from circakit.workflow.versus import published_cells
+from circakit.research.papers.versus import published_cells
 
 SHOWN_ROWS, LONGEST_WHOLE = 40, 500
 SPREADS = {"_se": "SE", "_sd": "SD"}

@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 
 import requests
 
-from circakit import sources
-from circakit.datasets.catalog import files_of
-from circakit.ncbi import addresses
-from circakit.sources import DownloadError, NotFoundError, UnreachableError, cached_path
+from circakit.remote import sources
+from circakit.remote.catalog import files_of
+from circakit.remote.geo import addresses
+from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError, cached_path
 
 CURE = (
     "To get them, connect to the internet, or set CIRCAKIT_MIRROR to a copy of the data (and "

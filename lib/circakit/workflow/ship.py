@@ -6,10 +6,10 @@ from pathlib import Path
 
 import yaml
 
+from circakit.api.location import ROOT
 from circakit.errors import CircakitError
 from circakit.files import replacing
-from circakit.mlp import SHIPPED
-from circakit.workflow.location import ROOT
+from circakit.stats.mlp import SHIPPED
 
 MODELS = ("detector.npz", "clock.npz", "pairs.npz")
 RECORDS = ("config.yaml", "run.yaml", "costs.tsv")

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from circakit.circular import DAY_H, distance
 from circakit.errors import CircakitError
+from circakit.stats.circular import DAY_H, distance
 
 # A run has thousands of numbers, and each standard error comes from only ten subsets.
 STANDARD_ERRORS, STANDARD_DEVIATIONS = 5.0, 2.5

@@ -7,8 +7,8 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import nnls
 from scipy.stats import rankdata
 
-from circakit.arrays import Array, z_scores
 from circakit.progress import steps
+from circakit.stats.arrays import Array, z_scores
 
 # Each cell is regressed on this many of the most alike, so that cells may outnumber frames.
 CANDIDATES = 20

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.files import PathLike
-from circakit.mlp import SHIPPED, Network, load_model, save_model
 from circakit.networks.learned.features import pair_features
+from circakit.stats.arrays import Array
+from circakit.stats.mlp import SHIPPED, Network, load_model, save_model
 
 FASTEST_MIN, SLOWEST_MIN, FEWEST_DAYS = 10, 90, 3
 # Probabilities hold over the training mix. In a large sparse network the odds of a false edge are

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.signal import savgol_filter
 
-from circakit.arrays import Array
 from circakit.rhythms.baselines.autoregression import burg, spectral_peaks, yule_walker
 from circakit.rhythms.baselines.likelihood import maximum_likelihood
 from circakit.rhythms.fits import Fits, Periods, in_blocks, surprise
-from circakit.rhythms.regression import detrend, peak_and_amplitude, regress, waves
 from circakit.rhythms.series import evenly_spaced, fill_gaps, replicate_means
+from circakit.stats.arrays import Array
+from circakit.stats.regression import detrend, peak_and_amplitude, regress, waves
 
 FREQUENCIES = np.linspace(0, 0.5, 500)
 ORDER_SPANS_H = 24

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from circakit.arrays import Array
+from circakit.stats.arrays import Array
 
 
 def yule_walker(series: Array, order: int) -> Array:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.rhythms.fits import Fits, Periods, in_blocks, surprise
-from circakit.rhythms.regression import peak_and_amplitude, regress, waves
+from circakit.stats.arrays import Array
+from circakit.stats.regression import peak_and_amplitude, regress, waves
 
 
 def cosinor(values: Array, times: Array, periods: Periods) -> Fits:

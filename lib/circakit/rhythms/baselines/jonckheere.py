@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtr
 
-from circakit.arrays import Array
+from circakit.stats.arrays import Array
 
 # Past this many samples the count of orderings overflows a double, and MetaCycle approximates.
 MOST_FOR_EXACT = 170

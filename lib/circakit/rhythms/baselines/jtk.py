@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from circakit.arrays import Array, row_blocks
 from circakit.errors import InputError
 from circakit.rhythms.baselines.jonckheere import two_sided_p
 from circakit.rhythms.fits import Fits, Periods, in_blocks, surprise
 from circakit.rhythms.series import replicate_counts
+from circakit.stats.arrays import Array, row_blocks
 
 # JTK_CYCLE's own value. It breaks the cosine's ties, so the true one gives other p-values.
 ROUNDED_PI = 3.1416

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.rhythms.baselines.autoregression import extend
+from circakit.stats.arrays import Array
 
 ITERATIONS = 40
 TOLERANCE = 1e-4

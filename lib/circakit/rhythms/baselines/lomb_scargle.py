@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from circakit.arrays import Array, row_means
 from circakit.rhythms.fits import Fits, Periods, in_blocks, surprise
-from circakit.rhythms.regression import peak_and_amplitude, regress, waves
+from circakit.stats.arrays import Array, row_means
+from circakit.stats.regression import peak_and_amplitude, regress, waves
 
 FREQUENCIES_PER_SAMPLE = 4
 

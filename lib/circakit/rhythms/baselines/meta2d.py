@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from circakit.arrays import Array
 from circakit.rhythms.baselines.arser import arser
 from circakit.rhythms.baselines.jtk import jtk
 from circakit.rhythms.baselines.lomb_scargle import lomb_scargle
 from circakit.rhythms.fits import Detector, Fits, Periods, surprise
-from circakit.rhythms.regression import regress
 from circakit.rhythms.series import evenly_spaced
+from circakit.stats.arrays import Array
+from circakit.stats.regression import regress
 
 
 def meta2d(values: Array, times: Array, periods: Periods) -> Fits:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.rhythms.analysis import SIGNIFICANT
 from circakit.rhythms.differences.waves import Wave, p_of_difference, p_of_rhythm
-from circakit.significance import q_values
+from circakit.stats.arrays import Array
+from circakit.stats.multiple_testing import q_values
 
 CLASSES = ("same", "gained", "lost", "changed", "arrhythmic")
 # Asked only of features already known to differ, so it needs no correction for the table's size.

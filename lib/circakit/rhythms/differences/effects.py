@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from circakit.arrays import Array
-from circakit.circular import signed_gap
 from circakit.rhythms.differences.waves import Wave
-from circakit.rhythms.regression import peak_and_amplitude
+from circakit.stats.arrays import Array
+from circakit.stats.circular import signed_gap
+from circakit.stats.regression import peak_and_amplitude
 
 COVERAGE = 0.9
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtrc
 
-from circakit.arrays import Array
-from circakit.rhythms.differences.variances import moderated
 from circakit.rhythms.fits import Periods
-from circakit.rhythms.regression import regress, waves
+from circakit.stats.arrays import Array
+from circakit.stats.regression import regress, waves
+from circakit.stats.variances import moderated
 
 
 class Wave(NamedTuple):

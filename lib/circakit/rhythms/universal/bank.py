@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.rhythms.universal.design import Design
+from circakit.stats.arrays import Array
 
 # The prior variance of the first harmonic's coefficients, in units of the noise variance...
 STRENGTHS = np.array([0.5, 4, 100])

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
-from circakit.arrays import Array
+from circakit.stats.arrays import Array
 
 FEWEST_ROWS = 1000
 BINS = 48

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.rhythms.fits import Periods
+from circakit.stats.arrays import Array
 
 HARMONICS = 3
 # Grid points for each cycle by which the ends of the range drift apart over the span.

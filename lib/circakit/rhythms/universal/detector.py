@@ -6,15 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from circakit.arrays import Array, row_blocks
 from circakit.files import PathLike
-from circakit.mlp import SHIPPED, Network, load_model, save_model
 from circakit.progress import steps
 from circakit.rhythms.fits import Fits, Periods
 from circakit.rhythms.universal.borrowing import log_prior_weights
 from circakit.rhythms.universal.design import Design
 from circakit.rhythms.universal.features import describe
 from circakit.rhythms.universal.p_values import p_values
+from circakit.stats.arrays import Array, row_blocks
+from circakit.stats.mlp import SHIPPED, Network, load_model, save_model
 
 # A 90% interval for a peak that could be anywhere reaches this far each way, in cycles.
 WIDEST_MARGIN = 0.45

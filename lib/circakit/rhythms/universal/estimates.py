@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from circakit.arrays import Array
 from circakit.rhythms.universal.bank import HARMONIC_VARIANCES, MODEL_PRIOR, STRENGTHS
 from circakit.rhythms.universal.design import Design
 from circakit.rhythms.universal.weighing import Weighing
+from circakit.stats.arrays import Array
 
 
 class Estimates(NamedTuple):

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.rhythms.universal.bank import MODEL_PRIOR, averaged
 from circakit.rhythms.universal.design import HARMONICS, Design
 from circakit.rhythms.universal.estimates import Estimates, estimate
 from circakit.rhythms.universal.weighing import Weighing
+from circakit.stats.arrays import Array
 
 AUTOCORRELATIONS = (0.5, 0.9)
 

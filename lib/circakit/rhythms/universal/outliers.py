@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.arrays import Array
+from circakit.stats.arrays import Array
 
 # The prior odds that a series has an outlier, of a size that is uniform on a log scale.
 ODDS = 0.06

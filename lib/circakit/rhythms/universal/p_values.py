@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from circakit.arrays import Array, row_blocks
 from circakit.progress import steps
 from circakit.rhythms.universal.bank import HARMONIC_VARIANCES, MODEL_PRIOR, STRENGTHS
 from circakit.rhythms.universal.design import Design
 from circakit.rhythms.universal.weighing import Weighing
-from circakit.seeds import stream
+from circakit.stats.arrays import Array, row_blocks
+from circakit.stats.seeds import stream
 
 DRAWS = 12_000
 # Rows whose numbers of values differ by less than this factor share their simulations.

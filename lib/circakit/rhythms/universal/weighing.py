@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from circakit.arrays import Array
 from circakit.rhythms.universal.bank import MODEL_PRIOR, averaged, evidence
 from circakit.rhythms.universal.design import Design
 from circakit.rhythms.universal.outliers import discount, weighted_fit
+from circakit.stats.arrays import Array
 
 
 class Weighing:

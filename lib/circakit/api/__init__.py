@@ -1,0 +1,1 @@
+"""A module for each command: it checks the arguments, calls a subject, and returns a result."""

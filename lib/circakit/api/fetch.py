@@ -1,0 +1,42 @@
+"""`circakit fetch`."""
+
+import logging
+from collections.abc import Iterable
+
+import yaml
+
+from circakit.api.geo import geo
+from circakit.api.location import ROOT
+from circakit.errors import some
+from circakit.progress import steps
+from circakit.remote.catalog import catalog, files_of
+from circakit.remote.download import fetch as download
+from circakit.remote.geo import addresses
+from circakit.remote.sources import DownloadError, cache_folder
+
+log = logging.getLogger(__name__)
+
+FAILURES = ("not_found", "download_failed", "unreadable", "no_annotation")
+
+
+def fetch(names: str | Iterable[str] = ()) -> None:
+    """Fill the cache with these data sets and GEO series, or else all of the workflow's."""
+    names = [names] if isinstance(names, str) else list(names)
+    names = names or [
+        *catalog(),
+        *yaml.safe_load((ROOT / "config.yaml").read_bytes())["geo_series"],
+    ]
+    series = [addresses.checked(name, "GSE") for name in names if name.upper().startswith("GSE")]
+    files = [
+        file for name in names if not name.upper().startswith("GSE") for file in files_of(name)
+    ]
+    for file in steps(files, "Files"):
+        download(file.url, file.sha256)
+    if series:
+        # Stamping a series is what finds out which annotation it needs.
+        stamps = geo(series)
+        if (failed := stamps.series[stamps.status.isin(FAILURES)].unique()).size:
+            raise DownloadError(
+                f"{some(failed)} could not be fetched whole, for the reasons above."
+            )
+    log.info("%d files and %d series are in %s.", len(files), len(series), cache_folder())

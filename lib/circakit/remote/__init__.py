@@ -1,0 +1,1 @@
+"""Downloads, their cache, and GEO."""

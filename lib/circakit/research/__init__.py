@@ -1,0 +1,1 @@
+"""All that only the workflow runs. Nothing that users run imports it."""

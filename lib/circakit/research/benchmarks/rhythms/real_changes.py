@@ -1,0 +1,69 @@
+"""`compare` and the sample checks on real studies."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from circakit.research.datasets.load import TimeCourse
+from circakit.rhythms.analysis import Analysis, courses_of
+from circakit.rhythms.checks import NO_TIME, OTHER_TIME, check_samples
+from circakit.rhythms.differences.classes import CLASSES
+from circakit.rhythms.fits import CIRCADIAN
+from circakit.stats.arrays import Array
+from circakit.stats.circular import distance
+from circakit.stats.scales import recognise
+from circakit.tables.genes import SYMBOLS, places_of
+from circakit.tables.study import parse_study
+
+SHOWN_GENES = ("Arntl", "Nr1d1", "Per2", "Cry1", "Dbp", "Npas2")
+SWAP_GAPS_H = (4, 8, 12)
+
+
+def as_study(course: TimeCourse) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A table with the clock genes by name, and a sheet with the controls first."""
+    names = [f"{name} #{number}" for number, name in enumerate(course.samples["sample"], 1)]
+    ids = course.values.index
+    ids = [SYMBOLS[at] if at >= 0 else name for name, at in zip(ids, places_of(ids), strict=True)]
+    sheet = course.samples.assign(sample=names).sort_values(
+        "control", ascending=False, kind="stable"
+    )
+    return pd.DataFrame(course.values.to_numpy(), ids, names), sheet.drop(columns="control")
+
+
+def tally(compared: Analysis, detected: Analysis) -> dict[str, object]:
+    """The direct test's classes, beside what comparing two lists of rhythmic genes would claim."""
+    first, second = detected.rhythmic
+    counts = compared.results.change.value_counts()
+    return {
+        "conditions": " to ".join(course.condition for course in compared.courses),
+        **{name: counts.get(name, 0) for name in CLASSES},
+        "on_first_list_only": (first & ~second).sum(),
+        "on_second_list_only": (second & ~first).sum(),
+    }
+
+
+def swap_trials(course: TimeCourse, rng: np.random.Generator) -> Iterator[dict[str, object]]:
+    """For each condition: the samples named as published, and after swapping two at random."""
+    study = parse_study(*as_study(course))
+    for own in courses_of(study, recognise(study.values), CIRCADIAN):
+        values, times = own.values[own.status == "ok"], own.times
+        row: dict[str, object] = {"tissue": course.tissue, "condition": own.condition}
+        row |= {"samples": len(times), "named": _named(values, times).sum()}
+        for gap in SWAP_GAPS_H:
+            pair = rng.choice(np.argwhere(distance(times[:, None], times) == gap))
+            order = np.arange(len(times))
+            order[pair] = pair[::-1]
+            row[f"found_{gap}h_apart"] = _named(values[:, order], times)[pair].mean()
+        yield row
+
+
+def swap_table(trials: pd.DataFrame) -> pd.DataFrame:
+    """Shares over the time courses, which count equally."""
+    shares = trials.filter(like="found_").assign(with_a_sample_named=trials.named > 0)
+    rows = shares.agg(["mean", "sem"]).T.set_axis(["share", "share_se"], axis=1)
+    return rows.assign(courses=len(trials)).rename_axis("measure").reset_index()
+
+
+def _named(values: Array, times: Array) -> Array:
+    return np.isin(check_samples(values, times, CIRCADIAN).status, [OTHER_TIME, NO_TIME])

@@ -1,0 +1,43 @@
+"""The paper's test of a difference between methods: a t-test over 10 splits of the test set."""
+
+from collections.abc import Callable, Collection, Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.stats import ttest_rel
+
+from circakit.stats.arrays import Array
+
+SPLITS = 10
+
+Metric = Callable[[Array, Array], float]
+
+
+def score_splits(
+    metric: Metric, truth: Array, answers: Mapping[str, Array], rng: np.random.Generator
+) -> pd.DataFrame:
+    """Each method's metric (columns) on the same equal, non-overlapping subsets (rows).
+
+    If the truth is a label, each subset gets its share of the positives.
+    """
+    order = rng.permutation(len(truth))
+    if truth.dtype == bool:
+        order = order[np.argsort(truth[order], kind="stable")]
+    subsets = [order[start::SPLITS] for start in range(SPLITS)]
+    return pd.DataFrame(
+        {name: [metric(truth[s], answer[s]) for s in subsets] for name, answer in answers.items()}
+    )
+
+
+def contrast(
+    scores: pd.DataFrame, networks: Collection[str], *, higher_is_better: bool = True
+) -> dict[str, float | str]:
+    """Means, standard errors, and a paired t-test of the best network against the best other."""
+    merit = scores.mean() * (1 if higher_is_better else -1)
+    network, baseline = merit[list(networks)].idxmax(), merit.drop(list(networks)).idxmax()
+    gaps = scores[network] - scores[baseline]
+    p = ttest_rel(scores[network], scores[baseline]).pvalue if gaps.std() > 1e-12 else np.nan
+    row: dict[str, float | str] = {}
+    for name, column in scores.items():
+        row |= {name: column.mean(), f"{name}_se": column.sem()}
+    return row | {"best_network": network, "best_baseline": baseline, "t_test_p": p}

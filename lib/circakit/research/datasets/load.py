@@ -1,0 +1,122 @@
+"""Reading a data set into time courses, one for each tissue."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import pandas as pd
+import rdata
+
+from circakit.remote.catalog import File, files_of
+from circakit.remote.download import fetch
+
+
+@dataclass(frozen=True)
+class TimeCourse:
+    """`samples` has `sample`, `time_h`, `condition` and `control` for each column of `values`."""
+
+    file: File
+    tissue: str
+    values: pd.DataFrame
+    samples: pd.DataFrame
+
+    def controls(self) -> "TimeCourse":
+        keep = self.samples.control.to_numpy()
+        return TimeCourse(self.file, self.tissue, self.values.loc[:, keep], self.samples[keep])
+
+
+def load(dataset: str, tissue: str | None = None) -> list[TimeCourse]:
+    """Files of one tissue are joined side by side; samples come out in order of time."""
+    courses = []
+    for named, group in groupby(files_of(dataset), key=lambda file: file.tissue):
+        files = list(group)
+        if tissue is None or named in (tissue, ""):
+            courses += _split(files[0], LAYOUTS[files[0].layout](files))
+    return [course for course in courses if tissue in (None, course.tissue)]
+
+
+def mouse_symbols() -> pd.Series:
+    """Gene symbols by Ensembl ID, from the annotation that basse2023 carries."""
+    genes = _read(files_of("basse2023")[0]).dropna(subset="SYMBOL").drop_duplicates("ENSEMBL")
+    return pd.Series(genes.SYMBOL.to_numpy(str), index=genes.ENSEMBL.to_numpy(str))
+
+
+def wu_liver_labels() -> pd.Series:
+    """1 for Wu 2012's circadian genes and 0 for its non-circadian ones, by symbol."""
+    circadian, other = (_read(file).iloc[:, 1] for file in files_of("wu2012_labels"))
+    return pd.Series(dict.fromkeys(circadian, 1) | dict.fromkeys(other, 0))
+
+
+def scn_slices() -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
+    """abel2016's hourly PER2::LUC traces (frames by cells) and its cells' positions."""
+    tables = {
+        (f.tissue, f.layout): pd.read_csv(fetch(f.url, f.sha256), header=None)
+        for f in files_of("abel2016")
+    }
+    return {name: (tables[name, "recording"], tables[name, "positions"]) for name, _ in tables}
+
+
+def _split(file: File, table: pd.DataFrame) -> list[TimeCourse]:
+    labels = pd.Series(table.columns.astype(str))
+    found = labels.str.extract(file.samples).dropna(subset="time")
+    samples = pd.DataFrame(
+        {
+            "sample": labels[found.index],
+            "tissue": found.get("tissue", file.tissue),
+            "time_h": found.time.astype(float),
+            "condition": found.get("condition", ""),
+        }
+    ).sort_values("time_h", kind="stable")
+    samples["control"] = samples.condition == file.control
+    table = table.set_axis(table.index.astype(str)).set_axis(labels, axis=1)
+    return [
+        TimeCourse(
+            file, tissue.lower(), table.iloc[:, own.index].astype(float), own.drop(columns="tissue")
+        )
+        for tissue, own in samples.groupby("tissue")
+    ]
+
+
+def _read(file: File) -> Any:
+    path = fetch(file.url, file.sha256)
+    if path.suffix.lower() not in (".rda", ".rdata", ".rds"):
+        separator = "," if ".csv" in path.suffixes else "\t"
+        return pd.read_csv(path, sep=separator, dtype={file.ids: str})
+    with warnings.catch_warnings():
+        # About R classes, such as data.table, that are read as plain frames.
+        warnings.simplefilter("ignore")
+        if path.suffix == ".rds":
+            return rdata.read_rds(path)
+        (content,) = rdata.read_rda(path).values()
+    return content
+
+
+def _indexed(file: File) -> pd.DataFrame:
+    content = _read(file)
+    table = content if isinstance(content, pd.DataFrame) else content.to_pandas()
+    return table.set_index(file.ids) if file.ids else table
+
+
+def _table(files: list[File]) -> pd.DataFrame:
+    return pd.concat([_indexed(file) for file in files], axis=1)
+
+
+def _with_sheet(files: list[File]) -> pd.DataFrame:
+    matrix, sheet = _indexed(files[0]), _read(files[1])["metadata"]
+    labels = [f"{row.cond} {row.time:g}" for row in sheet.itertuples()]
+    return matrix[list(sheet["sample"])].set_axis(labels, axis=1)
+
+
+def _time_teller(files: list[File]) -> pd.DataFrame:
+    content = _read(files[0])
+    labels = map("restricted {} {}".format, content["group"], content["time"])
+    return content["expr_mat"].to_pandas().set_axis(list(labels), axis=1)
+
+
+LAYOUTS: dict[str, Callable[[list[File]], pd.DataFrame]] = {
+    "table": _table,
+    "with_sheet": _with_sheet,
+    "time_teller": _time_teller,
+}

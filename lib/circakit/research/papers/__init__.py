@@ -1,0 +1,1 @@
+"""The papers' own methods and experiments, and our numbers beside theirs."""

@@ -1,0 +1,1 @@
+"""The AFGC paper's experiments."""

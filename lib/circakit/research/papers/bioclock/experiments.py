@@ -1,0 +1,112 @@
+"""The paper's experiments with BIO_CLOCK (section 4.4)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from circakit.research.datasets.timed_samples import PERTURBED, folds, prediction_rows, random_split
+from circakit.research.papers.bioclock.model import Teller, train_autoencoder, train_bioclock
+from circakit.stats.circular import distance
+from circakit.stats.seeds import stream
+from circakit.tables.genes import PAPER_GENES
+
+CROSS_VALIDATION_FOLDS = 5
+# The paper's groups, as far as we have their tissues.
+GROUPS = {
+    "liver": ["liver"],
+    "brain": ["scn", "brain"],
+    "set1": ["adrenal", "brown-fat", "white-fat", "kidney", "lung", "muscle"],
+    "set2": ["aorta", "heart"],
+}
+# The first six genes of the panel are Arntl, the Pers and the Crys; Nr1d1 and Nr1d2 come next.
+PANEL_SIZES = (6, 8, PAPER_GENES)
+
+
+def cross_validate(
+    samples: pd.DataFrame, layers: int, units: int, steps: int, seed: int
+) -> dict[str, float]:
+    """One architecture's error, inside the training part of the random split."""
+    training = samples[random_split(samples, seed).training]
+    fold = stream(seed, "clock folds").permutation(len(training)) % CROSS_VALIDATION_FOLDS
+    experiment = Experiment([units] * layers, steps, seed)
+    errors = pd.Series(
+        _errors(experiment.train(training[fold != k], f"fold {k}"), training[fold == k]).mean()
+        for k in range(CROSS_VALIDATION_FOLDS)
+    )
+    return {"layers": layers, "units": units, "error_h": errors.mean(), "error_h_se": errors.sem()}
+
+
+def best_architecture(search: pd.DataFrame) -> list[int]:
+    best = search.loc[search.error_h.idxmin()]
+    return [int(best.units)] * int(best.layers)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    hidden: Sequence[int]
+    steps: int
+    seed: int
+
+    def train(self, samples: pd.DataFrame, name: str, genes: int = PAPER_GENES) -> Teller:
+        return train_bioclock(
+            samples, self.hidden, self.steps, stream(self.seed, "clock", name), genes
+        )
+
+    def across_tissues(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """Table 6. One 70/30 split serves every cell, so no test sample is ever trained on."""
+        training = random_split(samples, self.seed).training
+        groups = {name: samples.tissue.isin(tissues) for name, tissues in GROUPS.items()}
+        groups = {name: rows for name, rows in groups.items() if (rows & training).any()}
+        groups["all"] = np.ones(len(samples), dtype=bool)
+        rows = []
+        for name, chosen in groups.items():
+            tell = self.train(samples[chosen & training], name)
+            errors = {test: _errors(tell, samples[own & ~training]) for test, own in groups.items()}
+            rows.append({"training": name} | _means(errors))
+        return pd.DataFrame(rows)
+
+    def smaller_panels(self, samples: pd.DataFrame) -> pd.DataFrame:
+        training = random_split(samples, self.seed).training
+        return pd.DataFrame(
+            {"panel": f"{genes} genes"}
+            | _means(
+                {
+                    "bio_clock": _errors(
+                        self.train(samples[training], "all", genes), samples[~training]
+                    )
+                }
+            )
+            for genes in PANEL_SIZES
+        )
+
+    def held_out(self, samples: pd.DataFrame, perturbed: pd.DataFrame) -> pd.DataFrame:
+        """Times for each fold's test samples, and from all the controls for `perturbed`."""
+        parts = []
+        for fold in folds(samples, self.seed):
+            training, test = samples[fold.training], samples[~fold.training]
+            rng = stream(self.seed, "autoencoder", fold.name)
+            tellers = {
+                "bio_clock": self.train(training, fold.name),
+                "autoencoder": train_autoencoder(training, self.steps, rng),
+            }
+            parts += [
+                prediction_rows(test, fold.split, name, tell(test))
+                for name, tell in tellers.items()
+            ]
+        times = self.train(samples, "controls")(perturbed)
+        return pd.concat([*parts, prediction_rows(perturbed, PERTURBED, "bio_clock", times)])
+
+
+def _errors(tell: Teller, samples: pd.DataFrame) -> pd.Series:
+    return distance(tell(samples), samples.time_h)
+
+
+def _means(errors: Mapping[str, pd.Series]) -> dict[str, Any]:
+    return {
+        key: value
+        for name, own in errors.items()
+        for key, value in ((name, own.mean()), (f"{name}_se", own.sem()))
+    }

@@ -1,0 +1,50 @@
+"""BIO_CYCLE as published: a classifier and a period network for one sampling design."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from circakit.files import PathLike
+from circakit.rhythms.fits import Periods
+from circakit.rhythms.series import fill_gaps, replicate_means
+from circakit.stats.arrays import Array, z_scores
+from circakit.stats.mlp import Network, load_model, save_model
+
+
+def network_inputs(values: Array, times: Array) -> Array:
+    """Replicates averaged, gaps interpolated, and each series z-scored."""
+    return z_scores(fill_gaps(*replicate_means(values, times))).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class BioCycle:
+    """`times` are the distinct times of the design, counted from the first."""
+
+    times: Array
+    periods: Periods
+    classifier: Network
+    period_network: Network
+
+    def log_odds(self, inputs: Array) -> Array:
+        """The logistic unit's input, which still ranks series where its output rounds to 1."""
+        return self.classifier(inputs)[:, 0]
+
+    def period(self, inputs: Array) -> Array:
+        """The network's output runs from -1 to 1 over the period range."""
+        return np.interp(self.period_network(inputs)[:, 0], (-1, 1), self.periods)
+
+    def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
+        networks = self.classifier.to_arrays("classifier") | self.period_network.to_arrays("period")
+        save_model(path, {"times": self.times, "periods": self.periods, **networks}, made_by)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        arrays = load_model(path)
+        return cls(
+            arrays["times"],
+            Periods(*arrays["periods"]),
+            Network.from_arrays(arrays, "classifier"),
+            Network.from_arrays(arrays, "period"),
+        )

@@ -1,0 +1,73 @@
+"""Each time course of the training studies, reduced to a baseline, a rhythm and its noise."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from circakit.research.datasets.timed_samples import profiles_of
+from circakit.stats.arrays import Array, row_means
+from circakit.timing.mixture import harmonics
+
+# A ridge for the second harmonic, which four time points do not determine.
+RIDGE = np.diag([0, 0, 0, 1, 1])
+
+
+class Courses(NamedTuple):
+    """An entry for each course. Genes run along the last axis, with NaN where not measured."""
+
+    study: Array
+    tissue: Array
+    array: Array
+    baseline: Array
+    rhythm: Array  # The cosine and sine coefficients of two harmonics.
+    noise: Array  # A covariance matrix.
+
+    @classmethod
+    def fit(cls, samples: pd.DataFrame) -> Self:
+        rows = []
+        for _, own in samples.groupby("course"):
+            profiles = profiles_of(own)
+            measured = np.where(np.isnan(profiles).any(axis=0), np.nan, profiles)
+            levels = measured - row_means(measured)
+            x = np.column_stack([np.ones(len(own)), harmonics(own.time_h.to_numpy())])
+            fitted = np.linalg.inv(x.T @ x + RIDGE) @ x.T @ levels
+            residuals, first = np.nan_to_num(levels - x @ fitted), own.iloc[0]
+            noise = residuals.T @ residuals / (len(own) - 4)
+            rows.append((first.study, first.tissue, first["array"], fitted[0], fitted[1:], noise))
+        return cls(*map(np.array, zip(*rows, strict=True)))
+
+    def without(self, *studies: str) -> Self:
+        kept = ~np.isin(self.study, studies)
+        return type(self)(*(column[kept] for column in self))
+
+
+def weighted_mean(values: Array, weights: Array, shrinkage: float = 1e-9) -> Array:
+    """Over the first axis, skipping NaN. `shrinkage` is the weight of an imagined zero."""
+    each = weights.reshape(-1, *[1] * (values.ndim - 1)) * ~np.isnan(values)
+    return np.nansum(values * each, axis=0) / (each.sum(axis=0) + shrinkage)
+
+
+def shares_of_group(*labels: Array) -> Array:
+    """One over the number of entries that have the same labels."""
+    _, group, sizes = np.unique(
+        np.column_stack(labels), axis=0, return_inverse=True, return_counts=True
+    )
+    return 1 / sizes[group]
+
+
+def aligned_rhythms(courses: Courses) -> Array:
+    """Each course's clock turned to the usual phase of peripheral tissues; the SCN keeps its lead.
+
+    Studies run up to two hours early or late, and nothing in one sample shows which. Left in,
+    those shifts would be learnt as marks of the platform or the tissue.
+    """
+    waves = courses.rhythm[:, 0::2] + 1j * courses.rhythm[:, 1::2]
+    peripheral = courses.tissue != "scn"
+    weights = shares_of_group(courses.study) * peripheral + 1e-9
+    shifts = np.angle(np.nansum(waves[:, 0] * weighted_mean(waves[:, 0], weights).conj(), axis=1))
+    shifts -= np.average(shifts, weights=weights)
+    if not peripheral.all():
+        shifts[~peripheral] -= shifts[~peripheral].mean()
+    turned = waves * np.exp(-1j * shifts[:, None, None] * np.array([[1], [2]]))
+    return np.stack([turned.real, turned.imag], axis=2).reshape(courses.rhythm.shape)

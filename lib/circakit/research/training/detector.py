@@ -1,0 +1,36 @@
+"""Training the one network."""
+
+import numpy as np
+
+from circakit.research.training.descent import Schedule, Tensor, fit, tf
+from circakit.research.training.detector_examples import Examples
+from circakit.rhythms.universal.detector import UniversalDetector
+
+HIDDEN = (128, 128, 64)
+FIRST_RATE, LAST_RATE = 0.02, 0.0002
+COVERAGE = 0.9
+
+
+def train_detector(examples: Examples, steps: int, rng: np.random.Generator) -> UniversalDetector:
+    plan = Schedule(steps, FIRST_RATE, (FIRST_RATE / LAST_RATE) ** (1 / steps))
+    return UniversalDetector(fit(examples.inputs, examples.targets, _loss, HIDDEN, plan, rng))
+
+
+def _loss(outputs: Tensor, targets: Tensor) -> Tensor:
+    """Cross-entropy, absolute errors, and the quantile loss that makes the margin cover 90%."""
+    odds, period, peak, amplitude, log_margin = tf.unstack(outputs, axis=1)
+    known = tf.math.is_finite(targets)
+    periodic, true_period, true_peak, log_ratio, _ = tf.unstack(
+        tf.where(known, targets, 0.0), axis=1
+    )
+    peak_error = tf.abs(peak - true_peak)
+    # On a log scale, since quantiles carry over and a rare huge error then pulls no harder.
+    outside = tf.math.log(tf.stop_gradient(peak_error) + 1e-3) - log_margin
+    losses = [
+        2 * tf.nn.sigmoid_cross_entropy_with_logits(periodic, odds),
+        0.3 * tf.abs(period - true_period),
+        0.3 * peak_error,
+        tf.abs(amplitude / 4 - log_ratio),
+        tf.maximum(COVERAGE * outside, (COVERAGE - 1) * outside),
+    ]
+    return tf.reduce_mean(tf.reduce_sum(tf.where(known, tf.stack(losses, axis=1), 0.0), axis=1))

@@ -1,0 +1,13 @@
+"""Run the baselines on one test set."""
+
+from __main__ import snakemake
+from circakit.research.signals.sets import design_periods
+from circakit.research.signals.signals import Signals
+from circakit.rhythms.baselines.registry import BASELINES
+from circakit.rhythms.fits import save_fits
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+signals, periods = Signals.load(snakemake.input.signals), design_periods(snakemake.wildcards.design)
+fits = {name: fit(signals.values, signals.times, periods) for name, fit in BASELINES.items()}
+save_fits(snakemake.output[0], fits)

@@ -1,0 +1,13 @@
+"""Draw the detectors' curves."""
+
+from __main__ import snakemake
+from circakit.plots.style import save
+from circakit.research.figures.detectors import curve_panels, p_value_histograms
+from circakit.tables.write import stack_tables
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+curves = stack_tables(snakemake.input)
+for curve in ("roc", "snr", "accuracy", "missing"):
+    save(curve_panels(curves, curve), snakemake.output[curve])
+save(p_value_histograms(curves), snakemake.output.p_values)

@@ -1,0 +1,10 @@
+"""Draw the held-out predictions."""
+
+from __main__ import snakemake
+from circakit.plots.style import save
+from circakit.research.figures.timing import predicted_against_true
+from circakit.tables.write import stack_tables
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+save(predicted_against_true(stack_tables(snakemake.input)), snakemake.output[0])

@@ -1,0 +1,29 @@
+"""Run every detector on noise, on one design."""
+
+from __main__ import snakemake
+from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks.rhythms.calibration import false_positives, lone_rhythm
+from circakit.research.papers.biocycle.detector import paper_detectors
+from circakit.research.signals.sets import design_times
+from circakit.rhythms.baselines.registry import BASELINES
+from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.stats.seeds import stream
+from circakit.tables.write import write_table
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+design, replicates, seed = (
+    snakemake.wildcards.design,
+    int(snakemake.wildcards.replicates),
+    snakemake.params.seed,
+)
+detectors = BASELINES | {OURS: UniversalDetector.load(snakemake.input.detector)}
+detectors |= paper_detectors(snakemake.input, design, seed)
+times, rng = design_times(design).repeat(replicates), stream(seed, "calibration", design)
+tables = {
+    "calibration": false_positives(times, detectors, snakemake.params.nulls, rng),
+    "lone": lone_rhythm(times, detectors, rng),
+}
+for name, table in tables.items():
+    table.insert(0, "design", f"{design}x{replicates}")
+    write_table(table, snakemake.output[name])

@@ -1,0 +1,24 @@
+"""Measure our detector on one test set."""
+
+from pathlib import Path
+
+from __main__ import snakemake
+from circakit.research.benchmarks.rhythms.accuracy import OURS, accuracy
+from circakit.research.signals.sets import design_periods
+from circakit.research.signals.signals import Signals
+from circakit.rhythms.fits import load_fits
+from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.stats.seeds import stream
+from circakit.tables.write import write_table
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+name, signals = Path(snakemake.input.signals).stem, Signals.load(snakemake.input.signals)
+periods = design_periods(snakemake.wildcards.design)
+fits = load_fits([snakemake.input.baselines, snakemake.input.networks])
+fits[OURS] = UniversalDetector.load(snakemake.input.detector)(
+    signals.values, signals.times, periods
+)
+rows = accuracy(signals, fits, periods, stream(snakemake.params.seed, "splits", name))
+rows.insert(0, "dataset", name)
+write_table(rows, snakemake.output[0])

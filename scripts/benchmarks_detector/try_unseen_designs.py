@@ -1,0 +1,16 @@
+"""Measure the detectors on unseen designs and waveforms."""
+
+from __main__ import snakemake
+from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks.rhythms.unseen import DESIGNS, unseen_table
+from circakit.rhythms.baselines.registry import BASELINES
+from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.stats.seeds import stream
+from circakit.tables.write import write_parts
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+detectors = BASELINES | {OURS: UniversalDetector.load(snakemake.input.detector)}
+seed, count = snakemake.params.seed, snakemake.params.signals
+parts = (unseen_table(name, detectors, count, stream(seed, "unseen", name)) for name in DESIGNS)
+write_parts(parts, snakemake.output[0], digits=4)

@@ -1,0 +1,12 @@
+"""Run both forms of AFGC on one simulated network."""
+
+from __main__ import snakemake
+from circakit.networks.recording import Recording
+from circakit.research.papers.afgc.scores import pair_scores
+from circakit.tables.write import write_table
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+recording = Recording.load(snakemake.input[0])
+scores = pair_scores(snakemake.wildcards.network, recording, snakemake.params.hours_observed)
+write_table(scores, snakemake.output[0])

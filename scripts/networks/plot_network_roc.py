@@ -1,0 +1,11 @@
+"""Draw AFGC's ROC curves."""
+
+from __main__ import snakemake
+from circakit.plots.style import save
+from circakit.research.figures.networks import roc_panels
+from circakit.tables.write import stack_tables
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+curves, aucs = stack_tables([snakemake.input.curves]), stack_tables([snakemake.input.auc])
+save(roc_panels(curves, aucs), snakemake.output[0])

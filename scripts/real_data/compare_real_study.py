@@ -1,0 +1,27 @@
+"""Run `compare` on one real study."""
+
+import pandas as pd
+
+from __main__ import snakemake
+from circakit.api.compare import comparison
+from circakit.api.detect import detection
+from circakit.plots import fitted_curve
+from circakit.plots.style import save
+from circakit.reports.notes import recorded
+from circakit.reports.study import comparison_page
+from circakit.research.benchmarks.rhythms.real_changes import SHOWN_GENES, as_study, tally
+from circakit.research.datasets.load import load
+from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.tables.write import write_table
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+name, output = snakemake.wildcards.dataset, snakemake.output
+table, sheet = as_study(load(name)[0])
+with recorded() as notes:
+    compared = comparison(table, sheet)
+detected = detection(table, sheet, model=UniversalDetector.load(snakemake.input.model))
+write_table(compared.results, output.results)
+write_table(pd.DataFrame([{"dataset": name} | tally(compared, detected)]), output.tally)
+save(fitted_curve(compared, *SHOWN_GENES), output.figure)
+comparison_page(compared).save(output.page, name, notes)

@@ -1,0 +1,13 @@
+"""Draw simulated cells."""
+
+from pathlib import Path
+
+from __main__ import snakemake
+from circakit.networks.recording import Recording
+from circakit.plots.style import save
+from circakit.research.figures.traces import cell_traces
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+path = Path(snakemake.input[0])
+save(cell_traces(path.stem, Recording.load(path)), snakemake.output[0])

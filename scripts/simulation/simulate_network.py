@@ -1,0 +1,16 @@
+"""Simulate one named network."""
+
+from __main__ import snakemake
+from circakit.networks.direct import run
+from circakit.networks.recording import frame_times, hours_for_rises
+from circakit.networks.topologies import named_tissue
+from circakit.stats.seeds import stream
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+name, params = snakemake.wildcards.network, snakemake.params
+times, rng = (
+    frame_times(hours_for_rises(params.hours_observed), 1),
+    stream(params.seed, "simulation", name),
+)
+run(named_tissue(name, params.seed), times, params.runs, rng).save(snakemake.output[0])

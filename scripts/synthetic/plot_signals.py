@@ -1,0 +1,12 @@
+"""Draw examples of the synthetic signals."""
+
+from __main__ import snakemake
+from circakit.plots.style import save
+from circakit.research.figures.synthetic import signal_examples
+from circakit.research.signals.sets import sampler
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+for source, each in (("form", 1), ("gauss", 5)):
+    signals = sampler(source, "48_2", snakemake.params.seed, "figure")(2000)
+    save(signal_examples(signals, each, columns=5), snakemake.output[source])

@@ -1,0 +1,12 @@
+"""Draw one design's training examples."""
+
+from __main__ import snakemake
+from circakit.research.papers.biocycle.examples import make_examples
+from circakit.research.signals.sets import sampler
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+draw = sampler(
+    snakemake.wildcards.source, snakemake.wildcards.design, snakemake.params.seed, "training"
+)
+make_examples(draw, snakemake.params.examples).save(snakemake.output[0])
