@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from circakit.rhythms.baselines.registry import BASELINES
 from circakit.rhythms.fits import CIRCADIAN
+from circakit.rhythms.methods import BASELINES
 from circakit.stats.circular import distance
 from circakit.tables.write import write_table
 from harness import made_up_table, metacycle

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from circakit.rhythms.baselines.registry import BASELINES
 from circakit.rhythms.fits import CIRCADIAN
+from circakit.rhythms.methods import BASELINES
 from circakit.tables.write import write_table
 from harness import Cost, made_up_table, metacycle, timed
 
@@ -30,9 +30,10 @@ def measure(rows: int, folder: Path) -> Iterator[tuple[str, float, str, float, f
     values = made_up_table(rows, TIMES).to_numpy()
     for method, r_name in R_NAMES.items():
         r = metacycle(folder / "whole", r_name, folder / "r.tsv")
+        detector = BASELINES[method].load()
         start = time.perf_counter()
         with threadpool_limits(1):
-            BASELINES[method](values, TIMES, CIRCADIAN)
+            detector(values, TIMES, CIRCADIAN)
         yield method, time.perf_counter() - start, "the same in R", float(r.printed), np.nan
 
     detect = [sys.executable, "-m", "circakit", "detect", "-o", folder / "out.tsv"]

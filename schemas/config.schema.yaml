@@ -30,7 +30,7 @@ properties:
         sheet: { type: string, description: "The sample sheet. Without one, the headers are read." }
         by: { type: string, description: The sheet's column of conditions. }
         scale: { enum: [auto, as-is, log2, counts] }
-        method: { enum: [biocycle, jtk, ls, arser, meta2d, cosinor] }
+        method: { type: string, description: One that circakit detect --method takes. }
         period:
           description: The range that detect searches, in hours. compare takes its middle.
           type: array

@@ -11,7 +11,8 @@ from circakit.research.training.descent import (
     squared_error,
 )
 from circakit.stats.circular import distance, from_circle, to_circle
-from circakit.stats.mlp import Network, load_model, save_model
+from circakit.stats.mlp import MLP
+from circakit.weights.files import load_model, save_model
 
 PLAN = Schedule(steps=1000, rate=0.05, decay=1.003)
 
@@ -51,10 +52,10 @@ def test_coupled_error_ignores_the_length_of_the_output():
 
 
 def test_a_model_file_holds_its_network_and_its_origin(tmp_path):
-    network = Network(((np.array([[1.0, -1]]), np.zeros(2)), (np.ones((2, 1)), np.ones(1))))
-    save_model(tmp_path / "model.npz", network.to_arrays("net"), {"seed": 3})
+    network = MLP(((np.array([[1.0, -1]]), np.zeros(2)), (np.ones((2, 1)), np.ones(1))))
+    save_model(tmp_path / "model.npz", network.to_arrays("net"), ["x"], {"seed": 3})
     arrays = load_model(tmp_path / "model.npz")
-    assert Network.from_arrays(arrays, "net")(np.array([[-2.0], [3]])).tolist() == [[3], [4]]
+    assert MLP.from_arrays(arrays, "net")(np.array([[-2.0], [3]])).tolist() == [[3], [4]]
     assert arrays["made_by"] == '{"seed": 3}'
     np.savez(tmp_path / "later.npz", format_version=99)
     with pytest.raises(InputError, match="format"):

@@ -5,7 +5,7 @@ from circakit.research.benchmarks.rhythms.curves import missing_replicates
 from circakit.research.papers.biocycle.detector import paper_detectors
 from circakit.research.signals.sets import design_periods
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.baselines.registry import BASELINES
+from circakit.rhythms.methods import BASELINES
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to

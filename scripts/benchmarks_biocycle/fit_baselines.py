@@ -3,8 +3,8 @@
 from __main__ import snakemake
 from circakit.research.signals.sets import design_periods
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.baselines.registry import BASELINES
 from circakit.rhythms.fits import save_fits
+from circakit.rhythms.methods import BASELINES
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])

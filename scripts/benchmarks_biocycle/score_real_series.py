@@ -6,7 +6,7 @@ from __main__ import snakemake
 from circakit.research.benchmarks.rhythms import real
 from circakit.research.datasets.load import load, mouse_symbols, wu_liver_labels
 from circakit.research.papers.biocycle.detector import paper_detectors
-from circakit.rhythms.baselines.registry import BASELINES
+from circakit.rhythms.methods import BASELINES
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to

@@ -5,7 +5,7 @@ from circakit.research.benchmarks.rhythms.accuracy import OURS
 from circakit.research.benchmarks.rhythms.calibration import false_positives, lone_rhythm
 from circakit.research.papers.biocycle.detector import paper_detectors
 from circakit.research.signals.sets import design_times
-from circakit.rhythms.baselines.registry import BASELINES
+from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table
@@ -17,8 +17,8 @@ design, replicates, seed = (
     int(snakemake.wildcards.replicates),
     snakemake.params.seed,
 )
-detectors = BASELINES | {OURS: UniversalDetector.load(snakemake.input.detector)}
-detectors |= paper_detectors(snakemake.input, design, seed)
+ours = {OURS: UniversalDetector.load(snakemake.input.detector)}
+detectors = BASELINES | ours | paper_detectors(snakemake.input, design, seed)
 times, rng = design_times(design).repeat(replicates), stream(seed, "calibration", design)
 tables = {
     "calibration": false_positives(times, detectors, snakemake.params.nulls, rng),

@@ -6,7 +6,7 @@ from circakit.research.benchmarks.rhythms.real import usable_series
 from circakit.research.benchmarks.rhythms.thinning import recovered
 from circakit.research.datasets.load import load
 from circakit.research.papers.biocycle.detector import paper_detectors
-from circakit.rhythms.baselines.registry import BASELINES
+from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table
@@ -14,8 +14,8 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 seed, series = snakemake.params.seed, usable_series(load("hughes2009")[0])
-detectors = BASELINES | {OURS: UniversalDetector.load(snakemake.input.detector)}
-detectors |= paper_detectors(snakemake.input, "44_4", seed)
+ours = {OURS: UniversalDetector.load(snakemake.input.detector)}
+detectors = BASELINES | ours | paper_detectors(snakemake.input, "44_4", seed)
 table = recovered(
     series.values[:: snakemake.params.every], series.times, detectors, stream(seed, "thinning")
 )

@@ -3,7 +3,7 @@
 from __main__ import snakemake
 from circakit.research.benchmarks.rhythms.accuracy import OURS
 from circakit.research.benchmarks.rhythms.unseen import DESIGNS, unseen_table
-from circakit.rhythms.baselines.registry import BASELINES
+from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_parts

@@ -10,8 +10,8 @@ from scipy.signal import lombscargle
 from circakit.research.signals.formulas import ar1
 from circakit.rhythms.baselines.jonckheere import two_sided_p
 from circakit.rhythms.baselines.likelihood import maximum_likelihood
-from circakit.rhythms.baselines.registry import BASELINES
 from circakit.rhythms.fits import CIRCADIAN
+from circakit.rhythms.methods import BASELINES
 from circakit.stats.circular import distance
 
 STORED = Path(__file__).with_name("metacycle")

@@ -4,8 +4,8 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 from circakit import InputError, detect
-from circakit.api.detect import METHODS
 from circakit.research.datasets.load import load
+from circakit.rhythms.methods import METHODS
 from circakit.stats.circular import distance
 from made_up import time_course
 

@@ -7,10 +7,10 @@ from circakit.research.signals.gaussian import draw_prior
 from circakit.research.signals.limit import log_evidence
 from circakit.rhythms.fits import CIRCADIAN
 from circakit.rhythms.universal.bank import HARMONIC_VARIANCES, STRENGTHS, evidence
+from circakit.rhythms.universal.bayes_factor import BayesFactor
 from circakit.rhythms.universal.borrowing import log_prior_weights
 from circakit.rhythms.universal.design import Design
 from circakit.rhythms.universal.p_values import p_values
-from circakit.rhythms.universal.weighing import Weighing
 
 TIMES = np.array([0, 0, 3, 7, 7, 7, 12, 16, 21, 25, 30, 30.5])
 
@@ -47,7 +47,7 @@ def test_the_bayes_factor_ignores_units_and_drift():
         Design(TIMES, CIRCADIAN),
     )
     plain, moved = (
-        Weighing(v, design, True).log_bayes_factor
+        BayesFactor(v, design, True).log_bayes_factor
         for v in (values, 1e6 * (values + 9 * TIMES + 40))
     )
     assert moved == pytest.approx(plain, abs=1e-3)
@@ -57,7 +57,7 @@ def test_importance_sampling_agrees_with_counting_far_into_the_tail():
     rng, design = np.random.default_rng(1), Design(TIMES, CIRCADIAN)
     blocks = rng.normal(size=(100, 3000, len(TIMES)))
     statistics = np.concatenate(
-        [Weighing(block, design, True).log_bayes_factor for block in blocks]
+        [BayesFactor(block, design, True).log_bayes_factor for block in blocks]
     )
     p = p_values(statistics, np.ones((len(statistics), len(TIMES)), dtype=bool), design)
     for level, tolerance in ((0.05, 0.1), (1e-3, 0.25), (1e-4, 0.5)):

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import false_discovery_control
 
 from circakit import InputError, compare, detect, detection, example
-from circakit.api.detect import METHODS
+from circakit.rhythms.methods import METHODS
 from circakit.stats.circular import distance
 from made_up import time_course
 

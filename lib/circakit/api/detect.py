@@ -15,7 +15,8 @@ from circakit.rhythms.analysis import (
     courses_of,
     sample_checks,
 )
-from circakit.rhythms.fits import CIRCADIAN, Detector, Periods
+from circakit.rhythms.fits import CIRCADIAN, Periods
+from circakit.rhythms.methods import BASELINES, METHODS
 from circakit.rhythms.summary import summarise
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.arrays import Array
@@ -25,8 +26,6 @@ from circakit.stats.scales import SCALES, recognise
 from circakit.tables.study import parse_study
 
 log = logging.getLogger(__name__)
-
-METHODS = ("biocycle", "jtk", "ls", "arser", "meta2d", "cosinor")
 
 
 def detect(
@@ -65,7 +64,7 @@ def detection(
     courses = courses_of(study, scale, periods)
     _state_assumptions(courses, periods, method)
     checks = sample_checks(study, courses, scale, periods)
-    detector = (model or UniversalDetector.load()) if method == "biocycle" else _baseline(method)
+    detector = (model or UniversalDetector.load()) if method == "biocycle" else BASELINES[method]
     results, curves = [], []
     for course in courses:
         result = summarise(detector, course.values, course.times, periods, course.status)
@@ -111,10 +110,3 @@ def _curves(course: Course, result: pd.DataFrame, peak: Array, drift: bool) -> C
     level, slope = np.full((2, len(drawn)), np.nan)
     level[drawn], slope[drawn] = line.intercept, line.coefficients[:, 0]
     return Curves(level, slope, amplitude, period, peak)
-
-
-def _baseline(method: str) -> Detector:
-    # Imported here, since the default method should not wait for scipy.signal.
-    from circakit.rhythms.baselines.registry import BASELINES
-
-    return BASELINES[method]

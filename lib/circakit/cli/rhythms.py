@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer, echo
 import circakit
 from circakit.cli.common import Output, Report, check_outputs, working
 from circakit.errors import InputError
+from circakit.rhythms.methods import DEFAULT_METHOD, METHODS
 
 app = Typer()
 
@@ -30,9 +31,7 @@ def detect(
     period: Annotated[
         tuple[float, float], Option(metavar="MIN MAX", help="The periods to search, in hours.")
     ] = (20, 28),
-    method: Annotated[
-        str, Option(help="biocycle, jtk, ls, arser, meta2d or cosinor.")
-    ] = "biocycle",
+    method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
     scale: Scale = "auto",
     output: Output = None,
     report: Report = None,

@@ -116,7 +116,7 @@ def _clearest_rhythms(values: Array, design: Array) -> tuple[Array, Array]:
     for _ in range(SWAPPED):
         trimmed[rows, np.nanargmax(np.abs(fit.residuals), axis=1)] = np.nan
         fit = regress(trimmed, design.T[:-1])
-    variance = (fit.unexplained + 1e-2) / np.maximum(fit.freedom, 1e-3)
+    variance = (fit.rss + 1e-2) / np.maximum(fit.df_residual, 1e-3)
     best = np.argsort(-(fit.coefficients[:, :2] ** 2).sum(axis=1) / variance, kind="stable")
     best = best[:CLEAREST]
     errors = values[best] - fit.coefficients[best] @ design.T[:-1] - fit.intercept[best, None]

@@ -71,6 +71,6 @@ def load_fits(paths: Iterable[PathLike]) -> dict[str, Fits]:
     return fits
 
 
-def surprise(p_values: Array) -> Array:
+def neg_log10(p_values: Array) -> Array:
     """-log10 p, finite even where p underflows."""
     return -np.log10(np.maximum(p_values, np.finfo(float).tiny))

@@ -44,11 +44,11 @@ def simulated_study(case: Case, features: int, rng: np.random.Generator) -> Simu
     A peak moves by 4 to 12 h, an amplitude doubles, and a baseline moves by up to 2.
     """
     kind = rng.choice(list(KINDS), features, p=[share for share, _ in KINDS.values()])
-    size, peak = rng.uniform(0.7, 1.5, features), rng.uniform(0, DAY_H, features)
+    amplitude, peak = rng.uniform(0.7, 1.5, features), rng.uniform(0, DAY_H, features)
     shift = (kind == "shifted") * rng.uniform(4, 12, features) * rng.choice([-1, 1], features)
     lift = (kind != "same") * (kind != "flat") * rng.uniform(-2, 2, features)
-    before = size * ~np.isin(kind, ["flat", "gained"])
-    after = size * ~np.isin(kind, ["flat", "lost"]) * (1 + (kind == "stronger"))
+    before = amplitude * ~np.isin(kind, ["flat", "gained"])
+    after = amplitude * ~np.isin(kind, ["flat", "lost"]) * (1 + (kind == "stronger"))
     level, sd = rng.uniform(7, 12, features), 0.25 * rng.lognormal(0, 0.3, features)
     halves = [
         _measure(case, case.control, level, before, peak, sd, rng),
@@ -70,14 +70,14 @@ def simulated_study(case: Case, features: int, rng: np.random.Generator) -> Simu
 
 
 def _measure(
-    case: Case, times: Array, level: Array, size: Array, peak: Array, sd: Array,
+    case: Case, times: Array, level: Array, amplitude: Array, peak: Array, sd: Array,
     rng: np.random.Generator,
 ) -> Array:  # fmt: skip
     angle = 2 * np.pi * (times - peak[:, None]) / DAY_H
     shape = np.cos(angle) + case.harmonic * np.cos(2 * angle)
     slope = rng.normal(0, case.drift, (len(level), 1))
     noise = rng.standard_t(3 if case.noise == "heavy" else 1e6, shape.shape) * sd[:, None]
-    values = level[:, None] + size[:, None] * shape + slope * (times - times.mean()) + noise
+    values = level[:, None] + amplitude[:, None] * shape + slope * (times - times.mean()) + noise
     if case.noise == "counts":
         values = rng.poisson(2 ** (values - 1) * rng.uniform(0.5, 2, len(times))).astype(float)
     return np.where(rng.random(values.shape) < case.gaps, np.nan, values)

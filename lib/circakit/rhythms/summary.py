@@ -7,9 +7,11 @@ from circakit.rhythms.fits import Detector, Fits, Periods
 from circakit.rhythms.series import replicate_counts
 from circakit.stats.arrays import Array
 from circakit.stats.circular import signed_gap
+from circakit.stats.cosine import cosine_design
 from circakit.stats.multiple_testing import posterior_probability, q_values
-from circakit.stats.regression import regress, waves
+from circakit.stats.regression import regress
 
+# A level, a cosine and a sine pass through any three points.
 FEWEST_TIMES = 4
 NUMBERS = (
     *("score", "p_value", "q_value", "probability", "period_h", "amplitude", "mesor"),
@@ -53,7 +55,7 @@ def _columns(fits: Fits, values: Array, times: Array, periods: Periods) -> dict[
         "probability": posterior_probability(fits.p_value),
         "period_h": fits.period,
         "amplitude": fits.amplitude,
-        "mesor": regress(values, waves(times, period)).intercept,
+        "mesor": regress(values, cosine_design(times, period)).intercept,
         "peak_h": peak % cycle,
         "peak_low_h": (peak - margin) % cycle,
         "peak_high_h": (peak + margin) % cycle,

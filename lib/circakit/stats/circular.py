@@ -3,6 +3,7 @@
 import numpy as np
 
 from circakit.stats.arrays import Array
+from circakit.stats.cosine import cosine_design, peak_and_amplitude
 
 DAY_H = 24.0
 
@@ -18,9 +19,8 @@ def distance(a: Array, b: Array | float, period: Array | float = DAY_H) -> Array
 
 def to_circle(hours: Array) -> Array:
     """Rows of (cosine, sine)."""
-    angle = 2 * np.pi * hours / DAY_H
-    return np.column_stack([np.cos(angle), np.sin(angle)])
+    return cosine_design(hours, DAY_H).T
 
 
 def from_circle(points: Array) -> Array:
-    return np.arctan2(points[:, 1], points[:, 0]) * DAY_H / (2 * np.pi) % DAY_H
+    return peak_and_amplitude(points, DAY_H)[0]

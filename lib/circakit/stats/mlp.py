@@ -1,24 +1,20 @@
-"""Trained networks on NumPy, and the files that hold them."""
+"""A trained multilayer perceptron, on NumPy."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count, takewhile
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from circakit.errors import InputError
-from circakit.files import PathLike, replacing
 from circakit.stats.arrays import Array, row_blocks
 
-FORMAT_VERSION = 1
-SHIPPED = Path(__file__).parents[1] / "weights"
+# Rows go through in blocks whose activations stay in the processor's cache.
+BLOCK_CELLS = 200_000
 
 
 @dataclass(frozen=True)
-class Network:
+class MLP:
     """Dense layers of (weights, biases), with ReLU between them and a linear output."""
 
     layers: tuple[tuple[Array, Array], ...]
@@ -26,7 +22,7 @@ class Network:
     def __call__(self, inputs: Array) -> Array:
         *hidden, (last_weights, last_biases) = self.layers
         outputs = np.empty((len(inputs), len(last_biases)))
-        for rows in row_blocks(len(inputs), len(last_weights), cells=200_000):
+        for rows in row_blocks(len(inputs), len(last_weights), cells=BLOCK_CELLS):
             active = inputs[rows]
             for weights, biases in hidden:
                 active = np.maximum(active @ weights + biases, 0)
@@ -45,18 +41,3 @@ class Network:
         return cls(
             tuple((arrays[f"{name}_weights_{d}"], arrays[f"{name}_biases_{d}"]) for d in depths)
         )
-
-
-def save_model(path: PathLike, arrays: Mapping[str, Any], made_by: Mapping[str, Any]) -> None:
-    """Write an .npz without pickle. `made_by` records the rule, seed and data."""
-    record = json.dumps(made_by, sort_keys=True)
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.savez(file, format_version=FORMAT_VERSION, made_by=record, **arrays)
-
-
-def load_model(path: PathLike) -> dict[str, Array]:
-    with np.load(path) as file:
-        arrays = dict(file)
-    if arrays.get("format_version") != FORMAT_VERSION:
-        raise InputError(f"{path} is not a circakit model of format {FORMAT_VERSION}.")
-    return arrays

@@ -6,7 +6,11 @@ from scipy.special import betainc, betaln
 
 from circakit.stats.arrays import Array
 
+# Fewer p-values cannot settle the mixture's three parameters.
 FEWEST_FOR_MIXTURE = 50
+# The beta's share and its two shapes. With a <= 1 <= b its density falls, as true effects' do.
+MIXTURE_START = (0.2, 0.3, 3.0)
+MIXTURE_BOUNDS = ((0, 0.999), (0.01, 1), (1, 500))
 
 
 def q_values(p_values: Array) -> Array:
@@ -30,8 +34,8 @@ def posterior_probability(p_values: Array) -> Array:
 
     fitted = minimize(
         lambda parameters: -np.log(density(parameters)).mean(),
-        x0=(0.2, 0.3, 3.0),
-        bounds=[(0, 0.999), (0.01, 1), (1, 500)],
+        x0=MIXTURE_START,
+        bounds=MIXTURE_BOUNDS,
     ).x
     share, a, b = fitted
     # A nearly flat beta could stand in for the nulls, so its mass above 0.5 is counted as null.

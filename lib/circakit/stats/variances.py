@@ -6,23 +6,23 @@ from scipy.special import digamma, polygamma
 
 from circakit.stats.arrays import Array
 
+# With fewer, the spread of the variances is too uncertain to set a prior by.
 FEWEST_ROWS = 50
+# More bins follow the trend more closely, and more rows in each make it less noisy.
 ROWS_PER_BIN, MOST_BINS = 200, 30
 # However alike the other rows are, a row's own noise keeps a say.
-MOST_PRIOR_FREEDOM = 20.0
+MOST_PRIOR_DF = 20.0
 
 
-def moderated(
-    variance: Array, freedom: Array, level: Array, conditions: int
-) -> tuple[Array, Array]:
+def moderated(variance: Array, df: Array, level: Array, conditions: int) -> tuple[Array, Array]:
     """One condition's variances and their degrees of freedom.
 
     A gene is noisy in every condition or in none, so the conditions share the prior's weight.
     """
     usable = variance > 0
     if usable.sum() < FEWEST_ROWS:
-        return variance, freedom
-    half = freedom[usable] / 2
+        return variance, df
+    half = df[usable] / 2
     logs = np.log(variance[usable]) - digamma(half) + np.log(half)
     order = np.argsort(level[usable], kind="stable")
     bins = np.array_split(order, np.clip(len(order) // ROWS_PER_BIN, 1, MOST_BINS))
@@ -30,8 +30,11 @@ def moderated(
         level, [level[usable][own].mean() for own in bins], [logs[own].mean() for own in bins]
     )
     excess = np.var(logs - trend[usable], ddof=len(bins)) - polygamma(1, half).mean()
-    weight = MOST_PRIOR_FREEDOM
-    if excess > polygamma(1, weight / 2):
-        weight = brentq(lambda prior: polygamma(1, prior / 2) - excess, 1e-6, weight)
-    prior, share = np.exp(trend + digamma(weight / 2) - np.log(weight / 2)), weight / conditions
-    return (share * prior + freedom * variance) / (share + freedom), freedom + share
+    prior_df = MOST_PRIOR_DF
+    if excess > polygamma(1, prior_df / 2):
+        prior_df = brentq(lambda prior: polygamma(1, prior / 2) - excess, 1e-6, prior_df)
+    prior, share = (
+        np.exp(trend + digamma(prior_df / 2) - np.log(prior_df / 2)),
+        prior_df / conditions,
+    )
+    return (share * prior + df * variance) / (share + df), df + share

@@ -11,8 +11,9 @@ from scipy.special import softmax
 from circakit.files import PathLike
 from circakit.stats.arrays import Array, row_means
 from circakit.stats.circular import DAY_H, distance, from_circle, to_circle
-from circakit.stats.mlp import SHIPPED, load_model, save_model
+from circakit.tables.genes import SYMBOLS
 from circakit.timing.mixture import HOURS, UNKNOWN_TISSUE, Mixture, Reading, harmonics
+from circakit.weights.files import SHIPPED, load_model, save_model
 
 # Covariances learnt from a few dozen courses make the posterior too sure of itself.
 TEMPERATURE = 2.0
@@ -109,11 +110,11 @@ class ClockModel:
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
         parts = vars(self).items()
         arrays = {f"{part}_{name}": a for part, own in parts for name, a in own._asdict().items()}
-        save_model(path, arrays, made_by)
+        save_model(path, arrays, SYMBOLS, made_by)
 
     @classmethod
     def load(cls, path: PathLike = SHIPPED / "clock.npz") -> Self:
-        arrays = load_model(path)
+        arrays = load_model(path, SYMBOLS)
 
         def part(name: str, kind: Any) -> Any:
             return kind(*(arrays[f"{name}_{field}"] for field in kind._fields))

@@ -9,6 +9,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
 from circakit.errors import InputError
+from circakit.rhythms.methods import METHODS
 
 
 def checked(config: Mapping[str, Any], schema: Path) -> dict[str, Any]:
@@ -16,7 +17,10 @@ def checked(config: Mapping[str, Any], schema: Path) -> dict[str, Any]:
     settings = dict(config)
     if settings.get("real_data") is False:
         settings["real_data"] = "off"  # YAML reads a bare `off` as false.
-    validator = Draft202012Validator(yaml.safe_load(schema.read_bytes()))
+    rules = yaml.safe_load(schema.read_bytes())
+    study = rules["properties"]["studies"]["additionalProperties"]
+    study["properties"]["method"]["enum"] = list(METHODS)
+    validator = Draft202012Validator(rules)
     if faults := [line for error in validator.iter_errors(settings) for line in _explain(error)]:
         raise InputError("\n  ".join(["The config is not valid:", *faults]))
     return settings

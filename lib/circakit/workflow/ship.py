@@ -9,7 +9,7 @@ import yaml
 from circakit.api.location import ROOT
 from circakit.errors import CircakitError
 from circakit.files import replacing
-from circakit.stats.mlp import SHIPPED
+from circakit.weights.files import SHIPPED
 
 MODELS = ("detector.npz", "clock.npz", "pairs.npz")
 RECORDS = ("config.yaml", "run.yaml", "costs.tsv")

@@ -9,7 +9,8 @@ import numpy as np
 from circakit.files import PathLike
 from circakit.networks.learned.features import pair_features
 from circakit.stats.arrays import Array
-from circakit.stats.mlp import SHIPPED, Network, load_model, save_model
+from circakit.stats.mlp import MLP
+from circakit.weights.files import SHIPPED, load_model, save_model
 
 FASTEST_MIN, SLOWEST_MIN, FEWEST_DAYS = 10, 90, 3
 # Probabilities hold over the training mix. In a large sparse network the odds of a false edge are
@@ -19,20 +20,20 @@ CAUTION = 2
 
 @dataclass(frozen=True)
 class PairScorer:
-    network: Network
+    mlp: MLP
 
     def log_odds(self, traces: Array, interval_min: float) -> Array:
         """[source, target]. A recording faster than any in training is thinned."""
         step = int(np.ceil(FASTEST_MIN / interval_min - 1e-6))
         features = pair_features(traces[::step], interval_min * step)
-        return self.network(features.reshape(-1, features.shape[2])).reshape(features.shape[:2])
+        return self.mlp(features.reshape(-1, features.shape[2])).reshape(features.shape[:2])
 
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
-        save_model(path, self.network.to_arrays("pairs"), made_by)
+        save_model(path, self.mlp.to_arrays("pairs"), (), made_by)
 
     @classmethod
     def load(cls, path: PathLike = SHIPPED / "pairs.npz") -> Self:
-        return cls(Network.from_arrays(load_model(path), "pairs"))
+        return cls(MLP.from_arrays(load_model(path), "pairs"))
 
 
 def false_discovery_rates(probability: Array) -> Array:

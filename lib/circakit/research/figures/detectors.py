@@ -1,18 +1,21 @@
 """Detectors side by side."""
 
+from itertools import cycle
+
 import pandas as pd
 from matplotlib.figure import Figure
 
 from circakit.plots import style
+from circakit.rhythms.methods import BASELINES
 
+BASELINE_COLOURS = (style.ORANGE, style.GREEN, style.RED, style.PURPLE, style.GREY)
 METHODS = {
     "dnn_f": ("DNN$_F$", style.BLUE),
     "dnn_g": ("DNN$_G$", style.SKY),
-    "arser": ("ARSER", style.ORANGE),
-    "ls": ("Lomb-Scargle", style.GREEN),
-    "jtk": ("JTK_CYCLE", style.RED),
-    "meta2d": ("meta2d", style.PURPLE),
-    "cosinor": ("cosinor", style.GREY),
+    **{
+        name: (baseline.label, colour)
+        for (name, baseline), colour in zip(BASELINES.items(), cycle(BASELINE_COLOURS))
+    },
 }
 
 

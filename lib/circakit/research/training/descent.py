@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from circakit.stats.arrays import Array
-from circakit.stats.mlp import Network
+from circakit.stats.mlp import MLP
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
@@ -61,8 +61,8 @@ def fit(
     hidden: Sequence[int],
     schedule: Schedule,
     rng: np.random.Generator,
-    watch: Callable[[int, Network], None] | None = None,
-) -> Network:
+    watch: Callable[[int, MLP], None] | None = None,
+) -> MLP:
     """Train a network. Every random choice is NumPy's, so `rng` decides the weights.
 
     `watch` is shown the number of steps so far and the network, every few hundred steps.
@@ -84,11 +84,11 @@ def fit(
     return _as_network(parameters)
 
 
-def _as_network(parameters: Sequence[Tensor]) -> Network:
+def _as_network(parameters: Sequence[Tensor]) -> MLP:
     arrays = [np.array(parameter) for parameter in parameters]
     if not all(np.isfinite(array).all() for array in arrays):
         raise FloatingPointError("training diverged; lower the learning rate")
-    return Network(tuple(zip(arrays[::2], arrays[1::2], strict=True)))
+    return MLP(tuple(zip(arrays[::2], arrays[1::2], strict=True)))
 
 
 def _initial_parameters(widths: Sequence[int], rng: np.random.Generator) -> list[Array]:

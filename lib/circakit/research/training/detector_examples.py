@@ -74,7 +74,8 @@ def _on_one_design(rng: np.random.Generator) -> Examples:
     values[too_few] = signals.values[too_few]
 
     design = Design(times, periods)
-    inputs, _, _, first = describe(values, design)
+    described = describe(values, design)
+    inputs, first = described.inputs, described.estimates
     peak = signed_gap(signals.peak, design.middle_h, signals.period) / periods.middle
     # Periods crowded about 24 h would teach the estimate to lean that way.
     free_period = np.where(

@@ -5,11 +5,14 @@ from scipy.signal import savgol_filter
 
 from circakit.rhythms.baselines.autoregression import burg, spectral_peaks, yule_walker
 from circakit.rhythms.baselines.likelihood import maximum_likelihood
-from circakit.rhythms.fits import Fits, Periods, in_blocks, surprise
+from circakit.rhythms.fits import Fits, Periods, in_blocks, neg_log10
 from circakit.rhythms.series import evenly_spaced, fill_gaps, replicate_means
 from circakit.stats.arrays import Array
-from circakit.stats.regression import detrend, peak_and_amplitude, regress, waves
+from circakit.stats.cosine import cosine_design, peak_and_amplitude
+from circakit.stats.regression import detrend, regress
 
+# ARSER's own settings: the spectrum's grid, an AR order that spans a day, and the length of series
+# from which it leaves out the slow maximum-likelihood estimate.
 FREQUENCIES = np.linspace(0, 0.5, 500)
 ORDER_SPANS_H = 24
 FEWEST_WITHOUT_LIKELIHOOD = 24
@@ -39,15 +42,17 @@ def _fit(values: Array, times: Array, periods: Periods, likelihood: bool) -> Fit
         for size in np.unique(sizes):
             rows = np.flatnonzero(sizes == size)
             kept = choices[np.nonzero(found[rows])[1]].reshape(len(rows), size)
-            fit = regress(detrended[rows], np.hstack([waves(times, each) for each in kept.T]))
-            aic = fit.count * np.log(np.maximum(fit.unexplained, 1e-300)) + 4 * size
+            fit = regress(
+                detrended[rows], np.hstack([cosine_design(times, each) for each in kept.T])
+            )
+            aic = fit.n_obs * np.log(np.maximum(fit.rss, 1e-300)) + 4 * size
             peaks, amplitudes = peak_and_amplitude(fit.coefficients.reshape(-1, size, 2), kept)
             better = np.flatnonzero(aic <= lowest_aic[rows])
             won, largest = rows[better], (better, amplitudes.argmax(axis=1)[better])
             lowest_aic[won], p_value[won] = aic[better], fit.p_value[better]
             period[won], peak[won] = kept[largest], peaks[largest]
             amplitude[won] = amplitudes[largest]
-    return Fits(surprise(p_value), p_value, period, peak, amplitude)
+    return Fits(neg_log10(p_value), p_value, period, peak, amplitude)
 
 
 def _candidates(

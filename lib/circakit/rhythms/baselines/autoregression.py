@@ -3,6 +3,7 @@
 import numpy as np
 
 from circakit.stats.arrays import Array
+from circakit.stats.cosine import cosine_design
 
 
 def yule_walker(series: Array, order: int) -> Array:
@@ -32,8 +33,8 @@ def burg(series: Array, order: int) -> Array:
 
 def spectral_peaks(coefficients: Array, frequencies: Array) -> Array:
     """Whether each frequency (cycles a step) but the first and last is a strict local maximum."""
-    angle = 2 * np.pi * np.arange(1, coefficients.shape[1] + 1)[:, None] * frequencies
-    inverse = (1 - coefficients @ np.cos(angle)) ** 2 + (coefficients @ np.sin(angle)) ** 2
+    waves = cosine_design(frequencies, 1, coefficients.shape[1])
+    inverse = (1 - coefficients @ waves[0::2]) ** 2 + (coefficients @ waves[1::2]) ** 2
     return (inverse[:, 1:-1] < inverse[:, :-2]) & (inverse[:, 1:-1] < inverse[:, 2:])
 
 

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from circakit.rhythms.fits import Fits, Periods, in_blocks, surprise
+from circakit.rhythms.fits import Fits, Periods, in_blocks, neg_log10
 from circakit.stats.arrays import Array
-from circakit.stats.regression import peak_and_amplitude, regress, waves
+from circakit.stats.cosine import cosine_design, peak_and_amplitude
+from circakit.stats.regression import regress
 
 
 def cosinor(values: Array, times: Array, periods: Periods) -> Fits:
     def fit(block: Array) -> Fits:
         period = np.full(len(block), periods.middle)
-        wave = regress(block, waves(times, period))
+        wave = regress(block, cosine_design(times, periods.middle))
         peak, amplitude = peak_and_amplitude(wave.coefficients, period)
-        return Fits(surprise(wave.p_value), wave.p_value, period, peak, amplitude)
+        return Fits(neg_log10(wave.p_value), wave.p_value, period, peak, amplitude)
 
     return in_blocks(fit, values, 4 * len(times))

@@ -6,7 +6,7 @@ import numpy as np
 
 from circakit.errors import InputError
 from circakit.rhythms.baselines.jonckheere import two_sided_p
-from circakit.rhythms.fits import Fits, Periods, in_blocks, surprise
+from circakit.rhythms.fits import Fits, Periods, in_blocks, neg_log10
 from circakit.rhythms.series import replicate_counts
 from circakit.stats.arrays import Array, row_blocks
 
@@ -49,7 +49,7 @@ def jtk(values: Array, times: Array, periods: Periods) -> Fits:
         lag = ((1 - direction[rows, best]) * period / 4 - references.shift[best] / 2) % period
         hours = np.where(amplitude > 0, references.step_h, np.nan)
         return Fits(
-            score=surprise(bonferroni),
+            score=neg_log10(bonferroni),
             p_value=np.minimum(bonferroni, 1),
             period=period * hours,
             peak=times[0] + lag * hours,

@@ -5,8 +5,13 @@ import numpy as np
 from circakit.rhythms.baselines.autoregression import extend
 from circakit.stats.arrays import Array
 
+# Only the spectrum's peaks are used, so these trade the last digits of the fit for time.
 ITERATIONS = 40
 TOLERANCE = 1e-4
+# The damping eases after a step that gains, and tightens faster after one that loses.
+EASING, TIGHTENING = 0.4, 5
+# Past this, tanh is within 1e-6 of a unit root and has no slope left to follow.
+LARGEST_ANGLE = 8
 
 
 def maximum_likelihood(series: Array, order: int) -> Array:
@@ -26,10 +31,10 @@ def maximum_likelihood(series: Array, order: int) -> Array:
         gradient, curvature = _slopes(now, form, squares, n)
         curvature += damping[active, None, None] * np.eye(order)
         step = np.linalg.solve(curvature, gradient[:, :, None])[:, :, 0]
-        trial = np.clip(now - np.clip(step, -1, 1), -8, 8)
+        trial = np.clip(now - np.clip(step, -1, 1), -LARGEST_ANGLE, LARGEST_ANGLE)
         gain = cost - _cost(trial, own, n)[0]
         angles[active[gain > 0]] = trial[gain > 0]
-        damping[active] *= np.where(gain > 0, 0.4, 5)
+        damping[active] *= np.where(gain > 0, EASING, TIGHTENING)
         active = active[np.abs(gain) > TOLERANCE]
     return -_polynomial(np.tanh(angles))[:, 1:]
 
@@ -70,7 +75,7 @@ def _slopes(angles: Array, form: Array, squares: Array, n: int) -> tuple[Array, 
     a, unit = _polynomial(reflections), np.eye(len(lags))
     jacobian = np.stack([_polynomial(reflections + each) - a for each in unit], axis=1)
     jacobian *= (1 - reflections**2)[:, :, None]
-    pulled = 2 * n / squares[:, None, None] * (jacobian @ form)
-    gradient = (pulled @ a[:, :, None])[:, :, 0] + 2 * lags * reflections
+    weighted = 2 * n / squares[:, None, None] * (jacobian @ form)
+    gradient = (weighted @ a[:, :, None])[:, :, 0] + 2 * lags * reflections
     penalty = (2 * lags * (1 - reflections**2))[:, :, None] * unit
-    return gradient, pulled @ jacobian.transpose(0, 2, 1) + penalty
+    return gradient, weighted @ jacobian.transpose(0, 2, 1) + penalty

@@ -6,7 +6,7 @@ from scipy.special import chdtrc
 from circakit.rhythms.baselines.arser import arser
 from circakit.rhythms.baselines.jtk import jtk
 from circakit.rhythms.baselines.lomb_scargle import lomb_scargle
-from circakit.rhythms.fits import Detector, Fits, Periods, surprise
+from circakit.rhythms.fits import Detector, Fits, Periods, neg_log10
 from circakit.rhythms.series import evenly_spaced
 from circakit.stats.arrays import Array
 from circakit.stats.regression import regress
@@ -24,7 +24,7 @@ def meta2d(values: Array, times: Array, periods: Periods) -> Fits:
     wave = np.cos(2 * np.pi * times / period[:, None] - phase[:, None])
     drift = np.broadcast_to(times - times.mean(), wave.shape)
     amplitude = np.abs(regress(values, np.stack([wave, drift], axis=1)).coefficients[:, 0])
-    return Fits(surprise(p_value), p_value, period, phase / (2 * np.pi) % 1 * period, amplitude)
+    return Fits(neg_log10(p_value), p_value, period, phase / (2 * np.pi) % 1 * period, amplitude)
 
 
 def _methods(values: Array, times: Array) -> list[Detector]:

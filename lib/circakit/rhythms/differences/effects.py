@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from circakit.rhythms.differences.waves import Wave
 from circakit.stats.arrays import Array
 from circakit.stats.circular import signed_gap
-from circakit.stats.regression import peak_and_amplitude
+from circakit.stats.cosine import peak_and_amplitude
 
 COVERAGE = 0.9
 
@@ -22,8 +22,8 @@ class Estimate(NamedTuple):
 
 
 def estimates(wave: Wave, period: float) -> dict[str, Estimate]:
-    peak, amplitude = peak_and_amplitude(wave.coefficients, np.array(period))
-    angle, t = 2 * np.pi * peak / period, stdtrit(wave.freedom, (1 + COVERAGE) / 2)
+    peak, amplitude = peak_and_amplitude(wave.coefficients, period)
+    angle, t = 2 * np.pi * peak / period, stdtrit(wave.df, (1 + COVERAGE) / 2)
     radial, sideways = (
         np.sqrt(np.einsum("ir,rij,jr->r", way, wave.covariance, way))
         for way in ([np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)])

@@ -8,7 +8,8 @@ from scipy.special import fdtrc
 
 from circakit.rhythms.fits import Periods
 from circakit.stats.arrays import Array
-from circakit.stats.regression import regress, waves
+from circakit.stats.cosine import cosine_design
+from circakit.stats.regression import regress
 from circakit.stats.variances import moderated
 
 
@@ -20,35 +21,31 @@ class Wave(NamedTuple):
     mesor: Array
     mesor_variance: Array
     slope: Array
-    freedom: Array
+    df: Array
 
 
-def fit_waves(courses: Sequence[tuple[Array, Array]], period: float) -> list[Wave]:
-    """Each course is values and times. One that spans a cycle may also drift in its own way."""
-    fits = [regress(values, regressors(times, period)) for values, times in courses]
-    variances = np.array([fit.unexplained / fit.freedom for fit in fits])
+def fit_waves(conditions: Sequence[tuple[Array, Array]], period: float) -> list[Wave]:
+    """Each condition is values and times. One that spans a cycle may also drift in its own way."""
+    fits = [regress(values, regressors(times, period)) for values, times in conditions]
+    variances = np.array([fit.rss / fit.df_residual for fit in fits])
     # Rounding error about an exact fit, such as a knocked-out gene's zeros, is not a variance.
-    floor = 1e-9 * np.max([fit.total / fit.count for fit in fits], axis=0)
+    floor = 1e-9 * np.max([fit.tss / fit.n_obs for fit in fits], axis=0)
     variances[variances < floor] = 0
     found = []
     for fit, own in zip(fits, variances, strict=True):
-        variance, freedom = moderated(own, fit.freedom, fit.intercept, len(fits))
+        variance, df = moderated(own, fit.df_residual, fit.intercept, len(fits))
         variance = np.maximum(variance, floor)
-        covariance = np.linalg.inv(fit.gram) * variance[:, None, None]
-        level = variance / fit.count + np.einsum(
-            "ri,rij,rj->r", fit.centres, covariance, fit.centres
-        )
+        covariance = fit.unscaled_covariance * variance[:, None, None]
+        level = variance / fit.n_obs + _quadratic_form(fit.design_means, covariance)
         slope = fit.coefficients[:, 2:].sum(axis=1)
         found.append(
-            Wave(
-                fit.coefficients[:, :2], covariance[:, :2, :2], fit.intercept, level, slope, freedom
-            )
+            Wave(fit.coefficients[:, :2], covariance[:, :2, :2], fit.intercept, level, slope, df)
         )
     return found
 
 
 def regressors(times: Array, period: float) -> Array:
-    wave = waves(times, np.array([period]))[0]
+    wave = cosine_design(times, period)
     if not Periods(period, period).can_tell_drift(times):
         return wave
     return np.vstack([wave, times - (times[0] + times[-1]) / 2])
@@ -57,14 +54,14 @@ def regressors(times: Array, period: float) -> Array:
 def p_of_rhythm(group: Sequence[Wave]) -> Array:
     """Against no wave common to these conditions."""
     _, shares, common, precision = _pooled(group)
-    return _p_value(_form(common, precision), 2, shares, group)
+    return _p_value(_quadratic_form(common, precision), 2, shares, group)
 
 
 def p_of_difference(group: Sequence[Wave]) -> Array:
     """Against one wave in all these conditions."""
     weights, shares, common, _ = _pooled(group)
     misfit = sum(
-        _form(wave.coefficients - common, weight)
+        _quadratic_form(wave.coefficients - common, weight)
         for wave, weight in zip(group, weights, strict=True)
     )
     return _p_value(np.asarray(misfit), 2 * (len(group) - 1), np.eye(2) - shares, group)
@@ -78,17 +75,17 @@ def _pooled(group: Sequence[Wave]) -> tuple[Array, Array, Array, Array]:
     return weights, shares, common, precision
 
 
-def _form(vectors: Array, matrices: Array) -> Array:
+def _quadratic_form(vectors: Array, matrices: Array) -> Array:
     return np.einsum("ri,rij,rj->r", vectors, matrices, vectors)
 
 
 def _p_value(wald: Array, terms: int, shares: Array, group: Sequence[Wave]) -> Array:
-    """A scaled F with the statistic's mean and variance, to first order in 1 / freedom.
+    """A scaled F with the statistic's mean and variance, to first order in 1 / df.
 
     `shares` say how far each condition's estimated variance moves the statistic.
     """
-    freedom = np.array([wave.freedom for wave in group])
-    square_traces = (np.einsum("crij,crji->cr", shares, shares) / freedom).sum(axis=0)
-    squared_traces = (np.einsum("crii->cr", shares) ** 2 / freedom).sum(axis=0)
+    df = np.array([wave.df for wave in group])
+    square_traces = (np.einsum("crij,crji->cr", shares, shares) / df).sum(axis=0)
+    squared_traces = (np.einsum("crii->cr", shares) ** 2 / df).sum(axis=0)
     effective = terms * (terms + 2) / (squared_traces + 2 * square_traces)
     return fdtrc(terms, effective, wald / (terms + 2 * square_traces - 2 * terms / effective))

@@ -1,1 +1,1 @@
-"""One detector for any sampling design: likelihoods on its own times, then one network."""
+"""One detector for any sampling design: likelihoods on its own times, then one MLP."""

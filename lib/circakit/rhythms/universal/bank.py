@@ -2,6 +2,7 @@
 
 Every series has its own weights, so gaps and outliers are exact and cost the same in any pattern.
 The models are nested, so one Gaussian elimination, done for all series at once, gives them all.
+That is why this is not `regress`, which would factorise anew for each model and frequency.
 """
 
 from typing import NamedTuple
@@ -17,6 +18,10 @@ STRENGTHS = np.array([0.5, 4, 100])
 HARMONIC_VARIANCES = np.array([1, 0.15, 0.06])
 # The prior chance of each strength (rows) and number of harmonics (columns).
 MODEL_PRIOR = np.outer([0.5, 0.4, 0.1], [0.5, 0.3, 0.2])
+# Rows have a sum of squares of 1, so single precision leaves nothing but rounding below this.
+LEAST_RSS = 1e-6
+# Terms this far below the largest add nothing, and lower ones would become slow subnormals.
+LOWEST_EXPONENT = -60
 
 Triangle = list[list[Array]]  # Row i holds a symmetric matrix's entries from (i, i) rightwards.
 
@@ -32,7 +37,7 @@ class Evidence(NamedTuple):
     null: Array
     rhythm_of_means: Array
     null_of_means: Array
-    closest_fit: Array  # The least sum of squares that one harmonic leaves.
+    least_rss: Array  # The least sum of squares that one harmonic leaves.
 
 
 def evidence(values: Array, weights: Array, design: Design, drift: bool) -> Evidence:
@@ -42,40 +47,40 @@ def evidence(values: Array, weights: Array, design: Design, drift: bool) -> Evid
     within = np.maximum((weights * values**2).sum(axis=1) - between, 0).astype(np.float32)
     basis = design.basis if drift else np.delete(design.basis, 1, axis=0)
     matrix = _normal_equations(basis, time_weights, sums, between)
-    log_size = -np.log(np.where(weights > 0, weights, 1)).sum(axis=1).astype(np.float32)
+    log_det = -np.log(np.where(weights > 0, weights, 1)).sum(axis=1).astype(np.float32)
     samples, times = (
         (w > 0).sum(axis=1).astype(np.float32) - 1 - drift for w in (weights, time_weights)
     )
 
-    def likelihoods(log_size: Array, squares: Array) -> tuple[Array, Array]:
-        squares = np.maximum(squares, np.float32(1e-6))
-        pooled = -(log_size + samples * np.log(squares + within)) / 2
-        return pooled, (-(log_size + times * np.log(squares)) / 2 if within.any() else pooled)
+    def likelihoods(log_det: Array, rss: Array) -> tuple[Array, Array]:
+        rss = np.maximum(rss, np.float32(LEAST_RSS))
+        pooled = -(log_det + samples * np.log(rss + within)) / 2
+        return pooled, (-(log_det + times * np.log(rss)) / 2 if within.any() else pooled)
 
     for _ in range(1 + drift):
-        matrix, log_size = _eliminate(matrix, 0), log_size + np.log(matrix[0][0])
-    null, null_of_means = likelihoods(log_size[0], matrix[-1][0][0])
+        matrix, log_det = _eliminate(matrix, 0), log_det + np.log(matrix[0][0])
+    null, null_of_means = likelihoods(log_det[0], matrix[-1][0][0])
     shape = (*MODEL_PRIOR.shape, len(design.frequencies), len(values))
     rhythm, of_means = np.empty(shape, np.float32), np.empty(shape, np.float32)
     closest = between
     for i, strength in enumerate(STRENGTHS):
-        rest, size = matrix, log_size
+        rest, determinants = matrix, log_det
         for j, variance in enumerate((strength * HARMONIC_VARIANCES).tolist()):
             for _ in ("cosine", "sine"):
-                rest, size = (
+                rest, determinants = (
                     _eliminate(rest, 1 / variance),
-                    size + np.log1p(variance * np.abs(rest[0][0])),
+                    determinants + np.log1p(variance * np.abs(rest[0][0])),
                 )
-            rhythm[i, j], of_means[i, j] = likelihoods(size, rest[-1][0])
+            rhythm[i, j], of_means[i, j] = likelihoods(determinants, rest[-1][0])
             if j == 0:
                 closest = np.minimum(closest, rest[-1][0].min(axis=0))
-    return Evidence(rhythm, null, of_means, null_of_means, np.maximum(closest + within, 1e-6))
+    return Evidence(rhythm, null, of_means, null_of_means, np.maximum(closest + within, LEAST_RSS))
 
 
 def averaged(log_likelihoods: Array, weights: Array) -> Array:
     """The log of a weighted sum over the leading axes, for each row."""
     top = log_likelihoods.reshape(-1, log_likelihoods.shape[-1]).max(axis=0)
-    scaled = np.exp(np.maximum(log_likelihoods - top, -60))
+    scaled = np.exp(np.maximum(log_likelihoods - top, LOWEST_EXPONENT))
     return top + np.log(np.tensordot(weights.astype(np.float32), scaled, weights.ndim))
 
 

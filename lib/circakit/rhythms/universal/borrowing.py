@@ -6,7 +6,9 @@ from scipy.special import expit
 
 from circakit.stats.arrays import Array
 
+# A smaller table, such as a panel of chosen genes, has too few rhythms to learn a pattern from.
 FEWEST_ROWS = 1000
+# Half-hour bins of a day. Less smoothing follows sharper patterns, and more of their noise.
 BINS = 48
 SMOOTHING_BINS = 2.5
 # Only clear rhythms should teach, so each row's odds are first cut by this much, on a log scale.
@@ -15,6 +17,8 @@ CAUTION = 3.0
 EVEN_RHYTHMS = 50
 # The share of training rhythms whose period is at the middle of the range.
 TRAINED_CENTRAL_SHARE = 0.35
+# It counts for this many rhythms when the table's own share is estimated.
+TRAINED_SHARE_WEIGHT = 10
 
 
 def log_prior_weights(
@@ -54,5 +58,7 @@ def _entrainment(centrality: Array, rhythmic: Array) -> Array:
 
     trained = TRAINED_CENTRAL_SHARE
     prior = trained * np.log(shares) + (1 - trained) * np.log1p(-shares)
-    best = shares[np.argmax([rhythmic @ likelihood(share) for share in shares] + 10 * prior)]
+    best = shares[
+        np.argmax([rhythmic @ likelihood(share) for share in shares] + TRAINED_SHARE_WEIGHT * prior)
+    ]
     return likelihood(best) - likelihood(trained)

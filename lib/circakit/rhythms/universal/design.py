@@ -6,10 +6,13 @@ import numpy as np
 
 from circakit.rhythms.fits import Periods
 from circakit.stats.arrays import Array
+from circakit.stats.cosine import cosine_design
 
+# More would follow sharper peaks, but each adds two regressors to every model of the bank.
 HARMONICS = 3
 # Grid points for each cycle by which the ends of the range drift apart over the span.
 FREQUENCY_DENSITY = 20
+# The floor keeps the posterior of the period smooth; the ceiling bounds the time of a long series.
 FEWEST_FREQUENCIES, MOST_FREQUENCIES = 11, 401
 # Entrained rhythms lie within about 0.4 h of 24 h.
 CENTRAL_SD = 0.4 / 24
@@ -39,11 +42,7 @@ class Design:
 
     def regressors(self, frequencies: Array) -> Array:
         """For each frequency: a constant, a line, and each harmonic's cosine and sine."""
-        turn = np.exp(2j * np.pi * frequencies[:, None] * self.cycles)
-        columns, wave = [np.ones(turn.shape), np.broadcast_to(self.cycles, turn.shape)], turn
-        for _ in range(HARMONICS):
-            columns, wave = [*columns, wave.real, wave.imag], wave * turn
-        return np.stack(columns, axis=1)
+        return cosine_design(self.cycles, 1 / frequencies, HARMONICS, intercept=True, drift=True)
 
     @cached_property
     def basis(self) -> Array:

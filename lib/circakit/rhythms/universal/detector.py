@@ -1,4 +1,4 @@
-"""The shipped detector: the network's score and estimates, and the Bayes factor's p-value."""
+"""The shipped detector: the MLP's score and estimates, and the Bayes factor's p-value."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,20 +11,23 @@ from circakit.progress import steps
 from circakit.rhythms.fits import Fits, Periods
 from circakit.rhythms.universal.borrowing import log_prior_weights
 from circakit.rhythms.universal.design import Design
-from circakit.rhythms.universal.features import describe
+from circakit.rhythms.universal.features import describe, input_names
 from circakit.rhythms.universal.p_values import p_values
 from circakit.stats.arrays import Array, row_blocks
-from circakit.stats.mlp import SHIPPED, Network, load_model, save_model
+from circakit.stats.mlp import MLP
+from circakit.weights.files import SHIPPED, load_model, save_model
 
 # A 90% interval for a peak that could be anywhere reaches this far each way, in cycles.
 WIDEST_MARGIN = 0.45
+# The MLP gives the log ratio of amplitudes times this. No correction goes past a factor of e.
+AMPLITUDE_GAIN = 4
 
 
 @dataclass(frozen=True)
 class UniversalDetector:
-    """The network gives log odds, then corrections to period, peak, amplitude and margin."""
+    """The MLP gives log odds, then corrections to period, peak, amplitude and margin."""
 
-    network: Network
+    mlp: MLP
 
     def __call__(self, values: Array, times: Array, periods: Periods) -> Fits:
         design = Design(times, periods)
@@ -41,21 +44,22 @@ class UniversalDetector:
         )
 
     def _on_block(self, values: Array, design: Design) -> list[Array]:
-        inputs, log_bayes_factor, centrality, first = describe(values, design)
-        odds, period, peak, amplitude, margin = self.network(inputs).T
+        described = describe(values, design)
+        first = described.estimates
+        odds, period, peak, amplitude, margin = self.mlp(described.inputs).T
         return [
             odds,
-            log_bayes_factor,
-            centrality,
+            described.log_bayes_factor,
+            described.centrality,
             first.period + period * first.period_sd,
             first.peak + peak * first.peak_sd,
-            first.amplitude * np.exp(np.clip(amplitude, -4, 4) / 4),
+            first.amplitude * np.exp(np.clip(amplitude / AMPLITUDE_GAIN, -1, 1)),
             first.peak_sd * np.exp(margin),
         ]
 
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
-        save_model(path, self.network.to_arrays("detector"), made_by)
+        save_model(path, self.mlp.to_arrays("detector"), input_names(), made_by)
 
     @classmethod
     def load(cls, path: PathLike = SHIPPED / "detector.npz") -> Self:
-        return cls(Network.from_arrays(load_model(path), "detector"))
+        return cls(MLP.from_arrays(load_model(path, input_names()), "detector"))

@@ -1,14 +1,25 @@
-"""First estimates of period, peak and amplitude, which the network then corrects."""
+"""First estimates of period, peak and amplitude, which the MLP then corrects."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from circakit.rhythms.universal.bank import HARMONIC_VARIANCES, MODEL_PRIOR, STRENGTHS
+from circakit.rhythms.universal.bank import (
+    HARMONIC_VARIANCES,
+    LOWEST_EXPONENT,
+    MODEL_PRIOR,
+    STRENGTHS,
+)
+from circakit.rhythms.universal.bayes_factor import BayesFactor
 from circakit.rhythms.universal.design import Design
-from circakit.rhythms.universal.weighing import Weighing
 from circakit.stats.arrays import Array
+from circakit.stats.regression import regress
+
+# The priors of the first harmonic and the drift are widened, so that they are hardly shrunk.
+WIDENING = 10
+# In cycles. The MLP's corrections are in units of this SD, which must neither vanish nor wrap.
+LEAST_PEAK_SD, MOST_PEAK_SD = 0.002, 0.2
 
 
 class Estimates(NamedTuple):
@@ -19,14 +30,14 @@ class Estimates(NamedTuple):
     peak: Array
     peak_sd: Array
     amplitude: Array
-    shape: Array  # More columns that describe the fitted curve.
+    shape: dict[str, Array]  # More columns that describe the fitted curve.
 
 
-def estimate(level: Weighing, sloped: Weighing) -> Estimates:
+def estimate(level: BayesFactor, sloped: BayesFactor) -> Estimates:
     """One regression at the posterior's median period, with the posterior's priors and weights."""
     design, count = level.design, level.present.sum(axis=1)
-    gain = np.log(level.size**2 * level.robust.closest_fit) - np.log(
-        sloped.size**2 * sloped.robust.closest_fit
+    gain = np.log(level.scale**2 * level.robust.least_rss) - np.log(
+        sloped.scale**2 * sloped.robust.least_rss
     )
     drifting = expit((count - 3) / 2 * gain - np.log(count) / 2 - 1) * design.drifts
     (flat, flat_weights), (tilted, tilted_weights) = _posterior(level), _posterior(sloped)
@@ -35,39 +46,45 @@ def estimate(level: Weighing, sloped: Weighing) -> Estimates:
     period, period_sd = _median_and_sd(1 / design.frequencies, posterior.sum(axis=0))
     strength = np.exp(np.log(STRENGTHS) @ posterior.sum(axis=1))
 
-    coefficients, noise, peak_error, envelope = _regress(
+    coefficients, noise, peak_error, envelope = _fit_at_period(
         level.values, weights, design, period, strength, drifting
     )
     waves = coefficients[:, 2::2] + 1j * coefficients[:, 3::2]
-    phase, size = np.angle(waves[:, 0]), np.hypot(np.abs(waves[:, 0]), peak_error)
+    phase, amplitude = np.angle(waves[:, 0]), np.hypot(np.abs(waves[:, 0]), peak_error)
     turned = (
         waves[:, 1:]
         * np.exp(-1j * phase[:, None] * np.arange(2, waves.shape[1] + 1))
-        / size[:, None]
+        / amplitude[:, None]
     )
     cycles = phase / (2 * np.pi)
-    peak_sd = np.hypot(peak_error / size / (2 * np.pi), cycles * period_sd)
-    shape = np.column_stack(
-        [
-            turned.real, turned.imag, np.log(noise / size), peak_error / size, drifting,
-            coefficients[:, 1] / size, envelope / size, cycles, 4 * cycles**2,
-            np.exp(-(0.5 - np.abs(cycles)) / np.maximum(peak_sd, 0.002)),
-            np.log(strength), np.log(size) + np.log(count) / 2,
-        ]
-    )  # fmt: skip
-    peak_sd = np.clip(peak_sd, 0.002, 0.2)
-    return Estimates(period, period_sd, cycles * period, peak_sd, size * level.size, shape)
+    peak_sd = np.hypot(peak_error / amplitude / (2 * np.pi), cycles * period_sd)
+    shape = {
+        **{f"harmonic_{k}_cosine": each for k, each in enumerate(turned.real.T, 2)},
+        **{f"harmonic_{k}_sine": each for k, each in enumerate(turned.imag.T, 2)},
+        "log_noise_to_amplitude": np.log(noise / amplitude),
+        "relative_amplitude_se": peak_error / amplitude,
+        "drift_probability": drifting,
+        "relative_slope": coefficients[:, 1] / amplitude,
+        "relative_growth": envelope / amplitude,
+        "phase": cycles,
+        "phase_squared": 4 * cycles**2,
+        "phase_near_wrap": np.exp(-(0.5 - np.abs(cycles)) / np.maximum(peak_sd, LEAST_PEAK_SD)),
+        "log_strength": np.log(strength),
+        "log_amplitude": np.log(amplitude) + np.log(count) / 2,
+    }
+    peak_sd = np.clip(peak_sd, LEAST_PEAK_SD, MOST_PEAK_SD)
+    return Estimates(period, period_sd, cycles * period, peak_sd, amplitude * level.scale, shape)
 
 
-def _posterior(weighing: Weighing) -> tuple[Array, Array]:
+def _posterior(factor: BayesFactor) -> tuple[Array, Array]:
     """Chances by strength, frequency and row; and each sample's expected weight."""
-    both = np.array([weighing.plain.rhythm, weighing.robust.rhythm + weighing.outlier_odds])
+    both = np.array([factor.plain.rhythm, factor.robust.rhythm + factor.outlier_odds])
     top = both.reshape(-1, both.shape[-1]).max(axis=0)
-    prior = (MODEL_PRIOR[:, :, None] * weighing.design.flat_prior).astype(np.float32)
-    chances = (np.exp(np.maximum(both - top, -60)) * prior[..., None]).sum(axis=2)
+    prior = (MODEL_PRIOR[:, :, None] * factor.design.flat_prior).astype(np.float32)
+    chances = (np.exp(np.maximum(both - top, LOWEST_EXPONENT)) * prior[..., None]).sum(axis=2)
     chances /= chances.sum(axis=(0, 1, 2))
     outlying = chances[1].sum(axis=(0, 1))[:, None]
-    return chances.sum(axis=0), np.where(weighing.present, weighing.weights**outlying, 0)
+    return chances.sum(axis=0), np.where(factor.present, factor.weights**outlying, 0)
 
 
 def _median_and_sd(grid: Array, chances: Array) -> tuple[Array, Array]:
@@ -82,22 +99,22 @@ def _median_and_sd(grid: Array, chances: Array) -> tuple[Array, Array]:
     return median, np.sqrt(variance)
 
 
-def _regress(
+def _fit_at_period(
     values: Array, weights: Array, design: Design, period: Array, strength: Array, drifting: Array
 ) -> tuple[Array, Array, Array, Array]:
     """Coefficients, the noise, the first harmonic's standard error, and its growth per cycle."""
     x, time_weights = design.regressors(1 / period), design.by_time(weights)
-    variances = (strength[:, None] * HARMONIC_VARIANCES * [10, 1, 1]).repeat(2, axis=1)
-    slope_variance = 10 * drifting * strength + 1e-6
+    variances = (strength[:, None] * HARMONIC_VARIANCES * [WIDENING, 1, 1]).repeat(2, axis=1)
+    slope_variance = WIDENING * drifting * strength + 1e-6
     ridge = np.column_stack([np.zeros(len(x)), 1 / slope_variance, 1 / variances])
-    gram = (x * time_weights[:, None]) @ x.transpose(0, 2, 1) + ridge[:, None] * np.eye(x.shape[1])
-    inverse = np.linalg.inv(gram)
-    coefficients = (inverse @ (x @ design.by_time(weights * values)[:, :, None]))[:, :, 0]
-    residuals = values - (coefficients[:, None] @ x)[:, 0, design.slot]
-    freedom = (
+    means = design.by_time(weights * values) / np.where(time_weights > 0, time_weights, 1)
+    fit = regress(means, x, weights=time_weights, ridge=ridge, intercept=False)
+    coefficients, inverse = fit.coefficients, fit.unscaled_covariance
+    residuals = values - fit.fitted[:, design.slot]
+    df = (
         (weights > 0).sum(axis=1) - x.shape[1] + (np.diagonal(inverse, 0, 1, 2) * ridge).sum(axis=1)
     )
-    noise = np.sqrt(((weights * residuals**2).sum(axis=1) + 1e-8) / np.maximum(freedom, 0.5))
+    noise = np.sqrt(((weights * residuals**2).sum(axis=1) + 1e-8) / np.maximum(df, 0.5))
     error = noise * np.sqrt((inverse[:, 2, 2] + inverse[:, 3, 3]) / 2)
     wave = (coefficients[:, None, 2:4] @ x[:, 2:4])[:, 0]
     swell = wave * design.cycles / np.maximum(np.hypot(*coefficients[:, 2:4].T), 1e-12)[:, None]

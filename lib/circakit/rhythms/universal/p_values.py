@@ -4,22 +4,25 @@ import numpy as np
 
 from circakit.progress import steps
 from circakit.rhythms.universal.bank import HARMONIC_VARIANCES, MODEL_PRIOR, STRENGTHS
+from circakit.rhythms.universal.bayes_factor import BayesFactor
 from circakit.rhythms.universal.design import Design
-from circakit.rhythms.universal.weighing import Weighing
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.seeds import stream
 
+# More draws make p-values less noisy, at the cost of as many more rows in the table.
 DRAWS = 12_000
 # Rows whose numbers of values differ by less than this factor share their simulations.
 SIMILAR = 1.15
 # The highest few draws are too far apart to interpolate between.
 UNUSED_DRAWS = 30
+# Within these, an exponential neither rounds to 0 nor overflows.
+LOWEST_LOG_P, HIGHEST_LOG_RATIO = -700, 600
 
 
 def p_values(log_bayes_factors: Array, present: Array, design: Design) -> Array:
     """The chance of so large a Bayes factor from white noise about any constant, or any drift."""
-    freedom = present.sum(axis=1) - 2
-    levels = np.ceil(np.log((present.shape[1] - 2) / freedom) / np.log(SIMILAR))
+    df = present.sum(axis=1) - 2
+    levels = np.ceil(np.log((present.shape[1] - 2) / df) / np.log(SIMILAR))
     p = np.empty(len(present))
     for level in steps(np.unique(levels), "Simulating nulls"):
         rows = levels == level
@@ -28,7 +31,7 @@ def p_values(log_bayes_factors: Array, present: Array, design: Design) -> Array:
         # Under the null, a Bayes factor K times larger is about K times rarer, or more.
         beyond = np.maximum(observed - draws[-1], 0)
         p[rows] = np.exp(
-            np.maximum(np.interp(observed, draws, np.log(tail), left=0) - beyond, -700)
+            np.maximum(np.interp(observed, draws, np.log(tail), left=0) - beyond, LOWEST_LOG_P)
         )
     return p
 
@@ -47,11 +50,13 @@ def _null_tail(present: Array, design: Design) -> tuple[Array, Array]:
         values[::2] += _rhythms(design, len(values[::2]), rng)
         packed = patterns[rng.choice(len(patterns), count, p=counts / counts.sum())]
         seen = np.unpackbits(packed, axis=1, count=present.shape[1])
-        weighing = Weighing(np.where(seen, values, np.nan), design, design.drifts)
-        statistics.append(weighing.log_bayes_factor)
-        ratios.append(weighing.rhythm[0] - weighing.plain.null)
+        factor = BayesFactor(np.where(seen, values, np.nan), design, design.drifts)
+        statistics.append(factor.log_bayes_factor)
+        ratios.append(factor.rhythm[0] - factor.plain.null)
     order = np.argsort(np.concatenate(statistics))
-    weights = np.exp(-np.logaddexp(0, np.minimum(np.concatenate(ratios)[order], 600), dtype=float))
+    weights = np.exp(
+        -np.logaddexp(0, np.minimum(np.concatenate(ratios)[order], HIGHEST_LOG_RATIO), dtype=float)
+    )
     tail = np.cumsum(weights[::-1])[::-1] / weights.sum()
     return np.concatenate(statistics)[order][:-UNUSED_DRAWS], tail[:-UNUSED_DRAWS]
 

@@ -11,7 +11,8 @@ from circakit.research.signals.sets import sampler
 from circakit.rhythms.fits import Detector, Fits, Periods
 from circakit.rhythms.series import fill_gaps, replicate_means
 from circakit.stats.arrays import Array, row_means
-from circakit.stats.regression import detrend, peak_and_amplitude, waves
+from circakit.stats.cosine import cosine_design, peak_and_amplitude
+from circakit.stats.regression import detrend
 
 NULLS = 20_000
 SOURCE_OF = {"dnn_f": "form", "dnn_g": "gauss"}
@@ -53,7 +54,7 @@ def upper_tail(scores: Array, null_scores: Array) -> Array:
 
 def peak_time(series: Array, times: Array, period: Array) -> Array:
     """Where the cosine with the largest inner product with the series peaks."""
-    products = (waves(times, period) @ (series - row_means(series))[:, :, None])[:, :, 0]
+    products = (cosine_design(times, period) @ (series - row_means(series))[:, :, None])[:, :, 0]
     return peak_and_amplitude(products, period)[0]
 
 

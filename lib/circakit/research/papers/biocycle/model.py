@@ -10,7 +10,8 @@ from circakit.files import PathLike
 from circakit.rhythms.fits import Periods
 from circakit.rhythms.series import fill_gaps, replicate_means
 from circakit.stats.arrays import Array, z_scores
-from circakit.stats.mlp import Network, load_model, save_model
+from circakit.stats.mlp import MLP
+from circakit.weights.files import load_model, save_model
 
 
 def network_inputs(values: Array, times: Array) -> Array:
@@ -24,8 +25,8 @@ class BioCycle:
 
     times: Array
     periods: Periods
-    classifier: Network
-    period_network: Network
+    classifier: MLP
+    period_network: MLP
 
     def log_odds(self, inputs: Array) -> Array:
         """The logistic unit's input, which still ranks series where its output rounds to 1."""
@@ -37,7 +38,10 @@ class BioCycle:
 
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
         networks = self.classifier.to_arrays("classifier") | self.period_network.to_arrays("period")
-        save_model(path, {"times": self.times, "periods": self.periods, **networks}, made_by)
+        inputs = [f"z_score_at_{time:g}_h" for time in self.times]
+        save_model(
+            path, {"times": self.times, "periods": self.periods, **networks}, inputs, made_by
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -45,6 +49,6 @@ class BioCycle:
         return cls(
             arrays["times"],
             Periods(*arrays["periods"]),
-            Network.from_arrays(arrays, "classifier"),
-            Network.from_arrays(arrays, "period"),
+            MLP.from_arrays(arrays, "classifier"),
+            MLP.from_arrays(arrays, "period"),
         )

@@ -6,7 +6,7 @@ from circakit.research.papers.biocycle.examples import Examples
 from circakit.research.papers.biocycle.model import BioCycle
 from circakit.research.training.descent import Schedule, cross_entropy, fit, squared_error
 from circakit.rhythms.fits import Periods
-from circakit.stats.mlp import Network
+from circakit.stats.mlp import MLP
 
 HIDDEN = (100, 100, 100)
 PAPER_STEPS = 50_000
@@ -40,7 +40,7 @@ def learning_curve(
     curve = []
     wrong_way = np.where(validation.periodic, -1, 1)
 
-    def watch(step: int, network: Network) -> None:
+    def watch(step: int, network: MLP) -> None:
         losses = np.logaddexp(0, wrong_way * network(validation.inputs)[:, 0])
         error = losses.std() / np.sqrt(len(losses))
         curve.append({"rate": plan.rate, "step": step, "loss": losses.mean(), "loss_se": error})

@@ -4,36 +4,42 @@ from functools import cached_property
 
 import numpy as np
 
-from circakit.rhythms.universal.bank import MODEL_PRIOR, averaged, evidence
+from circakit.rhythms.universal.bank import LEAST_RSS, MODEL_PRIOR, averaged, evidence
 from circakit.rhythms.universal.design import Design
-from circakit.rhythms.universal.outliers import discount, weighted_fit
+from circakit.rhythms.universal.outliers import discount
 from circakit.stats.arrays import Array
+from circakit.stats.cosine import cosine_design
+from circakit.stats.regression import regress
+
+# A row whose residuals are a smaller share of it than this is an exact constant or line...
+ROUNDING_SHARE = 1e-7
+# ...and gets a log Bayes factor below that of any simulated null, so a p-value of 1.
+FEATURELESS = -100
 
 
-class Weighing:
+class BayesFactor:
     """Adding a constant to a row, or with `drift` a line, or scaling it, changes nothing here."""
 
     def __init__(self, values: Array, design: Design, drift: bool) -> None:
         self.design, self.present = design, ~np.isnan(values)
-        t, plain = design.sample_cycles, self.present.astype(float)
-        background = np.array([np.ones_like(t), t])[: 1 + drift]
+        wave = cosine_design(design.sample_cycles, 1, intercept=True, drift=drift)
+        background, plain = wave[:-2], self.present.astype(float)
         centred = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
-        residuals = weighted_fit(centred, plain, background).residuals
+        residuals = plain * regress(centred, background, weights=plain, intercept=False).residuals
         # Rounding error about an exact line must not be blown up into a signal.
-        self.size = np.sqrt((residuals**2).sum(axis=1))
-        self.featureless = self.size <= 1e-7 * np.sqrt((centred**2).sum(axis=1))
-        self.size[self.featureless] = 1
-        self.values = np.where(self.featureless[:, None], 0, residuals / self.size[:, None])
+        self.scale = np.sqrt((residuals**2).sum(axis=1))
+        self.featureless = self.scale <= ROUNDING_SHARE * np.sqrt((centred**2).sum(axis=1))
+        self.scale[self.featureless] = 1
+        self.values = np.where(self.featureless[:, None], 0, residuals / self.scale[:, None])
 
-        wave = np.vstack([background, np.cos(2 * np.pi * t), np.sin(2 * np.pi * t)])
         self.weights, self.outlier_odds = discount(self.values, self.present, wave)
         self.plain = evidence(self.values, plain, design, drift)
         self.robust = evidence(self.values, self.weights, design, drift)
 
         weights, odds = discount(self.values, self.present, background)
-        fit, freedom = weighted_fit(self.values, weights, background), plain.sum(axis=1) - 1 - drift
-        squares = np.maximum((weights * fit.residuals**2).sum(axis=1), 1e-6)
-        self.null_with_outliers = odds - (fit.log_size + freedom * np.log(squares)) / 2
+        fit = regress(self.values, background, weights=weights, intercept=False)
+        log_rss = np.log(np.maximum(fit.rss, LEAST_RSS))
+        self.null_with_outliers = odds - (fit.log_det + fit.df_residual * log_rss) / 2
         self.null = np.logaddexp(self.plain.null, self.null_with_outliers)
 
     @cached_property
@@ -55,4 +61,4 @@ class Weighing:
 
     @property
     def log_bayes_factor(self) -> Array:
-        return np.where(self.featureless, -100, np.logaddexp(*self.rhythm) - self.null)
+        return np.where(self.featureless, FEATURELESS, np.logaddexp(*self.rhythm) - self.null)

@@ -1,0 +1,1 @@
+"""The shipped models, and the format of a model file."""

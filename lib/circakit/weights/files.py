@@ -1,0 +1,41 @@
+"""Model files: arrays in an .npz without pickle, with their format, inputs and origin."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from circakit.errors import InputError
+from circakit.files import PathLike, replacing
+from circakit.stats.arrays import Array
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent
+
+
+def save_model(
+    path: PathLike, arrays: Mapping[str, Any], inputs: Sequence[str], made_by: Mapping[str, Any]
+) -> None:
+    """`inputs` names the model's inputs in order. `made_by` records the rule, seed and data."""
+    record = json.dumps(made_by, sort_keys=True)
+    with replacing(path) as partial, partial.open("wb") as file:
+        np.savez(file, format_version=FORMAT_VERSION, made_by=record, inputs=inputs, **arrays)
+
+
+def load_model(path: PathLike, inputs: Sequence[str] | None = None) -> dict[str, Array]:
+    """A file that names its inputs must name `inputs`. Those of version 0.1.0 name none."""
+    with np.load(path) as file:
+        arrays = dict(file)
+    if arrays.get("format_version") != FORMAT_VERSION:
+        raise InputError(f"{path} is not a circakit model of format {FORMAT_VERSION}.")
+    if inputs is not None and "inputs" in arrays:
+        for place, (stored, given) in enumerate(zip_longest(arrays["inputs"].tolist(), inputs), 1):
+            if stored != given:
+                raise InputError(
+                    f"{path} was trained on other inputs: number {place} is {stored!r} there, and "
+                    f"{given!r} here. Check that it is the right kind of model, or train it again."
+                )
+    return arrays
