@@ -53,7 +53,7 @@ rule score_test_set:
     input:
         signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
         baselines=f"{WORK}/fits/baselines_{{source}}_{{design}}.npz",
-        networks=f"{WORK}/fits/networks_{{source}}_{{design}}.npz",
+        mlps=f"{WORK}/fits/networks_{{source}}_{{design}}.npz",
     output:
         scores=f"{WORK}/scores/{{source}}_{{design}}.tsv",
         curves=f"{WORK}/curves/{{source}}_{{design}}.tsv",
@@ -105,7 +105,7 @@ rule check_significance:
     """Set the networks' q-values and posterior probabilities beside the truth."""
     input:
         signals=test_file("signals/{test_set}.npz"),
-        networks=test_file("fits/networks_{test_set}.npz"),
+        mlps=test_file("fits/networks_{test_set}.npz"),
     output:
         f"{TABLES}/biocycle_significance.tsv",
     log:
@@ -180,7 +180,7 @@ rule fit_learners:
     """Train nearest neighbours and a Gaussian process on the networks' inputs."""
     input:
         signals=f"{WORK}/signals/form_{{design}}.npz",
-        networks=f"{WORK}/fits/networks_form_{{design}}.npz",
+        mlps=f"{WORK}/fits/networks_form_{{design}}.npz",
     output:
         f"{WORK}/learners/form_{{design}}.tsv",
     log:
@@ -205,7 +205,7 @@ rule fit_limit:
     """Score a Gaussian-process set by the likelihood ratio under its own priors."""
     input:
         signals=f"{WORK}/signals/gauss_{{design}}.npz",
-        networks=f"{WORK}/fits/networks_gauss_{{design}}.npz",
+        mlps=f"{WORK}/fits/networks_gauss_{{design}}.npz",
     output:
         f"{WORK}/limit/gauss_{{design}}.tsv",
     log:

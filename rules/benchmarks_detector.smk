@@ -7,7 +7,7 @@ rule measure_detector:
         detector=f"{MODELS}/detector.npz",
         signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
         baselines=f"{WORK}/fits/baselines_{{source}}_{{design}}.npz",
-        networks=f"{WORK}/fits/networks_{{source}}_{{design}}.npz",
+        mlps=f"{WORK}/fits/networks_{{source}}_{{design}}.npz",
     output:
         f"{WORK}/accuracy/{{source}}_{{design}}.tsv",
     log:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from circakit.errors import InputError
 from circakit.research.training.descent import (
     Schedule,
     coupled_error,
@@ -11,8 +10,6 @@ from circakit.research.training.descent import (
     squared_error,
 )
 from circakit.stats.circular import distance, from_circle, to_circle
-from circakit.stats.mlp import MLP
-from circakit.weights.files import load_model, save_model
 
 PLAN = Schedule(steps=1000, rate=0.05, decay=1.003)
 
@@ -30,8 +27,8 @@ def test_a_classifier_learns_the_true_probabilities():
     rng = np.random.default_rng(1)
     inputs = rng.uniform(-2, 2, (20_000, 1))
     chance = expit(2 * np.abs(inputs[:, 0]) - 2)
-    network = fit(inputs, rng.random(len(chance)) < chance, cross_entropy, [20], PLAN, rng)
-    assert np.abs(expit(network(inputs)[:, 0]) - chance).mean() < 0.02
+    mlp = fit(inputs, rng.random(len(chance)) < chance, cross_entropy, [20], PLAN, rng)
+    assert np.abs(expit(mlp(inputs)[:, 0]) - chance).mean() < 0.02
 
 
 def test_coupled_outputs_learn_an_angle_and_the_seed_decides_the_weights():
@@ -49,14 +46,3 @@ def test_coupled_outputs_learn_an_angle_and_the_seed_decides_the_weights():
 def test_coupled_error_ignores_the_length_of_the_output():
     assert float(coupled_error(np.array([[0, 7.0]]), np.array([[0, 1.0]]))) == pytest.approx(0)
     assert float(coupled_error(np.array([[7.0, 0]]), np.array([[0, 1.0]]))) == pytest.approx(1)
-
-
-def test_a_model_file_holds_its_network_and_its_origin(tmp_path):
-    network = MLP(((np.array([[1.0, -1]]), np.zeros(2)), (np.ones((2, 1)), np.ones(1))))
-    save_model(tmp_path / "model.npz", network.to_arrays("net"), ["x"], {"seed": 3})
-    arrays = load_model(tmp_path / "model.npz")
-    assert MLP.from_arrays(arrays, "net")(np.array([[-2.0], [3]])).tolist() == [[3], [4]]
-    assert arrays["made_by"] == '{"seed": 3}'
-    np.savez(tmp_path / "later.npz", format_version=99)
-    with pytest.raises(InputError, match="format"):
-        load_model(tmp_path / "later.npz")

@@ -5,6 +5,7 @@ from circakit.research.benchmarks.rhythms.curves import missing_replicates
 from circakit.research.papers.biocycle.detector import paper_detectors
 from circakit.research.signals.sets import design_periods
 from circakit.research.signals.signals import Signals
+from circakit.research.stored import load_record
 from circakit.rhythms.methods import BASELINES
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table
@@ -13,6 +14,6 @@ from circakit.workflow.job import log_to
 log_to(snakemake.log[0])
 design, seed = snakemake.wildcards.design, snakemake.params.seed
 detectors = BASELINES | paper_detectors(snakemake.input, design, seed)
-signals, rng = Signals.load(snakemake.input.signals), stream(seed, "missing", design)
+signals, rng = load_record(snakemake.input.signals, Signals), stream(seed, "missing", design)
 rows = missing_replicates(signals, detectors, design_periods(design), rng)
 write_table(rows.assign(dataset=f"form_{design}"), snakemake.output[0])

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms import real
+from circakit.research.benchmarks.rhythms import real_series
 from circakit.research.datasets.load import load, mouse_symbols, wu_liver_labels
 from circakit.research.papers.biocycle.detector import paper_detectors
 from circakit.rhythms.methods import BASELINES
@@ -16,15 +16,15 @@ dataset, design = snakemake.wildcards.dataset, snakemake.params.design
 detectors = BASELINES | paper_detectors(snakemake.input, design, snakemake.params.seed)
 parts = []
 for course in load(dataset):
-    series = real.usable_series(course)
-    labels = {"recipe": real.recipe_labels(series, BASELINES)}
+    series = real_series.usable_series(course)
+    labels = {"recipe": real_series.recipe_labels(series, BASELINES)}
     if course.tissue == "liver":
-        labels["wu"] = real.wu_labels(series, wu_liver_labels(), mouse_symbols)
-    parts.append(real.score_labelled(series, labels, detectors))
+        labels["wu"] = real_series.wu_labels(series, wu_liver_labels(), mouse_symbols)
+    parts.append(real_series.score_labelled(series, labels, detectors))
 write_table(
     pd.concat(parts).assign(dataset=dataset, design=design), snakemake.output.scores, digits=9
 )
-examples = real.examples(
+examples = real_series.examples(
     series, labels["recipe"], stream(snakemake.params.seed, "examples", dataset)
 )
 write_table(examples.assign(dataset=dataset), snakemake.output.examples)

@@ -2,7 +2,7 @@
 
 from __main__ import snakemake
 from circakit.plots.style import save
-from circakit.research.figures.timing import predicted_against_true
+from circakit.research.figures.predicted_times import predicted_against_true
 from circakit.tables.write import stack_tables
 from circakit.workflow.job import log_to
 

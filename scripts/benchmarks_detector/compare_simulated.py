@@ -1,7 +1,7 @@
 """Measure `compare` on simulated studies."""
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.changes import change_table
+from circakit.research.benchmarks.rhythms.simulated_changes import change_table
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table

@@ -6,16 +6,16 @@ from __main__ import snakemake
 from circakit.research.benchmarks.rhythms.accuracy import OURS, accuracy
 from circakit.research.signals.sets import design_periods
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.fits import load_fits
+from circakit.research.stored import load_fits, load_record
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-name, signals = Path(snakemake.input.signals).stem, Signals.load(snakemake.input.signals)
+name, signals = Path(snakemake.input.signals).stem, load_record(snakemake.input.signals, Signals)
 periods = design_periods(snakemake.wildcards.design)
-fits = load_fits([snakemake.input.baselines, snakemake.input.networks])
+fits = load_fits([snakemake.input.baselines, snakemake.input.mlps])
 fits[OURS] = UniversalDetector.load(snakemake.input.detector)(
     signals.values, signals.times, periods
 )

@@ -2,7 +2,7 @@
 
 from __main__ import snakemake
 from circakit.research.benchmarks.rhythms.accuracy import OURS
-from circakit.research.benchmarks.rhythms.real import usable_series
+from circakit.research.benchmarks.rhythms.real_series import usable_series
 from circakit.research.benchmarks.rhythms.thinning import recovered
 from circakit.research.datasets.load import load
 from circakit.research.papers.biocycle.detector import paper_detectors

@@ -2,7 +2,7 @@
 
 from __main__ import snakemake
 from circakit.research.benchmarks.rhythms.accuracy import OURS
-from circakit.research.benchmarks.rhythms.unseen import DESIGNS, unseen_table
+from circakit.research.benchmarks.rhythms.unseen_designs import DESIGNS, unseen_table
 from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.seeds import stream

@@ -2,7 +2,7 @@
 
 from __main__ import snakemake
 from circakit.plots.style import save
-from circakit.research.figures.networks import sweep_panels
+from circakit.research.figures.inferred_networks import sweep_panels
 from circakit.tables.write import stack_tables
 from circakit.workflow.job import log_to
 

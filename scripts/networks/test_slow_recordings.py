@@ -2,7 +2,7 @@
 
 from __main__ import snakemake
 from circakit.networks.learned.model import PairScorer
-from circakit.research.benchmarks.networks.slow import slow_table
+from circakit.research.benchmarks.networks.slow_recordings import slow_table
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to

@@ -4,7 +4,7 @@ from __main__ import snakemake
 from circakit.plots.style import save
 from circakit.research.benchmarks.rhythms.known_genes import known_genes
 from circakit.research.datasets.load import load
-from circakit.research.figures.rhythms import clock_genes
+from circakit.research.figures.clock_genes import clock_genes
 from circakit.tables.write import stack_tables
 from circakit.workflow.job import log_to
 

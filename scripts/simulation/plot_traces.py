@@ -6,8 +6,9 @@ from __main__ import snakemake
 from circakit.networks.recording import Recording
 from circakit.plots.style import save
 from circakit.research.figures.traces import cell_traces
+from circakit.research.stored import load_record
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 path = Path(snakemake.input[0])
-save(cell_traces(path.stem, Recording.load(path)), snakemake.output[0])
+save(cell_traces(path.stem, load_record(path, Recording)), snakemake.output[0])

@@ -4,6 +4,7 @@ from __main__ import snakemake
 from circakit.networks.direct import run
 from circakit.networks.recording import frame_times, hours_for_rises
 from circakit.networks.topologies import named_tissue
+from circakit.research.stored import save_record
 from circakit.stats.seeds import stream
 from circakit.workflow.job import log_to
 
@@ -13,4 +14,4 @@ times, rng = (
     frame_times(hours_for_rises(params.hours_observed), 1),
     stream(params.seed, "simulation", name),
 )
-run(named_tissue(name, params.seed), times, params.runs, rng).save(snakemake.output[0])
+save_record(snakemake.output[0], run(named_tissue(name, params.seed), times, params.runs, rng))

@@ -1,10 +1,11 @@
 """Draw training examples for the any-design detector."""
 
 from __main__ import snakemake
+from circakit.research.stored import save_record
 from circakit.research.training.detector_examples import make_examples
 from circakit.stats.seeds import stream
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 rng = stream(snakemake.params.seed, "detector examples", snakemake.wildcards.half)
-make_examples(snakemake.params.designs, rng).save(snakemake.output[0])
+save_record(snakemake.output[0], make_examples(snakemake.params.designs, rng))

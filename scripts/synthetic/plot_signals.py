@@ -2,7 +2,7 @@
 
 from __main__ import snakemake
 from circakit.plots.style import save
-from circakit.research.figures.synthetic import signal_examples
+from circakit.research.figures.synthetic_signals import signal_examples
 from circakit.research.signals.sets import sampler
 from circakit.workflow.job import log_to
 

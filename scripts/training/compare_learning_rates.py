@@ -3,16 +3,17 @@
 import pandas as pd
 
 from __main__ import snakemake
-from circakit.research.papers.biocycle.examples import Examples, make_examples
+from circakit.research.papers.biocycle.examples import BioCycleExamples, make_examples
 from circakit.research.papers.biocycle.training import LEARNING_RATES, learning_curve, schedule
 from circakit.research.signals.sets import sampler
+from circakit.research.stored import load_record
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 seed, steps = snakemake.params.seed, snakemake.params.steps
-training = Examples.load(snakemake.input[0])
+training = load_record(snakemake.input[0], BioCycleExamples)
 validation = make_examples(sampler("form", "48_4", seed, "validation"), snakemake.params.signals)
 curves = pd.concat(
     pd.DataFrame(learning_curve(training, validation, schedule(steps, rate), stream(seed, "rates")))

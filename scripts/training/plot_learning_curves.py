@@ -2,7 +2,7 @@
 
 from __main__ import snakemake
 from circakit.plots.style import save
-from circakit.research.figures.learning import learning_curves
+from circakit.research.figures.learning_curves import learning_curves
 from circakit.tables.write import stack_tables
 from circakit.workflow.job import log_to
 

@@ -1,16 +1,20 @@
-"""Train one design's pair of BIO_CYCLE networks."""
+"""Train one design's pair of BIO_CYCLE MLPs."""
 
 from __main__ import snakemake
-from circakit.research.papers.biocycle.examples import Examples
+from circakit.research.papers.biocycle.examples import BioCycleExamples
 from circakit.research.papers.biocycle.training import schedule, train_biocycle
 from circakit.research.signals.sets import design_periods
+from circakit.research.stored import load_record
 from circakit.stats.seeds import stream
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 seed, steps = snakemake.params.seed, snakemake.params.steps
 data = f"{snakemake.wildcards.source}_{snakemake.wildcards.design}"
-examples, periods = Examples.load(snakemake.input[0]), design_periods(snakemake.wildcards.design)
+examples, periods = (
+    load_record(snakemake.input[0], BioCycleExamples),
+    design_periods(snakemake.wildcards.design),
+)
 model = train_biocycle(examples, periods, schedule(steps), stream(seed, "biocycle", data))
 made_by = {
     "rule": snakemake.rule,

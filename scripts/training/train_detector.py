@@ -1,14 +1,15 @@
 """Train the any-design detector."""
 
 from __main__ import snakemake
+from circakit.research.stored import load_record
 from circakit.research.training.detector import train_detector
-from circakit.research.training.detector_examples import Examples, joined
+from circakit.research.training.detector_examples import DetectorExamples, joined
 from circakit.stats.seeds import stream
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 seed, steps = snakemake.params.seed, snakemake.params.steps
-examples = joined([Examples.load(path) for path in snakemake.input])
+examples = joined([load_record(path, DetectorExamples) for path in snakemake.input])
 detector = train_detector(examples, steps, stream(seed, "detector"))
 data = f"{len(examples.inputs)} synthetic series"
 detector.save(

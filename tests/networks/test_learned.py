@@ -9,7 +9,7 @@ from sklearn.metrics import mutual_info_score, roc_auc_score
 from circakit import InputError, network
 from circakit.networks.learned.model import false_discovery_rates
 from circakit.networks.topologies import named_tissue
-from circakit.research.benchmarks.networks.slow import BASELINES
+from circakit.research.benchmarks.networks.slow_recordings import BASELINES
 from circakit.research.datasets.load import scn_slices
 from circakit.research.training.pair_examples import Camera, film
 

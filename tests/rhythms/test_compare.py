@@ -5,8 +5,8 @@ import statsmodels.api as sm
 from scipy.stats import ttest_ind
 
 from circakit import InputError, compare
-from circakit.research.benchmarks.rhythms.changes import CASES, shares
 from circakit.research.benchmarks.rhythms.real_changes import as_study
+from circakit.research.benchmarks.rhythms.simulated_changes import CASES, shares
 from circakit.research.datasets.load import load
 from circakit.rhythms.simulated import simulated_study
 from circakit.stats.circular import distance

@@ -4,7 +4,7 @@ from scipy.integrate import dblquad
 from scipy.stats import multivariate_normal
 
 from circakit.research.signals.gaussian import draw_prior
-from circakit.research.signals.limit import log_evidence
+from circakit.research.signals.likelihood_ratio import log_evidence
 from circakit.rhythms.fits import CIRCADIAN
 from circakit.rhythms.universal.bank import HARMONIC_VARIANCES, STRENGTHS, evidence
 from circakit.rhythms.universal.bayes_factor import BayesFactor

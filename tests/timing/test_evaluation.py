@@ -8,7 +8,7 @@ from circakit.research.datasets.timed_samples import folds, profiles_of
 from circakit.research.papers.bioclock.baselines import baseline_predictions
 from circakit.research.papers.bioclock.experiments import Experiment
 from circakit.research.papers.bioclock.model import train_autoencoder
-from circakit.research.training.clock.courses import Courses
+from circakit.research.training.clock.course_fits import CourseFits
 from circakit.research.training.clock.fitting import Settings, fit_mixture
 from circakit.research.training.clock.selection import Trials, nested_predictions
 from circakit.stats.circular import distance
@@ -67,16 +67,16 @@ def test_nothing_of_a_left_out_study_enters_its_model():
 
 
 def test_the_likelihood_is_scipys_with_missing_genes_left_out():
-    model = fit_mixture(Courses.fit(SAMPLES), Settings(tissues=False, platforms=False))
+    model = fit_mixture(CourseFits.fit(SAMPLES), Settings(tissues=False, platforms=False))
     profiles = profiles_of(SAMPLES[:2]).copy()
     profiles[:, 3] = np.nan
     seen = ~np.isnan(profiles[0])
     shape = model.covariances[model.scatter[0]][np.ix_(seen, seen)] + mixture.FREE_LEVEL_VARIANCE
-    means = (model.baseline[0] + mixture.harmonics(mixture.HOURS) @ model.rhythm[0])[:, seen]
+    means = (model.baseline[0] + mixture.HOURLY_DESIGN @ model.rhythm[0])[:, seen]
     theirs = np.array(
-        [multivariate_t(mean, shape, mixture.FREEDOM).logpdf(profiles[:, seen]) for mean in means]
+        [multivariate_t(mean, shape, mixture.NOISE_DF).logpdf(profiles[:, seen]) for mean in means]
     ).T
-    assert model.read(profiles).by_hour == pytest.approx(theirs, abs=1e-5)
+    assert model.log_likelihoods(profiles).by_hour == pytest.approx(theirs, abs=1e-5)
 
 
 def test_the_autoencoder_finds_the_circle():

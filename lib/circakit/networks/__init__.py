@@ -1,1 +1,1 @@
-"""Which cell drives which: the cell model, its simulation, and AFGC."""
+"""Which cell drives which: the cell model, its simulation, AFGC and the learned scorer."""

@@ -10,7 +10,9 @@ from circakit.stats.arrays import Array, row_blocks
 
 # How a cell answers the gaps between its drivers' mRNA and its own.
 FORMS = ("mean", "sum", "excitatory", "saturating")
+# With three drivers, their sum acts about as their mean does.
 SUM_WEIGHT = 1 / 3
+# The gap at which the saturating form reaches half its limit.
 SATURATING_MOLECULES = 2.0
 # The transcription that an inhibitory link takes away, for each of the driver's molecules.
 INHIBITION = 0.1

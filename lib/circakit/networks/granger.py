@@ -1,4 +1,8 @@
-"""Granger causality for every ordered pair, from one factorisation of a vector autoregression."""
+"""Granger causality for every ordered pair, from one factorisation of a vector autoregression.
+
+This is not `regress`, whose ridge would hide cells that repeat one another: the Cholesky factor's
+diagonal shows them. The group LASSO also reuses the products.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -9,7 +13,9 @@ from scipy.special import fdtrc
 
 from circakit.stats.arrays import Array, z_scores
 
-LAGS = 5
+LAGS = 5  # The paper's.
+# A regressor of unit SD is collinear if the earlier ones leave less of it than this.
+LEAST_OWN_SD = 1e-5
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Autoregression:
     inverse_gram: Array
     coefficients: Array
     noise_variance: Array
-    freedom: int
+    df_residual: int
 
     @classmethod
     def fit(cls, series: Array, lags: int = LAGS) -> Self:
@@ -33,12 +39,12 @@ class Autoregression:
         past, now = past - past.mean(axis=0), scaled[lags:] - scaled[lags:].mean(axis=0)
         gram, products = past.T @ past, past.T @ now
         factor = cho_factor(gram)
-        if np.diag(factor[0]).min() < 1e-5 * np.sqrt(len(now)):
+        if np.diag(factor[0]).min() < LEAST_OWN_SD * np.sqrt(len(now)):
             raise np.linalg.LinAlgError("the regressors are collinear")
         inverse = cho_solve(factor, np.eye(len(gram)))
-        coefficients, freedom = inverse @ products, len(now) - len(gram) - 1
-        variance = ((now - past @ coefficients) ** 2).sum(axis=0) / freedom
-        return cls(lags, gram, products, inverse, coefficients, variance, freedom)
+        coefficients, df_residual = inverse @ products, len(now) - len(gram) - 1
+        variance = ((now - past @ coefficients) ** 2).sum(axis=0) / df_residual
+        return cls(lags, gram, products, inverse, coefficients, variance, df_residual)
 
     def f_statistics(self, coefficients: Array) -> Array:
         """[source, target]: Wald's F for a source's lags, with the least-squares covariance.
@@ -53,4 +59,4 @@ class Autoregression:
         return wald / (self.lags * self.noise_variance)
 
     def p_values(self, f_statistics: Array) -> Array:
-        return fdtrc(self.lags, self.freedom, f_statistics)
+        return fdtrc(self.lags, self.df_residual, f_statistics)

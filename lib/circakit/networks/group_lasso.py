@@ -5,7 +5,9 @@ import numpy as np
 from circakit.networks.granger import Autoregression
 from circakit.stats.arrays import Array
 
+# The paper gives none. More sets more false sources to zero, and shrinks the true ones further.
 PENALTY = 0.5
+# Coefficients are of about unit size. The cap only stops a fit that will never settle.
 TOLERANCE = 1e-9
 MOST_ITERATIONS = 20_000
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.networks.cell_model import COUPLING, VOLUME
-from circakit.stats.arrays import Array, Stored
+from circakit.stats.arrays import Array
 
 
 class Tissue(NamedTuple):
@@ -29,7 +29,7 @@ class Tissue(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recording(Stored):
+class Recording:
     times: Array
     counts: Array  # Runs by frames by cells by species.
     edges: Array

@@ -7,7 +7,10 @@ from scipy.ndimage import find_objects, gaussian_filter1d, label
 
 from circakit.stats.arrays import Array, z_scores
 
+# The middle of a rise, which the paper picks by eye. A shorter overlap would hold few frames beyond
+# those that its lags use up.
 WINDOW_H, SHORTEST_OVERLAP_H = 5.0, 1.0
+# Less would let noise break a rise in pieces, and more would blur its ends.
 SMOOTHING_H = 1.0
 # Cells whose smoothed traces correlate this well are within about 2 h of each other.
 IN_PHASE = 0.85

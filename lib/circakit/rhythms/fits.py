@@ -1,12 +1,11 @@
 """What every detector takes and gives."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from circakit.files import PathLike
 from circakit.progress import steps
 from circakit.stats.arrays import Array, row_blocks
 
@@ -56,19 +55,6 @@ def in_blocks(fit: Callable[[Array], Fits], values: Array, cells_per_row: int) -
     """Fit a block of rows at a time, so that memory does not grow with the table."""
     blocks = steps(row_blocks(len(values), cells_per_row), "Fitting rows")
     return Fits(*np.hstack([fit(values[rows]).columns() for rows in blocks]))
-
-
-def save_fits(path: PathLike, fits: Mapping[str, Fits]) -> None:
-    arrays: dict[str, Any] = {method: fit.columns() for method, fit in fits.items()}
-    np.savez(path, **arrays)
-
-
-def load_fits(paths: Iterable[PathLike]) -> dict[str, Fits]:
-    fits: dict[str, Fits] = {}
-    for path in paths:
-        with np.load(path) as file:
-            fits |= {method: Fits(*rows) for method, rows in file.items()}
-    return fits
 
 
 def neg_log10(p_values: Array) -> Array:

@@ -1,12 +1,10 @@
-"""Array types, row-wise statistics, and records of arrays."""
+"""The array type, row-wise statistics, and blocks of rows."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-from circakit.files import PathLike
 
 Array = NDArray[Any]
 
@@ -17,7 +15,10 @@ def row_means(values: Array) -> Array:
 
 
 def z_scores(values: Array) -> Array:
-    """Each row with mean 0 and standard deviation 1; a constant row becomes zeros."""
+    """Each row with mean 0 and standard deviation 1; a constant row becomes zeros.
+
+    scipy.stats.zscore gives NaN for such a row, and importing scipy.stats takes 0.3 s.
+    """
     centred = values - values.mean(axis=1, keepdims=True)
     spread = centred.std(axis=1, keepdims=True)
     return centred / np.where(spread > 0, spread, 1)
@@ -28,15 +29,3 @@ def row_blocks(rows: int, cells_per_row: int, cells: int = 2_000_000) -> Iterato
     size = max(1, cells // cells_per_row)
     for start in range(0, rows, size):
         yield slice(start, min(start + size, rows))
-
-
-class Stored:
-    """A dataclass of arrays that one step of the workflow hands to the next."""
-
-    def save(self, path: PathLike) -> None:
-        np.savez(path, **vars(self))
-
-    @classmethod
-    def load(cls, path: PathLike) -> Self:
-        with np.load(path) as file:
-            return cls(**file)

@@ -1,1 +1,1 @@
-"""What time a sample was taken: BIO_CLOCK, its gene panel and its evaluation."""
+"""What time a sample was taken, from its clock genes."""

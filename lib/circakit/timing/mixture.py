@@ -12,20 +12,22 @@ from scipy.special import gammaln, logsumexp
 
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.circular import DAY_H
+from circakit.stats.cosine import cosine_design
 
+# Finer than the error of any prediction; each further point costs a density.
 HOURS = np.arange(0, DAY_H, 0.5)
-FREEDOM = 20
+# The second lets a gene rise faster than it falls. Few courses have the times to fit a third.
+HARMONICS = 2
+HOURLY_DESIGN = cosine_design(HOURS, DAY_H, HARMONICS).T
+# Fewer would forgive an odd sample more, and sharpen the posterior of a usual one less.
+NOISE_DF = 20
+# Added to every covariance entry, and so wide that a sample's overall log level says nothing.
 FREE_LEVEL_VARIANCE = 1000
 UNKNOWN_TISSUE = "other"
 BY_CONTEXT = ("tissue", "prior", "baseline", "rhythm", "background", "scatter")
 
 
-def harmonics(hours: Array) -> Array:
-    angle = 2 * np.pi * hours / DAY_H
-    return np.column_stack([f(k * angle) for k in (1, 2) for f in (np.cos, np.sin)])
-
-
-class Reading(NamedTuple):
+class LogLikelihoods(NamedTuple):
     """A row for each sample."""
 
     by_hour: Array  # The log likelihood at each of HOURS.
@@ -54,8 +56,8 @@ class Mixture(NamedTuple):
         kept = self.tissue == (tissue if tissue in self.tissue else UNKNOWN_TISSUE)
         return self._replace(**{name: getattr(self, name)[kept] for name in BY_CONTEXT})
 
-    def read(self, profiles: Array) -> Reading:
-        waves = np.vstack([harmonics(HOURS), np.zeros(4)]) @ self.rhythm
+    def log_likelihoods(self, profiles: Array) -> LogLikelihoods:
+        waves = np.vstack([HOURLY_DESIGN, np.zeros(2 * HARMONICS)]) @ self.rhythm
         means = np.logaddexp2(self.baseline[:, None] + waves, self.background[:, None, None])
         likelihood, misfit = np.empty((len(profiles), len(HOURS) + 1)), np.empty(len(profiles))
         patterns, which = np.unique(~np.isnan(profiles) & self.genes, axis=0, return_inverse=True)
@@ -63,11 +65,13 @@ class Mixture(NamedTuple):
             own = np.flatnonzero(which == index)
             for block in row_blocks(len(own), means[..., 0].size):
                 rows = own[block]
-                likelihood[rows], misfit[rows] = self._read(profiles[rows][:, genes], means, genes)
+                likelihood[rows], misfit[rows] = self._with_genes(
+                    profiles[rows][:, genes], means, genes
+                )
         no_clock = np.logaddexp(likelihood[:, -1], _patternless(profiles[:, self.genes]))
-        return Reading(likelihood[:, :-1], no_clock, misfit)
+        return LogLikelihoods(likelihood[:, :-1], no_clock, misfit)
 
-    def _read(self, profiles: Array, means: Array, genes: Array) -> tuple[Array, Array]:
+    def _with_genes(self, profiles: Array, means: Array, genes: Array) -> tuple[Array, Array]:
         count, least, parts = genes.sum(), np.inf, []
         for index in np.unique(self.scatter):
             own = self.scatter == index
@@ -76,22 +80,24 @@ class Mixture(NamedTuple):
             )
             whiten = np.linalg.inv(factor).T
             x, centres = profiles @ whiten, means[own][..., genes].reshape(-1, count) @ whiten
-            squares = (x**2).sum(axis=1)[:, None] - 2 * x @ centres.T + (centres**2).sum(axis=1)
-            least = np.minimum(least, squares.min(axis=1))
+            distances = (x**2).sum(axis=1)[:, None] - 2 * x @ centres.T + (centres**2).sum(axis=1)
+            least = np.minimum(least, distances.min(axis=1))
             density = (
-                -(FREEDOM + count) / 2 * np.log1p(squares / FREEDOM).reshape(len(x), own.sum(), -1)
+                -(NOISE_DF + count)
+                / 2
+                * np.log1p(distances / NOISE_DF).reshape(len(x), own.sum(), -1)
             )
             parts.append(density + np.log(self.prior[own, None]) - np.log(np.diag(factor)).sum())
         every = np.concatenate(parts, axis=1)
+        # scipy's logsumexp takes twice as long on this array.
         top = every.max(axis=1)
         constant = (
-            gammaln((FREEDOM + count) / 2)
-            - gammaln(FREEDOM / 2)
-            - count / 2 * np.log(np.pi * FREEDOM)
+            gammaln((NOISE_DF + count) / 2)
+            - gammaln(NOISE_DF / 2)
+            - count / 2 * np.log(np.pi * NOISE_DF)
         )
-        return constant - np.log(self.prior.sum()) + top + np.log(
-            np.exp(every - top[:, None]).sum(axis=1)
-        ), least / count
+        total = top + np.log(np.exp(every - top[:, None]).sum(axis=1))
+        return constant - np.log(self.prior.sum()) + total, least / count
 
 
 def _patternless(profiles: Array) -> Array:

@@ -12,7 +12,7 @@ from circakit.files import PathLike
 from circakit.stats.arrays import Array, row_means
 from circakit.stats.circular import DAY_H, distance, from_circle, to_circle
 from circakit.tables.genes import SYMBOLS
-from circakit.timing.mixture import HOURS, UNKNOWN_TISSUE, Mixture, Reading, harmonics
+from circakit.timing.mixture import HOURLY_DESIGN, HOURS, UNKNOWN_TISSUE, LogLikelihoods, Mixture
 from circakit.weights.files import SHIPPED, load_model, save_model
 
 # Covariances learnt from a few dozen courses make the posterior too sure of itself.
@@ -21,7 +21,11 @@ TEMPERATURE = 2.0
 STUDY_SPREAD_H = 1.5
 # Most samples have a running clock, so it takes odds of e to 1 against to doubt it.
 LOWEST_CLOCK_ODDS = -1.0
+# The 90% interval of a time that could be any.
 UNINFORMED_MARGIN_H = 0.9 * DAY_H / 2
+# An interval of half the day or more cannot tell day from night.
+WIDEST_MARGIN_H = DAY_H / 4
+# A cohort's baseline and its times are fitted in turn, and each turn costs a pass over the samples.
 RECENTRINGS = 3
 # Mice taken at one time differ a little in phase, which can pass for a faint rhythm.
 COHORT_CAUTION = 2.0
@@ -29,52 +33,57 @@ COHORT_CAUTION = 2.0
 BUNCHED = 0.9
 
 
-class Answer(NamedTuple):
+class Prediction(NamedTuple):
     time: Array
-    spread: Array  # The expected error in hours, before calibration.
+    expected_error: Array  # In hours, before calibration.
     misfit: Array
     clock_odds: Array  # Log odds of a running clock, against every gene at its daily mean.
 
 
-def answer(reading: Reading) -> Answer:
-    chances = softmax(reading.by_hour / TEMPERATURE, axis=1)
-    time, odds = from_circle(chances @ to_circle(HOURS)), reading.evidence - reading.without_clock
+def predict(likelihoods: LogLikelihoods) -> Prediction:
+    chances = softmax(likelihoods.by_hour / TEMPERATURE, axis=1)
+    time, odds = (
+        from_circle(chances @ to_circle(HOURS)),
+        likelihoods.evidence - likelihoods.without_clock,
+    )
     expected = (chances * distance(HOURS, time[:, None])).sum(axis=1)
-    return Answer(time, np.hypot(expected, STUDY_SPREAD_H), reading.misfit, odds)
+    return Prediction(time, np.hypot(expected, STUDY_SPREAD_H), likelihoods.misfit, odds)
 
 
-def read_cohort(mixture: Mixture, profiles: Array, tissue: str | None = None) -> Reading:
+def cohort_log_likelihoods(
+    mixture: Mixture, profiles: Array, tissue: str | None = None
+) -> LogLikelihoods:
     """The baseline is the samples' mean, less the rhythm at their likely times.
 
     That second part matters when the samples cover the day unevenly.
     """
     mixture = mixture.of_tissue(tissue or UNKNOWN_TISSUE)
     seen = (~np.isnan(profiles)).sum(axis=0)
-    waves, expected = harmonics(HOURS) @ mixture.rhythm.mean(axis=0), np.zeros(profiles.shape)
+    waves, expected = HOURLY_DESIGN @ mixture.rhythm.mean(axis=0), np.zeros(profiles.shape)
     baseline = np.nansum(profiles, axis=0) / np.maximum(seen, 1)
     for _ in range(RECENTRINGS):
         rest = profiles - expected
         baseline = np.nansum(rest - row_means(rest - baseline), axis=0) / np.maximum(seen, 1)
-        reading = mixture.read(profiles - baseline)
-        expected = softmax(reading.by_hour / TEMPERATURE, axis=1) @ waves
+        likelihoods = mixture.log_likelihoods(profiles - baseline)
+        expected = softmax(likelihoods.by_hour / TEMPERATURE, axis=1) @ waves
     # The samples share one clock, or one time of day, so they share one verdict.
-    odds = np.mean(reading.evidence - reading.without_clock) - COHORT_CAUTION
-    return reading._replace(without_clock=reading.evidence - odds)
+    odds = np.mean(likelihoods.evidence - likelihoods.without_clock) - COHORT_CAUTION
+    return likelihoods._replace(without_clock=likelihoods.evidence - odds)
 
 
-class Limits(NamedTuple):
+class Calibration(NamedTuple):
     """Measured on studies left out of training."""
 
-    widening: float  # Turns the spread into a 90% margin.
+    widening: float  # Turns the expected error into a 90% margin.
     worst_misfit: float
 
-    def judge(self, found: Answer) -> tuple[Array, Array]:
+    def assess(self, found: Prediction) -> tuple[Array, Array]:
         """Whether each time can be relied on, and its margin."""
-        margin = self.widening * found.spread
+        margin = self.widening * found.expected_error
         sure = (
             (found.clock_odds > LOWEST_CLOCK_ODDS)
             & (found.misfit <= self.worst_misfit)
-            & (margin < DAY_H / 4)
+            & (margin < WIDEST_MARGIN_H)
         )
         return sure, np.where(sure, margin, UNINFORMED_MARGIN_H)
 
@@ -83,8 +92,8 @@ class Limits(NamedTuple):
 class ClockModel:
     alone: Mixture
     cohort: Mixture
-    alone_limits: Limits
-    cohort_limits: Limits
+    alone_limits: Calibration
+    cohort_limits: Calibration
 
     @property
     def tissues(self) -> list[str]:
@@ -94,13 +103,15 @@ class ClockModel:
         self, profiles: Array, *, cohort: bool = False, tissue: str | None = None
     ) -> tuple[Array, Array, Array]:
         """Each sample's time, whether it can be relied on, and its margin."""
-        alone = answer((self.alone.of_tissue(tissue) if tissue else self.alone).read(profiles))
+        alone = predict(
+            (self.alone.of_tissue(tissue) if tissue else self.alone).log_likelihoods(profiles)
+        )
         if not cohort:
-            return alone.time, *self.alone_limits.judge(alone)
-        found = answer(read_cohort(self.cohort, profiles, tissue))
+            return alone.time, *self.alone_limits.assess(alone)
+        found = predict(cohort_log_likelihoods(self.cohort, profiles, tissue))
         if np.hypot(*to_circle(alone.time).mean(axis=0)) > BUNCHED:
             found = found._replace(clock_odds=np.full(len(profiles), -np.inf))
-        return found.time, *self.cohort_limits.judge(found)
+        return found.time, *self.cohort_limits.assess(found)
 
     def digest(self) -> bytes:
         return sha256(

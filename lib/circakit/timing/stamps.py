@@ -88,7 +88,7 @@ def _on_log2_scale(values: Array, levels: Array, model: ClockModel, as_one: bool
         odds[index, rows & ~_usable(profiles)] = -np.inf
         if (rows := rows & _usable(profiles)).any():
             reading, stretch = (
-                model.alone.read(profiles[rows]),
+                model.alone.log_likelihoods(profiles[rows]),
                 np.where(present, slope, 0)[rows].sum(axis=1),
             )
             odds[index, rows] = reading.evidence + stretch + OTHER_SCALE_LOG_ODDS * bool(index)

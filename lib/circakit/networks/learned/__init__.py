@@ -1,1 +1,1 @@
-"""Scoring pairs of cells in slow recordings, by a network trained on simulations."""
+"""Scoring pairs of cells in slow recordings, by an MLP trained on simulations."""

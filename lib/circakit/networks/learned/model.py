@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from circakit.files import PathLike
-from circakit.networks.learned.features import pair_features
+from circakit.networks.learned.features import input_names, pair_features
 from circakit.stats.arrays import Array
 from circakit.stats.mlp import MLP
 from circakit.weights.files import SHIPPED, load_model, save_model
 
+# The intervals that training draws, and a day less than its shortest recording.
 FASTEST_MIN, SLOWEST_MIN, FEWEST_DAYS = 10, 90, 3
 # Probabilities hold over the training mix. In a large sparse network the odds of a false edge are
 # about this many times higher, and one recording does not show which kind it is.
@@ -29,11 +30,11 @@ class PairScorer:
         return self.mlp(features.reshape(-1, features.shape[2])).reshape(features.shape[:2])
 
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
-        save_model(path, self.mlp.to_arrays("pairs"), (), made_by)
+        save_model(path, self.mlp.to_arrays("pairs"), input_names(), made_by)
 
     @classmethod
     def load(cls, path: PathLike = SHIPPED / "pairs.npz") -> Self:
-        return cls(MLP.from_arrays(load_model(path), "pairs"))
+        return cls(MLP.from_arrays(load_model(path, input_names()), "pairs"))
 
 
 def false_discovery_rates(probability: Array) -> Array:

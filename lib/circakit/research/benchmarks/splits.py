@@ -30,14 +30,14 @@ def score_splits(
 
 
 def contrast(
-    scores: pd.DataFrame, networks: Collection[str], *, higher_is_better: bool = True
+    scores: pd.DataFrame, ours: Collection[str], *, higher_is_better: bool = True
 ) -> dict[str, float | str]:
-    """Means, standard errors, and a paired t-test of the best network against the best other."""
+    """Means, standard errors, and a paired t-test of the best of `ours` against the best other."""
     merit = scores.mean() * (1 if higher_is_better else -1)
-    network, baseline = merit[list(networks)].idxmax(), merit.drop(list(networks)).idxmax()
-    gaps = scores[network] - scores[baseline]
-    p = ttest_rel(scores[network], scores[baseline]).pvalue if gaps.std() > 1e-12 else np.nan
+    best, baseline = merit[list(ours)].idxmax(), merit.drop(list(ours)).idxmax()
+    gaps = scores[best] - scores[baseline]
+    p = ttest_rel(scores[best], scores[baseline]).pvalue if gaps.std() > 1e-12 else np.nan
     row: dict[str, float | str] = {}
     for name, column in scores.items():
         row |= {name: column.mean(), f"{name}_se": column.sem()}
-    return row | {"best_network": network, "best_baseline": baseline, "t_test_p": p}
+    return row | {"best_network": best, "best_baseline": baseline, "t_test_p": p}

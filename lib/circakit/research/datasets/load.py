@@ -1,4 +1,4 @@
-"""Reading a data set into time courses, one for each tissue."""
+"""Reading a data set into a study for each tissue."""
 
 import warnings
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from circakit.remote.download import fetch
 
 
 @dataclass(frozen=True)
-class TimeCourse:
+class TissueStudy:
     """`samples` has `sample`, `time_h`, `condition` and `control` for each column of `values`."""
 
     file: File
@@ -22,12 +22,12 @@ class TimeCourse:
     values: pd.DataFrame
     samples: pd.DataFrame
 
-    def controls(self) -> "TimeCourse":
+    def controls(self) -> "TissueStudy":
         keep = self.samples.control.to_numpy()
-        return TimeCourse(self.file, self.tissue, self.values.loc[:, keep], self.samples[keep])
+        return TissueStudy(self.file, self.tissue, self.values.loc[:, keep], self.samples[keep])
 
 
-def load(dataset: str, tissue: str | None = None) -> list[TimeCourse]:
+def load(dataset: str, tissue: str | None = None) -> list[TissueStudy]:
     """Files of one tissue are joined side by side; samples come out in order of time."""
     courses = []
     for named, group in groupby(files_of(dataset), key=lambda file: file.tissue):
@@ -58,7 +58,7 @@ def scn_slices() -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
     return {name: (tables[name, "recording"], tables[name, "positions"]) for name, _ in tables}
 
 
-def _split(file: File, table: pd.DataFrame) -> list[TimeCourse]:
+def _split(file: File, table: pd.DataFrame) -> list[TissueStudy]:
     labels = pd.Series(table.columns.astype(str))
     found = labels.str.extract(file.samples).dropna(subset="time")
     samples = pd.DataFrame(
@@ -72,7 +72,7 @@ def _split(file: File, table: pd.DataFrame) -> list[TimeCourse]:
     samples["control"] = samples.condition == file.control
     table = table.set_axis(table.index.astype(str)).set_axis(labels, axis=1)
     return [
-        TimeCourse(
+        TissueStudy(
             file, tissue.lower(), table.iloc[:, own.index].astype(float), own.drop(columns="tissue")
         )
         for tissue, own in samples.groupby("tissue")

@@ -22,7 +22,7 @@ METHODS = {
 AXES = {
     "roc": ("False-positive rate", "True-positive rate"),
     "snr": ("Signal-to-noise ratio", "AUC"),
-    "accuracy": ("p-value cut-off (dashed: the network's own yes or no)", "Accuracy"),
+    "accuracy": ("p-value cut-off (dashed: the MLP's own yes or no)", "Accuracy"),
     "missing": ("Replicates removed at each time, of 3", "AUC"),
 }
 

@@ -75,12 +75,12 @@ def _verdict(row: Mapping[str, Any]) -> str:
     values = {
         name: value for name, value in row.items() if value is not None and name != "t_test_p"
     }
-    network = max(value for name, value in values.items() if name.startswith("dnn"))
+    mlp = max(value for name, value in values.items() if name.startswith("dnn"))
     baseline = max(value for name, value in values.items() if not name.startswith("dnn"))
     return (
         "a difference"
-        if network == baseline
-        else f"the network is {'better' if network > baseline else 'worse'}"
+        if mlp == baseline
+        else f"the network is {'better' if mlp > baseline else 'worse'}"
     )
 
 

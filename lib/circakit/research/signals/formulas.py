@@ -10,6 +10,7 @@ from circakit.rhythms.fits import CIRCADIAN, Periods
 from circakit.stats.arrays import Array
 
 SNR_CHOICES = (1, 2, 3, 4, 5)  # Amplitude over the noise's SD.
+# The paper gives no trend sizes. This one puts the baselines near their AUCs in its Table 1.
 STEEPEST_PER_H = 0.05
 LONGEST_TREND_H = 48
 OUTLIER_SDS = 20

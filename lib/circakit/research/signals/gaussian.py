@@ -8,6 +8,7 @@ from circakit.stats.arrays import Array, row_blocks
 
 # The paper gives no ranges. These put the baselines near its Table 1 (docs/methods.md).
 PERIODIC_LENGTH = (0.5, 1.5)
+# The paper gives no ranges. These put the baselines near their AUCs in its Table 1.
 PERIODIC_NOISE_SD = (0.02, 0.2)
 TREND_BETA = (0.0, 5e-5)
 APERIODIC_LENGTH_H = (0.5, 2.0)

@@ -6,6 +6,8 @@ from circakit.research.signals.signals import Signals
 from circakit.rhythms.fits import Periods
 from circakit.stats.arrays import Array
 
+# Most studies are under a light cycle. A larger share would favour its period over free-running
+# ones.
 ENTRAINED_SHARE, ENTRAINED_SD = 0.7, 0.01
 # The overtones of a waveform are absent, mild or strong, and fall off with their order.
 ROUGHNESS = (0, 0, 0.4, 0.4, 1.1)

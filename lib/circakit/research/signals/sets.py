@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from circakit.research.signals.earlier import arser_signals, jtk_signals
 from circakit.research.signals.formulas import formula_signals
 from circakit.research.signals.gaussian import gaussian_signals
+from circakit.research.signals.jtk_and_arser import arser_signals, jtk_signals
 from circakit.research.signals.signals import Signals
 from circakit.rhythms.fits import CIRCADIAN, Periods
 from circakit.stats.arrays import Array

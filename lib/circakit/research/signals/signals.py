@@ -6,14 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from circakit.stats.arrays import Array, Stored
+from circakit.stats.arrays import Array
 
 AMPLITUDE_RANGE = (1.0, 100.0)
 OFFSET_RANGE = (-200.0, 200.0)
 
 
 @dataclass(frozen=True)
-class Signals(Stored):
+class Signals:
     """`times` has an entry for each column of `values`; the rest, one for each row (or NaN)."""
 
     times: Array

@@ -25,7 +25,9 @@ with suppress(RuntimeError):
 __all__ = ["Schedule", "Tensor", "coupled_error", "cross_entropy", "fit", "squared_error", "tf"]
 
 BATCH = 100
+# The paper gives none, and this is the usual one.
 MOMENTUM = 0.9
+# More spread the cost of a call further, and hold more batches in memory.
 STEPS_PER_CALL = 500
 
 Tensor = Any
@@ -63,9 +65,9 @@ def fit(
     rng: np.random.Generator,
     watch: Callable[[int, MLP], None] | None = None,
 ) -> MLP:
-    """Train a network. Every random choice is NumPy's, so `rng` decides the weights.
+    """Train an MLP. Every random choice is NumPy's, so `rng` decides the weights.
 
-    `watch` is shown the number of steps so far and the network, every few hundred steps.
+    `watch` is shown the number of steps so far and the MLP, every few hundred steps.
     """
     inputs = inputs.astype(np.float32, copy=False)
     targets = targets.astype(np.float32).reshape(len(inputs), -1)
@@ -80,11 +82,11 @@ def fit(
             parameters, velocities, inputs[rows], targets[rows], next_rates
         )
         if watch:
-            watch(start + len(rows), _as_network(parameters))
-    return _as_network(parameters)
+            watch(start + len(rows), _as_mlp(parameters))
+    return _as_mlp(parameters)
 
 
-def _as_network(parameters: Sequence[Tensor]) -> MLP:
+def _as_mlp(parameters: Sequence[Tensor]) -> MLP:
     arrays = [np.array(parameter) for parameter in parameters]
     if not all(np.isfinite(array).all() for array in arrays):
         raise FloatingPointError("training diverged; lower the learning rate")

@@ -1,17 +1,21 @@
-"""Training the one network."""
+"""Training the one MLP."""
 
 import numpy as np
 
 from circakit.research.training.descent import Schedule, Tensor, fit, tf
-from circakit.research.training.detector_examples import Examples
+from circakit.research.training.detector_examples import DetectorExamples
 from circakit.rhythms.universal.detector import UniversalDetector
 
+# Wider layers can learn more, but every row that `detect` scores passes through them.
 HIDDEN = (128, 128, 64)
+# High enough to learn quickly without diverging, then low enough for the weights to settle.
 FIRST_RATE, LAST_RATE = 0.02, 0.0002
 COVERAGE = 0.9
 
 
-def train_detector(examples: Examples, steps: int, rng: np.random.Generator) -> UniversalDetector:
+def train_detector(
+    examples: DetectorExamples, steps: int, rng: np.random.Generator
+) -> UniversalDetector:
     plan = Schedule(steps, FIRST_RATE, (FIRST_RATE / LAST_RATE) ** (1 / steps))
     return UniversalDetector(fit(examples.inputs, examples.targets, _loss, HIDDEN, plan, rng))
 

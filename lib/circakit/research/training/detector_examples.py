@@ -12,36 +12,38 @@ from circakit.rhythms.fits import CIRCADIAN, Periods
 from circakit.rhythms.series import replicate_counts
 from circakit.rhythms.universal.design import Design
 from circakit.rhythms.universal.features import describe
-from circakit.stats.arrays import Array, Stored
+from circakit.stats.arrays import Array
 from circakit.stats.circular import signed_gap
 
 # Other steps are kept for testing.
 STEPS_H = (1, 2, 2, 3, 3, 4, 4, 4, 4, 6, 6, 8)
+# An entry is repeated to be drawn more often: common designs get most of the examples.
 SPANS_H = (24, 24, 24, 24, 24, 36, 48, 48, 48, 48, 48, 72)
 HALF_RANGES_H = (0, 1, 2, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 6, 8, 12)
+# Series from each source, on each design.
 MIXTURE = ((formula_signals, 100), (gaussian_signals, 40), (laboratory_signals, 136))
 # The interval is for the peak of the main wave, so it is learnt where the two peaks are one.
 SINUSOIDS = ("cosine", "cosine_outlier", "cosine_plus_line", "entrained", "free_running")
 # Real replicates seldom share their noise. At the paper's rate, such nulls would teach the
-# network to distrust every rhythm that is not a sinusoid.
+# MLP to distrust every rhythm that is not a sinusoid.
 SHARED_NOISE, SHARED_NOISE_KEPT = ("white_noise", "ar1"), 0.1
 
 
 @dataclass(frozen=True)
-class Examples(Stored):
-    """`targets` has a column for each output of the network, with NaN where it is not known."""
+class DetectorExamples:
+    """`targets` has a column for each output of the MLP, with NaN where it is not known."""
 
     inputs: Array
     targets: Array
 
 
-def make_examples(designs: int, rng: np.random.Generator) -> Examples:
+def make_examples(designs: int, rng: np.random.Generator) -> DetectorExamples:
     return joined([_on_one_design(rng) for _ in range(designs)])
 
 
-def joined(parts: list[Examples]) -> Examples:
+def joined(parts: list[DetectorExamples]) -> DetectorExamples:
     inputs, targets = [part.inputs for part in parts], [part.targets for part in parts]
-    return Examples(np.concatenate(inputs), np.concatenate(targets))
+    return DetectorExamples(np.concatenate(inputs), np.concatenate(targets))
 
 
 def random_times(rng: np.random.Generator) -> Array:
@@ -62,7 +64,7 @@ def random_times(rng: np.random.Generator) -> Array:
     )
 
 
-def _on_one_design(rng: np.random.Generator) -> Examples:
+def _on_one_design(rng: np.random.Generator) -> DetectorExamples:
     times, half = random_times(rng), rng.choice(HALF_RANGES_H)
     periods = Periods(CIRCADIAN.middle - half, CIRCADIAN.middle + half)
     signals = Signals.shuffled(
@@ -93,4 +95,4 @@ def _on_one_design(rng: np.random.Generator) -> Examples:
     ]
     shared = np.isin(signals.kind, SHARED_NOISE) & (len(design.cycles) < len(times))
     kept = ~shared | (rng.random(len(values)) < SHARED_NOISE_KEPT)
-    return Examples(inputs[kept], np.column_stack(targets).astype(np.float32)[kept])
+    return DetectorExamples(inputs[kept], np.column_stack(targets).astype(np.float32)[kept])

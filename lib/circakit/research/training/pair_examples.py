@@ -9,9 +9,11 @@ from circakit.networks.learned.features import pair_features
 from circakit.networks.recording import Tissue, frame_times
 from circakit.stats.arrays import Array
 
+# Cells start alike, which would pass for coupling, so the first two cycles are not filmed.
 SETTLING_H = 48
 # The saturating form, and every named network, are kept for testing.
 TRAINED_FORMS = ("mean", "mean", "mean", "sum", "excitatory")
+# Keeps the few large networks from outweighing the many small ones.
 PAIRS_PER_NETWORK = 2000
 
 

@@ -1,4 +1,4 @@
-"""Training the network that scores pairs."""
+"""Training the MLP that scores pairs."""
 
 import numpy as np
 
@@ -6,7 +6,9 @@ from circakit.networks.learned.model import PairScorer
 from circakit.research.training.descent import Schedule, cross_entropy, fit
 from circakit.stats.arrays import Array
 
+# Small, since every ordered pair of cells passes through them.
 HIDDEN = (96, 48)
+# High enough to learn quickly without diverging, then low enough for the weights to settle.
 FIRST_RATE, LAST_RATE = 0.02, 0.0003
 
 

@@ -20,6 +20,7 @@ def meta2d(values: Array, times: Array, periods: Periods) -> Fits:
     p_value = chdtrc(2 * len(parts), fisher.sum(axis=0))
     period = np.nanmean([part.period for part in parts], axis=0)
     angles = np.array([2 * np.pi * part.peak / part.period for part in parts])
+    # The circular mean. scipy.stats.circmean takes 0.3 s for 20,000 rows if one is NaN.
     phase = np.arctan2(np.nansum(np.sin(angles), axis=0), np.nansum(np.cos(angles), axis=0))
     wave = np.cos(2 * np.pi * times / period[:, None] - phase[:, None])
     drift = np.broadcast_to(times - times.mean(), wave.shape)

@@ -11,6 +11,7 @@ from circakit.networks.recording import frame_times
 from circakit.networks.topologies import named_tissue
 from circakit.stats.arrays import Array
 
+# From the paper's volume towards the deterministic limit.
 VOLUMES = (50, 500, 5000)
 HOURS = 24
 

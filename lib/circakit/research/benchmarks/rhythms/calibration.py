@@ -13,7 +13,9 @@ from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 from circakit.stats.scales import rescale
 
+# Enough that most rows have a gap, and few are left with too few times.
 GAP_SHARE = 0.12
+# A transcriptome, and the clearest rhythm of the synthetic sets.
 GENES, LONE_SNR, LONE_TRIALS = 20_000, 5, 200
 Noise = Callable[[Array, int, np.random.Generator], Array]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from circakit.research.benchmarks.rhythms.synthetic import NETWORKS
+from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS
 from circakit.research.benchmarks.roc import GRID, true_positive_rates
 from circakit.research.benchmarks.splits import score_splits
 from circakit.research.signals.signals import Signals
@@ -32,7 +32,7 @@ def _curves(
     yield "roc", GRID, true_positive_rates(truth, fit.score), np.nan
     accuracy = ((fit.p_value <= CUT_OFFS[:, None]) == truth).mean(axis=1)
     yield "accuracy", CUT_OFFS, accuracy, np.sqrt(accuracy * (1 - accuracy) / len(truth))
-    if method in NETWORKS:
+    if method in PAPER_MLPS:
         yield "binary", CUT_OFFS[[0, -1]], float(((fit.score > 0) == truth).mean()), np.nan
     for name, rows in (("p_periodic", truth), ("p_aperiodic", ~truth)):
         yield name, BINS[:-1], np.histogram(fit.p_value[rows], BINS)[0] / rows.sum(), np.nan

@@ -1,4 +1,4 @@
-"""The networks' q-values and posterior probabilities (section 3.1.5), against the truth."""
+"""The MLPs' q-values and posterior probabilities (section 3.1.5), against the truth."""
 
 import numpy as np
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from circakit.research.datasets.load import TimeCourse
+from circakit.research.datasets.load import TissueStudy
 from circakit.rhythms.analysis import Analysis, courses_of
 from circakit.rhythms.checks import NO_TIME, OTHER_TIME, check_samples
 from circakit.rhythms.differences.classes import CLASSES
@@ -20,7 +20,7 @@ SHOWN_GENES = ("Arntl", "Nr1d1", "Per2", "Cry1", "Dbp", "Npas2")
 SWAP_GAPS_H = (4, 8, 12)
 
 
-def as_study(course: TimeCourse) -> tuple[pd.DataFrame, pd.DataFrame]:
+def as_study(course: TissueStudy) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A table with the clock genes by name, and a sheet with the controls first."""
     names = [f"{name} #{number}" for number, name in enumerate(course.samples["sample"], 1)]
     ids = course.values.index
@@ -43,7 +43,7 @@ def tally(compared: Analysis, detected: Analysis) -> dict[str, object]:
     }
 
 
-def swap_trials(course: TimeCourse, rng: np.random.Generator) -> Iterator[dict[str, object]]:
+def swap_trials(course: TissueStudy, rng: np.random.Generator) -> Iterator[dict[str, object]]:
     """For each condition: the samples named as published, and after swapping two at random."""
     study = parse_study(*as_study(course))
     for own in courses_of(study, recognise(study.values), CIRCADIAN):

@@ -12,7 +12,7 @@ from circakit.rhythms.fits import Fits, Periods
 from circakit.stats.arrays import Array
 from circakit.stats.circular import distance
 
-NETWORKS = ("dnn_f", "dnn_g")
+PAPER_MLPS = ("dnn_f", "dnn_g")
 
 
 def compare(
@@ -20,17 +20,19 @@ def compare(
 ) -> pd.DataFrame:
     """A row for each measure that this data set has a truth for."""
     scores = {method: fit.score for method, fit in fits.items()}
-    rows = {"auc": auc_contrast(signals.periodic, scores, NETWORKS, rng)}
+    rows = {"auc": auc_contrast(signals.periodic, scores, PAPER_MLPS, rng)}
     known = signals.periodic
     estimates = {method: completed(fit, periods)[known] for method, fit in fits.items()}
     truths = np.column_stack([signals.period, signals.peak, signals.amplitude])[known]
     for place, name in enumerate(["period_r2", "lag_r2", "amplitude_r2"]):
         if not np.isnan(truths[:, place]).any():
             answers = {method: own[:, place] for method, own in estimates.items()}
-            rows[name] = contrast(score_splits(r_squared, truths[:, place], answers, rng), NETWORKS)
+            rows[name] = contrast(
+                score_splits(r_squared, truths[:, place], answers, rng), PAPER_MLPS
+            )
     if "lag_r2" in rows:
         errors = score_splits(_lag_error, truths, estimates, rng)
-        rows["lag_error_h"] = contrast(errors, NETWORKS, higher_is_better=False)
+        rows["lag_error_h"] = contrast(errors, PAPER_MLPS, higher_is_better=False)
     return pd.DataFrame.from_dict(rows, orient="index").reset_index(names="measure")
 
 

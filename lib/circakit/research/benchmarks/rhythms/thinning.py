@@ -12,6 +12,8 @@ from circakit.rhythms.fits import CIRCADIAN, Detector
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 
+# The usual step of a study, and strict cut-offs, so that the truth and each method's calls hold few
+# false rhythms.
 STEP_H, TRUE_Q, SHUFFLED_SHARE = 4, 0.01, 0.01
 
 

@@ -8,6 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 from circakit.research.datasets.timed_samples import RANDOM_SPLIT, folds, prediction_rows
@@ -57,7 +58,7 @@ def timetable(training: pd.DataFrame, test: pd.DataFrame) -> Array:
     encode = encoder(training, len(PANEL))
     levels, hours = encode(training), np.arange(0, 24, 0.1)
     peaks = from_circle((levels - levels.mean(axis=0)).T @ to_circle(training.time_h.to_numpy()))
-    standard = (encode(test) - levels.mean(axis=0)) / np.maximum(levels.std(axis=0), 1e-9)
+    standard = StandardScaler().fit(levels).transform(encode(test))
     templates = z_scores(to_circle(hours) @ to_circle(peaks).T)
     return hours[(standard @ templates.T).argmax(axis=1)]
 

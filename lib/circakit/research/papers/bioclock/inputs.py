@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.research.datasets.timed_samples import profiles_of
-from circakit.research.training.clock.courses import weighted_mean
+from circakit.research.training.clock.course_fits import weighted_mean
 from circakit.stats.arrays import Array, row_means, z_scores
 from circakit.tables.genes import PAPER_GENES
 

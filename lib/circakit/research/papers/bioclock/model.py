@@ -1,4 +1,4 @@
-"""BIO_CLOCK: a few genes, z-scored within the sample, through a network to a cosine and a sine."""
+"""BIO_CLOCK: a few genes, z-scored within the sample, through an MLP to a cosine and a sine."""
 
 from collections.abc import Callable, Sequence
 
@@ -24,25 +24,25 @@ def train_bioclock(
     genes: int = PAPER_GENES,
 ) -> Teller:
     encode, plan = encoder(samples, genes), Schedule(steps, PAPER_RATE, PAPER_DECAY)
-    network = fit(
+    mlp = fit(
         encode(samples), to_circle(samples.time_h.to_numpy()), coupled_error, hidden, plan, rng
     )
     # The coupled outputs' division by their length does not change their angle.
-    return lambda new: from_circle(network(encode(new)))
+    return lambda new: from_circle(mlp(encode(new)))
 
 
 def train_autoencoder(samples: pd.DataFrame, steps: int, rng: np.random.Generator) -> Teller:
     """A bottleneck of two coupled units, trained without times, which only orient it."""
     encode, plan = encoder(samples), Schedule(steps, PAPER_RATE / 10, PAPER_DECAY)
     inputs = encode(samples)
-    network = fit(inputs, inputs, _reconstruction_error, [100], plan, rng)
-    angles, true = network(inputs)[:, :2] @ [1, 1j], to_circle(samples.time_h.to_numpy()) @ [1, 1j]
+    mlp = fit(inputs, inputs, _reconstruction_error, [100], plan, rng)
+    angles, true = mlp(inputs)[:, :2] @ [1, 1j], to_circle(samples.time_h.to_numpy()) @ [1, 1j]
     angles /= np.abs(angles)
     forwards, backwards = np.mean(true / angles), np.mean(true * angles)
     turn, sense = (forwards, 1) if abs(forwards) >= abs(backwards) else (backwards, -1)
 
     def tell(new: pd.DataFrame) -> Array:
-        point = turn * (network(encode(new))[:, :2] @ [1, sense * 1j])
+        point = turn * (mlp(encode(new))[:, :2] @ [1, sense * 1j])
         return from_circle(np.column_stack([point.real, point.imag]))
 
     return tell

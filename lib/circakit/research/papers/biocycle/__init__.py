@@ -1,1 +1,1 @@
-"""BIO_CYCLE as published: a pair of networks for each sampling design."""
+"""BIO_CYCLE as published: a pair of MLPs for each sampling design."""

@@ -1,4 +1,4 @@
-"""BIO_CYCLE's networks as a detector, with the paper's p-values and estimates (section 3.1)."""
+"""BIO_CYCLE's MLPs as a detector, with the paper's p-values and estimates (section 3.1)."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from circakit.files import PathLike
-from circakit.research.papers.biocycle.model import BioCycle, network_inputs
+from circakit.research.papers.biocycle.model import BioCycle, mlp_inputs
 from circakit.research.signals.sets import sampler
 from circakit.rhythms.fits import Detector, Fits, Periods
 from circakit.rhythms.series import fill_gaps, replicate_means
 from circakit.stats.arrays import Array, row_means
-from circakit.stats.cosine import cosine_design, peak_and_amplitude
+from circakit.stats.cosine import cosine_design, cosine_wave, peak_and_amplitude
 from circakit.stats.regression import detrend
 
+# The smallest p-value is about one over this.
 NULLS = 20_000
 SOURCE_OF = {"dnn_f": "form", "dnn_g": "gauss"}
 
@@ -25,8 +26,8 @@ class BioCycleDetector:
 
     def __call__(self, values: Array, times: Array, periods: Periods) -> Fits:
         if not np.array_equal(np.unique(times) - times[0], self.model.times):
-            raise ValueError("these networks were trained for other times")
-        inputs = network_inputs(values, times)
+            raise ValueError("these MLPs were trained for other times")
+        inputs = mlp_inputs(values, times)
         score, period = self.model.log_odds(inputs), self.model.period(inputs)
         means, distinct = replicate_means(values, times)
         series = fill_gaps(means, distinct)
@@ -41,7 +42,7 @@ def paper_detectors(models: Mapping[str, PathLike], design: str, seed: int) -> d
     for name, source in SOURCE_OF.items():
         model = BioCycle.load(models[name])
         signals = sampler(source, design, seed, "null")(2 * NULLS)
-        nulls = network_inputs(signals.values[~signals.periodic], signals.times)
+        nulls = mlp_inputs(signals.values[~signals.periodic], signals.times)
         detectors[name] = BioCycleDetector(model, model.log_odds(nulls))
     return detectors
 
@@ -60,5 +61,5 @@ def peak_time(series: Array, times: Array, period: Array) -> Array:
 
 def amplitude(series: Array, times: Array, period: Array, peak: Array) -> Array:
     """Equation 3: the detrended series' spread over that of a unit cosine."""
-    unit = np.cos(2 * np.pi * (times - peak[:, None]) / period[:, None])
+    unit = cosine_wave(times, period, peak)
     return detrend(series, times).std(axis=1) / np.maximum(unit.std(axis=1), 1e-12)

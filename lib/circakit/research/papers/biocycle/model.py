@@ -1,4 +1,4 @@
-"""BIO_CYCLE as published: a classifier and a period network for one sampling design."""
+"""BIO_CYCLE as published: a classifier and a period MLP for one sampling design."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from circakit.stats.mlp import MLP
 from circakit.weights.files import load_model, save_model
 
 
-def network_inputs(values: Array, times: Array) -> Array:
+def mlp_inputs(values: Array, times: Array) -> Array:
     """Replicates averaged, gaps interpolated, and each series z-scored."""
     return z_scores(fill_gaps(*replicate_means(values, times))).astype(np.float32)
 
@@ -26,22 +26,20 @@ class BioCycle:
     times: Array
     periods: Periods
     classifier: MLP
-    period_network: MLP
+    period_mlp: MLP
 
     def log_odds(self, inputs: Array) -> Array:
         """The logistic unit's input, which still ranks series where its output rounds to 1."""
         return self.classifier(inputs)[:, 0]
 
     def period(self, inputs: Array) -> Array:
-        """The network's output runs from -1 to 1 over the period range."""
-        return np.interp(self.period_network(inputs)[:, 0], (-1, 1), self.periods)
+        """The MLP's output runs from -1 to 1 over the period range."""
+        return np.interp(self.period_mlp(inputs)[:, 0], (-1, 1), self.periods)
 
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
-        networks = self.classifier.to_arrays("classifier") | self.period_network.to_arrays("period")
+        mlps = self.classifier.to_arrays("classifier") | self.period_mlp.to_arrays("period")
         inputs = [f"z_score_at_{time:g}_h" for time in self.times]
-        save_model(
-            path, {"times": self.times, "periods": self.periods, **networks}, inputs, made_by
-        )
+        save_model(path, {"times": self.times, "periods": self.periods, **mlps}, inputs, made_by)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

@@ -1,13 +1,14 @@
-"""Training BIO_CYCLE's two networks."""
+"""Training BIO_CYCLE's two MLPs."""
 
 import numpy as np
 
-from circakit.research.papers.biocycle.examples import Examples
+from circakit.research.papers.biocycle.examples import BioCycleExamples
 from circakit.research.papers.biocycle.model import BioCycle
 from circakit.research.training.descent import Schedule, cross_entropy, fit, squared_error
 from circakit.rhythms.fits import Periods
 from circakit.stats.mlp import MLP
 
+# The paper's.
 HIDDEN = (100, 100, 100)
 PAPER_STEPS = 50_000
 PAPER_DECAY = 1.000087
@@ -21,7 +22,7 @@ def schedule(steps: int, rate: float = LEARNING_RATES[0]) -> Schedule:
 
 
 def train_biocycle(
-    examples: Examples, periods: Periods, plan: Schedule, rng: np.random.Generator
+    examples: BioCycleExamples, periods: Periods, plan: Schedule, rng: np.random.Generator
 ) -> BioCycle:
     inputs, periodic = examples.inputs, examples.periodic
     centred = 2 * (examples.period - periods.middle) / (periods.longest - periods.shortest)
@@ -34,14 +35,17 @@ def train_biocycle(
 
 
 def learning_curve(
-    training: Examples, validation: Examples, plan: Schedule, rng: np.random.Generator
+    training: BioCycleExamples,
+    validation: BioCycleExamples,
+    plan: Schedule,
+    rng: np.random.Generator,
 ) -> list[dict[str, float]]:
     """The classifier's cross-entropy on validation examples, with its standard error."""
     curve = []
     wrong_way = np.where(validation.periodic, -1, 1)
 
-    def watch(step: int, network: MLP) -> None:
-        losses = np.logaddexp(0, wrong_way * network(validation.inputs)[:, 0])
+    def watch(step: int, mlp: MLP) -> None:
+        losses = np.logaddexp(0, wrong_way * mlp(validation.inputs)[:, 0])
         error = losses.std() / np.sqrt(len(losses))
         curve.append({"rate": plan.rate, "step": step, "loss": losses.mean(), "loss_se": error})
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.research.training.clock.courses import (
-    Courses,
+from circakit.research.training.clock.course_fits import (
+    CourseFits,
     aligned_rhythms,
     shares_of_group,
     weighted_mean,
@@ -14,10 +14,30 @@ from circakit.stats.arrays import Array, row_means
 from circakit.tables.genes import PANEL
 from circakit.timing.mixture import BY_CONTEXT, UNKNOWN_TISSUE, Mixture
 
+# The chance that a sample is of a tissue that training never saw. More suits new tissues, and less
+# suits known ones.
 UNKNOWN_PRIOR = 0.3
+# An array may add none, some or much to every gene, in doublings from the sample's median gene.
 BACKGROUNDS = (-np.inf, -2.5, -1.0)
 # A new study lies further from its context than the studies that the context was fitted to.
 OPTIMISM = 1.5
+# Each weight below trades a group's own few courses, which are noisy, against the rest's, which
+# are biased. The other platform's courses count this much towards a platform's covariance.
+OTHER_PLATFORM_WEIGHT = 0.15
+# The SCN's clock leads the others', so it counts less in the usual rhythm and in the prior.
+SCN_WEIGHT = 0.3
+# A known tissue keeps this share of the variance between tissues, since its effect is estimated.
+KNOWN_TISSUE_SHARE = 0.1
+# The weights of an imagined zero among the effects of a platform, a study and a tissue.
+PLATFORM_SHRINKAGE, STUDY_SHRINKAGE, TISSUE_SHRINKAGE = 1.0, 0.5, 0.3
+# How far each gene's variance moves to the mean of all, and a rhythm's covariance to its diagonal.
+VARIANCE_POOLING, RHYTHM_SHRINKAGE = 0.3, 0.9
+# In squared doublings, so that no gene is trusted to better than a tenth of one.
+LEAST_NOISE_VARIANCE = 0.01
+# A cohort's rhythms may be weaker or stronger than those of its tissue in training.
+COHORT_GAINS = (0.4, 0.7, 1.0, 1.3)
+# Turns of the alternating fits: of the courses' levels, and of the three factors.
+CENTRINGS, BACKFITS = 3, 10
 
 
 class Settings(NamedTuple):
@@ -27,7 +47,7 @@ class Settings(NamedTuple):
     shrinkage: float = 0.7  # Of covariances, towards their diagonals.
 
 
-def fit_mixture(courses: Courses, settings: Settings) -> Mixture:
+def fit_mixture(courses: CourseFits, settings: Settings) -> Mixture:
     weights = np.sqrt(shares_of_group(courses.study))
     tissue = courses.tissue if settings.tissues else np.full(len(weights), UNKNOWN_TISSUE)
     array = courses.array & settings.platforms
@@ -41,12 +61,12 @@ def fit_mixture(courses: Courses, settings: Settings) -> Mixture:
     priors = {name: (1 - UNKNOWN_PRIOR) * own / sum(known.values()) for name, own in known.items()}
     contexts, covariances = [], []
     for kind, effect in platform_effects.items():
-        alike = weights * np.where(array == kind, 1, 0.15)
+        alike = weights * np.where(array == kind, 1, OTHER_PLATFORM_WEIGHT)
         within = OPTIMISM * _covariance(departures, alike, settings.shrinkage) + _noise(
             courses, weights
         )
         within += _rhythm_covariance(rhythm_departures, alike)
-        covariances += [within + 0.1 * between_tissues, within + between_tissues]
+        covariances += [within + KNOWN_TISSUE_SHARE * between_tissues, within + between_tissues]
         backgrounds = BACKGROUNDS if kind else BACKGROUNDS[:1]
         for name, prior in (priors | {UNKNOWN_TISSUE: UNKNOWN_PRIOR}).items():
             baseline = mean + effect + (tissue_effects[name] if name in known else 0)
@@ -59,41 +79,40 @@ def fit_mixture(courses: Courses, settings: Settings) -> Mixture:
     return Mixture(**columns, covariances=np.array(covariances), genes=_used(courses, settings))
 
 
-def fit_cohort_mixture(courses: Courses, settings: Settings) -> Mixture:
+def fit_cohort_mixture(courses: CourseFits, settings: Settings) -> Mixture:
     """For samples from which their own study's baseline has been taken away."""
     weights, array = np.sqrt(shares_of_group(courses.study)), np.zeros_like(courses.array)
     usual, by_tissue, _, departures = _rhythms(courses, courses.tissue, array, weights)
     rhythms = by_tissue | {UNKNOWN_TISSUE: usual}
-    gains = (0.4, 0.7, 1.0, 1.3)
-    size = len(rhythms) * len(gains)
+    contexts = len(rhythms) * len(COHORT_GAINS)
     return Mixture(
-        tissue=np.repeat(list(rhythms), len(gains)),
-        prior=np.full(size, 1 / size),
-        baseline=np.zeros((size, len(PANEL))),
-        rhythm=np.array([gain * rhythm for rhythm in rhythms.values() for gain in gains]),
-        background=np.full(size, -np.inf),
-        scatter=np.zeros(size, dtype=int),
+        tissue=np.repeat(list(rhythms), len(COHORT_GAINS)),
+        prior=np.full(contexts, 1 / contexts),
+        baseline=np.zeros((contexts, len(PANEL))),
+        rhythm=np.array([gain * rhythm for rhythm in rhythms.values() for gain in COHORT_GAINS]),
+        background=np.full(contexts, -np.inf),
+        scatter=np.zeros(contexts, dtype=int),
         covariances=(_noise(courses, weights) + _rhythm_covariance(departures, weights))[None],
         genes=_used(courses, settings),
     )
 
 
 def _baselines(
-    courses: Courses, tissue: Array, array: Array, weights: Array
+    courses: CourseFits, tissue: Array, array: Array, weights: Array
 ) -> tuple[Array, dict[bool, Array], dict[str, Array], Array]:
     """Mean + platform + tissue + study, by backfitting. Departures include the study's part."""
     levels = courses.baseline
-    for _ in range(3):
+    for _ in range(CENTRINGS):
         mean = weighted_mean(levels, weights)
         levels = levels - row_means(levels - mean)
     each_study, each_tissue = shares_of_group(courses.study), shares_of_group(courses.study, tissue)
     factors = [
-        (array, each_study, 1.0),
-        (courses.study, each_tissue, 0.5),
-        (tissue, each_tissue, 0.3),
+        (array, each_study, PLATFORM_SHRINKAGE),
+        (courses.study, each_tissue, STUDY_SHRINKAGE),
+        (tissue, each_tissue, TISSUE_SHRINKAGE),
     ]
     effects = np.zeros((len(factors), *levels.shape))
-    for _ in range(10):
+    for _ in range(BACKFITS):
         for effect, (labels, own, shrinkage) in zip(effects, factors, strict=True):
             rest = levels - mean - effects.sum(axis=0) + effect
             if labels is array:
@@ -108,10 +127,13 @@ def _baselines(
 
 
 def _rhythms(
-    courses: Courses, tissue: Array, array: Array, weights: Array
+    courses: CourseFits, tissue: Array, array: Array, weights: Array
 ) -> tuple[Array, dict[str, Array], dict[bool, float], Array]:
     """The usual rhythm, each tissue's, each platform's gain, and what is left of each course's."""
-    rhythms, weights = aligned_rhythms(courses), weights * np.where(courses.tissue == "scn", 0.3, 1)
+    rhythms, weights = (
+        aligned_rhythms(courses),
+        weights * np.where(courses.tissue == "scn", SCN_WEIGHT, 1),
+    )
     usual = weighted_mean(rhythms, weights)
     slopes = np.nansum(rhythms * usual, axis=(1, 2)) / (usual**2 * ~np.isnan(rhythms)).sum(
         axis=(1, 2)
@@ -128,8 +150,10 @@ def _rhythms(
     return usual, by_tissue, gains, rhythms - gain * np.array([by_tissue[name] for name in tissue])
 
 
-def _tissue_prior(courses: Courses, tissue: str) -> float:
-    return len(set(courses.study[courses.tissue == tissue])) * (0.3 if tissue == "scn" else 1)
+def _tissue_prior(courses: CourseFits, tissue: str) -> float:
+    return len(set(courses.study[courses.tissue == tissue])) * (
+        SCN_WEIGHT if tissue == "scn" else 1
+    )
 
 
 def _covariance(departures: Array, weights: Array | None, shrinkage: float) -> Array:
@@ -138,21 +162,25 @@ def _covariance(departures: Array, weights: Array | None, shrinkage: float) -> A
     covariance = (filled.T * weights) @ filled / np.outer(seen, seen)
     variances = np.diag(covariance)
     return (1 - shrinkage) * covariance + shrinkage * np.diag(
-        0.7 * variances + 0.3 * variances.mean()
+        (1 - VARIANCE_POOLING) * variances + VARIANCE_POOLING * variances.mean()
     )
 
 
 def _rhythm_covariance(departures: Array, weights: Array) -> Array:
     """Averaged over the day."""
     return (
-        np.sum([_covariance(each, weights, 0.9) for each in departures.swapaxes(0, 1)], axis=0) / 2
+        np.sum(
+            [_covariance(each, weights, RHYTHM_SHRINKAGE) for each in departures.swapaxes(0, 1)],
+            axis=0,
+        )
+        / 2
     )
 
 
-def _noise(courses: Courses, weights: Array) -> Array:
+def _noise(courses: CourseFits, weights: Array) -> Array:
     noise = np.average(courses.noise, axis=0, weights=weights)
-    return (noise + np.diag(np.diag(noise))) / 2 + 0.01 * np.eye(len(noise))
+    return (noise + np.diag(np.diag(noise))) / 2 + LEAST_NOISE_VARIANCE * np.eye(len(noise))
 
 
-def _used(courses: Courses, settings: Settings) -> Array:
+def _used(courses: CourseFits, settings: Settings) -> Array:
     return (np.arange(len(PANEL)) < settings.genes) & ~np.isnan(courses.baseline).all(axis=0)

@@ -13,13 +13,19 @@ from circakit.research.datasets.timed_samples import (
     profiles_of,
     study_weights,
 )
-from circakit.research.training.clock.courses import Courses
+from circakit.research.training.clock.course_fits import CourseFits
 from circakit.research.training.clock.fitting import Settings, fit_cohort_mixture, fit_mixture
 from circakit.stats.arrays import Array
 from circakit.stats.circular import distance
 from circakit.tables.genes import PAPER_GENES
 from circakit.timing.mixture import Mixture, merged
-from circakit.timing.model import Answer, ClockModel, Limits, answer, read_cohort
+from circakit.timing.model import (
+    Calibration,
+    ClockModel,
+    Prediction,
+    cohort_log_likelihoods,
+    predict,
+)
 
 PLAIN = Settings(tissues=False, platforms=False, shrinkage=0.5)
 TISSUES, PLATFORMS = Settings(platforms=False), PLAIN._replace(platforms=True)
@@ -40,32 +46,34 @@ MODES = ("circakit", "circakit_tissue", "circakit_cohort")
 
 
 class Trials:
-    """Each candidate's answers for a study, when it and at most one other are left out."""
+    """Each candidate's predictions for a study, when it and at most one other are left out."""
 
     def __init__(self, samples: pd.DataFrame) -> None:
-        self.samples, self.courses = samples, Courses.fit(samples)
+        self.samples, self.courses = samples, CourseFits.fit(samples)
         self._fit = cache(self._fitted)
 
     def model(self, *left_out: str) -> tuple[str, ClockModel]:
         """Nothing about the left-out studies enters the choice, the fit or the calibration."""
         training = self.samples[~self.samples.study.isin(left_out)]
-        found = {name: self.answers(name, training, *left_out) for name in [*CANDIDATES, COHORT]}
+        found = {name: self.held_out(name, training, *left_out) for name in [*CANDIDATES, COHORT]}
         best = min(CANDIDATES, key=lambda name: peripheral_error(training, found[name].time))
         alone, cohort = (self._fit(name, frozenset(left_out)) for name in (best, COHORT))
         return best, ClockModel(
             alone, cohort, _calibrate(training, found[best]), _calibrate(training, found[COHORT])
         )
 
-    def answers(self, candidate: str, samples: pd.DataFrame, *left_out: str) -> Answer:
-        columns = np.empty((len(Answer._fields), len(samples)))
+    def held_out(self, candidate: str, samples: pd.DataFrame, *left_out: str) -> Prediction:
+        columns = np.empty((len(Prediction._fields), len(samples)))
         groups = ["study", "course"] if candidate == COHORT else ["study", "study"]
         for (study, _), rows in samples.groupby(groups).indices.items():
             mixture = self._fit(candidate, frozenset([study, *left_out]))
             profiles = profiles_of(samples.iloc[rows])
-            columns[:, rows] = answer(
-                read_cohort(mixture, profiles) if candidate == COHORT else mixture.read(profiles)
+            columns[:, rows] = predict(
+                cohort_log_likelihoods(mixture, profiles)
+                if candidate == COHORT
+                else mixture.log_likelihoods(profiles)
             )
-        return Answer(*columns)
+        return Prediction(*columns)
 
     def _fitted(self, candidate: str, left_out: frozenset[str]) -> Mixture:
         courses = self.courses.without(*left_out)
@@ -79,16 +87,16 @@ def peripheral_error(samples: pd.DataFrame, times: Array) -> float:
     return float(np.average(distance(times, samples.time_h.to_numpy()), weights=weights))
 
 
-def _calibrate(samples: pd.DataFrame, found: Answer) -> Limits:
+def _calibrate(samples: pd.DataFrame, found: Prediction) -> Calibration:
     """The least widening at which 90% of the times that are called reliable are covered."""
     weights, errors = study_weights(samples.study), distance(found.time, samples.time_h.to_numpy())
     quartile = np.quantile(found.misfit, 0.75, weights=weights, method="inverted_cdf")
     misfit = MISFIT_OVER_QUARTILE * float(quartile)
     for widening in np.arange(1, 6, 0.02):
-        sure, margin = Limits(widening, misfit).judge(found)
+        sure, margin = Calibration(widening, misfit).assess(found)
         if weights @ (sure & (errors <= margin)) >= COVERAGE * (weights @ sure):
             break
-    return Limits(float(widening), misfit)
+    return Calibration(float(widening), misfit)
 
 
 def predictions(model: ClockModel, samples: pd.DataFrame, split: str) -> pd.DataFrame:
@@ -117,7 +125,7 @@ def candidate_table(trials: Trials) -> pd.DataFrame:
     """Without nesting, so the best of these figures flatters."""
     rows, peripheral = [], trials.samples[trials.samples.tissue != "scn"]
     for name in CANDIDATES:
-        errors: pd.Series = distance(trials.answers(name, peripheral).time, peripheral.time_h)
+        errors: pd.Series = distance(trials.held_out(name, peripheral).time, peripheral.time_h)
         by_study = errors.groupby(peripheral.study).mean()
         rows.append({"candidate": name, "error_h": by_study.mean(), "error_h_se": by_study.sem()})
     return pd.DataFrame(rows)

@@ -7,13 +7,16 @@ import pandas as pd
 
 from circakit.research.datasets.timed_samples import profiles_of
 from circakit.stats.arrays import Array, row_means
-from circakit.timing.mixture import harmonics
+from circakit.stats.circular import DAY_H
+from circakit.stats.cosine import cosine_design
+from circakit.stats.regression import regress
+from circakit.timing.mixture import HARMONICS
 
 # A ridge for the second harmonic, which four time points do not determine.
-RIDGE = np.diag([0, 0, 0, 1, 1])
+RIDGE = np.array([0, 0, 1, 1])
 
 
-class Courses(NamedTuple):
+class CourseFits(NamedTuple):
     """An entry for each course. Genes run along the last axis, with NaN where not measured."""
 
     study: Array
@@ -28,13 +31,17 @@ class Courses(NamedTuple):
         rows = []
         for _, own in samples.groupby("course"):
             profiles = profiles_of(own)
-            measured = np.where(np.isnan(profiles).any(axis=0), np.nan, profiles)
-            levels = measured - row_means(measured)
-            x = np.column_stack([np.ones(len(own)), harmonics(own.time_h.to_numpy())])
-            fitted = np.linalg.inv(x.T @ x + RIDGE) @ x.T @ levels
-            residuals, first = np.nan_to_num(levels - x @ fitted), own.iloc[0]
-            noise = residuals.T @ residuals / (len(own) - 4)
-            rows.append((first.study, first.tissue, first["array"], fitted[0], fitted[1:], noise))
+            measured = ~np.isnan(profiles).any(axis=0)
+            genes = profiles.shape[1]
+            levels = profiles[:, measured] - row_means(profiles[:, measured])
+            design = cosine_design(own.time_h.to_numpy(), DAY_H, HARMONICS)
+            fit = regress(levels.T, design, ridge=RIDGE)
+            terms = np.full((1 + len(design), genes), np.nan)
+            terms[:, measured] = np.vstack([fit.intercept, fit.coefficients.T])
+            noise, first = np.zeros((genes, genes)), own.iloc[0]
+            # The ridge leaves the second harmonic's two terms about one degree of freedom.
+            noise[np.ix_(measured, measured)] = fit.residuals @ fit.residuals.T / (len(own) - 4)
+            rows.append((first.study, first.tissue, first["array"], terms[0], terms[1:], noise))
         return cls(*map(np.array, zip(*rows, strict=True)))
 
     def without(self, *studies: str) -> Self:
@@ -56,7 +63,7 @@ def shares_of_group(*labels: Array) -> Array:
     return 1 / sizes[group]
 
 
-def aligned_rhythms(courses: Courses) -> Array:
+def aligned_rhythms(courses: CourseFits) -> Array:
     """Each course's clock turned to the usual phase of peripheral tissues; the SCN keeps its lead.
 
     Studies run up to two hours early or late, and nothing in one sample shows which. Left in,

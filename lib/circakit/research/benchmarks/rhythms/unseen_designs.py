@@ -30,6 +30,7 @@ WAVEFORMS: dict[str, Callable[[Array], Array]] = {
     "burst and decay": lambda u: 2 * (u / 0.15) * np.exp(1 - u / 0.15) - 1,
     "arch": lambda u: 2 * np.sin(np.pi * u) - 1,
 }
+# The faint end of the synthetic sets, where detectors differ.
 SNR_RANGE = (1.0, 3.0)
 
 

@@ -1,4 +1,4 @@
-"""The results of `detect`."""
+"""Clock genes' series, with the rhythms that `detect` found in them."""
 
 import numpy as np
 import pandas as pd

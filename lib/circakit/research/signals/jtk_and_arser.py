@@ -6,6 +6,7 @@ from circakit.research.signals.formulas import SNR_CHOICES, add_outliers, ar1
 from circakit.research.signals.signals import Signals
 from circakit.rhythms.fits import Periods
 from circakit.stats.arrays import Array
+from circakit.stats.cosine import cosine_wave
 
 
 def jtk_signals(times: Array, count: int, rng: np.random.Generator, periods: Periods) -> Signals:
@@ -42,4 +43,4 @@ def arser_signals(times: Array, count: int, rng: np.random.Generator, periods: P
 
 def _cosines(times: Array, period: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     peak = rng.uniform(0, period)
-    return peak, np.cos(2 * np.pi * (times - peak[:, None]) / period[:, None])
+    return peak, cosine_wave(times, period, peak)

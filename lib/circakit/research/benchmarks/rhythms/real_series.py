@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from circakit.research.benchmarks.rhythms.synthetic import NETWORKS, auc_contrast
-from circakit.research.datasets.load import TimeCourse
+from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS, auc_contrast
+from circakit.research.datasets.load import TissueStudy
 from circakit.rhythms.fits import CIRCADIAN, Detector
 from circakit.rhythms.summary import statuses
 from circakit.stats.arrays import Array
@@ -25,7 +25,9 @@ ARABIDOPSIS_PROBES = (
     *("247668_at", "264211_at", "266839_at", "267364_at", "252475_s_at"),
 )
 LABELLERS = ("jtk", "arser", "ls")
+# A row is labelled aperiodic only if no baseline sees even a hint of a rhythm.
 APERIODIC_P = 0.95
+# Leaves 25 resamples beyond each end of an interval.
 BOOTSTRAPS = 1000
 
 
@@ -35,7 +37,7 @@ class Series(NamedTuple):
     times: Array
 
 
-def usable_series(course: TimeCourse) -> Series:
+def usable_series(course: TissueStudy) -> Series:
     """The control samples on a log scale, without rows that are constant or unexpressed."""
     course = course.controls()
     scale = {"log2": "as-is", "linear": "log2", "counts": "counts"}[course.file.scale]
@@ -102,7 +104,7 @@ def recipe_table(
         truth = own.recipe.to_numpy() == 1
         sizes = {"dataset": f"real_{design}", "periodic": truth.sum(), "aperiodic": (~truth).sum()}
         rows.append(
-            sizes | auc_contrast(truth, {m: own[m].to_numpy() for m in methods}, NETWORKS, rng)
+            sizes | auc_contrast(truth, {m: own[m].to_numpy() for m in methods}, PAPER_MLPS, rng)
         )
     return pd.DataFrame(rows)
 
@@ -114,7 +116,11 @@ def size_table(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def wu_table(scores: pd.DataFrame, methods: list[str], rng: np.random.Generator) -> pd.DataFrame:
-    """AUCs with 95% intervals, from resampling the genes of each class."""
+    """AUCs with 95% intervals, from resampling the genes of each class.
+
+    A resample's AUC is a weighted sum of one table of wins, so a matrix product gives them all,
+    and every method gets the same resamples. scipy.stats.bootstrap would rank each one anew.
+    """
     rows = []
     for dataset, own in scores.dropna(subset="wu").groupby("dataset", sort=False):
         truth = own.wu.to_numpy() == 1

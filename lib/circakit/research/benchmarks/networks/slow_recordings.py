@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, xlogy
 from scipy.stats import rankdata
 from sklearn.metrics import average_precision_score, roc_auc_score
 
@@ -60,12 +60,15 @@ def _afgc(traces: Array, interval_min: float) -> Array:
 
 
 def _mutual_information(traces: Array) -> Array:
-    """From a table of quantile bins, with about five frames to a cell of it."""
+    """From a table of quantile bins, with about five frames to a cell of it.
+
+    One product gives every pair, where scikit-learn's mutual_info_score takes one at a time.
+    """
     bins = int(np.sqrt(len(traces) / 5))
     member = np.eye(bins)[((rankdata(traces, axis=0) - 1) * bins / len(traces)).astype(int)]
     flat = member.reshape(len(traces), -1)
     joint = (flat.T @ flat / len(traces)).reshape(traces.shape[1], bins, traces.shape[1], bins)
-    return (joint * np.log(joint * bins**2 + 1e-12)).sum(axis=(1, 3))
+    return xlogy(joint, joint * bins**2).sum(axis=(1, 3))
 
 
 BASELINES: dict[str, Callable[[Array, float], Array]] = {

@@ -30,31 +30,29 @@ def log_evidence(values: Array, times: Array, kernels: Array, noise_sd: Array) -
     within = (values**2).sum(axis=1) - n / k * (means**2).sum(axis=1)
     covariance = kernels + (noise_sd**2 * k / n)[:, None, None] * np.eye(k)
     precision = np.linalg.inv(covariance)
-    pull = precision.sum(axis=2)
-    weight = pull.sum(axis=1)
-    projected = precision - pull[:, :, None] * pull[:, None, :] / weight[:, None, None]
-    size = np.linalg.slogdet(covariance)[1] + np.log(weight) + 2 * (n - k) * np.log(noise_sd)
+    row_sums = precision.sum(axis=2)
+    weight = row_sums.sum(axis=1)
+    projected = precision - row_sums[:, :, None] * row_sums[:, None, :] / weight[:, None, None]
+    log_det = np.linalg.slogdet(covariance)[1] + np.log(weight) + 2 * (n - k) * np.log(noise_sd)
     evidence = []
     for rows in row_blocks(len(values), len(kernels), cells=200_000):
         y = means[rows]
-        squares = (y[:, :, None] * y[:, None]).reshape(len(y), -1) @ projected.reshape(-1, k * k).T
-        squares += within[rows, None] / noise_sd**2
-        inside = _scale_in_range(squares, n) * _offset_in_range(
-            y @ pull.T / weight, squares, weight, n
-        )
+        rss = (y[:, :, None] * y[:, None]).reshape(len(y), -1) @ projected.reshape(-1, k * k).T
+        rss += within[rows, None] / noise_sd**2
+        inside = _scale_in_range(rss, n) * _offset_in_range(y @ row_sums.T / weight, rss, weight, n)
         evidence.append(
-            logsumexp(-(size + (n - 2) * np.log(squares)) / 2, b=inside + 1e-300, axis=1)
+            logsumexp(-(log_det + (n - 2) * np.log(rss)) / 2, b=inside + 1e-300, axis=1)
         )
     return np.concatenate(evidence) - np.log(len(kernels))
 
 
-def _scale_in_range(squares: Array, n: int) -> Array:
-    small, large = (gammainc(n / 2 - 1, squares / (2 * scale**2)) for scale in AMPLITUDE_RANGE)
+def _scale_in_range(rss: Array, n: int) -> Array:
+    small, large = (gammainc(n / 2 - 1, rss / (2 * scale**2)) for scale in AMPLITUDE_RANGE)
     return np.maximum(small - large, 0)
 
 
-def _offset_in_range(offset: Array, squares: Array, weight: Array, n: int) -> Array:
+def _offset_in_range(offset: Array, rss: Array, weight: Array, n: int) -> Array:
     """Taken at the likeliest scale, which is the one approximation besides the draws."""
-    error = np.clip(np.sqrt(squares / (n - 1)), *AMPLITUDE_RANGE) / np.sqrt(weight)
+    error = np.clip(np.sqrt(rss / (n - 1)), *AMPLITUDE_RANGE) / np.sqrt(weight)
     low, high = (ndtr((edge - offset) / error) for edge in OFFSET_RANGE)
     return high - low

@@ -1,4 +1,4 @@
-"""Other learners on the networks' inputs: nearest neighbours, and a Gaussian process."""
+"""Other learners on the MLPs' inputs: nearest neighbours, and a Gaussian process."""
 
 import warnings
 
@@ -9,15 +9,18 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestNeighbors
 
-from circakit.research.papers.biocycle.examples import Examples
+from circakit.research.papers.biocycle.examples import BioCycleExamples
 from circakit.stats.arrays import Array, row_blocks
 
+# Steps of about three, from a noisy vote to a blunt one.
 NEIGHBOURS = (10, 30, 100, 300)
 # A Gaussian process costs the cube of its examples: its kernel is tuned on a few, then kept.
 GP_TUNING_EXAMPLES, GP_EXAMPLES = 500, 2500
 
 
-def nearest_neighbours(training: Examples, validation: Examples, inputs: Array) -> Array:
+def nearest_neighbours(
+    training: BioCycleExamples, validation: BioCycleExamples, inputs: Array
+) -> Array:
     """The share of periodic neighbours, with their number chosen on the validation examples."""
     index = NearestNeighbors(algorithm="brute").fit(training.inputs)
 
@@ -32,7 +35,7 @@ def nearest_neighbours(training: Examples, validation: Examples, inputs: Array) 
     return votes(inputs, best) @ np.linspace(1, 0.5, best)
 
 
-def gaussian_process(training: Examples, inputs: Array) -> Array:
+def gaussian_process(training: BioCycleExamples, inputs: Array) -> Array:
     x, y = training.inputs[:GP_EXAMPLES].astype(float), training.periodic[:GP_EXAMPLES]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
@@ -40,7 +43,10 @@ def gaussian_process(training: Examples, inputs: Array) -> Array:
         tuned.fit(x[:GP_TUNING_EXAMPLES], y[:GP_TUNING_EXAMPLES])
     fitted = GaussianProcessClassifier(tuned.kernel_, optimizer=None).fit(x, y).base_estimator_
     # The latent mean alone; the variance would cost a thousand times more.
-    pull = fitted.y_train_ - fitted.pi_
+    dual_coefficients = fitted.y_train_ - fitted.pi_
     return np.concatenate(
-        [tuned.kernel_(inputs[rows], x) @ pull for rows in row_blocks(len(inputs), len(x))]
+        [
+            tuned.kernel_(inputs[rows], x) @ dual_coefficients
+            for rows in row_blocks(len(inputs), len(x))
+        ]
     )

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from circakit.errors import InputError
+from circakit.networks.learned.model import PairScorer
+from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.stats.mlp import MLP
+from circakit.tables.genes import SYMBOLS
+from circakit.timing.model import ClockModel
+from circakit.weights.files import load_model, save_model
+
+every_model = pytest.mark.parametrize("kind", [UniversalDetector, PairScorer, ClockModel])
+
+
+def saved(model, path):
+    model.save(path, {})
+    return load_model(path)
+
+
+def test_a_model_file_holds_its_mlp_and_its_origin(tmp_path):
+    mlp = MLP(((np.array([[1.0, -1]]), np.zeros(2)), (np.ones((2, 1)), np.ones(1))))
+    save_model(tmp_path / "model.npz", mlp.to_arrays("net"), ["x"], {"seed": 3})
+    arrays = load_model(tmp_path / "model.npz", ["x"])
+    assert MLP.from_arrays(arrays, "net")(np.array([[-2.0], [3]])).tolist() == [[3], [4]]
+    assert arrays["made_by"] == '{"seed": 3}'
+    np.savez(tmp_path / "later.npz", format_version=99)
+    with pytest.raises(InputError, match="format"):
+        load_model(tmp_path / "later.npz")
+
+
+@pytest.mark.parametrize("kind", [UniversalDetector, PairScorer])
+def test_every_input_of_an_mlp_has_a_name(kind, tmp_path):
+    model = kind.load()
+    assert len(set(saved(model, tmp_path / "m.npz")["inputs"])) == len(model.mlp.layers[0][0])
+
+
+def test_the_clock_names_its_genes(tmp_path):
+    assert saved(ClockModel.load(), tmp_path / "m.npz")["inputs"].tolist() == SYMBOLS
+
+
+@every_model
+@pytest.mark.parametrize("kept", [slice(None, None, -1), slice(-1)], ids=["reversed", "one fewer"])
+def test_a_model_of_other_inputs_is_refused(kind, kept, tmp_path):
+    arrays = saved(kind.load(), path := tmp_path / "m.npz")
+    kind.load(path)
+    np.savez(path, **arrays | {"inputs": arrays["inputs"][kept]})
+    with pytest.raises(InputError, match="trained on other inputs"):
+        kind.load(path)
+
+
+@every_model
+def test_a_format_1_file_without_names_opens_whole(kind, tmp_path):
+    arrays = saved(kind.load(), tmp_path / "named.npz")
+    del arrays["inputs"]
+    np.savez(tmp_path / "old.npz", **arrays | {"format_version": 1})
+    again = saved(kind.load(tmp_path / "old.npz"), tmp_path / "again.npz")
+    for key, array in arrays.items():
+        np.testing.assert_array_equal(again[key], array)
