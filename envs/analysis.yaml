@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - _openmp_mutex=4.5=20_gnu
-  - anyio=4.15.1=pyh5ded981_1
+  - _python_abi3_support=1.0=hd8ed1ab_3
   - aws-c-auth=1.0.0=h7648d90_2
   - aws-c-cal=1.0.0=hcf7459e_1
   - aws-c-common=1.0.3=hebe6cf0_0
@@ -13,8 +13,10 @@ dependencies:
   - aws-c-s3=1.0.0=hfe03eda_1
   - aws-c-sdkutils=1.0.0=ha404f16_1
   - aws-checksums=1.0.1=ha404f16_0
+  - backports.zstd=1.8.0=py312h3f22e6b_0
   - beautifulsoup4=4.15.0=pyha770c72_0
   - brotli-bin=1.2.1=h9908984_0
+  - brotli-python=1.2.1=py312he9c40d5_0
   - brotli=1.2.1=h505cf86_0
   - bzip2=1.0.8=hda65f42_10
   - c-ares=1.34.8=hebe6cf0_2
@@ -23,8 +25,10 @@ dependencies:
   - cached_property=2.0.1=pyhcf101f3_0
   - cairo=1.18.6=h3c89d7e_0
   - certifi=2026.10.18=pyhd8ed1ab_1
+  - charset-normalizer=3.5.2=h1114479_0
   - cloudpickle=3.1.2=pyhcf101f3_1
   - contourpy=1.4.0=py312h9be0db6_1
+  - cpython=3.12.15=py312hd8ed1ab_2
   - cycler=0.12.1=pyhcf101f3_2
   - et_xmlfile=2.0.0=pyhd8ed1ab_1
   - filelock=4.2.0=pyhd8ed1ab_0
@@ -39,13 +43,10 @@ dependencies:
   - freetype=2.14.3=ha770c72_2
   - fribidi=1.0.17=h7cc23a3_0
   - graphite2=1.3.15=h54a6638_1
-  - h11=0.16.0=pyhcf101f3_1
   - h2=4.4.1=pyhcf101f3_0
   - h5py=3.16.0=nompi_py312h7082e50_105
   - hdf5=2.2.0=nompi_hdbb200c_101
   - hpack=4.2.0=pyhd8ed1ab_0
-  - httpcore=1.0.9=pyh29332c3_0
-  - httpx=0.28.1=pyhd8ed1ab_0
   - hyperframe=6.1.0=pyhd8ed1ab_0
   - icu=78.3=py310h44b86e0_2
   - idna=3.20=pyh5ded981_0
@@ -120,19 +121,21 @@ dependencies:
   - platformdirs=4.13.0=pyh5ded981_0
   - pthread-stubs=0.4=h7cc23a3_1004
   - pyparsing=3.3.3=pyh5ded981_0
+  - pysocks=1.7.1=pyha55dd90_7
   - python-dateutil=2.9.0.post0=pyhe01879c_2
+  - python-gil=3.12.15=hd8ed1ab_2
   - python=3.12.15=h5f976f7_2_cpython
   - python_abi=3.12=9_cp312
   - pyyaml=6.0.3=py312h8a5da7c_1
   - qhull=2020.2=h434a139_5
   - rdata=1.1.0=pyhd8ed1ab_0
   - readline=8.3=hd6e31c0_1
+  - requests=2.34.2=pyhcf101f3_0
   - s2n=1.7.7=ha5dc4ae_0
   - scikit-learn=1.9.1=np2py312h91ec553_1
   - scipy=1.18.1=py312h106c528_1
   - setuptools=84.0.0=pyh332efcf_0
   - six=1.17.0=pyhe01879c_1
-  - sniffio=1.3.1=pyhd8ed1ab_2
   - soupsieve=3.0.3=pyhd8ed1ab_0
   - tenacity=9.2.1=pyh5ded981_0
   - threadpoolctl=3.7.0=pyhc455866_0
@@ -141,6 +144,7 @@ dependencies:
   - typing_extensions=4.16.0=pyhcf101f3_0
   - tzdata=2026c=h151e31d_0
   - unicodedata2=18.0.0=py312h5cc1888_0
+  - urllib3=2.8.0=pyhd8ed1ab_0
   - wheel=0.48.0=pyhd8ed1ab_0
   - xarray=2026.9.0=pyh5ded981_0
   - xorg-libice=1.1.2=h280c20c_0

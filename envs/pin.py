@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 ANALYSIS = [
-    *("python=3.12", "beautifulsoup4", "filelock", "h5py", "httpx", "jinja2", "matplotlib-base"),
+    *("python=3.12", "beautifulsoup4", "filelock", "h5py", "jinja2", "matplotlib-base"),
     *("networkx", "numba", "openpyxl", "pandas>=3", "platformdirs", "pyyaml", "rdata"),
-    *("scikit-learn", "scipy", "tenacity"),
+    *("requests", "scikit-learn", "scipy", "tenacity"),
 ]
 NUMERICAL = ["python=3.12", "pandas>=3", "pyyaml", "scipy"]
 ENVIRONMENTS = {

@@ -1,13 +1,17 @@
 import gzip
+import logging
+import re
+import traceback
 from hashlib import sha256
 
-import httpx
 import pytest
 
 from circakit.remote import transport
+from circakit.remote.catalog import files_of
 from circakit.remote.download import fetch, list_folder
 from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError, cache_folder
-from loopback import place
+from circakit.workflow.reach import Reach
+from loopback import CLOSED_PORT, Server, place
 
 URL = "https://data.invalid/some/file.txt"
 CONTENT = b"0123456789" * 1000
@@ -33,7 +37,7 @@ def test_a_folder_mirror_holds_decoded_names(mirror):
 
 @pytest.mark.parametrize("fault", [429, 503, "cut", "stall", PAGE, b"other bytes"])
 def test_a_passing_fault_is_retried(server, mirror, monkeypatch, fault):
-    monkeypatch.setattr(transport, "TIMEOUT", httpx.Timeout(0.3))
+    monkeypatch.setattr(transport, "READ_S", 0.3)
     place(mirror, URL, CONTENT)
     server.faults = [fault]
     assert fetch(URL, DIGEST).read_bytes() == CONTENT
@@ -101,3 +105,40 @@ def test_both_kinds_of_mirror_list_a_folder(server, mirror, monkeypatch):
     assert list_folder("https://data.invalid/some/") == ["file.txt"]
     monkeypatch.setenv("CIRCAKIT_MIRROR", str(mirror))
     assert list_folder("https://data.invalid/some/") == ["file.txt"]
+
+
+@pytest.mark.parametrize("fault", [429, 503, PAGE])
+def test_a_passing_fault_does_not_leave_a_data_set_out_of_a_run(server, mirror, fault):
+    for file in files_of("cho2012"):
+        place(mirror, file.url, CONTENT)
+    server.faults = [fault]
+    assert Reach().datasets(["cho2012"]) is None
+    assert not server.faults
+
+
+def test_a_run_learns_that_it_is_offline_without_waiting(monkeypatch):
+    monkeypatch.setattr("tenacity.nap.time.sleep", lambda s: s and pytest.fail("it waited"))
+    try:
+        raise KeyError("Snakemake asks while it handles an error of its own")
+    except KeyError:
+        assert re.match("no answer.*refused", Reach().datasets(["cho2012"]))
+
+
+def test_a_run_asks_a_silent_host_once(server, monkeypatch):
+    monkeypatch.setattr(transport, "READ_S", 0.1)
+    server.faults, reach = ["stall"] * 10, Reach()
+    assert "no reply" in reach.datasets(["cho2012"])
+    assert "no reply" in reach.datasets(["cho2012"])
+    assert len(server.requests) == 1
+
+
+def test_a_key_is_in_no_log_or_traceback(caplog, monkeypatch, mirror):
+    caplog.set_level(logging.DEBUG)
+    query = {"api_key": "hush"}
+    with Server(mirror) as server:
+        for address in (server.address, CLOSED_PORT):
+            monkeypatch.setenv("CIRCAKIT_MIRROR", address)
+            with pytest.raises(DownloadError) as error:
+                transport.read_text(URL, query)
+            assert "hush" not in caplog.text + "".join(traceback.format_exception(error.value))
+    assert "hush" in server.requests[0]

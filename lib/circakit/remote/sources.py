@@ -36,6 +36,10 @@ class UnreachableError(TransientError):
     """No answer from the host at all."""
 
 
+class StalledError(TransientError):
+    """The host took the request, and sent nothing."""
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("CIRCAKIT_CACHE") or user_cache_path("circakit")).expanduser()
 

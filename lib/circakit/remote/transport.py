@@ -1,25 +1,35 @@
-"""Opening an address, through the mirror if there is one: time-outs, retries and NCBI's rate."""
+"""Opening an address, through the mirror if there is one: time-outs, retries and NCBI's rate.
+
+Snakemake's own process imports this, so it needs nothing that Snakemake does not bring.
+"""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlencode
 
-import httpx
-from filelock import FileLock
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
+import requests
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
+from urllib3.exceptions import HTTPError, MaxRetryError
 
 from circakit import __version__
 from circakit.remote import sources
-from circakit.remote.sources import NotFoundError, TransientError, UnreachableError, cache_folder
+from circakit.remote.sources import (
+    NotFoundError,
+    StalledError,
+    TransientError,
+    UnreachableError,
+    cache_folder,
+)
 
 log = logging.getLogger(__name__)
 
-TIMEOUT = httpx.Timeout(60, connect=10)
+CONNECT_S, READ_S = 10.0, 60.0
 ATTEMPTS = 4
 FIRST_WAIT_S, LONGEST_WAIT_S = 1.0, 60.0
 CHUNK_BYTES = 1 << 16
@@ -39,19 +49,29 @@ def opened(
         with source.open("rb") as file:
             yield iter(partial(file.read, CHUNK_BYTES), b""), source.stat().st_size
         return
-    origin, client = sources.origin_of(url), _client()
     if sources.is_ncbi(url):
         _take_turn()
+    address = f"{source}?{urlencode(query)}" if query else source
     try:
-        with client.stream(
-            "GET", f"{source}?{urlencode(query)}" if query else source, timeout=TIMEOUT
+        with _session().get(
+            address, stream=True, timeout=(CONNECT_S, READ_S), verify=_certificates()
         ) as reply:
             sources.check_status(url, reply.status_code, reply.headers)
-            yield reply.iter_raw(CHUNK_BYTES), int(reply.headers.get("Content-Length", 0)) or None
-    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-        raise UnreachableError(f"no answer for {origin}: {error}.") from error
-    except httpx.HTTPError as error:
-        raise TransientError(f"{origin} broke off: {type(error).__name__}.") from error
+            size = int(reply.headers.get("Content-Length", 0)) or None
+            yield reply.raw.stream(CHUNK_BYTES, decode_content=False), size
+    except (requests.RequestException, HTTPError) as error:
+        # The client's own message holds the whole address, with any key or password.
+        raise _failure(sources.origin_of(url), error) from None
+
+
+def probe(url: str) -> None:
+    """Raise DownloadError unless the file starts to arrive. A silent host gets only one try."""
+
+    def start() -> None:
+        with opened(url) as (chunks, _):
+            sources.refuse_web_page(url, next(chunks, b""))
+
+    with_retries(start, but_not=(UnreachableError, StalledError))
 
 
 def read_text(url: str, query: Mapping[str, object] | None = None) -> str:
@@ -59,14 +79,16 @@ def read_text(url: str, query: Mapping[str, object] | None = None) -> str:
         return b"".join(chunks).decode(errors="replace")
 
 
-def with_retries(action: Callable[[], T]) -> T:
+def with_retries(action: Callable[[], T], but_not: tuple[type[Exception], ...] = ()) -> T:
     def wait(state: RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None
         back_off = FIRST_WAIT_S * 2 ** (state.attempt_number - 1)
         return min(max(back_off, getattr(error, "retry_after_s", 0)), LONGEST_WAIT_S)
 
     return Retrying(
-        retry=retry_if_exception_type(TransientError),
+        retry=retry_if_exception(
+            lambda error: isinstance(error, TransientError) and not isinstance(error, but_not)
+        ),
         stop=stop_after_attempt(ATTEMPTS),
         wait=wait,
         before_sleep=lambda state: log.warning("Trying again in %g s.", state.upcoming_sleep),
@@ -75,16 +97,42 @@ def with_retries(action: Callable[[], T]) -> T:
 
 
 @cache
-def _client() -> httpx.Client:
-    # httpx logs every address, and NCBI takes its key in the address.
-    logging.getLogger("httpx").addFilter(lambda record: "api_key=" not in record.getMessage())
+def _session() -> requests.Session:
+    # urllib3 logs every address, and NCBI takes its key in the address.
+    for name in ("urllib3.connection", "urllib3.connectionpool"):
+        logging.getLogger(name).addFilter(lambda record: "api_key=" not in record.getMessage())
+    session = requests.Session()
     # With compression on, a server may unpack a .gz file, which would change its checksum.
-    headers = {"User-Agent": f"circakit/{__version__}", "Accept-Encoding": "identity"}
-    return httpx.Client(headers=headers, follow_redirects=True)
+    session.headers.update({"User-Agent": f"circakit/{__version__}", "Accept-Encoding": "identity"})
+    return session
+
+
+def _certificates() -> str | bool:
+    """OpenSSL's variables come first. Without them, requests reads its own, then takes certifi."""
+    path = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
+    return path or True
+
+
+def _failure(origin: str, error: Exception) -> TransientError:
+    if isinstance(error, requests.ReadTimeout):
+        return StalledError(f"{origin} gave no reply in {READ_S:g} s.")
+    if error.args and isinstance(error.args[0], MaxRetryError):
+        reason = error.args[0].reason
+        cause = getattr(reason, "__cause__", None) or reason
+        return UnreachableError(f"no answer for {origin}: {cause}.")
+    return TransientError(f"{origin} broke off: {type(error).__name__}.")
 
 
 def _take_turn() -> None:
     """Jobs that share the cache wait in one queue. Sleeping in the lock needs no shared clock."""
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    with FileLock(cache_folder() / "ncbi.lock"):
+    with _queue():
         time.sleep(sources.NCBI_SPACING_S)
+
+
+def _queue() -> AbstractContextManager[object]:
+    try:
+        from filelock import FileLock
+    except ImportError:
+        return nullcontext()  # A launcher with only Snakemake, which asks before its jobs start.
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    return FileLock(cache_folder() / "ncbi.lock")

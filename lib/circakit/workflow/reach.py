@@ -1,21 +1,23 @@
 """Which real data a run can have, found before the run starts.
 
-This runs in Snakemake's own process, which has requests but may have nothing of circakit's.
+This runs in Snakemake's own process, which may have only what Snakemake brings.
 """
 
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path
 from urllib.parse import urlsplit
 
-import requests
-
-from circakit.remote import sources
+from circakit.remote import sources, transport
 from circakit.remote.catalog import files_of
 from circakit.remote.geo import addresses
-from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError, cached_path
+from circakit.remote.sources import (
+    DownloadError,
+    NotFoundError,
+    StalledError,
+    UnreachableError,
+    cached_path,
+)
 
 CURE = (
     "To get them, connect to the internet, or set CIRCAKIT_MIRROR to a copy of the data (and "
@@ -27,7 +29,7 @@ class Reach:
     """Each method returns what is in the way, or None. A silent host is asked only once."""
 
     def __init__(self) -> None:
-        self._silent_hosts: dict[str, UnreachableError] = {}
+        self._silent_hosts: dict[str, DownloadError] = {}
 
     def datasets(self, names: Iterable[str]) -> str | None:
         return self._obstacle([file.url] for name in names for file in files_of(name))
@@ -68,27 +70,10 @@ class Reach:
         if host in self._silent_hosts:
             raise self._silent_hosts[host]
         try:
-            _try_start(url)
-        except UnreachableError as error:
+            transport.probe(url)
+        except (UnreachableError, StalledError) as error:
             self._silent_hosts[host] = error
             raise
-
-
-def _try_start(url: str) -> None:
-    """Raise DownloadError unless the file starts to arrive."""
-    source = sources.source_of(url)
-    if isinstance(source, Path):
-        if not source.is_file():
-            raise NotFoundError(f"{url} is not in the mirror.")
-        return
-    time.sleep(sources.NCBI_SPACING_S * sources.is_ncbi(url))
-    try:
-        with requests.get(source, stream=True, timeout=(10, 60)) as reply:
-            sources.check_status(url, reply.status_code, reply.headers)
-            sources.refuse_web_page(url, next(reply.iter_content(1024), b""))
-    except requests.RequestException as error:
-        reason = type(error).__name__
-        raise UnreachableError(f"no answer for {sources.origin_of(url)}: {reason}.") from error
 
 
 def probe_maps_digest(platforms: Iterable[str]) -> str:
