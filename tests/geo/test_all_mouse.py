@@ -1,6 +1,8 @@
 import logging
+import runpy
 import subprocess
 import sys
+from hashlib import sha256
 
 import h5py
 import numpy as np
@@ -8,6 +10,7 @@ import pandas as pd
 import pytest
 
 from circakit import InputError, clock, geo
+from circakit.api import geo_survey
 from circakit.api.geo import each_series, make_stamper
 from circakit.remote.geo import addresses, listing
 from circakit.remote.sources import DownloadError, cache_folder
@@ -137,3 +140,15 @@ def test_a_real_archs4_file(shared):
     result = geo("GSE100428", archs4=shared / "geo-samples/archs4/mouse_matrix_v9_100x100.h5")
     assert len(result) >= 2
     assert set(result.status) <= {"single_cell", "too_few_genes"}
+
+
+def test_stamps_stored_by_the_first_release_are_found_after_a_version_bump(monkeypatch):
+    monkeypatch.setattr("circakit.__version__", "9.9.9")
+    survey = runpy.run_path(geo_survey.__file__)["survey"]
+    stamper = make_stamper(None, None, None, keep=False)
+    folder = sha256(b"0.1.0" + stamper.model.digest()).hexdigest()[:16]
+    stored = cache_folder() / "stamps" / folder / "GSE9nnn/GSE9202.csv"
+    stored.parent.mkdir(parents=True)
+    stored.write_text("series,status,time_h\nGSE9202,ok,7.25\n")
+    (rows,) = survey(["GSE9202"], stamper)
+    assert list(rows.time_h) == [7.25]

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from circakit import __version__
 from circakit.api.geo_series import COLUMNS, Stamper
 from circakit.files import replacing
 from circakit.progress import steps
@@ -15,6 +14,8 @@ from circakit.remote.sources import cache_folder
 
 log = logging.getLogger(__name__)
 
+# The last release that changed a series' rows. Changing it sets aside every stored stamp.
+STAMPING = b"0.1.0"
 # These say nothing lasting about a series, so the next run tries again.
 UNSETTLED = ("download_failed", "not_found", "unreadable")
 TYPES = (
@@ -42,7 +43,7 @@ def survey(accessions: Sequence[str], stamper: Stamper) -> Iterator[pd.DataFrame
 
 
 def _digest(stamper: Stamper) -> str:
-    digest = sha256(__version__.encode() + stamper.model.digest())
+    digest = sha256(STAMPING + stamper.model.digest())
     files: list[Path] = sorted(stamper.probe_maps.glob("GPL*.tsv.gz")) if stamper.probe_maps else []
     for path in files + ([stamper.archs4.path] if stamper.archs4 else []):
         digest.update(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}".encode())
