@@ -7,7 +7,7 @@ UV := $(BIN)/uv --system-certs
 .PHONY: demo test deployments lint format ship setup pins
 
 demo: $(INSTALLED)
-	$(BIN)/snakemake --cores $(CORES) --config scale=demo
+	@$(BIN)/snakemake --cores $(CORES) --config scale=demo
 
 test: lint
 	$(BIN)/pytest

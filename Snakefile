@@ -1,4 +1,11 @@
 # circakit: BIO_CYCLE, BIO_CLOCK and AFGC, from simulation and download to tables and figures.
+# The rules here report on the stages (scripts/report/). A default target cannot be in rules/.
+#
+# Inputs:  every result in rules/contents.yaml; for verify, a reference run
+# Outputs: index.html, config.yaml, run.yaml, costs.tsv, tables/versus_papers.tsv, verification.tsv
+# Targets: all, studies, verify
+#
+# Here and in rules/, these paths are under results/<scale>/.
 
 from snakemake.utils import min_version
 
@@ -52,7 +59,7 @@ rule all:
     params:
         code=code("report/index"),
         contents=lambda _: contents(),
-        left_out=lambda _: left_out(),
+        left_out=lambda _: left_out_of_contents(),
         config=CONFIG,
     script:
         "scripts/report/index.py"

@@ -1,4 +1,8 @@
 # Outside the default target: `snakemake --cores N all_mouse` stamps all of mouse GEO.
+#
+# Inputs:  GEO's mouse series, models/clock.npz (training)
+# Outputs: all_mouse/geo_times.tsv.gz, all_mouse/geo_stated_times.tsv
+# Target:  all_mouse
 
 
 rule list_mouse_series:

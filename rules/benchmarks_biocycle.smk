@@ -1,4 +1,15 @@
 # Stage 4, for BIO_CYCLE. The networks against their baselines, with the t-test over 10 splits.
+#
+# Inputs:  work/signals/ (synthetic), models/biocycle_*.npz (training)
+#          work/downloads/ (real_data)
+# Outputs: work/fits/, tables/biocycle_*.tsv, figures/biocycle_*.png, figures/signals_real.png
+# Target:  benchmarks_biocycle
+
+
+rule benchmarks_biocycle:
+    """Make the BIO_CYCLE paper's tables and figures."""
+    input:
+        stage("4. Benchmarks: BIO_CYCLE"),
 
 
 rule fit_baselines:

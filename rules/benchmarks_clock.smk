@@ -1,4 +1,15 @@
 # Stage 4, for time stamps. BIO_CLOCK, our clock and simpler learners, on held-out samples.
+#
+# Inputs:  work/profiles/ (real_data), work/predictions/{circakit,bioclock}.tsv (training)
+# Outputs: tables/bioclock_error.tsv, tables/clock_{left_out,by_study,intervals,conditions}.tsv
+#          figures/clock_predictions.png
+# Target:  benchmarks_clock
+
+
+rule benchmarks_clock:
+    """Measure every clock on held-out samples."""
+    input:
+        stage("4. Benchmarks: time stamps"),
 
 
 rule fit_clock_baselines:

@@ -1,4 +1,15 @@
 # Stage 4, for our own detector. Its accuracy and calibration, beside every other method's.
+#
+# Inputs:  work/signals/ (synthetic), models/detector.npz, models/biocycle_*.npz (training)
+#          work/fits/ (benchmarks_biocycle), work/downloads/ (real_data)
+# Outputs: tables/detector_*.tsv, tables/{sample_checks,compare_simulated}.tsv
+# Target:  benchmarks_detector
+
+
+rule benchmarks_detector:
+    """Measure `detect`, its sample checks, and `compare`."""
+    input:
+        stage("4. Benchmarks: circakit detect"),
 
 
 rule measure_detector:

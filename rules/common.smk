@@ -4,11 +4,11 @@ import atexit
 import os
 import sys
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
 import yaml
 from snakemake.exceptions import WorkflowError
+from snakemake.logging import logger
 
 ROOT = Path(str(workflow.current_basedir)).resolve().parent
 if (LIBRARY := ROOT / "lib").is_dir():
@@ -20,12 +20,14 @@ else:
     LIBRARY = ROOT.parents[1]  # The workflow is inside an installed package.
 
 # A launcher may have only Snakemake, so these modules import nothing that it does not bring.
-from circakit.remote.catalog import files_of
 from circakit.errors import InputError
+from circakit.remote.catalog import files_of
+from circakit.workflow.console import shorten
 from circakit.workflow.fingerprint import fingerprint
 from circakit.workflow.reach import CURE
 from circakit.workflow.reach import Reach
 from circakit.workflow.reach import probe_maps_digest
+from circakit.workflow.reachable import Library
 from circakit.workflow.settings import checked
 
 try:
@@ -60,6 +62,14 @@ WORK = f"{OUT}/work"
 LOGS = f"{OUT}/logs"
 TIMINGS = f"{OUT}/benchmarks"
 
+SOURCE = Library(LIBRARY / "circakit")
+REACH = Reach()
+LEFT_OUT = {}  # The reason for each result that this run's targets want, and cannot have.
+
+shown = workflow.output_settings
+if workflow.is_main_process and not (shown.dryrun or shown.verbose or shown.printshellcmds):
+    shorten(logger.handlers, Path(OUT), shown.show_failed_logs)
+
 
 wildcard_constraints:
     source="form|gauss|arser|jtk",
@@ -88,13 +98,20 @@ def real_network(source):
 
 
 def code(script):
-    """As a parameter, this reruns a rule when the library code behind its script changes."""
-    return lambda _: fingerprint(ROOT / "scripts" / f"{script}.py", LIBRARY)
+    """As a parameter, this reruns a rule when the logic or the data behind its script changes."""
 
+    @cache
+    def hashed():
+        # A rule that makes a model, or is given this run's, does not read the shipped one.
+        user = next(each for each in workflow.rules if each.params.get("code") is parameter)
+        own = [Path(file).name for file in [*user.input, *user.output] if not callable(file)]
+        own = [name for name in own if name.endswith(".npz")]
+        return fingerprint(ROOT / "scripts" / f"{script}.py", SOURCE, unread=own)
 
-def shipped(model):
-    """As a parameter, this reruns a rule when a shipped model changes."""
-    return sha256((LIBRARY / "circakit/weights" / model).read_bytes()).hexdigest()[:16]
+    def parameter(_):
+        return hashed()
+
+    return parameter
 
 
 def study_files(wildcards):
@@ -126,41 +143,64 @@ def study_results(_):
 
 
 @cache
-def obstacles():
-    """Why each of the analyses in contents.yaml that need real data cannot be made, if so."""
+def obstacle(analysis):
+    """Why an analysis that contents.yaml marks as needing real data cannot be made, if so."""
     if CONFIG["real_data"] == "off":
-        return dict.fromkeys(
-            (item["needs"] for item in CONTENTS if "needs" in item), "real_data is off."
-        )
-    reach = Reach()
-    reasons = {"liver": reach.datasets(LIVER_DATASETS)}
-    reasons["labelled"] = reach.datasets([*REAL_SETS, *LABEL_DATASETS, "hughes2009"])
-    reasons["compared"] = reach.datasets(COMPARED_DATASETS)
-    reasons["slices"] = reach.datasets(["abel2016"])
-    reasons["clock"] = reach.datasets(CONFIG["clock_datasets"])
-    reasons["geo"] = reasons["clock"] or reach.series(CONFIG["geo_series"])
-    found = {analysis: reason for analysis, reason in reasons.items() if reason}
-    if found and CONFIG["real_data"] == "required":
-        raise WorkflowError(f"real_data is required, but {next(iter(found.values()))} {CURE}")
-    return found
+        return "real_data is off."
+    datasets = {
+        "liver": LIVER_DATASETS,
+        "labelled": [*REAL_SETS, *LABEL_DATASETS, "hughes2009"],
+        "compared": COMPARED_DATASETS,
+        "slices": ["abel2016"],
+        "clock": CONFIG["clock_datasets"],
+    }
+    if analysis == "geo":
+        reason = obstacle("clock") or REACH.series(CONFIG["geo_series"])
+    else:
+        reason = REACH.datasets(datasets[analysis])
+    if reason and CONFIG["real_data"] == "required":
+        raise WorkflowError(f"real_data is required, but {reason} {CURE}")
+    return reason
 
 
-@cache
-def left_out():
+def within_reach(items):
+    """Those of these results that can be made. The others are named when the run ends."""
+    for item in items:
+        if "needs" in item and (reason := obstacle(item["needs"])):
+            LEFT_OUT[item["file"]] = reason
+    return [item for item in items if item["file"] not in LEFT_OUT]
+
+
+def left_out(files):
     lines = []
-    for reason in dict.fromkeys(obstacles().values()):
-        files = [item["file"] for item in CONTENTS if obstacles().get(item.get("needs")) == reason]
-        lines += [f"Left out, for want of real data: {', '.join(files)}.", f"Why: {reason}"]
-    if lines:
-        lines.append(CURE)
-        # Snakemake's onsuccess is skipped when there is nothing to do, and is not the last to print.
-        atexit.register(print, "", *lines, sep="\n", file=sys.stderr)
-    return lines
+    for reason in dict.fromkeys(LEFT_OUT[file] for file in files):
+        named = ", ".join(file for file in files if LEFT_OUT[file] == reason)
+        lines += [f"Left out, for want of real data: {named}.", f"Why: {reason}"]
+    return lines and [*lines, CURE]
+
+
+@atexit.register
+def say_what_was_left_out():
+    """Snakemake's onsuccess is skipped when there is nothing to do, and is not the last to print."""
+    if LEFT_OUT:
+        print("", *left_out(LEFT_OUT), sep="\n", file=sys.stderr)
 
 
 def contents():
-    left_out()
-    return [item for item in CONTENTS if item.get("needs") not in obstacles()]
+    return within_reach(CONTENTS)
+
+
+def left_out_of_contents():
+    made = contents()
+    return left_out([item["file"] for item in CONTENTS if item not in made])
+
+
+def stage(title, *others):
+    """The input of a stage's target: its results in contents.yaml, and any others of that form."""
+    items = [item for item in CONTENTS if item["stage"] == title]
+    if not items:
+        raise WorkflowError(f"contents.yaml has no stage {title!r}.")
+    return lambda _: [f"{OUT}/{item['file']}" for item in within_reach([*items, *others])]
 
 
 def reported(item):

@@ -1,4 +1,16 @@
 # Stage 6. AFGC, LASSO AFGC and the learned method, against the true networks.
+#
+# Inputs:  work/recordings/ (simulation), models/pairs.npz (training)
+#          work/downloads/abel2016.tsv (real_data)
+# Outputs: tables/{afgc_*,learned_networks,scn_slices}.tsv
+#          figures/{afgc_roc,afgc_sweeps,scn_slices}.png
+# Target:  networks
+
+
+rule networks:
+    """Measure every method of network inference."""
+    input:
+        stage("6. Network inference"),
 
 
 rule infer_network:

@@ -1,4 +1,15 @@
 # Stage 5. Real data: downloads, rhythmic genes, and time stamps for GEO series.
+#
+# Inputs:  the data sets and GEO series of the config, models/{detector,clock}.npz (training)
+# Outputs: work/downloads/, work/profiles/, comparisons/
+#          tables/{liver_*,compare_real,geo_*}.tsv, figures/{liver_rhythms,compare_*,geo_times}.png
+# Target:  real_data
+
+
+rule real_data:
+    """Find rhythms and their changes in real studies, and stamp the GEO series."""
+    input:
+        stage("5. Real data"),
 
 
 rule download_dataset:

@@ -1,4 +1,16 @@
 # Stage 2. Gillespie simulation of coupled Leloup-Goldbeter cells.
+#
+# Inputs:  none but the config
+# Outputs: work/recordings/, work/pair_examples/ (for training; deleted after it)
+#          tables/simulations.tsv, tables/simulation_engines.tsv
+#          figures/{cell_traces,network_diagrams,afgc_diagnostics}.png
+# Target:  simulation
+
+
+rule simulation:
+    """Simulate and describe the networks, and check one engine against the other."""
+    input:
+        stage("2. Simulated cells"),
 
 
 rule simulate_network:

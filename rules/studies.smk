@@ -1,4 +1,8 @@
 # The user's own studies, with the shipped detector. They need nothing from the papers' stages.
+#
+# Inputs:  the table and sample sheet of each of the config's studies
+# Outputs: studies/<study>/rhythms.{tsv,html}, and changes.{tsv,html} if it has several conditions
+# Target:  studies (in the Snakefile, since it can be the default)
 
 
 checkpoint detect_study:
@@ -22,7 +26,6 @@ checkpoint detect_study:
         code=code("studies/analyse_study"),
         command="detect",
         options=detection_options,
-        model=shipped("detector.npz"),
     script:
         "../scripts/studies/analyse_study.py"
 

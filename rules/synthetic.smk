@@ -1,4 +1,16 @@
 # Stage 1. BioCycle_Synth: labelled signals from formulas and from Gaussian processes.
+#
+# Inputs:  none but the config
+# Outputs: work/examples/, work/detector_examples/ (for training; deleted after it)
+#          work/signals/ (the test sets)
+#          tables/synthetic_signals.tsv, figures/signals_{form,gauss}.png
+# Target:  synthetic
+
+
+rule synthetic:
+    """Draw, count and show the synthetic test sets."""
+    input:
+        stage("1. Synthetic signals"),
 
 
 rule training_examples:

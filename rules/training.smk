@@ -1,4 +1,30 @@
 # Stage 3. Training: the papers' networks, and the three models that circakit ships.
+#
+# Inputs:  work/examples/, work/detector_examples/ (synthetic)
+#          work/pair_examples/ (simulation), work/profiles/ (real_data)
+# Outputs: models/{detector,clock,pairs}.npz, models/biocycle_*.npz
+#          work/predictions/{circakit,bioclock}.tsv, figures/learning_curves.png
+#          tables/{learning_rates,clock_candidates}.tsv
+#          tables/bioclock_{architectures,tissues,panels}.tsv
+# Target:  training
+
+
+rule training:
+    """Train the three models, BIO_CLOCK, and BIO_CYCLE for the design of each test set."""
+    input:
+        stage(
+            "3. Training",
+            {"file": "models/detector.npz"},
+            {"file": "models/pairs.npz"},
+            {"file": "models/clock.npz", "needs": "clock"},
+            {"file": "work/predictions/bioclock.tsv", "needs": "clock"},
+            {"file": "tables/bioclock_tissues.tsv", "needs": "clock"},
+        ),
+        expand(
+            f"{MODELS}/biocycle_{{source}}_{{design}}.npz",
+            source=["form", "gauss"],
+            design=sorted({name.partition("_")[2] for name in BIOCYCLE["test_sets"]}),
+        ),
 
 
 rule train_biocycle:

@@ -1,3 +1,5 @@
-# Snakemake applies this profile to every run of the workflow.
+# Snakemake applies this profile to every run of the workflow, beside any other.
 rerun-incomplete: true
-show-failed-logs: true
+# Without `code`, which reruns a rule whenever its script is saved. Each rule's own `code`
+# parameter follows the script's logic, and the library's.
+rerun-triggers: [input, mtime, params, software-env]

@@ -21,11 +21,19 @@ class Checkout:
             shutil.copy(ROOT / name, folder)
         shutil.copy(Path(__file__).with_name("tiny.yaml"), folder)
 
-    def snakemake(self, *arguments):
-        command = [sys.executable, "-m", "snakemake", "--cores", "2", "--configfile", "tiny.yaml"]
+    def snakemake(self, *arguments, folder=None):
+        command = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            "--cores",
+            "2",
+            "--configfile",
+            self.folder / "tiny.yaml",
+        ]
         return subprocess.run(
-            [*command, "--show-failed-logs", *arguments],
-            cwd=self.folder,
+            [*command, *arguments],
+            cwd=folder or self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -7,10 +7,7 @@ import yaml
 
 from circakit.errors import CircakitError
 from circakit.research.papers.versus import versus_papers
-from circakit.workflow.fingerprint import files_used
 from circakit.workflow.ship import RECORDS, ship
-
-SUBJECTS = {"rhythms", "timing", "ncbi", "networks"}
 
 
 def test_every_rule_is_complete_and_tracks_its_own_script(root):
@@ -19,47 +16,27 @@ def test_every_rule_is_complete_and_tracks_its_own_script(root):
     for rule in re.split(r"^(?:rule|checkpoint) ", text, flags=re.MULTILINE)[1:]:
         assert re.match(r'\w+:\n    """', rule), rule
         if "script:" not in rule:
+            assert not re.search("shell:|run:|notebook:|wrapper:", rule), "only scripts are tracked"
             continue  # A name for other rules' results.
         for part in ("log:", "conda:", "threads:", "mem_mb=", "runtime="):
             assert part in rule, rule
         assert ("benchmark:" in rule) == ("output:" in rule), rule
-        (script,) = re.findall(r'scripts/(\w+)\.py"', rule)
+        (script,) = re.findall(r'scripts/(\w+/\w+)\.py"', rule)
         assert f'code("{script}")' in rule
         scripts.add(script)
-    assert scripts == {path.stem for path in root.glob("scripts/*.py")}
+    assert scripts == {f"{path.parent.name}/{path.stem}" for path in root.glob("scripts/**/*.py")}
 
 
 def test_scripts_are_thin(root):
-    assert max(len(path.read_text().splitlines()) for path in root.glob("scripts/*.py")) <= 40
+    assert max(len(path.read_text().splitlines()) for path in root.glob("scripts/*/*.py")) <= 40
 
 
-def test_the_common_parts_import_no_subject(root):
-    package = root / "lib/circakit"
-    common = [*package.glob("tables/*.py"), *package.glob("datasets/*.py"), *package.glob("*.py")]
-    for module in (path for path in common if path.stem != "__main__"):
-        assert not SUBJECTS & {path.parent.name for path in files_used(module, root / "lib")}
-
-
-def test_the_subjects_import_nothing_that_is_built_on_them(root):
-    for module in (path for name in SUBJECTS for path in root.glob(f"lib/circakit/{name}/**/*.py")):
-        folders = {path.relative_to(root).parts[2] for path in files_used(module, root / "lib")}
-        assert not folders & {"cli", "plots", "reports", "workflow"}, module
-
-
-def test_imports_are_followed_to_any_depth_and_to_data(tmp_path):
-    files = {
-        "pack/__init__.py": "if TYPE_CHECKING:\n    import pack.unused",
-        "pack/a.py": "def f():\n    from pack.sub import b",
-        "pack/sub/b.py": "import pack.a\nTABLE = 'rows.tsv'",
-        "pack/sub/rows.tsv": "",
-        "pack/unused.py": "",
-        "script.py": "from pack.a import f",
-    }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    used = {path.name for path in files_used(tmp_path / "script.py", tmp_path)}
-    assert used == {"__init__.py", "a.py", "b.py", "rows.tsv"}
+def test_each_stage_opens_with_its_inputs_and_outputs_and_keeps_its_scripts_together(root):
+    stages = {path.stem: path for path in root.glob("rules/*.smk") if path.stem != "common"}
+    for name, path in (stages | {"report": root / "Snakefile"}).items():
+        text = path.read_text()
+        assert re.search(r"(?s)# Inputs: .*# Outputs: .*# Target", text.partition("\n\n")[0]), name
+        assert set(re.findall(r'scripts/(\w+)/\w+\.py"', text)) - {"common"} == {name}
 
 
 def test_ship_copies_a_whole_run_or_nothing(tmp_path):

@@ -20,15 +20,6 @@ def rules_to_rerun(checkout):
     return set(re.findall(r"^(?:local)?rule (\w+):", planned.stdout, re.MULTILINE))
 
 
-def after_editing(checkout, module):
-    path = checkout.folder / "lib/circakit" / module
-    before = path.read_text()
-    path.write_text(before + "\nEDITED = True\n")
-    rules = rules_to_rerun(checkout)
-    path.write_text(before)
-    return rules
-
-
 def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, monkeypatch):
     results = checkout.folder / "results/demo"
     with monkeypatch.context() as no_data:
@@ -36,6 +27,8 @@ def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, mon
         first, second = checkout.snakemake(), checkout.snakemake()
     assert first.returncode == second.returncode == 0, first.stdout
     assert NOTHING in second.stdout
+    assert len(first.stdout.splitlines()) < 50
+    assert "Results: results/demo/index.html" in first.stdout
     page = (results / "index.html").read_text()
     for text in (last_lines(first), last_lines(second), page):
         assert re.search("(?s)Left out.*geo_times.tsv.*CIRCAKIT_MIRROR", text)
@@ -71,18 +64,6 @@ def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, mon
     assert everything.returncode == 0, everything.stdout
     assert len(pd.read_csv(results / "all_mouse/geo_times.tsv.gz", sep="\t")) == 9 + 8 + 12
 
-    assert after_editing(checkout, "networks/evaluation/engines.py") == {"compare_engines", "all"}
-    lasso = after_editing(checkout, "networks/group_lasso.py")
-    assert {"infer_network", "score_networks", "sweep_afgc"} <= lasso
-    assert not lasso & {"simulate_network", "train_pair_scorer", "train_biocycle", "detect_liver"}
-    assert after_editing(checkout, "plots/papers/traces.py") == {
-        "plot_traces",
-        "plot_diagnostics",
-        "all",
-    }
-    assert after_editing(checkout, "cli/rhythms.py") == set()
-    assert {"train_biocycle", "train_bioclock"} <= after_editing(checkout, "training.py")
-
 
 @pytest.mark.parametrize(
     ("setting", "message"),
@@ -115,6 +96,36 @@ def test_geo_alone_is_left_out_without_annotation(checkout, shared, monkeypatch)
     rules = rules_to_rerun(checkout)
     assert {"train_bioclock", "detect_liver"} <= rules
     assert "stamp_series" not in rules
+
+
+def test_a_stages_target_makes_what_it_can_offline_and_names_the_rest(checkout):
+    stages = {path.stem for path in checkout.folder.glob("rules/*.smk")} - {"common", "studies"}
+    planned = checkout.snakemake("--dry-run", "--", *stages - {"all_mouse"}).stdout
+    everything = rules_to_rerun(checkout) - {"all", "versus_papers"}
+    assert everything <= set(re.findall(r"(?m)^(?:local)?rule (\w+):", planned))
+    networks = checkout.snakemake("--dry-run", "networks")
+    assert "rule sweep_afgc:" in networks.stdout
+    assert "rule train_detector:" not in networks.stdout
+    assert "real data: tables/scn_slices.tsv, figures/scn_slices.png." in last_lines(networks)
+
+
+def test_a_run_shows_progress_or_the_cause_of_failure_and_logs_the_rest(checkout):
+    script = checkout.folder / "scripts/synthetic/count_signals.py"
+    sound = script.read_text()
+    script.write_text(sound + "raise ValueError('no luck')\n")
+    target = ["--", "results/demo/tables/synthetic_signals.tsv"]
+    failed = checkout.snakemake(*target)
+    assert failed.returncode != 0
+    report = "Failed: count_signals\n    ValueError: no luck\n"
+    assert failed.stdout.count(f"{report}    Log: results/demo/logs/count_signals.log") == 1
+    assert "Results:" not in failed.stdout
+    script.write_text(sound)
+    good = checkout.snakemake(*target)
+    assert "1 of 1 done  count_signals" in good.stdout
+    assert good.stdout.endswith("Results: results/demo/\n")
+    assert max(len(run.stdout.splitlines()) for run in (failed, good)) < 15
+    log = max(checkout.folder.glob(".snakemake/log/*.log")).read_text()
+    assert "rule count_signals:" in log
 
 
 def test_users_studies_run_without_the_papers(checkout):

@@ -46,4 +46,5 @@ def propensities(**terms: object) -> list[str]:
 def propensity_function() -> Any:
     """The same formulas as a function of (M, Pc, Pn, gap, light, coupling, V)."""
     names = (*SPECIES, "gap", "light", "coupling", "V")
-    return eval(f"lambda {', '.join(names)}: ({', '.join(propensities(**{n: n for n in names}))})")
+    formulas = ", ".join(propensities(**{name: name for name in names}))
+    return eval(f"lambda {', '.join(names)}: ({formulas})", {"__name__": __name__})

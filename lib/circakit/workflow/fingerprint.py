@@ -1,58 +1,64 @@
-"""A hash of the library code that a script uses. Snakemake itself does not follow imports."""
+"""A hash of all that a script can run or read in the library. Snakemake follows no imports."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from functools import cache
 from hashlib import sha256
+from itertools import groupby
 from pathlib import Path
 
+import yaml
 
-def fingerprint(script: Path, library: Path) -> str:
-    """`library` is the folder that holds the circakit package."""
-    digest = sha256(script.read_bytes())
-    for path in sorted(files_used(script, library)):
-        digest.update(path.relative_to(library).as_posix().encode() + path.read_bytes())
-    return digest.hexdigest()[:16]
+from circakit.workflow.reachable import Library
+from circakit.workflow.statements import Statement
 
 
-def files_used(script: Path, library: Path) -> set[Path]:
-    """Modules imported at any depth, and the data files that they name beside themselves."""
-    used: set[Path] = set()
-    waiting = set(_named_by(script, library))
+def fingerprint(script: Path, library: Library, unread: Collection[str] = ()) -> str:
+    """`unread` names data files that the code mentions, but is known not to open."""
+    statements = library.reachable(script)
+    lines = list(_code(statements))
+    for path in sorted(_data_files(statements, library)):
+        if path.name not in unread:
+            name = path.relative_to(library.package).as_posix()
+            lines.append(f"{name} {_digest(path.read_bytes(), path.suffix)}")
+    return sha256("\n".join(lines).encode()).hexdigest()[:16]
+
+
+def _code(statements: set[Statement]) -> Iterator[str]:
+    """In the order of the source, except among neighbouring imports, which a formatter sorts."""
+    ordered = sorted(statements, key=lambda each: (each.module.name, each.position))
+    runs = groupby(
+        ordered, lambda each: (each.module.name, isinstance(each.node, ast.Import | ast.ImportFrom))
+    )
+    for (module, imports), run in runs:
+        texts = [f"{module} {each.text}" for each in run]
+        yield from sorted(texts) if imports else texts
+
+
+def _data_files(statements: set[Statement], library: Library) -> set[Path]:
+    """Those that the code or its templates name, and those whose names it may build or match."""
+    data = [path for path in library.files if path.suffix != ".py"]
+    strings = {text.rpartition("/")[2] for each in statements for text in each.strings}
+    endings = {text.lstrip("*") for text in strings if re.fullmatch(r"\*?\.\w+", text)}
+    beside = {each.module.path.parent for each in statements if "__file__" in each.names}
+    waiting = [
+        path
+        for path in data
+        if path.name in strings
+        or (path.suffix in endings and (path.parent in beside or path.parent.name in strings))
+    ]
+    found = set()
     while waiting:
-        used.add(path := waiting.pop())
-        if path.suffix == ".py":
-            waiting |= _named_by(path, library) - used
-    return used
+        found.add(path := waiting.pop())
+        if path.suffix == ".jinja":
+            template = path.read_text(encoding="utf-8")
+            waiting += [each for each in data if each.name in template and each not in found]
+    return found
 
 
 @cache
-def _named_by(module: Path, library: Path) -> frozenset[Path]:
-    beside = {path.name: path for path in module.parent.iterdir() if path.suffix != ".py"}
-    paths = []
-    for node in _running_nodes(ast.parse(module.read_bytes())):
-        if isinstance(node, ast.Import):
-            paths += [path for alias in node.names for path in _module_files(alias.name, library)]
-        elif isinstance(node, ast.ImportFrom):
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-            paths += [path for name in names for path in _module_files(name, library)]
-        elif (
-            isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value in beside
-        ):
-            paths.append(beside[node.value])
-    return frozenset(path for path in paths if path.is_file() and path.is_relative_to(library))
-
-
-def _running_nodes(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            yield from _running_nodes(child)
-
-
-def _module_files(name: str, library: Path) -> Iterator[Path]:
-    """Importing a.b.c runs a, then a.b, then a.b.c."""
-    folder = library
-    for part in name.split("."):
-        folder /= part
-        yield from (folder.with_suffix(".py"), folder / "__init__.py")
+def _digest(content: bytes, suffix: str) -> str:
+    if suffix == ".yaml":
+        content = ascii(yaml.safe_load(content)).encode()  # Without its comments.
+    return sha256(content).hexdigest()

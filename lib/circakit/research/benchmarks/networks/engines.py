@@ -41,8 +41,8 @@ def engine_table(runs: int, rng: np.random.Generator) -> pd.DataFrame:
             max(10, runs * VOLUMES[0] // volume),
         )
         ours, theirs = (
-            _statistics(engine.run(tissue, times, count, rng).counts / volume, times)
-            for engine in (direct, gillespy)
+            _statistics(run(tissue, times, count, rng).counts / volume, times)
+            for run in (direct.run, gillespy.run)
         )
         for name in ours:
             row = {"volume": volume, "runs": count, "statistic": name}
