@@ -116,7 +116,9 @@ def code(script):
 
 def study_files(wildcards):
     study = CONFIG["studies"][wildcards.study]
-    return {kind: os.path.expanduser(study[kind]) for kind in ("table", "sheet") if kind in study}
+    tables = [study["table"]] if isinstance(study["table"], str) else study["table"]
+    sheet = {"sheet": os.path.expanduser(study["sheet"])} if "sheet" in study else {}
+    return {"table": list(map(os.path.expanduser, tables))} | sheet
 
 
 def detection_options(wildcards):

@@ -26,10 +26,22 @@ properties:
       additionalProperties: false
       required: [table]
       properties:
-        table: { type: string, description: "The path of the table, from the working folder." }
+        table:
+          description: The table's path, from the working folder, or a list with one for each condition.
+          type: [string, array]
+          minItems: 1
+          items: { type: string }
         sheet: { type: string, description: "The sample sheet. Without one, the headers are read." }
         by: { type: string, description: The sheet's column of conditions. }
-        scale: { enum: [auto, as-is, log2, counts] }
+        layout: { enum: [columns, rows, long] }
+        id: { type: string, description: The column that names the features. }
+        value: { type: string, description: A long table's column of measurements. }
+        sep: { type: string }
+        worksheet: { type: string }
+        symbols: { enum: [mouse, human, rat] }
+        scale: { enum: [auto, as-is, log2, counts, ct] }
+        zeros: { enum: [auto, missing, measured] }
+        normalise: { type: boolean }
         method: { type: string, description: One that circakit detect --method takes. }
         period:
           description: The range that detect searches, in hours. compare takes its middle.

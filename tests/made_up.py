@@ -7,6 +7,7 @@ import pandas as pd
 
 from circakit.remote.geo import addresses
 from circakit.tables.genes import SYMBOLS
+from circakit.tables.headers import groups_in, timed_headers, times_in
 from loopback import place
 
 
@@ -17,6 +18,12 @@ def time_course(times, rhythmic=20, flat=0, *, peak=7.0, period=24.0, noise=0.2,
     values[:rhythmic] += np.cos(2 * np.pi * (times - peak) / period)
     columns = [f"ZT{time:g}_{number}" for number, time in enumerate(times, 1)]
     return pd.DataFrame(values, [f"g{row}" for row in range(len(values))], columns)
+
+
+def samples_from_headers(labels):
+    """The times and conditions that the reader finds, in the headers' order."""
+    timed = [labels[place] for place in timed_headers(labels)]
+    return pd.DataFrame({"time_h": times_in(timed), "condition": groups_in(timed)})
 
 
 def clock_table(times=(2, 8, 14, 20)):

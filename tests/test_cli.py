@@ -1,4 +1,3 @@
-import io
 import os
 import pty
 import subprocess
@@ -10,17 +9,8 @@ import pandas as pd
 import pytest
 
 import circakit
+from command_line import run, table_of
 from made_up import clock_table, time_course
-
-
-def run(*arguments):
-    command = [sys.executable, "-m", "circakit", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
-
-
-def table_of(process):
-    assert process.returncode == 0, process.stderr
-    return pd.read_csv(io.StringIO(process.stdout), sep="\t")
 
 
 @pytest.fixture
@@ -60,7 +50,7 @@ def test_a_simulated_edge_list_is_recovered(tmp_path):
         (["detect", "absent.csv"], "absent.csv: cannot be read"),
         (["detect", "STUDY", "--method", "fft"], "Choose from: biocycle"),
         (["detect", "STUDY", "--period", 28, 20], "the shorter first"),
-        (["detect", "STUDY", "--samples", "STUDY"], "needs one column named 'sample'"),
+        (["detect", "STUDY", "--samples", "STUDY"], "study.csv: there is no time"),
         (["detect", "STUDY", "-o", "STUDY"], "would overwrite"),
         (["detect", "STUDY", "-o", "absent/out.tsv"], "cannot be written"),
         (["detect", "STUDY", "--report", "STUDY"], "would overwrite"),
@@ -104,7 +94,7 @@ def test_each_command_has_an_example_and_help_loads_no_numerical_library():
 def test_progress_shows_on_a_terminal_only(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     arguments = ["simulate", "scn20", "--hours", "48", "-o", os.devnull]
-    assert run(*arguments).stderr == ""
+    assert run(*arguments).stderr == "Simulated 20 cells, in 2,881 frames.\n"
     ours, theirs = pty.openpty()
     process, seen = (
         subprocess.Popen([sys.executable, "-m", "circakit", *arguments], stderr=theirs),

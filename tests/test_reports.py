@@ -9,8 +9,9 @@ from playwright.sync_api import sync_playwright
 
 import circakit
 from circakit import plots
-from circakit.reports.stamps import stamps_page
-from circakit.reports.study_files import analyse_files
+from circakit.reports.pages import page_of
+from circakit.timing.result import TimeStamps
+from command_line import run
 from made_up import clock_table, time_course
 
 MARKUP = '</script><img src=x onerror="document.title=1">$\\frac$'
@@ -31,7 +32,7 @@ def test_a_report_of_twenty_thousand_genes_in_a_browser(browser, tmp_path):
     table.insert(0, "symbol", ["Per1", "Per10", MARKUP, *table.index[3:]])
     table.iloc[0, 5] = np.nan
     table.to_csv(tmp_path / "a<b>.csv")
-    analyse_files("detect", tmp_path / "a<b>.csv", None, tmp_path / "report.html")
+    run("detect", tmp_path / "a<b>.csv", "--report", tmp_path / "report.html")
 
     page, requests, errors = browser.new_context(offline=True).new_page(), [], []
     page.on("request", lambda request: requests.append(request.url))
@@ -87,7 +88,7 @@ def test_the_heat_map_is_ordered_by_peak():
 def test_a_study_with_nothing_to_show_still_gets_a_report(command, tmp_path):
     table = time_course(range(0, 24, 4), 0, 3, noise=0)
     table.add_prefix("WT_").join(table.add_prefix("KO_")).to_csv(tmp_path / "t.csv")
-    analyse_files(command, tmp_path / "t.csv", None, tmp_path / "r.html")
+    run(command, tmp_path / "t.csv", "--report", tmp_path / "r.html")
     assert "too few samples or rhythms to check" in (tmp_path / "r.html").read_text()
 
 
@@ -98,5 +99,5 @@ def test_the_dial_draws_each_interval_clockwise(tmp_path):
     assert ends % 24 == pytest.approx(stamps[["low_h", "high_h"]][:2].to_numpy())
     assert (np.diff(ends) > 0).all()
     for shown in (stamps, stamps[2:]):
-        stamps_page(shown).save(tmp_path / "r.html", MARKUP)
+        page_of(TimeStamps(shown)).save(tmp_path / "r.html", MARKUP)
         assert "<img src=x" not in (tmp_path / "r.html").read_text()

@@ -1,39 +1,43 @@
-"""Circadian analysis: rhythmic genes, time stamps for samples, and networks of clock cells."""
+"""Circadian analysis: rhythmic genes, time stamps for samples, and networks of clock cells.
+
+Each command is a function that gives a DataFrame: `detect`, `compare`, `clock`, `geo`, `simulate`
+and `network`. `detection`, `comparison`, `time_stamps` and `inference` give the same tables as
+results with a `summary()`, which `circakit.plots` draws.
+
+>>> table, sheet = circakit.example()
+>>> rhythms = circakit.detect(table, sheet)
+>>> rhythms[["id", "condition", "q_value", "peak_h"]].shape
+(2000, 4)
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from circakit.api.clock import clock
-    from circakit.api.compare import compare, comparison
-    from circakit.api.detect import detect, detection
-    from circakit.api.example import example
-    from circakit.api.fetch import fetch
-    from circakit.api.geo import geo
-    from circakit.api.network import network
-    from circakit.api.simulate import simulate
-    from circakit.errors import InputError
-    from circakit.tables.read import read_table
+    from circakit import plots as plots
+    from circakit.api.clock import clock as clock
+    from circakit.api.clock import time_stamps as time_stamps
+    from circakit.api.compare import compare as compare
+    from circakit.api.compare import comparison as comparison
+    from circakit.api.detect import detect as detect
+    from circakit.api.detect import detection as detection
+    from circakit.api.example import example as example
+    from circakit.api.fetch import fetch as fetch
+    from circakit.api.geo import geo as geo
+    from circakit.api.network import inference as inference
+    from circakit.api.network import network as network
+    from circakit.api.read import read_study as read_study
+    from circakit.api.simulate import simulate as simulate
+    from circakit.errors import InputError as InputError
+    from circakit.study import Study as Study
+    from circakit.tables.read import read_table as read_table
 
 __version__ = "0.1.0"
-__all__ = [
-    "InputError",
-    "clock",
-    "compare",
-    "comparison",
-    "detect",
-    "detection",
-    "example",
-    "fetch",
-    "geo",
-    "network",
-    "read_table",
-    "simulate",
-]
 
 # Loaded on first use, so that `circakit --help` and Snakemake do not wait for pandas.
 _MODULES = {
     "InputError": "errors",
+    "Study": "study",
     "clock": "api.clock",
     "compare": "api.compare",
     "comparison": "api.compare",
@@ -42,13 +46,19 @@ _MODULES = {
     "example": "api.example",
     "fetch": "api.fetch",
     "geo": "api.geo",
+    "inference": "api.network",
     "network": "api.network",
+    "read_study": "api.read",
     "read_table": "tables.read",
     "simulate": "api.simulate",
+    "time_stamps": "api.clock",
 }
+__all__ = [*_MODULES, "plots"]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plots":
+        return import_module("circakit.plots")
     if name not in _MODULES:
         raise AttributeError(f"module 'circakit' has no attribute {name!r}")
     return getattr(import_module(f"circakit.{_MODULES[name]}"), name)

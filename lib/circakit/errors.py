@@ -2,7 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.util import find_spec
+
+on_command_line = ContextVar("on_command_line", default=False)
 
 
 class CircakitError(Exception):
@@ -12,19 +15,42 @@ class CircakitError(Exception):
 class InputError(CircakitError, ValueError):
     """Bad input or usage. The message names the place and the cure."""
 
+    blamed = False
+
 
 @contextmanager
 def blaming(file: object) -> Iterator[None]:
-    """Start the message of any InputError with the file's name."""
+    """Start the message of any InputError with the file's name, unless it has one already."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{file}: {error}") from error
+        if file and not error.blamed:
+            error.args = (f"{file}: {error}",)
+        error.blamed = True
+        raise
 
 
-def check_choice(what: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
+def option(name: str, value: object = None) -> str:
+    """An option as its caller would write it: `--scale log2`, or `scale="log2"`."""
+    if on_command_line.get():
+        flag = f"--{name.replace('_', '-')}"
+        return flag if value is None or value is True else f"{flag} {value}"
+    shown = f'"{value}"' if isinstance(value, str) else value
+    return f"{name}={'...' if value is None else shown}"
+
+
+def check_choice(what: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
         raise InputError(f"unknown {what} {value!r}. Choose from: {', '.join(choices)}.")
+
+
+def wrong_type(name: str, given: object, wanted: str) -> InputError:
+    small = isinstance(given, str | int | float | tuple | None) and len(repr(given)) < 40
+    error = InputError(
+        f"`{name}` must be {wanted}, not {repr(given) if small else type(given).__name__}."
+    )
+    error.blamed = True
+    return error
 
 
 def require_extra(module: str, extra: str, purpose: str) -> None:

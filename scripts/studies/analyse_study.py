@@ -1,13 +1,19 @@
 """Run `detect` or `compare` on one of the user's studies."""
 
+from pathlib import Path
+
 from __main__ import snakemake
-from circakit.reports.study_files import analyse_files
+from circakit.api.compare import comparison
+from circakit.api.detect import detection
+from circakit.reports.notes import recorded
+from circakit.reports.pages import page_of
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 files, output, params = snakemake.input, snakemake.output, snakemake.params
-results = analyse_files(
-    params.command, files.table, files.get("sheet"), output.page, **params.options
-)
-write_table(results, output.table)
+analyse = detection if params.command == "detect" else comparison
+with recorded() as notes:
+    result = analyse(list(files.table), files.get("sheet"), **params.options)
+page_of(result).save(output.page, ", ".join(Path(path).name for path in files.table), notes)
+write_table(result.results, output.table)

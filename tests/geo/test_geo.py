@@ -7,10 +7,10 @@ from circakit import clock, geo
 from circakit.remote.geo import addresses
 from circakit.remote.geo.annotation import read_platform
 from circakit.remote.geo.matrix import Header, open_text
-from circakit.remote.geo.stated_time import stated_times
 from circakit.remote.sources import cached_path
 from circakit.research.benchmarks.stated_times import agreement
 from circakit.tables.genes import SYMBOLS
+from circakit.tables.stated_time import stated_times
 from loopback import place
 from made_up import PROBES, ROWS, SOFT, annotate, clock_table, series_matrix
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import circakit
 from circakit.remote.geo import addresses, matrix
 from circakit.remote.geo.annotation import read_platform
-from circakit.remote.geo.stated_time import stated_times
 from circakit.tables.genes import PANEL
+from circakit.tables.stated_time import stated_times
 from loopback import place
 from made_up import PROBES, annotate, series_matrix
 

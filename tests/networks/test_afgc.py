@@ -11,7 +11,6 @@ from circakit.networks.afgc import granger_tests
 from circakit.networks.granger import Autoregression
 from circakit.networks.group_lasso import group_lasso, penalties
 from circakit.networks.rises import rise_windows
-from circakit.networks.traces import read_matrix
 
 
 def chain(frames=600):
@@ -79,9 +78,7 @@ def test_a_bare_matrix_keeps_every_frame(tmp_path, header):
     pd.DataFrame(traces[list("abcd")].to_numpy()).to_csv(
         tmp_path / "t.csv", index=False, header=header
     )
-    table = read_matrix(tmp_path / "t.csv", "time_h")
-    assert len(table) == len(traces)
-    result = network(table, interval=1)
+    result = network(tmp_path / "t.csv", interval=1)
     assert list(result.source.unique()) == list("0123" if header else "1234")
     assert list(result.score) == pytest.approx(list(network(traces).score))
 
@@ -93,7 +90,7 @@ def test_a_bare_matrix_keeps_every_frame(tmp_path, header):
         (lambda t: t[:200], "Record for longer"),
         (lambda t: t[::-1], "rise from row to row"),
         (lambda t: t.assign(time_h=t.time_h**1.2), "evenly spaced"),
-        (lambda t: t.drop(columns="time_h"), "--interval"),
+        (lambda t: t.drop(columns="time_h"), "interval="),
         (lambda t: t.assign(d=t.a), "copies"),
         (lambda t: t[["time_h", "a"]], "two cells"),
     ],

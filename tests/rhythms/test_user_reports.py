@@ -48,7 +48,7 @@ def test_metacycle_17_four_times_in_triplicate_give_useful_q_values():
 def test_metacycle_3_times_that_do_not_match_the_columns_are_named():
     table = time_course(TWO_DAYS)
     sheet = pd.DataFrame({"sample": [*table.columns, "ZT48_13"], "time_h": range(0, 52, 4)})
-    with pytest.raises(InputError, match="lists 'ZT48_13', but the table's columns are 'ZT0_1'"):
+    with pytest.raises(InputError, match="lists 'ZT48_13', but the table's samples are 'ZT0_1'"):
         detect(table, sheet)
 
 

@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
+from circakit import read_study
 from circakit.errors import InputError
 from circakit.tables.read import read_table
-from circakit.tables.study import parse_study
 
 STATISTICS = ["meta2d_pvalue", "JTK_period"]
 # The separator, the line end, the columns before, the samples' headers, their times, those after.
@@ -24,12 +24,12 @@ KINDS = {
 
 def check(table, labels, times, readable):
     sheet = pd.DataFrame({"sample": labels, "time_h": times})
-    assert list(parse_study(table, sheet).times) == times
+    assert list(read_study(table, sheet).times) == times
     if readable:
-        assert list(parse_study(table).times) == times
+        assert list(read_study(table).times) == times
     else:
         with pytest.raises(InputError, match=r"(?s)sample sheet.*sample,time_h"):
-            parse_study(table)
+            read_study(table)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from circakit import read_study
 from circakit.errors import InputError
-from circakit.tables.headers import samples_from_headers
-from circakit.tables.study import parse_study
+from made_up import samples_from_headers
 
 
 @pytest.mark.parametrize(
@@ -71,20 +71,21 @@ def test_headers_with_two_readings_ask_for_a_sheet(headers, cause):
 
 def test_a_sheet_overrides_the_headers_and_may_leave_samples_out():
     table = pd.DataFrame({"id": ["a"], "ZT0": [1], "ZT4": [2], "ZT8": [3]})
-    study = parse_study(table, pd.DataFrame({"Sample": ["ZT0", "ZT8"], "time_h": [9, -1]}))
+    study = read_study(table, pd.DataFrame({"Sample": ["ZT0", "ZT8"], "time_h": [9, -1]}))
     assert (study.times.tolist(), study.values.tolist()) == ([-1, 9], [[3, 1]])
 
 
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        ({"sample": ["b"], "time_h": [1]}, "lists 'b'"),
+        ({"sample": ["a", "c"], "time_h": [1, 2]}, "lists 'c'"),
         ({"sample": ["a", "a"], "time_h": [1, 2]}, "listed twice"),
         ({"sample": ["a"], "time_h": [None]}, "time_h is empty"),
         ({"sample": ["a", "b"], "Time (h)": [1, 2], "condition": ["WT", "wt"]}, "spell them alike"),
-        ({"sample": ["a"], "hour": [1]}, "named 'time_h'"),
+        ({"sample": ["a"], "when": [1]}, "there is no time"),
+        ({"name": ["a"], "time_h": [1]}, "named 'sample'"),
     ],
 )
 def test_a_bad_sheet_is_refused(sheet, message):
     with pytest.raises(InputError, match=message):
-        parse_study(pd.DataFrame({"id": ["g"], "a": [1]}), pd.DataFrame(sheet))
+        read_study(pd.DataFrame({"id": ["g"], "a": [1], "b": [2]}), pd.DataFrame(sheet))

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from circakit import read_study
 from circakit.errors import InputError
-from circakit.tables.headers import samples_from_headers
 from circakit.tables.read import read_table
-from circakit.tables.study import parse_study
+from made_up import samples_from_headers
 
 names = st.from_regex(r"g[a-z0-9é][a-z0-9é ,;\"'<=]{0,6}[a-z]", fullmatch=True)
 numbers = st.none() | st.integers(-(10**7), 10**7).map(lambda n: n / 100)
@@ -49,7 +49,7 @@ def test_a_table_comes_back_however_it_is_saved(tmp_path, table, zipped):
     content, ids, times, values = table
     path = tmp_path / ("t.csv.gz" if zipped else "t.csv")
     path.write_bytes(gzip.compress(content) if zipped else content)
-    study = parse_study(read_table(path))
+    study = read_study(read_table(path))
     assert (list(study.ids), list(study.times)) == (ids, times)
     np.testing.assert_equal(study.values, values)
 
@@ -64,7 +64,7 @@ pieces = st.sampled_from(
 def test_any_file_is_read_or_refused_with_a_message(tmp_path, content):
     (tmp_path / "t.csv").write_bytes(content)
     with suppress(InputError):
-        study = parse_study(read_table(tmp_path / "t.csv"))
+        study = read_study(read_table(tmp_path / "t.csv"))
         assert study.values.shape == (len(study.ids), len(study.times))
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from circakit import read_study
 from circakit.errors import InputError
 from circakit.tables import read
 from circakit.tables.read import read_table
-from circakit.tables.study import parse_study
 
 CLEAN = "id,ZT0,ZT6,ZT12\nPér1,1.5,-2.25,1200.5\nNA,4,,0.001\n007,7,8,9\n"
 TABS = CLEAN.replace(",", "\t")
@@ -34,7 +34,7 @@ SAME_TABLE = {
 
 def study_of(tmp_path, content, name="table.csv"):
     (tmp_path / name).write_bytes(content)
-    return parse_study(read_table(tmp_path / name))
+    return read_study(read_table(tmp_path / name))
 
 
 def assert_is_the_table(study):
@@ -54,7 +54,7 @@ def test_gzip_and_excel(tmp_path):
     pd.DataFrame(rows, columns=["id", 0, 6, 12]).to_excel(
         tmp_path / "t.xlsx", index=False, startrow=2
     )
-    assert_is_the_table(parse_study(read_table(tmp_path / "t.xlsx")))
+    assert_is_the_table(read_study(read_table(tmp_path / "t.xlsx")))
 
 
 def test_identifiers_may_come_last(tmp_path):
@@ -63,7 +63,7 @@ def test_identifiers_may_come_last(tmp_path):
 
 def test_row_numbers_are_not_identifiers(tmp_path):
     assert list(study_of(tmp_path, b",Entrez ID,ZT0\n0,77,1\n1,88,3\n").ids) == ["77", "88"]
-    assert list(parse_study(pd.DataFrame({"gene_id": [7, 8], "ZT0": 1})[1:]).ids) == [8]
+    assert list(read_study(pd.DataFrame({"gene_id": [7, 8], "ZT0": 1})[1:]).ids) == [8]
     assert list(study_of(tmp_path, b'"",gene,ZT0,ZT6\n1,a,1,2\n2,b,3,4\n').ids) == ["a", "b"]
     assert list(study_of(tmp_path, b'"",ZT0,ZT6\n11865,1,2\n13170,3,4\n').ids) == ["11865", "13170"]
 

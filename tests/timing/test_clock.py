@@ -79,7 +79,7 @@ def test_human_tables_get_no_mouse_times():
                 TABLE.rename(str.upper).reset_index().assign(id=ids).iloc[:, ::-1], species="mouse"
             )
     capitals = TABLE.rename(str.upper)
-    with pytest.raises(InputError, match="--species mouse"):
+    with pytest.raises(InputError, match='species="mouse"'):
         clock(capitals)
     pd.testing.assert_frame_equal(clock(capitals, species="mouse"), clock(TABLE))
 

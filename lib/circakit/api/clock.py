@@ -1,92 +1,164 @@
 """`circakit clock`."""
 
 import logging
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
-from circakit.errors import InputError, check_choice, some
+from circakit.api import arguments
+from circakit.api.manual import as_table, documented
+from circakit.errors import InputError, blaming, check_choice, option, some
+from circakit.files import PathLike
 from circakit.stats.arrays import Array
-from circakit.tables import cells
+from circakit.study import Study
 from circakit.tables.genes import NOT_IN_PANEL, PANEL, SYMBOLS, check_mouse, places_of
-from circakit.tables.sample_rows import row_names, turn
+from circakit.tables.identifiers import text_columns
+from circakit.tables.load import Table, load, source_of
+from circakit.tables.options import Options
 from circakit.timing.model import ClockModel
-from circakit.timing.stamps import FEWEST_GENES, ROWS_THAT_SHOW_SCALE, stamp
+from circakit.timing.result import TimeStamps
+from circakit.timing.stamps import FEWEST_GENES, stamp
 
 log = logging.getLogger(__name__)
 
-MOST_COVARIATES = 20
-ANNOTATIONS = {"length", "gene_length", "width", "start", "end", "strand", "chr", "chromosome"}
 
-
-def clock(
-    table: pd.DataFrame,
+@documented
+def time_stamps(
+    table: Table,
     *,
     cohort: bool = False,
     tissue: str | None = None,
     species: str | None = None,
+    scale: str = "auto",
+    zeros: str = "auto",
+    probe_maps: PathLike | None = None,
+    layout: str | None = None,
+    id: str | None = None,
+    value: str | None = None,
+    sep: str | None = None,
+    worksheet: str | None = None,
     model: ClockModel | None = None,
-) -> pd.DataFrame:
-    """Estimate the time of day (ZT) at which each mouse sample in `table` was taken.
+) -> TimeStamps:
+    """As `clock`, with a summary.
 
-    Genes are symbols, Entrez IDs or Ensembl IDs, in the index, the first column or a text column.
-    `cohort` declares that the samples are one tissue, collected around the clock.
+    Parameters
+    ----------
+    table : DataFrame, path, AnnData or Study
+        Mouse genes, as symbols, Entrez IDs or Ensembl IDs in the index or any column of names; or
+        a GEO series matrix. A list of paths is joined on its identifiers.
+    cohort : bool, default False
+        Declares that the samples are one tissue, collected around the clock.
+    tissue : str, optional
+        Such as "liver" or "scn"; a wrong name lists them all.
+    species : {"mouse"}, optional
+        Needed if mouse symbols are written in capitals.
+    {scale}
+    {zeros}
+    probe_maps : path, optional
+        For a series matrix: a folder of GPLnnn.tsv.gz files. By default, CIRCAKIT_PROBE_MAPS.
+    {reading}
+    model : ClockModel, optional
+        In place of the shipped one.
+
+    Returns
+    -------
+    TimeStamps
+        `.results` is `clock`'s table.
+
+    Examples
+    --------
+    >>> circakit.time_stamps(pd.Series({"Arntl": 4.1, "Dbp": 10.2}, name="liver"))
+    <TimeStamps: 0 of 1 rows have a time (1 too_few_genes). See .results and .summary()>
+
+    References
+    ----------
+    Agostinelli et al. (2016) What time is it? Deep learning approaches for circadian rhythms.
+    Bioinformatics 32:i8.
     """
-    model = model or ClockModel.load()
+    model, cohort = model or ClockModel.load(), arguments.flag("cohort", cohort)
     if tissue is not None:
-        check_choice("tissue", tissue := tissue.lower(), model.tissues)
-    if species is not None and species.lower() != "mouse":
+        check_choice("tissue", tissue := arguments.text("tissue", tissue).lower(), model.tissues)
+    if species is not None and arguments.text("species", species).lower() != "mouse":
         raise InputError(f"the model is for mouse only, not {species!r}.")
-    table = table.to_frame() if isinstance(table, pd.Series) else table
-    if len(set(places_of(table.columns)) - {NOT_IN_PANEL}) >= FEWEST_GENES:  # Samples in rows.
-        table = _genes_from_columns(table)
-    ids, columns = cells.split_ids(table)
-    numeric = np.array([_is_sample(*item) for item in columns.items()], dtype=bool)
-    if not numeric.any():
-        raise InputError("no column holds numbers. Put genes in rows and samples in columns.")
-    candidates = [ids, *columns.loc[:, ~numeric].to_numpy().T]
-    matches = [places_of(names) for names in candidates]
+    probe_maps = arguments.path("probe_maps", probe_maps)
+    options = Options(layout, id, value, sep, worksheet, timed=False, are_features=_are_genes)
+    study = load(table, None, options)
+    with blaming(source_of(table)):
+        places = _probes(study, probe_maps) if "organism" in study.samples else None
+        places = _genes(study, id, declared=species is not None) if places is None else places
+        absent = [symbol for place, symbol in enumerate(SYMBOLS) if place not in places]
+        log.info(
+            "Read %d samples, with %d of the model's %d genes%s.",
+            len(study.samples),
+            len(PANEL) - len(absent),
+            len(PANEL),
+            f" (lacking {some(absent)})" if absent else "",
+        )
+        stamps = stamp(study.values, places, model, cohort=cohort, tissue=tissue)
+    stamps.insert(0, "sample", study.names)
+    return TimeStamps(stamps)
+
+
+clock = as_table(
+    time_stamps,
+    "clock",
+    """Estimate the time of day (ZT) at which each mouse sample was taken.
+
+    {Parameters}
+
+    Returns
+    -------
+    DataFrame
+        A row for each sample: `sample`, `status`, `time_h`, its 90% interval from `low_h`
+        clockwise to `high_h`, and `genes_found`.
+
+    Examples
+    --------
+    >>> genes = "Arntl Npas2 Per1 Per2 Per3 Cry1 Cry2 Nr1d1 Nr1d2 Dbp Tef".split()
+    >>> dusk = pd.Series([4.5, 3.6, 7.5, 7.4, 7.5, 5.6, 7.4, 8.8, 8.9, 9.7, 9.5], genes, name="m1")
+    >>> 9 < circakit.clock(dusk).time_h.item() < 13
+    True
+
+    {References}
+    """,
+)
+
+
+def _are_genes(names: Sequence[str]) -> bool:
+    return len(set(places_of(names)) - {NOT_IN_PANEL}) >= FEWEST_GENES
+
+
+def _genes(study: Study, id: str | None, *, declared: bool) -> Array:
+    """Each row's place in the panel, by the column of names that has most of its genes."""
+    candidates = [study.ids, *(study.features[name].to_numpy() for name in text_columns(study))]
+    matches = [places_of(names) for names in candidates[: 1 if id else None]]
     best = int(np.argmax([len(set(places)) for places in matches]))
-    check_mouse(candidates[best], declared=species is not None)
+    if np.array_equal(candidates[best], np.arange(len(study.ids)) + 1):
+        raise InputError("no column names the genes. Put their symbols or IDs in the first.")
+    check_mouse(candidates[best], declared=declared)
     for names in candidates:
-        if not _counts_rows(names):
-            check_mouse(names, declared=True)  # Human IDs beside the symbols.
-    places, samples = matches[best], columns.loc[:, numeric]
-    if (places < 0).all() and (places_of(table.columns) >= 0).any():
+        check_mouse(names, declared=True)  # Human IDs beside the symbols.
+    if (matches[best] < 0).all() and (places_of(study.names) >= 0).any():
         raise InputError(f"the genes are in columns, but under {FEWEST_GENES} are the model's.")
-    absent = [symbol for place, symbol in enumerate(SYMBOLS) if place not in places]
-    log.info(
-        "Read %d samples, with %d of the model's %d genes%s%s.",
-        samples.shape[1],
-        len(PANEL) - len(absent),
-        len(PANEL),
-        f" (lacking {some(absent)})" if absent else "",
-        "" if numeric.all() else f"; not samples: {some(columns.columns[~numeric])}",
-    )
-    stamps = stamp(cells.as_numbers(samples, ids), places, model, cohort=cohort, tissue=tissue)
-    stamps.insert(0, "sample", cells.labels(samples))
-    return stamps
+    return matches[best]
 
 
-def _genes_from_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """Other genes serve only to show the scale, which a column such as read depth would upset."""
-    features = turn(table, row_names(table)).features
-    in_panel = places_of(features.index) >= 0
-    others = features[~in_panel]
-    if len(others) < ROWS_THAT_SHOW_SCALE + MOST_COVARIATES:
-        return features[in_panel]
-    highest = np.fmax.reduce(cells.as_numbers(others, others.index), axis=1, initial=-np.inf)
-    return pd.concat([features[in_panel], others.iloc[np.argsort(highest)[:-MOST_COVARIATES]]])
+def _probes(study: Study, probe_maps: PathLike | None) -> Array | None:
+    """The same for a GEO series matrix; None if this is not one."""
+    from circakit.remote.geo import addresses, annotation
 
-
-def _is_sample(label: object, column: pd.Series) -> bool:
-    described = cells.key(label) in ANNOTATIONS or cells.names_features(label)
-    return not described and cells.mostly_numbers(column)
-
-
-def _counts_rows(names: Array) -> bool:
-    """Row numbers include every small Entrez ID, the human ones too."""
-    return any(
-        all(str(name) == str(number) for number, name in enumerate(names, first))
-        for first in (0, 1)
-    )
+    samples = study.samples
+    if not {"platform", "channels"} <= set(samples):
+        return None
+    if (others := samples["organism"][samples["organism"] != "Mus musculus"]).size:
+        raise InputError(f"it has samples of {some(others.unique())}, and the model is for mouse.")
+    if not samples["channels"].isin(["", "1"]).all():
+        raise InputError("its arrays have two colours, and the model cannot read their ratios.")
+    platform = addresses.checked(samples["platform"][0], "GPL")
+    annotation.check_probe_maps(folder := addresses.probe_maps_folder(probe_maps))
+    if (probes := annotation.panel_probes(platform, folder, download=False)) is None:
+        raise InputError(
+            f"nothing at hand names the genes of its platform. Give a folder that holds "
+            f"{platform}.tsv.gz ({option('probe_maps')}), or let `circakit geo` download them."
+        )
+    return np.array([probes.get(probe, NOT_IN_PANEL) for probe in study.ids])

@@ -1,63 +1,94 @@
 """`circakit compare`."""
 
 import logging
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, check_choice, some
-from circakit.rhythms.analysis import Analysis, Course, Curves, courses_of, sample_checks
+from circakit.api import arguments
+from circakit.api.manual import as_table, documented
+from circakit.api.read import with_symbols, with_text_columns
+from circakit.errors import InputError, blaming, option, some
+from circakit.rhythms.analysis import Comparison, Curves
+from circakit.rhythms.conditions import Condition, conditions_of, on_scale, sample_checks
 from circakit.rhythms.differences.classes import Classes, classify
 from circakit.rhythms.differences.effects import Estimate, effects, estimates
 from circakit.rhythms.differences.waves import Wave, fit_waves, regressors
 from circakit.rhythms.fits import Periods
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
-from circakit.stats.scales import SCALES, recognise
-from circakit.tables.study import parse_study
+from circakit.tables.load import Samples, Table, load, source_of
+from circakit.tables.options import Options
 
 log = logging.getLogger(__name__)
 
 
-def compare(
-    table: pd.DataFrame, samples: pd.DataFrame | None = None, **options: Any
-) -> pd.DataFrame:
-    """Test whether each feature's rhythm differs between conditions, and say how.
-
-    The options are those of `comparison`, which also gives the sample checks and feeds the plots.
-    """
-    return comparison(table, samples, **options).results
-
-
+@documented
 def comparison(
-    table: pd.DataFrame,
-    samples: pd.DataFrame | None = None,
+    table: Table,
+    samples: Samples = None,
     *,
     by: str | None = None,
     period: float = DAY_H,
     scale: str = "auto",
-) -> Analysis:
-    """`table`, `samples` and `by` are as for `detection`. Changes are from the first condition."""
-    check_choice("scale", scale, SCALES)
-    if not 0 < period < np.inf:
-        raise InputError("the period must be a positive number of hours.")
-    period = float(period)
-    study, periods = parse_study(table, samples, by), Periods(period, period)
-    if len(study.condition_order) < 2:
-        raise InputError(
-            "there is one condition, and nothing to compare. Give a sample sheet (--samples) "
-            "with a column `condition`, or name another of its columns with --by."
-        )
-    scale = recognise(study.values) if scale == "auto" else scale
-    courses = courses_of(study, scale, periods)
-    if scale == "as-is" and not (study.values < 0).any():
-        log.info("If they are not logs, use --scale log2, or a fold change will change amplitudes.")
-    status = _statuses(courses, period)
-    first = some([courses[0].condition])
+    zeros: str = "auto",
+    normalise: bool | None = None,
+    symbols: str | None = None,
+    layout: str | None = None,
+    id: str | None = None,
+    value: str | None = None,
+    sep: str | None = None,
+    worksheet: str | None = None,
+) -> Comparison:
+    """As `compare`, with the sample checks, a summary, and all that the figures need.
+
+    Parameters
+    ----------
+    {table}
+    {samples}
+    {by}
+    period : float, default 24
+        In hours.
+    {scale}
+    {zeros}
+    {normalise}
+    {symbols}
+    {reading}
+
+    Returns
+    -------
+    Comparison
+        `.results` is `compare`'s table, and `.checks` has a row for each sample.
+
+    Examples
+    --------
+    >>> print(circakit.comparison(*circakit.example()).summary())
+    Of ... tested features, from control: ... same, ... gained, ... lost, ...
+    Values: taken as counts, ...
+
+    References
+    ----------
+    Smyth (2004) Linear models and empirical Bayes methods for assessing differential expression
+    in microarray experiments. Statistical Applications in Genetics and Molecular Biology 3:3.
+    """
+    period = arguments.positive("period", period, "hours")
+    periods = Periods(period, period)
+    study = load(table, samples, Options(layout, id, value, sep, worksheet, by))
+    with blaming(source_of(table)):
+        if len(study.condition_order) < 2:
+            raise InputError(
+                "there is one condition, and nothing to compare. Give a table for each, or a "
+                f"sample sheet ({option('samples')}) with a column `condition`, or name another "
+                f"of its columns with {option('by')}."
+            )
+        study = with_symbols(study, symbols)
+        scaled = on_scale(study, periods, scale, zeros, normalise)
+        conditions = conditions_of(study, scaled, periods)
+        status = _statuses(conditions, period)
+    first = some([conditions[0].name])
     log.info("Changes are from %s, the first condition, at a period of %g h.", first, period)
-    checks, ok = sample_checks(study, courses, scale, periods), status == "ok"
-    waves = fit_waves([(course.values[ok], course.times) for course in courses], period)
+    checks, ok = sample_checks(study, scaled, conditions, periods), status == "ok"
+    waves = fit_waves([(condition.values[ok], condition.times) for condition in conditions], period)
     classes, sizes = classify(waves), [estimates(wave, period) for wave in waves]
 
     def spread(column: Array, blank: object = np.nan) -> Array:
@@ -65,36 +96,62 @@ def comparison(
         whole[ok] = column
         return whole
 
-    columns = _columns([course.condition for course in courses], classes, sizes, period)
+    columns = _columns([condition.name for condition in conditions], classes, sizes, period)
     results = {"id": study.ids, "status": status} | {n: spread(c) for n, c in columns.items()}
     curves = [
         Curves(*map(spread, _curves(*each, period)))
-        for each in zip(courses, waves, sizes, strict=True)
+        for each in zip(conditions, waves, sizes, strict=True)
     ]
-    return Analysis(
-        results=pd.DataFrame(results).astype({"status": str}),
+    return Comparison(
+        results=with_text_columns(pd.DataFrame(results).astype({"status": str}), study),
         checks=checks,
         study=study,
-        courses=courses,
+        scaled=scaled,
+        conditions=conditions,
         curves=curves,
         rhythmic=np.array([spread(own, False) for own in classes.rhythmic]),
         peaks=np.array([own.peak for own in curves]),
         cycle=period,
-        logged=scale != "as-is",
     )
 
 
-def _statuses(courses: list[Course], period: float) -> Array:
+compare = as_table(
+    comparison,
+    "compare",
+    """Test whether each feature's rhythm differs between conditions, and say how.
+
+    {Parameters}
+
+    Returns
+    -------
+    DataFrame
+        A row for each feature: `id`, `status`, `p_value`, `q_value`, `change`, the changes of
+        amplitude, peak and mesor from the first condition with their 90% intervals, each
+        condition's own estimates, and the input's columns of text. `comparison` also gives the
+        sample checks, and feeds `circakit.plots`.
+
+    Examples
+    --------
+    >>> changes = circakit.compare(*circakit.example())
+    >>> changes[changes.id.str.endswith("lost")].change.mode().item()
+    'lost'
+
+    {References}
+    """,
+)
+
+
+def _statuses(conditions: list[Condition], period: float) -> Array:
     """A row may be constant in some conditions, as a knocked-out gene is."""
-    own = np.array([course.status for course in courses])
-    for course, status in zip(courses, own, strict=True):
-        needed = len(regressors(course.times, period)) + 2
-        if len(course.times) < needed:
+    own = np.array([condition.status for condition in conditions])
+    for condition, status in zip(conditions, own, strict=True):
+        needed = len(regressors(condition.times, period)) + 2
+        if len(condition.times) < needed:
             raise InputError(
-                f"the condition {course.condition!r} has {len(course.times)} samples, but "
+                f"the condition {condition.name!r} has {len(condition.times)} samples, but "
                 f"measuring its noise takes {needed}."
             )
-        status[((~np.isnan(course.values)).sum(axis=1) < needed)] = "too_few_values"
+        status[((~np.isnan(condition.values)).sum(axis=1) < needed)] = "too_few_values"
     obstacles = {
         "unexpressed": (own == "unexpressed").any(axis=0),
         "too_few_values": (own == "too_few_values").any(axis=0),
@@ -116,7 +173,7 @@ def _columns(
     return columns
 
 
-def _curves(course: Course, wave: Wave, sizes: dict[str, Estimate], period: float) -> Curves:
-    level = wave.mesor - wave.slope * (course.times[0] + course.times[-1]) / 2
+def _curves(condition: Condition, wave: Wave, sizes: dict[str, Estimate], period: float) -> Curves:
+    level = wave.mesor - wave.slope * (condition.times[0] + condition.times[-1]) / 2
     amplitude, peak = sizes["amplitude"].value, sizes["peak_h"].value
     return Curves(level, wave.slope, amplitude, np.full(len(peak), period), peak)

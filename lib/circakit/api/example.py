@@ -10,7 +10,19 @@ GENES = 1000
 
 
 def example() -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A simulated study's counts, and its sample sheet. Each gene's name ends in its true kind."""
+    """A small simulated study, to try the commands on.
+
+    Returns
+    -------
+    table, sheet : DataFrame
+        Counts, and their sample sheet. Each gene's name ends in its true kind of change.
+
+    Examples
+    --------
+    >>> table, sheet = circakit.example()
+    >>> list(sheet)
+    ['sample', 'time_h', 'condition']
+    """
     times = np.arange(0, 48, 4).repeat(2)
     study = simulated_study(Case(times, times, noise="counts"), GENES, stream(0, "example"))
     return study.table.astype(int).reset_index(), study.sheet

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import yaml
 
+from circakit.api import arguments
 from circakit.api.geo import geo
 from circakit.api.location import ROOT
 from circakit.errors import some
@@ -20,8 +21,22 @@ FAILURES = ("not_found", "download_failed", "unreadable", "no_annotation")
 
 
 def fetch(names: str | Iterable[str] = ()) -> None:
-    """Fill the cache with these data sets and GEO series, or else all of the workflow's."""
-    names = [names] if isinstance(names, str) else list(names)
+    """Fill the cache, for compute nodes without internet.
+
+    Parameters
+    ----------
+    names : str or list of str, optional
+        Data sets and GEO series. By default, all of the workflow's.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> circakit.fetch("GSE9202")
+    """
+    names = arguments.names("names", names)
     names = names or [
         *catalog(),
         *yaml.safe_load((ROOT / "config.yaml").read_bytes())["geo_series"],

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from circakit.api import arguments
 from circakit.api.geo_series import COLUMNS, Stamper
 from circakit.api.geo_survey import survey
-from circakit.errors import InputError
+from circakit.errors import InputError, option, wrong_type
 from circakit.files import PathLike
 from circakit.progress import steps
 from circakit.remote.geo import addresses
@@ -28,10 +29,41 @@ def geo(
 ) -> pd.DataFrame:
     """Estimate the time of day of every sample in these GEO series, or say why there is none.
 
-    `probe_maps` is a folder of GPLnnn.tsv.gz files, by default CIRCAKIT_PROBE_MAPS. `archs4` is
-    ARCHS4's mouse file, for RNA-seq. `all_mouse` takes every mouse expression series, and
-    `batch=(k, n)` only the k-th of n parts of them.
+    Parameters
+    ----------
+    accessions : str or list of str
+        Series, such as "GSE9202". They are downloaded to the cache.
+    probe_maps : path, optional
+        A folder of GPLnnn.tsv.gz files. By default, CIRCAKIT_PROBE_MAPS.
+    archs4 : path, optional
+        ARCHS4's mouse file, for RNA-seq series.
+    all_mouse : bool, default False
+        Every mouse expression series, in place of `accessions`.
+    batch : (int, int), default (1, 1)
+        Only the k-th of n parts of the series.
+    model : ClockModel, optional
+        In place of the shipped one.
+
+    Returns
+    -------
+    DataFrame
+        A row for each sample: `series`, `sample`, `title`, `platform`, the columns of `clock`,
+        and `stated_time_h`.
+
+    Examples
+    --------
+    >>> int(circakit.geo("GSE9202").time_h.count())
+    9
+
+    References
+    ----------
+    Agostinelli et al. (2016) What time is it? Deep learning approaches for circadian rhythms.
+    Bioinformatics 32:i8.
     """
+    probe_maps, archs4 = arguments.path("probe_maps", probe_maps), arguments.path("archs4", archs4)
+    if not isinstance(batch, tuple | list) or len(batch) != 2:
+        raise wrong_type("batch", batch, "a pair, as in (3, 10) for the third of ten parts")
+    batch = arguments.whole_number("batch", batch[0]), arguments.whole_number("batch", batch[1])
     stamper = make_stamper(probe_maps, archs4, model, keep=not all_mouse)
     return pd.concat(each_series(accessions, stamper, all_mouse, batch), ignore_index=True)
 
@@ -50,10 +82,12 @@ def each_series(
     accessions: str | Iterable[str], stamper: Stamper, all_mouse: bool, batch: tuple[int, int]
 ) -> Iterator[pd.DataFrame]:
     """The same rows a series at a time, for all of GEO would not fit in one job's memory."""
-    given = [accessions] if isinstance(accessions, str) else accessions
+    given = arguments.names("accessions", accessions)
     named = list(dict.fromkeys(addresses.checked(accession, "GSE") for accession in given))
     if bool(named) == all_mouse:
-        raise InputError("give either GEO series, such as GSE9202, or --all-mouse.")
+        raise InputError(
+            f"give either GEO series, such as GSE9202, or {option('all_mouse', True)}."
+        )
     if not 1 <= batch[0] <= batch[1]:
         raise InputError("a batch is K N, with K from 1 to N.")
     wanted = batch_of(mouse_series() if all_mouse else named, *batch)

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from circakit.errors import some
+from circakit.errors import option, some
 from circakit.remote.geo import addresses, matrix
 from circakit.remote.geo.annotation import panel_probes
 from circakit.remote.geo.archs4 import Archs4
-from circakit.remote.geo.stated_time import stated_times
 from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError
 from circakit.tables.genes import NOT_IN_PANEL
+from circakit.tables.series_matrix import Header
+from circakit.tables.stated_time import stated_times
 from circakit.timing.model import ClockModel
 from circakit.timing.stamps import ROWS_THAT_SHOW_SCALE, stamp
 
@@ -81,7 +82,7 @@ class Stamper:
             return records
         platform = addresses.checked(records.platform[waiting.index[0]], "GPL")
         if (probes := self._probes(platform)) is None:
-            log.warning("%s has no gene annotation. Give a probe map (--probe-maps).", platform)
+            log.warning("%s has no gene annotation. Give %s.", platform, option("probe_maps"))
             return records.replace({"status": {STAMPABLE: "no_annotation"}})
         rows = matrix.read_rows(path, probes, background=ROWS_THAT_SHOW_SCALE)
         places = np.array([probes.get(probe, NOT_IN_PANEL) for probe in rows.index])
@@ -100,12 +101,10 @@ class Stamper:
         return stamps.set_axis(found.index).combine_first(records)
 
 
-def _records(header: matrix.Header, has_rows: bool) -> pd.DataFrame:
-    # Without subspecies: Mus musculus domesticus is a mouse.
-    species = [{" ".join(name.split()[:2]) for name in own} for own in header.cells("organism_ch1")]
+def _records(header: Header, has_rows: bool) -> pd.DataFrame:
     kinds = zip(header.first("type"), header.first("library_strategy"), strict=True)
     obstacles = {
-        "not_mouse": [own != {"Mus musculus"} for own in species],
+        "not_mouse": [own != {"Mus musculus"} for own in header.species],
         "two_colour": [count not in ("", "1") for count in header.first("channel_count")],
         "not_expression": [
             kind in ("genomic", "protein") or assay not in ("", "RNA-Seq", "ssRNA-seq")

@@ -6,40 +6,105 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from circakit.errors import InputError, check_choice, some
+from circakit.api import arguments
+from circakit.api.manual import as_table, documented
+from circakit.errors import InputError, blaming, check_choice, some
 from circakit.networks import afgc
 from circakit.networks.learned import model as learned
-from circakit.networks.traces import alive, bridged, parse_traces
+from circakit.networks.result import CAVEAT, Inference
+from circakit.networks.traces import Traces, alive, bridged, traces_of
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
+from circakit.tables.load import Table, load, source_of
+from circakit.tables.options import Options
 
 log = logging.getLogger(__name__)
 
 METHODS = ("auto", *afgc.ESTIMATORS, "learned")
 SLOWEST_FOR_AFGC_MIN = 5
-CAVEAT = (
-    "The methods are validated on simulated mRNA only, and fail on simulated protein. "
-    "An edge from a luminescence recording is a hypothesis."
-)
 
 
-def network(
-    traces: pd.DataFrame,
+@documented
+def inference(
+    traces: Table,
     *,
     interval: float | None = None,
     method: str = "auto",
     fdr: float = 0.1,
+    layout: str | None = None,
+    id: str | None = None,
+    value: str | None = None,
+    sep: str | None = None,
+    worksheet: str | None = None,
     model: learned.PairScorer | None = None,
-) -> pd.DataFrame:
-    """Score every ordered pair of cells for a direct influence of `source` on `target`.
+) -> Inference:
+    """As `network`, with a summary and the method that was used.
 
-    `traces` has `time_h` and a column for each cell, or only cells, with `interval` in minutes.
-    Pairs are `called` at the false-discovery rate `fdr`.
+    Parameters
+    ----------
+    traces : DataFrame, path, AnnData or Study
+        `time_h` and a column for each cell; or only cells, with `interval`.
+    interval : float, optional
+        The minutes between frames.
+    method : {"auto", "afgc", "lasso-afgc", "learned"}, default "auto"
+        "auto" takes AFGC if it can test every cell.
+    fdr : float, default 0.1
+        The false-discovery rate at which pairs are `called`.
+    {reading}
+    model : PairScorer, optional
+        In place of the shipped one.
+
+    Returns
+    -------
+    Inference
+        `.results` is `network`'s table.
+
+    Examples
+    --------
+    >>> circakit.inference(circakit.simulate("chain3", hours=120, interval=30))
+    <Inference: learned: ... pairs called among 3 cells, ...>
+
+    References
+    ----------
+    Pourzanjani, Herzog and Petzold (2015) On the inference of functional circadian networks using
+    Granger causality. PLoS ONE 10:e0137540.
     """
     check_choice("method", method, METHODS)
-    if not 0 < fdr < 1:
-        raise InputError("the false-discovery rate must be between 0 and 1.")
-    recording = parse_traces(traces, interval)
+    fdr = arguments.rate("fdr", fdr)
+    interval = None if interval is None else arguments.positive("interval", interval, "minutes")
+    options = Options(layout, id, value, sep, worksheet, timed=False, frames=True)
+    study = load(traces, None, options)
+    with blaming(source_of(traces)):
+        return _pairs(traces_of(study, interval), method, fdr, model)
+
+
+network = as_table(
+    inference,
+    "network",
+    """Score every ordered pair of cells for a direct influence of `source` on `target`.
+
+    {Parameters}
+
+    Returns
+    -------
+    DataFrame
+        A row for each ordered pair: `source`, `target`, `score`, `called`, `p_value` or
+        `probability`, `q_value` and `status`.
+
+    Examples
+    --------
+    >>> pairs = circakit.network(circakit.simulate("chain3", hours=150))
+    >>> sorted(pairs.nlargest(2, "score")[["source", "target"]].agg(" to ".join, axis=1))
+    ['m0 to m1', 'm1 to m2']
+
+    {References}
+    """,
+)
+
+
+def _pairs(
+    recording: Traces, method: str, fdr: float, model: learned.PairScorer | None
+) -> Inference:
     names, living = np.array(recording.cells), alive(recording)
     if living.sum() < 2:
         raise InputError(f"fewer than two cells change over time: {some(names[~living])} do not.")
@@ -62,10 +127,8 @@ def network(
     )
     table.insert(3, "called", table.q_value <= fdr)
     table["status"] = np.select([tested, both], ["ok", "out_of_phase"], "dead_cell")
-    called = table.called.sum()
-    log.warning("%s: %d pairs called at a false-discovery rate of %g.", method, called, fdr)
     log.warning(CAVEAT)
-    return table
+    return Inference(table, method, fdr)
 
 
 def _infer(

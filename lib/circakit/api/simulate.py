@@ -1,16 +1,21 @@
 """`circakit simulate`."""
 
+import os
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, check_choice, require_extra, some
+from circakit.api import arguments
+from circakit.errors import InputError, blaming, check_choice, require_extra, some, wrong_type
+from circakit.files import PathLike
 from circakit.networks.recording import Tissue, frame_times
 from circakit.networks.topologies import NAMED, named_tissue
 from circakit.stats.seeds import stream
 from circakit.tables.cells import as_text, check_spelling, column
+from circakit.tables.read import read_file
 
 # Each engine's module, and the most cells that it takes.
 ENGINES = {"numba": ("direct", 100_000), "gillespy2": ("gillespy", 300)}
@@ -19,17 +24,46 @@ MOST_CELL_HOURS = 10_000_000
 
 
 def simulate(
-    network: str | pd.DataFrame,
+    network: str | PathLike | pd.DataFrame,
     hours: float,
     *,
     interval: float = 1.0,
     seed: int = 0,
     engine: str = "numba",
 ) -> pd.DataFrame:
-    """Simulate coupled clock cells, and return `time_h` and each cell's mRNA count.
+    """Simulate coupled clock cells exactly, with Gillespie's algorithm.
 
-    `network` is a name or an edge list (`source`, `target`); `interval` is in minutes.
+    Parameters
+    ----------
+    network : str, DataFrame or path
+        A name such as "dual-chain" (a wrong name lists them all), or an edge list with `source`
+        and `target`.
+    hours : float
+        How long to simulate.
+    interval : float, default 1
+        The minutes between frames.
+    seed : int, default 0
+        Decides the noise, and any random edges.
+    engine : {"numba", "gillespy2"}, default "numba"
+        The second is the reference, and needs the extra of its name.
+
+    Returns
+    -------
+    DataFrame
+        `time_h`, and each cell's mRNA count.
+
+    Examples
+    --------
+    >>> traces = circakit.simulate("chain3", hours=24, interval=30)
+    >>> list(traces), len(traces)
+    (['time_h', 'm0', 'm1', 'm2'], 49)
+
+    References
+    ----------
+    Pourzanjani, Herzog and Petzold (2015) On the inference of functional circadian networks using
+    Granger causality. PLoS ONE 10:e0137540.
     """
+    hours, interval = arguments.number("hours", hours), arguments.number("interval", interval)
     check_choice("engine", engine, ENGINES)
     (names, tissue), (module, most_cells) = _tissue(network, seed), ENGINES[engine]
     if not 0 < interval <= hours * 60:
@@ -51,20 +85,28 @@ def simulate(
     return counts
 
 
-def edge_list(network: str | pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+def edge_list(network: str | PathLike | pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """The edges that `simulate` uses for this network and seed."""
     names, tissue = _tissue(network, seed)
     return pd.DataFrame(np.array(names)[tissue.edges], columns=["source", "target"])
 
 
-def _tissue(network: str | pd.DataFrame, seed: int) -> tuple[list[str], Tissue]:
+def _tissue(network: str | PathLike | pd.DataFrame, seed: int) -> tuple[list[str], Tissue]:
+    seed = arguments.whole_number("seed", seed)
+    if isinstance(network, pd.DataFrame):
+        return _from_edges(network)
+    if not isinstance(network, str | os.PathLike):
+        raise wrong_type("network", network, "a name, or an edge list as a DataFrame or a path")
+    if network not in NAMED and Path(network).exists():
+        with blaming(network):
+            return _from_edges(read_file(network, ["source", "target"]).table)
+    check_choice("network", str(network), NAMED)
+    tissue = named_tissue(str(network), seed)
+    return [f"m{cell}" for cell in range(tissue.cells)], tissue
+
+
+def _from_edges(network: pd.DataFrame) -> tuple[list[str], Tissue]:
     """A cell always hears itself, so an edge from a cell to itself only declares the cell."""
-    if seed < 0:
-        raise InputError("the seed cannot be negative.")
-    if isinstance(network, str):
-        check_choice("network", network, NAMED)
-        tissue = named_tissue(network, seed)
-        return [f"m{cell}" for cell in range(tissue.cells)], tissue
     ends = np.transpose([as_text(column(network, name)) for name in ("source", "target")])
     numbers, names = pd.factorize(ends.ravel())
     check_spelling(names.tolist())

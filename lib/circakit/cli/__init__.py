@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
 import logging
+import signal
 import sys
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 import circakit
 from circakit.cli import networks, rhythms, timing, workflow
-from circakit.errors import CircakitError, InputError
+from circakit.errors import CircakitError, InputError, on_command_line
 
 app = typer.Typer(
     help="Which genes are rhythmic, what time a sample was taken, and which cell drives which.",
@@ -48,6 +49,9 @@ class _Messages(logging.Handler):
 def main() -> None:
     logging.basicConfig(handlers=[_Messages()])
     logging.getLogger("circakit").setLevel(logging.INFO)
+    on_command_line.set(True)
+    # As an exception, a request to stop lets every unfinished file be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="circakit")
     except (CircakitError, OSError) as error:

@@ -3,10 +3,21 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option, Typer, echo
 
 import circakit
-from circakit.cli.common import Output, Report, check_outputs, working
+from circakit.cli.common import (
+    Id,
+    Layout,
+    Output,
+    Report,
+    Sep,
+    Value,
+    Worksheet,
+    check_outputs,
+    deliver,
+    working,
+)
 from circakit.errors import InputError, blaming
 
 app = Typer()
@@ -30,18 +41,15 @@ def simulate(
 ) -> None:
     """Simulate coupled clock cells, and give each one's mRNA count."""
     from circakit.api.simulate import edge_list
-    from circakit.networks.topologies import NAMED
-    from circakit.tables.read import read_table
     from circakit.tables.write import write_table
 
-    file = Path(network) if network not in NAMED and Path(network).exists() else None
-    check_outputs([output, edges], [file])
-    with working("Running"), blaming(network):
-        given = read_table(file, ["source", "target"]) if file else network
-        traces = circakit.simulate(given, hours, interval=interval, seed=seed, engine=engine)
+    check_outputs([output, edges], [Path(network)] * Path(network).exists())
+    with working("Running"):
+        traces = circakit.simulate(network, hours, interval=interval, seed=seed, engine=engine)
     if edges:
-        write_table(edge_list(given, seed), edges)
+        write_table(edge_list(network, seed), edges)
     write_table(traces, output)
+    echo(f"Simulated {traces.shape[1] - 1:,} cells, in {len(traces):,} frames.", err=True)
 
 
 @app.command(epilog="Example: circakit network traces.tsv -o pairs.tsv")
@@ -56,25 +64,30 @@ def network(
     positions: Annotated[
         Path | None, Option(metavar="FILE", help="Each cell's x and y, for the report.")
     ] = None,
+    layout: Layout = None,
+    id: Id = None,
+    value: Value = None,
+    sep: Sep = None,
+    worksheet: Worksheet = None,
     output: Output = None,
 ) -> None:
     """Infer which cell drives which."""
-    from circakit.networks.traces import read_matrix
-    from circakit.tables.write import write_table
+    from circakit.tables.read import read_file, with_header_as_row
 
     check_outputs([output, report], [traces, positions])
     if positions and not report:
         raise InputError("--positions is for the picture in --report. Give both.")
     with blaming(positions):
-        places = read_matrix(positions, "x") if positions else None
-    with working("Inferring") as notes, blaming(traces):
-        result = circakit.network(
-            read_matrix(traces, "time_h"), interval=interval, method=method, fdr=fdr
-        )
+        places = with_header_as_row(read_file(positions, ["x"]).table) if positions else None
+    with working("Inferring") as notes:
+        found = circakit.inference(
+            traces, interval=interval, method=method, fdr=fdr,
+            layout=layout, id=id, value=value, sep=sep, worksheet=worksheet,
+        )  # fmt: skip
     if report:
         from circakit.reports.network import network_page
 
         with blaming(positions):
-            page = network_page(result, places)
+            page = network_page(found, places)
         page.save(report, traces.name, notes)
-    write_table(result, output)
+    deliver(found, output, None, traces.name, notes)

@@ -1,31 +1,44 @@
 """detect, compare and example."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option, Typer, echo
+from typer import Argument, Context, Option, Typer, echo
 
 import circakit
-from circakit.cli.common import Output, Report, check_outputs, working
+from circakit.cli.common import Id, Layout, Output, Report, Scale, Sep, Value, Worksheet, Zeros, run
 from circakit.errors import InputError
 from circakit.rhythms.methods import DEFAULT_METHOD, METHODS
 
 app = Typer()
 
-Table = Annotated[Path, Argument(help="Features by samples: TSV, CSV or xlsx, gzipped or not.")]
+Tables = Annotated[
+    list[Path],
+    Argument(
+        metavar="TABLE...",
+        help="TSV, CSV, xlsx or h5ad; - is standard input. Several are several conditions.",
+    ),
+]
 Sheet = Annotated[
     Path | None,
     Option(metavar="SHEET", help="sample, time_h, condition. Default: read the headers."),
 ]
 By = Annotated[
-    str | None, Option(metavar="COLUMN", help="The sheet's column of groups. Default: condition.")
+    str | None, Option(metavar="COLUMN", help="The column of conditions; none pools them.")
 ]
-Scale = Annotated[str, Option(help="auto, as-is, log2 or counts.")]
+Normalise = Annotated[
+    bool | None, Option(help="Even out the samples' loading. Default: if the table is genome-wide.")
+]
+Symbols = Annotated[
+    str | None,
+    Option(metavar="mouse|human|rat", help="Add symbols for Ensembl or Entrez IDs (a download)."),
+]
 
 
 @app.command(epilog="Example: circakit detect liver.csv -o rhythms.tsv --report rhythms.html")
 def detect(
-    table: Table,
+    context: Context,
+    tables: Tables,
     samples: Sheet = None,
     by: By = None,
     period: Annotated[
@@ -33,25 +46,42 @@ def detect(
     ] = (20, 28),
     method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
     scale: Scale = "auto",
+    zeros: Zeros = "auto",
+    normalise: Normalise = None,
+    symbols: Symbols = None,
+    layout: Layout = None,
+    id: Id = None,
+    value: Value = None,
+    sep: Sep = None,
+    worksheet: Worksheet = None,
     output: Output = None,
     report: Report = None,
 ) -> None:
     """Find the rhythmic features of a time course."""
-    _run("detect", table, samples, output, report, by=by, period=period, method=method, scale=scale)
+    run(circakit.detection, "Analysing", context)
 
 
 @app.command(epilog="Example: circakit compare liver.csv --samples sheet.csv --report changes.html")
 def compare(
-    table: Table,
+    context: Context,
+    tables: Tables,
     samples: Sheet = None,
     by: By = None,
     period: Annotated[float, Option(metavar="HOURS", help="The period of the rhythms.")] = 24,
     scale: Scale = "auto",
+    zeros: Zeros = "auto",
+    normalise: Normalise = None,
+    symbols: Symbols = None,
+    layout: Layout = None,
+    id: Id = None,
+    value: Value = None,
+    sep: Sep = None,
+    worksheet: Worksheet = None,
     output: Output = None,
     report: Report = None,
 ) -> None:
     """Test whether rhythms differ between conditions."""
-    _run("compare", table, samples, output, report, by=by, period=period, scale=scale)
+    run(circakit.comparison, "Analysing", context)
 
 
 @app.command(epilog="Example: circakit example")
@@ -70,16 +100,3 @@ def example(folder: Annotated[Path, Argument(help="Where to write it.")] = Path(
         with replacing(path) as partial:
             partial.write_bytes(content)
         echo(f"Wrote {path}.", err=True)
-
-
-def _run(
-    command: str, table: Path, sheet: Path | None, output: Path | None, report: Path | None,
-    **options: Any,
-) -> None:  # fmt: skip
-    from circakit.reports.study_files import analyse_files
-    from circakit.tables.write import write_table
-
-    check_outputs([output, report], [table, sheet])
-    with working("Analysing"):
-        results = analyse_files(command, table, sheet, report, **options)
-    write_table(results, output)

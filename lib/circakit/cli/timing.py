@@ -1,20 +1,37 @@
 """clock and geo."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 import circakit
-from circakit.cli.common import Output, Report, check_outputs, working
-from circakit.errors import InputError, blaming
+from circakit.cli.common import (
+    Id,
+    Layout,
+    Output,
+    ProbeMaps,
+    Report,
+    Scale,
+    Sep,
+    Value,
+    Worksheet,
+    Zeros,
+    check_outputs,
+    deliver,
+    run,
+    working,
+)
+from circakit.errors import InputError
 
 app = Typer()
 
 
 @app.command(epilog="Example: circakit clock expression.tsv --report times.html")
 def clock(
-    table: Annotated[Path, Argument(help="Mouse genes by samples.")],
+    context: Context,
+    tables: Annotated[list[Path], Argument(metavar="TABLE...", help="Mouse genes by samples.")],
     cohort: Annotated[
         bool, Option("--cohort", help="The samples are one tissue, collected around the clock.")
     ] = False,
@@ -24,30 +41,25 @@ def clock(
     species: Annotated[
         str | None, Option(help="Say 'mouse' if mouse symbols are written in capitals.")
     ] = None,
+    scale: Scale = "auto",
+    zeros: Zeros = "auto",
+    probe_maps: ProbeMaps = None,
+    layout: Layout = None,
+    id: Id = None,
+    value: Value = None,
+    sep: Sep = None,
+    worksheet: Worksheet = None,
     output: Output = None,
     report: Report = None,
 ) -> None:
     """Estimate the time of day at which each sample was taken."""
-    from circakit.tables.read import read_table
-    from circakit.tables.write import write_table
-
-    check_outputs([output, report], [table])
-    with working("Telling the time") as notes, blaming(table):
-        result = circakit.clock(read_table(table), cohort=cohort, tissue=tissue, species=species)
-    if report:
-        from circakit.reports.stamps import stamps_page
-
-        stamps_page(result).save(report, table.name, notes)
-    write_table(result, output)
+    run(circakit.time_stamps, "Telling the time", context)
 
 
 @app.command(epilog="Example: circakit geo GSE9202 GSE71868")
 def geo(
     accessions: Annotated[list[str] | None, Argument(help="GEO series.")] = None,
-    probe_maps: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="GPLnnn.tsv.gz files. Default: CIRCAKIT_PROBE_MAPS."),
-    ] = None,
+    probe_maps: ProbeMaps = None,
     archs4: Annotated[
         Path | None, Option(metavar="FILE", help="ARCHS4's mouse file, for RNA-seq series.")
     ] = None,
@@ -64,7 +76,8 @@ def geo(
     import pandas as pd
 
     from circakit.api.geo import each_series, make_stamper
-    from circakit.tables.write import write_parts, write_table
+    from circakit.tables.write import write_parts
+    from circakit.timing.result import TimeStamps
 
     if all_mouse and report:
         raise InputError("all of GEO is too much for one report. Name the series to draw.")
@@ -72,17 +85,12 @@ def geo(
     maps = stamper.probe_maps.glob("GPL*") if stamper.probe_maps else []
     check_outputs([output, report], [archs4, *maps])
     parts = each_series(accessions or [], stamper, all_mouse, batch)
-    if output and not report:
-        with working("Stamping"):
+    if all_mouse:
+        # Rows that reach the terminal as they come leave no room for a bar.
+        with working("Stamping") if output else nullcontext():
             write_parts(parts, output)
-    elif all_mouse:
-        write_parts(parts)  # Its rows reach the terminal as they come, where a bar would be.
     else:
         with working("Stamping") as notes:
-            result = pd.concat(parts, ignore_index=True)
-        if report:
-            from circakit.reports.stamps import stamps_page
-
-            stamps_page(result).save(report, ", ".join(result.series.unique()), notes)
-        write_table(result, output)
+            stamps = pd.concat(parts, ignore_index=True)
+        deliver(TimeStamps(stamps), output, report, ", ".join(stamps.series.unique()), notes)
     stamper.check_downloads()

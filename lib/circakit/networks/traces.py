@@ -7,16 +7,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, some
-from circakit.files import PathLike
+from circakit.errors import InputError, option, some
 from circakit.stats.arrays import Array
-from circakit.tables import cells
-from circakit.tables.read import NUMBER, read_table
+from circakit.study import Study
+from circakit.tables.cells import key
+from circakit.tables.design import in_hours, time_column
+from circakit.tables.headers import holds_time, times_in
+from circakit.tables.roles import hours_per_unit
 
 log = logging.getLogger(__name__)
 
 MOST_CELLS = 1000
-NOT_A_CELL = re.compile(r"time(_.*)?|t|hours?|minutes?|frames?|unnamed_\d+")
+NOT_A_CELL = re.compile(r"time_.*|t|minutes?")
 
 
 class Traces(NamedTuple):
@@ -25,51 +27,42 @@ class Traces(NamedTuple):
     interval_min: float
 
 
-def read_matrix(path: PathLike, header: str) -> pd.DataFrame:
-    """A bare matrix gets its first row back from the header, unless that only numbers the cells."""
-    table = read_table(path, headers=[header])
-    first = list(table.columns)
-    numbering = [[str(start + i) for i in range(len(first))] for start in (0, 1)]
-    if first in numbering or not all(NUMBER.fullmatch(c) or c in cells.MISSING for c in first):
-        return table
-    return pd.DataFrame([first, *table.to_numpy().tolist()])
-
-
-def parse_traces(table: pd.DataFrame, interval_min: float | None) -> Traces:
-    if cells.key(table.index.name) == "time_h":
-        table = table.reset_index()
-    if len(table) < 2:
+def traces_of(study: Study, interval_min: float | None) -> Traces:
+    """The study's samples are the frames, and its features the cells."""
+    if len(study.samples) < 2:
         raise InputError("there are fewer than two frames.")
-    if table.columns.equals(pd.RangeIndex(table.shape[1])):
-        table = table.set_axis(range(1, table.shape[1] + 1), axis=1)
-    frames = np.arange(len(table))
-    if cells.has_column(table, "time_h"):
-        times = cells.as_numbers(cells.column(table, "time_h").to_frame())[:, 0]
+    if (times := _times(study, interval_min is not None)) is not None:
         frames, interval_min = _frames(times, interval_min)
     elif interval_min is None:
         raise InputError(
-            "there is no column time_h. Add one, in hours, or give --interval MINUTES."
+            f"there is no column time_h. Add one, in hours, or give the minutes between frames "
+            f"with {option('interval')}."
         )
-    if not 0 < interval_min < np.inf:
-        raise InputError("the interval must be a positive number of minutes.")
-    is_cell = [
-        cells.mostly_numbers(column) and not NOT_A_CELL.fullmatch(cells.key(name))
-        for name, column in table.items()
-    ]
-    names = cells.labels(table.loc[:, is_cell])
+    else:
+        frames = np.arange(len(study.samples))
+    is_cell = [not NOT_A_CELL.fullmatch(key(name)) for name in study.ids]
+    names = study.ids[is_cell].astype(str).tolist()
     if len(names) < 2:
         raise InputError(f"a network needs two cells or more, but there is only: {some(names)}.")
-    if len(set(names)) < len(names) or "" in names:
-        raise InputError("every cell needs a name of its own. Rename the repeated or blank ones.")
-    others = some(table.columns[np.logical_not(is_cell)]) or "none"
-    log.info("Read %d cells and %d frames; other columns: %s.", len(names), len(table), others)
+    if len(set(names)) < len(names):
+        raise InputError("every cell needs a name of its own. Rename the repeated ones.")
     if len(names) > MOST_CELLS:
         raise InputError(
             f"{len(names)} cells are past the limit of {MOST_CELLS}. Analyse them in groups."
         )
+    log.info("Read %d cells and %d frames.", len(names), len(frames))
     values = np.full((frames[-1] + 1, len(names)), np.nan)
-    values[frames] = cells.as_numbers(table.loc[:, is_cell])
+    values[frames] = study.values[is_cell].T
     return Traces(names, values, interval_min)
+
+
+def _times(study: Study, interval_given: bool) -> Array | None:
+    """A column that is only headed Time holds minutes or frames as often as hours."""
+    column = time_column(study.samples)
+    if column is None:
+        timed = not interval_given and all(holds_time(name) for name in study.names)
+        return np.array(times_in(study.names.tolist())) if timed else None
+    return in_hours(column) if hours_per_unit(str(column.name)) else None
 
 
 def _frames(times: Array, given: float | None) -> tuple[Array, float]:
@@ -90,7 +83,7 @@ def _frames(times: Array, given: float | None) -> tuple[Array, float]:
         )
     if given is not None and not np.isclose(given, interval, rtol=0.02):
         raise InputError(
-            f"time_h steps by {interval:.3g} min, not {given:g}. Leave --interval out."
+            f"time_h steps by {interval:.3g} min, not {given:g}. Leave {option('interval')} out."
         )
     return frames, round(float(interval), 3)
 

@@ -9,15 +9,18 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from circakit.plots import style
+from circakit.plots.given import table_of
 from circakit.stats.circular import DAY_H
+from circakit.timing.result import TimeStamps
 
 MOST_NAMED = 24
 COLOURS = {"ok": style.BLUE, "uncertain": style.ORANGE}
 
 
-def dial(stamps: pd.DataFrame) -> Figure:
+def dial(stamps: TimeStamps | pd.DataFrame) -> Figure:
     """The result of `clock` or `geo`: a ring for each timed sample, with its 90% interval."""
-    timed = stamps.dropna(subset="time_h")
+    table = table_of(stamps, "stamps", {"time_h", "low_h"}, "circakit.clock(...) or geo(...)")
+    timed = table.dropna(subset="time_h")
     named, rings = len(timed) <= MOST_NAMED, np.linspace(1, 0.3, len(timed) + 1)[:-1]
     figure, panel = style.clock_face(DAY_H, (8.5, 6))
     panel.bar(0.75 * tau, 1.06, width=tau / 2, color="#f0f0f0", zorder=0)

@@ -8,15 +8,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from circakit.networks.layout import called_edges, given_positions, spread_out
+from circakit.networks.result import Inference
 from circakit.plots import style
+from circakit.plots.given import table_of
 from circakit.stats.arrays import Array
 
 MOST_LABELS = 25
 
 
-def inferred_graph(pairs: pd.DataFrame, positions: pd.DataFrame | None = None) -> Figure:
+def inferred_graph(
+    pairs: Inference | pd.DataFrame, positions: pd.DataFrame | None = None
+) -> Figure:
     """The called edges of `network`'s result, on the cells' positions if there are any."""
-    names, edges = list(pairs.source.unique()), called_edges(pairs)
+    table = table_of(pairs, "pairs", {"source", "called"}, "circakit.network(...)")
+    names, edges = list(table.source.unique()), called_edges(table)
     places = (
         spread_out(len(names), edges) if positions is None else given_positions(positions, names)
     )

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from circakit.errors import InputError, some
 from circakit.plots import style
+from circakit.plots.given import check_analysis
 from circakit.rhythms.analysis import Analysis
 from circakit.rhythms.checks import NO_TIME, OTHER_TIME
 from circakit.rhythms.series import replicate_means
@@ -19,6 +20,7 @@ MOST_CURVES, MOST_PANELS = 6, 12
 
 def p_value_histogram(analysis: Analysis) -> Figure:
     """Features without an effect make a flat floor."""
+    check_analysis(analysis)
     figure, (panel,) = style.panels(1, 1, size=(5.2, 3.4))
     results = analysis.results
     groups = results.groupby("condition", sort=False) if "condition" in results else [("", results)]
@@ -37,6 +39,7 @@ def p_value_histogram(analysis: Analysis) -> Figure:
 
 def peak_dial(analysis: Analysis) -> Figure:
     """How many rhythmic features peak at each hour."""
+    check_analysis(analysis)
     figure, panel = style.clock_face(analysis.cycle, (5.2, 3.8))
     edges, marks = np.linspace(0, tau, 25), []
     for number, (peaks, rhythmic) in enumerate(zip(analysis.peaks, analysis.rhythmic, strict=True)):
@@ -54,28 +57,29 @@ def peak_dial(analysis: Analysis) -> Figure:
 
 def heat_map(analysis: Analysis) -> Figure:
     """Rhythmic features, in order of their peak in the first condition that has one."""
-    courses = analysis.courses[:MOST_PANELS]
+    check_analysis(analysis)
+    conditions = analysis.conditions[:MOST_PANELS]
     rows = np.flatnonzero(analysis.rhythmic.any(axis=0))
     peaks = analysis.peaks[analysis.rhythmic[:, rows].argmax(axis=0), rows]
     rows = rows[np.argsort(peaks, kind="stable")]
-    figure, axes = style.panels(len(courses), 4, size=(max(2.6, 5.2 / len(courses)), 4.2))
+    figure, axes = style.panels(len(conditions), 4, size=(max(2.6, 5.2 / len(conditions)), 4.2))
     if not rows.size:
         figure.clear()
         figure.text(0.5, 0.5, "No feature is rhythmic at q < 0.05.", ha="center")
         figure.set_figheight(1)
         return figure
-    means = [replicate_means(course.values[rows], course.times) for course in courses]
+    means = [replicate_means(condition.values[rows], condition.times) for condition in conditions]
     centred = [np.ma.masked_invalid(values) for values, _ in means]
     centred = [values - values.mean(axis=1)[:, None] for values in centred]
     # One scale for a row in all the conditions, so that a lost rhythm looks pale.
     spread = np.ma.hstack(centred).std(axis=1)[:, None]
-    for panel, course, values, (_, times) in zip(axes, courses, centred, means, strict=False):
+    for panel, condition, values, (_, times) in zip(axes, conditions, centred, means, strict=False):
         image = panel.pcolorfast(
             _edges(times), np.arange(len(rows) + 1), values / spread, cmap="RdBu_r", vmin=-2, vmax=2
         )
         panel.set(xlabel="Time (h)", ylim=(len(rows), 0), yticks=[], facecolor=style.GREY)
         panel.set_xticks(times[:: -(-len(times) // 7)])
-        style.title(panel, style.short(course.condition))
+        style.title(panel, style.short(condition.name))
     axes[0].set_ylabel(f"{len(rows):,} features, by peak")
     figure.colorbar(image, ax=axes, label="Standard deviations from the mean", shrink=0.6)
     return figure
@@ -83,6 +87,7 @@ def heat_map(analysis: Analysis) -> Figure:
 
 def fitted_curve(analysis: Analysis, *features: object) -> Figure:
     """The points and the fitted cosine of each of these identifiers."""
+    check_analysis(analysis)
     names, wanted = analysis.study.ids.astype(str), [str(feature) for feature in features]
     if (absent := [name for name in wanted if name not in names]) or not wanted:
         raise InputError(f"the features are {some(names, 2)}, but not {some(absent or [''])}.")
@@ -90,14 +95,18 @@ def fitted_curve(analysis: Analysis, *features: object) -> Figure:
     figure, axes = style.panels(len(rows), 3, size=(3.6 if len(rows) > 1 else 5.2, 2.8))
     for panel, row in zip(axes, rows, strict=True):
         marks = []
-        for number, course in enumerate(analysis.courses):
+        for number, condition in enumerate(analysis.conditions):
             times, colour = (
-                np.linspace(course.times[0], course.times[-1], 400),
+                np.linspace(condition.times[0], condition.times[-1], 400),
                 style.colour(number),
             )
             panel.plot(times, analysis.curves[number].at(row, times), color=colour)
-            marks += panel.plot(course.times, course.values[row], "o", color=colour, markersize=3.5)
-        panel.set(xlabel="Time (h)", ylabel="log2 level" if analysis.logged else "Level")
+            marks += panel.plot(
+                condition.times, condition.values[row], "o", color=colour, markersize=3.5
+            )
+        panel.set(
+            xlabel="Time (h)", ylabel="log2 level" if analysis.scaled.scale != "as-is" else "Level"
+        )
         style.title(panel, style.short(names[row]))
     _name_conditions(figure, marks, analysis)
     return figure
@@ -105,11 +114,12 @@ def fitted_curve(analysis: Analysis, *features: object) -> Figure:
 
 def sample_fit(analysis: Analysis) -> Figure:
     """Each sample's label against the time that fits it best. Suspect samples are crosses."""
+    check_analysis(analysis)
     figure, (panel,) = style.panels(1, 1, size=(5.2, 3.4))
     checks, marks = analysis.checks, []
     gap = checks.best_time_h - checks.time_h
-    for number, course in enumerate(analysis.courses):
-        own = checks.condition == course.condition
+    for number, condition in enumerate(analysis.conditions):
+        own = checks.condition == condition.name
         marks += panel.plot(checks.time_h[own], gap[own], "o", c=style.colour(number), alpha=0.6)
     for row in checks[checks.status.isin([NO_TIME, OTHER_TIME]) & gap.notna()].itertuples():
         place = row.time_h, gap[row.Index]
@@ -126,8 +136,8 @@ def sample_fit(analysis: Analysis) -> Figure:
 
 
 def _name_conditions(figure: Figure, marks: Sequence[object], analysis: Analysis) -> None:
-    if len(analysis.courses) > 1:
-        style.key(figure, marks, [style.short(course.condition) for course in analysis.courses])
+    if len(analysis.conditions) > 1:
+        style.key(figure, marks, [style.short(condition.name) for condition in analysis.conditions])
 
 
 def _edges(times: Array) -> Array:

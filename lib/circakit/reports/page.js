@@ -50,7 +50,7 @@ function turnTo(start) {
   for (const row of rows) {
     const line = add(body, "tr");
     for (const { numeric, cells } of columns) add(line, "td", numeric ? { class: "numeric" } : {}, shown(cells[row]));
-    if (!series.courses) continue;
+    if (!series.conditions) continue;
     line.tabIndex = 0;
     line.onfocus = line.onclick = () => pick(row, line);
   }
@@ -59,7 +59,7 @@ function turnTo(start) {
   find("#previous").disabled = start === 0;
   find("#next").disabled = start + PAGE >= state.matches.length;
   find(".rows").scrollTop = 0;
-  if (series.courses && rows.length) pick(rows[0], body.firstChild);
+  if (series.conditions && rows.length) pick(rows[0], body.firstChild);
 }
 
 function pick(row, line) {
@@ -76,17 +76,17 @@ function unpack(text) {
   return new Float32Array(bytes.buffer);
 }
 
-function trace(course, feature) {
-  const { times } = course;
-  const values = course.values.subarray(feature * times.length, (feature + 1) * times.length);
-  const [level, slope, amplitude, period, peak] = course.curves.subarray(5 * feature, 5 * feature + 5);
+function trace(condition, feature) {
+  const { times } = condition;
+  const values = condition.values.subarray(feature * times.length, (feature + 1) * times.length);
+  const [level, slope, amplitude, period, peak] = condition.curves.subarray(5 * feature, 5 * feature + 5);
   const curve = Array.from({ length: 401 }, (_, i) => {
     const t = times[0] + ((times.at(-1) - times[0]) * i) / 400;
     return [t, level + slope * t + amplitude * Math.cos((2 * Math.PI * (t - peak)) / period)];
   });
-  const points = times.map((t, i) => [t, values[i], course.samples[i]]);
+  const points = times.map((t, i) => [t, values[i], condition.samples[i]]);
   const known = (point) => Number.isFinite(point[1]);
-  return { colour: course.colour, points: points.filter(known), curve: curve.filter(known) };
+  return { colour: condition.colour, points: points.filter(known), curve: curve.filter(known) };
 }
 
 function axis(values, from, to, steps) {
@@ -104,7 +104,7 @@ const hourSteps = (span) => [1, 2, 4, 6, 12, 24, 48, ...roundSteps(span)];
 
 function draw(feature) {
   const svg = find("#picked svg");
-  const traces = series.courses.map((course) => trace(course, feature));
+  const traces = series.conditions.map((condition) => trace(condition, feature));
   const all = traces.flatMap(({ points, curve }) => points.concat(curve));
   svg.replaceChildren();
   if (!all.length) return add(svg, "text", { x: 210, y: 150, "text-anchor": "middle" }, "No values");
@@ -129,10 +129,10 @@ function draw(feature) {
   }
 }
 
-for (const course of series.courses ?? []) {
-  course.values = unpack(course.values);
-  course.curves = unpack(course.curves);
-  add(find("#picked figcaption"), "span", { style: `color: ${course.colour}` }, course.name);
+for (const condition of series.conditions ?? []) {
+  condition.values = unpack(condition.values);
+  condition.curves = unpack(condition.curves);
+  add(find("#picked figcaption"), "span", { style: `color: ${condition.colour}` }, condition.name);
 }
 for (const column of columns) {
   column.header = add(find("thead tr"), "th", column.numeric ? { class: "numeric" } : {});

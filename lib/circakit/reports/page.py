@@ -38,7 +38,7 @@ class Page:
         html = template.render(
             page=self,
             source=source,
-            notes=[note for note in notes if note not in self.alerts],
+            notes=[note for note in notes if note not in (*self.alerts, *self.summary)],
             pictures={caption: _picture(figure) for caption, figure in self.figures.items()},
             data={"columns": _columns(self.table), "sortBy": self.sort_by, "series": self.series},
             version=__version__,

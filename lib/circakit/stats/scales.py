@@ -19,6 +19,7 @@ class Scaled(NamedTuple):
     values: Array
     expressed: Array
     account: str
+    scale: str
 
 
 def recognise(values: Array) -> str:
@@ -38,12 +39,12 @@ def recognise(values: Array) -> str:
 def rescale(values: Array, scale: str) -> Scaled:
     everything = np.ones(len(values), dtype=bool)
     if scale == "as-is":
-        return Scaled(values, everything, "analysed as they are")
+        return Scaled(values, everything, "analysed as they are", scale)
     if scale == "log2":
         if not (values <= 0).any():
-            return Scaled(np.log2(values), everything, f"{_UNLOGGED} log2(x)")
+            return Scaled(np.log2(values), everything, f"{_UNLOGGED} log2(x)", scale)
         account = f"{_UNLOGGED} log2(x + 1), with negatives as 0"
-        return Scaled(np.log2(np.maximum(values, 0) + 1), everything, account)
+        return Scaled(np.log2(np.maximum(values, 0) + 1), everything, account, scale)
     if (values < 0).any():
         raise InputError("counts cannot be negative. Choose another scale.")
     factors = _size_factors(values)
@@ -53,7 +54,7 @@ def rescale(values: Array, scale: str) -> Scaled:
         f"taken as counts, divided by library sizes of {factors.min():.2g} to {factors.max():.2g}, "
         "and analysed as log2(x + 1). If they are not sequencing counts, use --scale log2"
     )
-    return Scaled(np.log2(counts + 1), expressed, account)
+    return Scaled(np.log2(counts + 1), expressed, account, scale)
 
 
 def _library_rows(counts: Array) -> Array:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -11,21 +13,11 @@ from circakit.errors import InputError, some
 from circakit.stats.arrays import Array
 
 _SPELLINGS = (
-    "",
-    "NA",
-    "N/A",
-    "#N/A",
-    "NaN",
-    "null",
-    "None",
-    "missing",
-    "-",
-    "--",
-    ".",
-    "?",
-    "n.a.",
+    *("", "NA", "N/A", "#N/A", "n.a.", "NaN", "null", "None", "missing", "-", "--", ".", "?"),
+    *("ND", "n.d.", "Undetermined", "Filtered"),  # As qPCR and proteomics programs write it.
 )
 MISSING = {case(word) for word in _SPELLINGS for case in (str, str.lower, str.upper, str.title)}
+_NO_VALUE = MISSING | {"<NA>", "NaT"}
 LARGEST_VALUE = 1e100
 
 _FORM = r"[-+]?(?:[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})+|\d*)(?:[{point}]\d*)?(?:[eE][-+]?\d+)?"
@@ -38,9 +30,9 @@ _CONVENTIONS = {
 
 def as_numbers(table: pd.DataFrame, rows: Sequence[object] | Array | None = None) -> Array:
     """Floats, with NaN for the usual spellings of a missing value. `rows` name rows in errors."""
-    if all(pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes):
-        values = table.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    else:
+    try:
+        values = table.to_numpy(dtype=float, copy=True)
+    except (TypeError, ValueError):
         cells = table.to_numpy(dtype=object, copy=True)
         cells[(table.isin(MISSING) | table.isna()).to_numpy()] = "nan"
         try:
@@ -82,44 +74,39 @@ def _bad_cell(
     return InputError(f"{place}, column {name}: {cell} {problem}.")
 
 
-def mostly_numbers(column: pd.Series) -> bool:
-    """Whether a column holds measurements rather than annotation; an empty one might."""
-    text = column.dropna().head(1000).astype(str).str.strip().str.replace("\u2212", "-")
-    text = text[~text.isin(MISSING)]
-    numeric = np.logical_or.reduce([text.str.fullmatch(form) for form in _CONVENTIONS.values()])
-    return bool(2 * numeric.sum() >= len(text))
+def mostly_numbers(column: pd.Series | Array) -> bool:
+    """Whether a column holds numbers rather than text; an empty one might."""
+    if column.dtype.kind in "iuf":
+        return True
+    filled = (cell for cell in map(str, column) if cell not in _NO_VALUE)
+    # Three numbers settle it, since a close look at each of 20,000 columns would take a minute.
+    numbers = list(map(is_number, islice(filled, 3)))
+    numbers += [] if all(numbers) else map(is_number, islice(filled, 1000))
+    return 2 * sum(numbers) >= len(numbers)
 
 
-def is_plain(cell: object) -> bool:
-    """A number or a missing value."""
-    text = str(cell)
-    return text in MISSING or any(form.fullmatch(text) for form in _CONVENTIONS.values())
+def is_blank(column: pd.Series) -> bool:
+    return all(cell in _NO_VALUE for cell in map(str, column))
 
 
-def names_features(label: object) -> bool:
-    """Whether a header says that its column holds identifiers, which may well be numbers."""
-    return bool(
-        re.fullmatch(r"(gene|entrez|entrez_?gene|probe|feature)?_?(id|ids|id_ref)?", key(label))
-        and key(label)
-    )
+def is_number(cell: str) -> bool:
+    text = cell.strip().replace("\u2212", "-")
+    return any(form.fullmatch(text) for form in _CONVENTIONS.values())
 
 
-def describes_samples(label: object) -> bool:
-    """Whether a header says that its column only names or numbers the samples."""
-    stems = "sample|(bio)?rep(licate)?|animal|mouse|subject"
-    return bool(re.fullmatch(rf"({stems})(_?(id|name|no|number))?|id|name", key(label)))
+def whole_numbers(column: pd.Series | Array) -> bool:
+    return all(re.fullmatch(r"\d+(\.0)?", str(cell)) for cell in islice(column, 1000))
 
 
-def split_ids(table: pd.DataFrame) -> tuple[Array, pd.DataFrame]:
-    """The identifiers, from a meaningful index or else the first column, and the other columns."""
-    if table.empty:
-        raise InputError("the table is empty.")
-    index = table.index
-    counts_rows = index.name is None and pd.api.types.is_integer_dtype(index)
-    first_names_rows = names_features(table.columns[0]) or not mostly_numbers(table.iloc[:, 0])
-    if counts_rows and (first_names_rows or index.equals(pd.RangeIndex(len(table)))):
-        return table.iloc[:, 0].to_numpy(), table.iloc[:, 1:]
-    return index.to_numpy(), table
+def typed(column: pd.Series) -> pd.Series:
+    """Text that is all numbers as numbers, and the spellings of a missing value as NaN."""
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    text = pd.Series(tidied(column.astype(object).fillna("")), column.index, name=column.name)
+    with suppress(InputError):
+        if not np.isnan(numbers := as_numbers(text.to_frame())[:, 0]).all():
+            return pd.Series(numbers.astype(int) if whole_numbers(text) else numbers, column.index)
+    return text.mask(text == "")
 
 
 def key(label: object) -> str:
@@ -143,7 +130,7 @@ def labels(table: pd.DataFrame) -> list[str]:
 
 
 def tidied(names: Iterable[object]) -> list[str]:
-    return [_tidy(name) for name in names]
+    return list(map(_tidy, names))
 
 
 def as_text(cells: pd.Series) -> list[str]:

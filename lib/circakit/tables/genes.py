@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.errors import InputError
+from circakit.errors import InputError, option
 from circakit.stats.arrays import Array
 
 
@@ -92,12 +92,15 @@ def places_of(identifiers: Iterable[object]) -> Array:
 def check_mouse(identifiers: Array, declared: bool) -> None:
     names = [str(identifier).strip() for identifier in identifiers]
     human = {str(gene.human_entrez) for gene in PANEL if gene.human_entrez}
-    if any(re.match(r"ENSG\d", name) for name in names) or len(human.intersection(names)) > 2:
-        raise InputError("the identifiers are human (or row numbers), and the model is for mouse.")
+    # Row numbers include every small Entrez ID, the human ones too.
+    counting = any(names == [str(n + first) for n in range(len(names))] for first in (0, 1))
+    entrez = len(human.intersection(names)) > 2 and not counting
+    if entrez or any(re.match(r"ENSG\d", name) for name in names):
+        raise InputError("the identifiers are human, and the model is for mouse.")
     symbols = [name for name in names if name.lower() in _PLACES and name[0].isalpha()]
     symbols = [name for name in symbols if not name.upper().startswith("ENSMUSG")]
     if symbols and all(map(str.isupper, symbols)) and not declared:
         raise InputError(
             f"symbols in capitals, such as {symbols[0]}, are usually human, and the model is for "
-            "mouse. If these are mouse samples, say so with --species mouse."
+            f"mouse. If these are mouse samples, say so with {option('species', 'mouse')}."
         )

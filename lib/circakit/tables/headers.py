@@ -1,14 +1,16 @@
-"""Times and groups from column headers. Where headers have two readings, neither is chosen."""
+"""Times and groups from the samples' names. Where names have two readings, neither is chosen."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from string import ascii_lowercase
 
 import numpy as np
-import pandas as pd
 
-from circakit.errors import InputError, some
+from circakit.errors import InputError, option, some
+from circakit.stats.circular import DAY_H
+from circakit.tables.programs import short_name
 
 LATEST_HOUR = 5000
 
@@ -25,8 +27,12 @@ _STYLES = [
         rf"^X?{_HOUR}(?=$|[ _-]+(?:r|rep|replicate)?[ _.]?\d{{1,2}}$|[ _-][a-z]$)",
     )
 ]
+_ON_A_CLOCK = re.compile(r"(?<![\d:])(\d{1,4}):([0-5]\d)(?::([0-5]\d))?(?![\d:]| ?[ap]m)h?", re.I)
 _REPLICATE = re.compile(r"(?<![a-z])(?:bio)?rep(?:licate)?[ _.-]?(?:\d+|[a-z](?![a-z]))", re.I)
-_SERIAL = re.compile(r"(?:[a-z]|mouse|animal|sample)?\d*[a-z]?(?<![a-z]{2})", re.IGNORECASE)
+# After the time, a number, or one with a letter or word that is known to count samples.
+_COUNT = re.compile(r"(?:[bmnrs]|mouse|animal|sample)?\d+", re.IGNORECASE)
+# Any other letter there could mark a replicate as well as a group.
+_MARK = re.compile(r"[a-z]?\d*[a-z]?(?<![a-z]{2})", re.IGNORECASE)
 _OTHER_UNIT = re.compile(
     r"[ _]?(?:min(?:ute)?s?|days?|weeks?|sec)(?![a-z])|:\d\d|p\d|m$", re.IGNORECASE
 )
@@ -34,70 +40,102 @@ _OTHER_UNIT = re.compile(
 
 @dataclass(frozen=True)
 class _Header:
-    position: int
     label: str
     hour: str
     digits: str
-    group: str
     clock: str  # ZT, CT and so on, if the header names one.
-    letters: str  # Of the words that seem only to letter the samples.
     explicit: bool  # The header itself says that its number is a time.
-
-
-def samples_from_headers(labels: Sequence[str]) -> pd.DataFrame:
-    """`position`, `time_h` and `condition` of each column whose header holds a time."""
-    found = [header for item in enumerate(labels) if (header := _parse(*item))]
-    if not found:
-        raise _ask_for_sheet(f"no header holds a time, such as ZT4 or 18: {some(labels)}", labels)
-    times = _times(found)
-    conditions = _conditions(_clocks_as_groups(found, times))
-    if not any(header.explicit for header in found):
-        _check_are_hours(found, times)
-    positions = [header.position for header in found]
-    return pd.DataFrame({"position": positions, "time_h": times, "condition": conditions})
+    group: str
+    marks: tuple[str, ...]  # The letters and numbers after the time.
 
 
 def holds_time(label: str, *, in_words: bool = False) -> bool:
     """`in_words` leaves out bare numbers, which could as well be identifiers."""
-    matches = (style.search(label[:500]) for style in (_STYLES[:-1] if in_words else _STYLES))
+    text = _plain(label)
+    matches = (style.search(text) for style in (_STYLES[:-1] if in_words else _STYLES))
     return any(match and float(match["hour"]) <= LATEST_HOUR for match in matches)
 
 
-def groups_named(labels: Sequence[str]) -> list[str]:
-    """The groups that the headers name beyond doubt, if there are several."""
-    try:
-        return [name for name in samples_from_headers(labels).condition.unique() if name]
-    except InputError:
-        return []
+def timed_headers(labels: Sequence[str]) -> list[int]:
+    """The places of the headers that hold a time."""
+    places = [place for place, label in enumerate(labels) if _parse(label)]
+    if not places:
+        raise ask_for_sheet(f"no header holds a time, such as ZT4 or 18: {some(labels)}", labels)
+    return places
 
 
-def _parse(position: int, label: str) -> _Header | None:
+def times_in(labels: Sequence[str]) -> list[float]:
+    found = _parse_all(labels)
+    times = _times(found)
+    if not any(header.explicit for header in found):
+        _check_are_hours(found, times)
+    return times
+
+
+def groups_in(labels: Sequence[str]) -> list[str]:
+    """What tells the groups apart; empty text if there is one group."""
+    found = _parse_all(labels)
+    times = _times(found)
+    found = _clocks_as_groups(found, times)
+    _check_marks(found, times)
+    groups = {header.group.lower(): header.group for header in reversed(found)}
+    if len(groups) == 1:
+        return [""] * len(found)
+    stems = {re.sub(r"[\d_]+", "", group) for group in groups}
+    if len(stems) < len(groups) or "" in stems:
+        raise _two_readings(groups.values(), "could be replicates or conditions", labels)
+    own = defaultdict(set)
+    for header, time in zip(found, times, strict=True):
+        own[header.group.lower()].add(time % DAY_H)
+    if sum(map(len, own.values())) == len(set().union(*own.values())):
+        raise _two_readings(groups.values(), "share no time, so could be one series", labels)
+    words = {key: group.split("_") for key, group in groups.items()}
+    common = set.intersection(*map(set, words.values()))
+    names = {key: "_".join(w for w in own if w not in common) for key, own in words.items()}
+    distinct = all(names.values()) and len(set(names.values())) == len(names)
+    return [(names if distinct else groups)[header.group.lower()] for header in found]
+
+
+def _plain(label: str) -> str:
+    """Without a program's additions, and with 4:30 as 4.5h."""
+
+    def in_hours(match: re.Match[str]) -> str:
+        return f"{sum(int(part or 0) / 60**at for at, part in enumerate(match.groups())):.5f}h"
+
+    return _ON_A_CLOCK.sub(in_hours, short_name(label[:500]))
+
+
+def _parse_all(labels: Sequence[str]) -> list[_Header]:
+    found = list(map(_parse, labels))
+    if untimed := [label for label, header in zip(labels, found, strict=True) if not header]:
+        raise ask_for_sheet(f"there is no time, such as ZT4 or 18, in {some(untimed)}", untimed)
+    return list(filter(None, found))
+
+
+def _parse(label: str) -> _Header | None:
+    text = _plain(label)
     for style in _STYLES:
-        matches = list(style.finditer(label[:500]))
+        matches = list(style.finditer(text))
         if not matches:
             continue
         match = matches[0]
-        head, tail = label[: match.start()], label[match.end() :]
+        head, tail = text[: match.start()], text[match.end() :]
         if len(matches) > 1:
-            raise _ask_for_sheet(f"the header {some([label])} holds two times", [label])
+            raise ask_for_sheet(f"the header {some([label])} holds two times", [label])
         if tail.startswith("/"):
             return None  # A half-life, t1/2.
         parts = match.groupdict()
         if _OTHER_UNIT.match(tail) or (parts.get("unit") and tail[:1].isdigit()):
-            raise _ask_for_sheet(f"the time in {some([label])} is not in plain hours", [label])
-        words = _words(head) + [word for word in _words(tail) if not _SERIAL.fullmatch(word)]
-        explicit = bool(parts.get("clock") or parts.get("unit"))
-        letters = "".join(filter(str.isalpha, "".join(filter(_SERIAL.fullmatch, _words(tail)))))
-        clock, digits = (parts.get("clock") or "").upper(), parts["digits"] or ""
+            raise ask_for_sheet(f"the time in {some([label])} is not in plain hours", [label])
+        marks = [word for word in _words(tail) if _COUNT.fullmatch(word) or _MARK.fullmatch(word)]
         return _Header(
-            position,
             label,
             parts["hour"],
-            digits,
-            "_".join(words),
-            clock,
-            letters.upper(),
-            explicit,
+            parts["digits"] or "",
+            (parts.get("clock") or "").upper(),
+            bool(parts.get("clock") or parts.get("unit")),
+            "_".join(_words(head) + [word for word in _words(tail) if word not in marks]),
+            tuple(mark.lower() for mark in marks),
         )
     return None
 
@@ -124,7 +162,7 @@ def _times(found: list[_Header]) -> list[float]:
             cause = (
                 f"in {some(labels)}, the digits after the point could be replicates or fractions"
             )
-            raise _ask_for_sheet(cause, labels)
+            raise ask_for_sheet(cause, labels)
     return [float(f"{header.hour}.{header.digits}0") for header in found]
 
 
@@ -136,39 +174,49 @@ def _clocks_as_groups(found: list[_Header], times: list[float]) -> list[_Header]
     return [replace(header, group=f"{header.group}_{header.clock}".strip("_")) for header in found]
 
 
-def _conditions(found: list[_Header]) -> list[str]:
-    """What tells the groups apart; empty if there is one group."""
-    if {header.letters for header in found} == {"M", "F"}:
-        raise _ask_for_sheet("M and F could be sexes or replicates", [h.label for h in found])
-    groups = {header.group.lower(): header.group for header in reversed(found)}
-    if len(groups) == 1:
-        return [""] * len(found)
-    stems = {re.sub(r"\d+", "", group) for group in groups}
-    if len(stems) < len(groups) or "" in stems:
-        cause = f"{some(sorted(groups.values()))} in the headers could be replicates or conditions"
-        raise _ask_for_sheet(cause, [header.label for header in found])
-    words = {key: group.split("_") for key, group in groups.items()}
-    common = set.intersection(*map(set, words.values()))
-    names = {key: "_".join(w for w in own if w not in common) for key, own in words.items()}
-    distinct = all(names.values()) and len(set(names.values())) == len(names)
-    return [(names if distinct else groups)[header.group.lower()] for header in found]
+def _check_marks(found: list[_Header], times: list[float]) -> None:
+    """A, B, C alone letter the replicates. Other marks that recur through time could be groups."""
+    marks = ["_".join(header.marks) for header in found]
+    letters = [re.sub(r"[\d_]+", "", mark) for mark in marks]
+    if all(re.fullmatch(r"\d*_?[a-z]?", mark) for mark in marks):
+        used = "".join(sorted(set(letters)))
+        numbers = {mark.rstrip("_" + ascii_lowercase) for mark in marks}
+        if ascii_lowercase.startswith(used) and len(numbers) == 1:
+            return
+    unknown = ["_".join(m for m in header.marks if not _COUNT.fullmatch(m)) for header in found]
+    for labels in (letters, unknown):
+        seen: dict[str, dict[str, set[float]]] = defaultdict(lambda: defaultdict(set))
+        for header, label, time in zip(found, labels, times, strict=True):
+            seen[header.group.lower()][label].add(time)
+        for own in seen.values():
+            span = len(set().union(*own.values()))
+            recurring = [label for label, at in own.items() if 2 * len(at) > span]
+            if len(recurring) > 1:
+                kind = "sexes" if set(recurring) == {"m", "f"} else "conditions"
+                cause = f"could be {kind} or replicates"
+                raise _two_readings(recurring, cause, [header.label for header in found])
 
 
 def _check_are_hours(found: list[_Header], times: list[float]) -> None:
     labels, distinct = [header.label for header in found], np.unique(times)
     if len(distinct) > 1 and np.array_equal(distinct, np.arange(1, len(distinct) + 1)):
-        raise _ask_for_sheet(f"{some(labels)} could be hours or sample numbers", labels)
+        raise ask_for_sheet(f"{some(labels)} could be hours or sample numbers", labels)
     steps = np.diff(distinct)
     in_order = (np.diff(times) < 0).mean() < 0.25 if len(times) > 1 else True
     if np.abs(distinct).max() > LATEST_HOUR or not (in_order or np.allclose(steps, steps[:1])):
-        raise _ask_for_sheet(
+        raise ask_for_sheet(
             f"{some(labels)} do not look like hours (is the header missing?)", labels
         )
 
 
-def _ask_for_sheet(cause: str, labels: Sequence[str]) -> InputError:
+def _two_readings(words: Iterable[str], cause: str, labels: Sequence[str]) -> InputError:
+    pool = f"For one series, give {option('by', 'none')}"
+    return ask_for_sheet(f"{some(sorted(words))} in the names {cause}. {pool}", labels, "Or give")
+
+
+def ask_for_sheet(cause: str, labels: Sequence[str], verb: str = "Give") -> InputError:
     rows = "".join(f"\n  {label[:40]},<hours>,<optional>" for label in labels[:2])
     return InputError(
-        f"{cause}. Give a sample sheet (--samples), with a row for each sample:"
+        f"{cause}. {verb} a sample sheet ({option('samples')}), with a row for each sample:"
         f"\n  sample,time_h,condition{rows}"
     )

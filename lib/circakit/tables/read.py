@@ -1,49 +1,217 @@
-"""One reader for every table that a user hands in. Cells come back as text."""
+"""From a file to a rectangle of text: the separator, the header, and what stands above it."""
 
 import csv
 import gzip
 import io
 import logging
-import re
+import os
+import sys
 import zlib
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import nullcontext, suppress
 from itertools import islice
 from pathlib import Path
 from statistics import mode
-from zipfile import BadZipFile, ZipFile
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 
-from circakit.errors import InputError, some
+from circakit.errors import InputError, blaming, option, some, wrong_type
 from circakit.files import PathLike
-from circakit.tables.cells import as_numbers, key, names_features
+from circakit.tables import series_matrix, workbook
+from circakit.tables.cells import MISSING, as_numbers, is_number, key
+from circakit.tables.programs import HTSEQ_ROWS, geo_samples
 
 log = logging.getLogger(__name__)
 
 LARGEST_MB = 250
 TOTALS = ("total", "totals", "grand_total", "sum")
 PREVIEW_LINES = 40
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+# Where two give rows of one width, the earlier wins: 1,5;2,5 is two numbers.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 
 Line = tuple[int, list[str]]
 
 
-def read_table(path: PathLike, headers: Collection[str] = ()) -> pd.DataFrame:
-    """Read delimited text or .xlsx, gzipped or not. Repeated column names are kept.
+class Contents(NamedTuple):
+    table: pd.DataFrame
+    samples: pd.DataFrame | None = None  # What a GEO or GCT file says of its samples.
 
-    Title lines above the header are skipped. A row that holds one of `headers` is the header.
+
+def read_table(
+    path: PathLike, *, sep: str | None = None, worksheet: str | None = None
+) -> pd.DataFrame:
+    r"""Read a file as the commands do, with its cells as text.
+
+    Parameters
+    ----------
+    path : path
+        Delimited text or .xlsx, gzipped or not; `-` is standard input. Title lines above the
+        header are skipped, and repeated headers are kept.
+    sep, worksheet : str, optional
+        As for `read_study`.
+
+    Returns
+    -------
+    DataFrame
+        Any command takes it. `read_study` goes on to find the samples and their times.
+
+    Examples
+    --------
+    >>> _ = Path("study.csv").write_text("My study\ngene;ZT0;ZT4\nPer2;1,5;2,5\n")
+    >>> circakit.read_table("study.csv")
+       gene  ZT0  ZT4
+    0  Per2  1,5  2,5
     """
-    lines = [line for line in _lines(Path(path)) if any(line[1])]
+    if not isinstance(path, str | os.PathLike):
+        raise wrong_type("path", path, "the path of a file")
+    with blaming(path):
+        return read_file(path, sep=sep, worksheet=worksheet).table
+
+
+def read_file(
+    path: PathLike,
+    headers: Collection[str] = (),
+    *,
+    sep: str | None = None,
+    worksheet: str | None = None,
+) -> Contents:
+    """A row that holds one of `headers` is the header."""
+    name, data = Path(path).name.lower(), _bytes(Path(path))
+    if name.removesuffix(".gz").endswith(".xlsx"):
+        _check_size(workbook.unpacked_size(data))
+        return _contents(enumerate(workbook.worksheet_rows(data, worksheet), 1), headers)
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
+        raise InputError("is not text. Save it as CSV, TSV or .xlsx; a gzipped file ends in .gz.")
+    source = io.StringIO(text, newline=None)
+    if text[:8].lower() in ("!series_", "!sample_"):
+        return _series_matrix(source)
+    separator = _separator(source) if sep is None else SEPARATORS.get(sep, sep.replace(r"\t", "\t"))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"{option('sep')} takes one character, or: {', '.join(SEPARATORS)}.")
+    return _contents(_split(source, separator), headers)
+
+
+def with_header_as_row(table: pd.DataFrame) -> pd.DataFrame:
+    """For a bare matrix, whose first row was taken for a header. One that counts columns is one."""
+    first = list(table.columns)
+    numbering = [[str(start + i) for i in range(len(first))] for start in (0, 1)]
+    if first in numbering or not all(is_number(cell) or cell in MISSING for cell in first):
+        return table
+    return pd.DataFrame([first, *table.to_numpy().tolist()])
+
+
+def _bytes(path: Path) -> bytes:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
+            data = file.read(LARGEST_MB * 10**6 + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+    _check_size(len(data))
+    return data
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_MB * 10**6:
+        raise InputError(f"holds more than the limit of {LARGEST_MB} MB. Split it by rows.")
+
+
+def _separator(source: io.StringIO) -> str:
+    """The one that gives most rows of one width. Spaces are in names too, so they come last."""
+    preview = [line[:100_000] for line in islice(filter(str.strip, source), PREVIEW_LINES)]
+    source.seek(0)
+
+    def rows_of_one_width(separator: str) -> tuple[int, int]:
+        rows = csv.reader(preview, delimiter=separator, skipinitialspace=True)
+        # A line that the preview has cut short is as wide as any other such line.
+        widths = Counter(min(len(row), 1000) for row in rows if len(row) > 1)
+        # R's header is one cell short.
+        most = max((count + bool(widths[n - 1]) for n, count in widths.items()), default=0)
+        return (most if separator != " " else min(most, len(preview) // 2)), separator != " "
+
+    return max(SEPARATORS.values(), key=rows_of_one_width)
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[Line]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield reader.line_num, list(map(str.strip, row))
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}. Is a quote left open?") from error
+
+
+def _series_matrix(source: io.StringIO) -> Contents:
+    try:
+        samples = geo_samples(series_matrix.read_header(source))
+    except ValueError as error:
+        raise InputError(f"starts as a GEO series matrix does, but {error}.") from error
+    lines = list(_split(series_matrix.table_lines(source), "\t"))
+    if series_matrix.END not in source.getvalue()[-1000:].lower():
+        raise InputError("this GEO series matrix is cut short. Download it again.")
+    return Contents(_rectangle(lines) if len(lines) > 1 else pd.DataFrame(), samples)
+
+
+def _contents(every: Iterable[Line], headers: Collection[str]) -> Contents:
+    lines = [line for line in every if any(line[1])]
+    if len(lines) > 2 and lines[0][1][0] in ("#1.2", "#1.3"):
+        return _gct(lines)
+    if lines and lines[-1][1][0] in HTSEQ_ROWS and "\t".join(lines[0][1][1:]).isdigit():
+        lines.insert(0, (0, ["id", "count"]))  # HTSeq gives its one sample no header.
     lines = lines[_header_position(lines, headers) :]
     if len(lines) < 2:
         raise InputError("there is no table here: it needs a header and at least one row.")
-    header, rows = _rectangle(lines)
-    table = pd.DataFrame(rows, columns=header, dtype=object)
-    used = [bool(name) or table.iloc[:, place].any() for place, name in enumerate(header)]
-    return _without_totals(_without_row_numbers(table.loc[:, used], headers))
+    return Contents(_without_totals(_rectangle(lines)))
+
+
+def _gct(lines: list[Line]) -> Contents:
+    """The second line counts rows, columns, and in version 1.3 those that describe the others."""
+    sizes = [int(cell) for cell in lines[1][1] if cell.isdigit()] + [0] * 4
+    table = _rectangle(lines[2:])
+    if not sizes[3]:
+        return Contents(table)
+    about = table.iloc[: sizes[3]].set_index(table.columns[0]).iloc[:, sizes[2] :].T
+    return Contents(
+        table.iloc[sizes[3] :].reset_index(drop=True), about.reset_index(names="sample")
+    )
+
+
+def _header_position(lines: list[Line], headers: Collection[str]) -> int:
+    rows = [row for _, row in lines[:PREVIEW_LINES]]
+    for position, row in enumerate(rows):
+        if any(key(cell) in headers for cell in row):
+            return position
+    reach = [max(place for place, cell in enumerate(row, 1) if cell) for row in rows]
+    for position, row in enumerate(rows):
+        wide = 2 * reach[position] > max(reach) and sum(map(bool, row)) > 1
+        if wide or all(is_number(cell) for cell in row if cell):
+            return position
+    return 0
+
+
+def _rectangle(lines: list[Line]) -> pd.DataFrame:
+    (_, header), *body = lines
+    width = len(header)
+    longer = mode(len(row) for _, row in body or lines) == width + 1
+    if longer and any(row[width:] > [""] for _, row in body):
+        header, width = ["", *header], width + 1  # R gives the row names no header.
+    named = max(place for place, cell in enumerate(header, 1) if cell)
+    for number, row in body:
+        if len(row) < named or any(row[width:]):
+            raise InputError(
+                f"line {number} has {len(row)} cells, but the header has {width}. Give every row "
+                f"a cell for each column, or remove the line: {some(row[:1])}. If the cells are "
+                f"split wrongly, give {option('sep')}."
+            )
+        if len(row) != width:
+            row[:] = (row + [""] * width)[:width]
+    table = pd.DataFrame([row for _, row in body], columns=header, dtype=object)
+    return table.loc[:, [bool(name) or table.iloc[:, at].any() for at, name in enumerate(header)]]
 
 
 def _without_totals(table: pd.DataFrame) -> pd.DataFrame:
@@ -55,104 +223,3 @@ def _without_totals(table: pd.DataFrame) -> pd.DataFrame:
                 log.info("Left out the last row, which holds totals.")
                 return table.iloc[:-1]
     return table
-
-
-def _lines(path: Path) -> Iterator[Line]:
-    name = path.name.lower()
-    try:
-        with (gzip.open if name.endswith(".gz") else open)(path, "rb") as file:
-            data = file.read(LARGEST_MB * 10**6 + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}.") from error
-    _check_size(len(data))
-    return _sheet_lines(data) if name.removesuffix(".gz").endswith(".xlsx") else _text_lines(data)
-
-
-def _check_size(size: int) -> None:
-    if size > LARGEST_MB * 10**6:
-        raise InputError(f"holds more than the limit of {LARGEST_MB} MB. Split it by rows.")
-
-
-def _sheet_lines(data: bytes) -> Iterator[Line]:
-    try:
-        _check_size(sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()))
-        sheet = pd.read_excel(
-            io.BytesIO(data), header=None, dtype=str, keep_default_na=False, engine="openpyxl"
-        )
-    except (BadZipFile, KeyError, OSError) as error:
-        raise InputError("is not an Excel workbook. Save it again as .xlsx or CSV.") from error
-    for number, row in enumerate(sheet.fillna("").to_numpy(), 1):
-        yield number, [cell.strip() for cell in row]
-
-
-def _text_lines(data: bytes) -> Iterator[Line]:
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or "\0" in text:
-        raise InputError("is not text. Save it as CSV, TSV or .xlsx; a gzipped file ends in .gz.")
-    source = io.StringIO(text, newline=None)
-    preview = list(islice(filter(str.strip, source), PREVIEW_LINES))
-    source.seek(0)
-    reader = csv.reader(source, delimiter=_separator(preview), skipinitialspace=True)
-    try:
-        for row in reader:
-            yield reader.line_num, list(map(str.strip, row))
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}. Is a quote left open?") from error
-
-
-def _separator(preview: list[str]) -> str:
-    """The one that splits most rows and gives most numbers: `1,5;2,5` is two numbers, not one."""
-
-    def merit(separator: str) -> tuple[bool, int, int]:
-        rows = list(csv.reader((line[:100_000] for line in preview), delimiter=separator))
-        split = sum(len(row) > 1 for row in rows)
-        numbers = sum(bool(NUMBER.fullmatch(cell.strip())) for row in rows for cell in row)
-        return 2 * split > len(rows), numbers, split
-
-    best = max("\t;,|", key=merit)
-    return best if merit(best)[2] else " "  # R's write.table separates by spaces.
-
-
-def _header_position(lines: list[Line], headers: Collection[str]) -> int:
-    rows = [row for _, row in lines[:PREVIEW_LINES]]
-    for position, row in enumerate(rows):
-        if any(key(cell) in headers for cell in row):
-            return position
-    reach = [max(place for place, cell in enumerate(row, 1) if cell) for row in rows]
-    for position, row in enumerate(rows):
-        wide = 2 * reach[position] > max(reach) and sum(map(bool, row)) > 1
-        if wide or all(NUMBER.fullmatch(cell) for cell in row if cell):
-            return position
-    return 0
-
-
-def _rectangle(lines: list[Line]) -> tuple[list[str], list[list[str]]]:
-    (_, header), *body = lines
-    width = len(header)
-    if mode(len(row) for _, row in body) == width + 1 and any(
-        row[width:] > [""] for _, row in body
-    ):
-        header, width = ["", *header], width + 1  # R gives the row names no header.
-    named = max(place for place, cell in enumerate(header, 1) if cell)
-    for number, row in body:
-        if len(row) < named or any(row[width:]):
-            raise InputError(
-                f"line {number} has {len(row)} cells, but the header has {width}. Give every row "
-                f"a cell for each column, or remove the line: {some(row[:1])}."
-            )
-        if len(row) != width:
-            row[:] = (row + [""] * width)[:width]
-    return header, [row for _, row in body]
-
-
-def _without_row_numbers(table: pd.DataFrame, headers: Collection[str]) -> pd.DataFrame:
-    """R and pandas write an unnamed column of row numbers before the real first column."""
-    if table.shape[1] < 2 or table.columns[0] or not all(map(str.isdigit, table.iloc[:, 0])):
-        return table
-    second = table.iloc[:, 1]
-    names_rows = second.all() and not any(map(NUMBER.fullmatch, second[:PREVIEW_LINES]))
-    return (
-        table.iloc[:, 1:]
-        if names_rows or names_features(second.name) or key(second.name) in headers
-        else table
-    )

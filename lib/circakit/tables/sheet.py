@@ -1,76 +1,94 @@
-"""Sample sheets."""
+"""Sample sheets, and how they are matched to a table's samples."""
 
 import logging
-import re
+from dataclasses import replace
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError, some
+from circakit.study import Study
 from circakit.tables import cells
-from circakit.tables.headers import groups_named, holds_time
+from circakit.tables.identifiers import distinct
+from circakit.tables.programs import short_name
+from circakit.tables.roles import Role, role
 
 log = logging.getLogger(__name__)
 
-TECHNICAL = ("batch", "cage", "lane", "plate", "well", "rin")
+MOST_NAMED = 200
+_NAMING = ("sample", "sample_id", "sample_name", "sampleid", "samplename", "samples", "")
+_GEO_NAMING = ("sample", "title", "description")
 
 
-def tidy_sheet(sheet: pd.DataFrame, by: str | None = None) -> pd.DataFrame:
-    """The sheet's `sample`, `time_h` and `condition`, checked. `by` names another condition."""
-    sheet = sheet.reset_index(drop=True)
-    names = cells.as_text(cells.column(sheet, "sample"))
-    times = cells.as_numbers(cells.column(sheet, "time_h").to_frame(), names)[:, 0]
-    tidy = pd.DataFrame({"sample": names, "time_h": times, "condition": ""})
-    grouping = cells.key(by or "condition")
-    if by or cells.has_column(sheet, grouping):
-        conditions = cells.column(sheet, grouping)
-        if (conditions.astype(object).fillna("") != "").any():
-            tidy["condition"] = cells.as_text(conditions)
-            cells.check_spelling(tidy["condition"])
-    if (untimed := tidy["sample"][tidy.time_h.isna()]).size:
-        raise InputError(f"time_h is empty for {some(untimed)}. Fill it in, or remove the row.")
-    tidy = tidy.drop_duplicates()
-    if (repeated := tidy["sample"][tidy["sample"].duplicated()]).size:
+class Sheet(NamedTuple):
+    """A user's sheet lists the samples wanted. A file's own covers a series, and may list more."""
+
+    table: pd.DataFrame
+    written_by_user: bool = True
+
+    @property
+    def names(self) -> list[str]:
+        return self.table["sample"].tolist()
+
+    def named_as(self, labels: list[str]) -> "Sheet":
+        """A count table's columns may be GEO's accessions, titles or descriptions."""
+        if self.written_by_user:
+            return self
+        present = {*labels, *map(short_name, labels)}
+        columns = [self.table[name] for name in _GEO_NAMING if name in self.table]
+        best = max(columns, key=lambda names: (names.isin(present) & _once(names)).sum())
+        return Sheet(self.table.assign(sample=best)[_once(best)], written_by_user=False)
+
+
+def tidy_sheet(sheet: pd.DataFrame) -> pd.DataFrame:
+    """The whole sheet, led by `sample`, with each sample once."""
+    if not isinstance(sheet.index, pd.RangeIndex) and not cells.has_column(sheet, "sample"):
+        named = sheet.index.name or sheet.index.dtype.kind not in "iu"
+        sheet = sheet.reset_index(names="sample") if named else sheet
+    sheet = sheet.set_axis(distinct(pd.Index(cells.labels(sheet))), axis=1).reset_index(drop=True)
+    keys = list(map(cells.key, sheet.columns))
+    naming = cells.column(sheet, next((key for key in _NAMING if key in keys), "sample"))
+    sheet = sheet.drop(columns=[naming.name, ""], errors="ignore")
+    sheet.insert(0, "sample", cells.as_text(naming))
+    sheet = sheet[~sheet.astype(str).duplicated()]
+    if (repeated := sheet["sample"][sheet["sample"].duplicated()]).size:
         raise InputError(f"{some(repeated)}: listed twice, with different values. Keep one row.")
-    return tidy
+    return sheet
 
 
-def pooled_columns(sheet: pd.DataFrame, tidy: pd.DataFrame) -> list[str]:
-    """Other columns, such as sex, that divide one condition into courses that run side by side."""
-    rows = sheet.iloc[tidy.index]
-    return [
-        str(name)
-        for name, column in rows.items()
-        if not (cells.describes_samples(name) or cells.key(name) in TECHNICAL)
-        and _side_by_side(cells.tidied(column), tidy)
+def joined(study: Study, sheet: Sheet) -> Study:
+    """The samples that the sheet lists, in its order. Its columns outrank the table's own."""
+    known = pd.Index(sheet.names)
+    names = np.array([name if name in known else short_name(name) for name in study.names])
+    rows = known.get_indexer(names)
+    if (rows < 0).any():
+        left_out = some(study.names[rows < 0], MOST_NAMED)
+        log.warning("Left out these samples, which are not in the sheet: %s.", left_out)
+    order = np.argsort(rows, kind="stable")[(rows < 0).sum() :]
+    study, listed = study.take(order), sheet.table.iloc[rows[order]].reset_index(drop=True)
+    taken = set(map(cells.key, listed.columns))
+    timed = Role.TIME in map(role, listed.columns)
+    own = [
+        name
+        for name in study.samples
+        if cells.key(name) not in taken and not (timed and role(name) is Role.TIME)
     ]
+    return replace(study, samples=listed.assign(sample=study.names).join(study.samples[own]))
 
 
-def pooled_names(tidy: pd.DataFrame) -> list[str]:
-    """The groups that the samples' names show, as WT_1 and KO_1 do, in a sheet that has none."""
-    names = tidy["sample"].tolist()
-    if tidy.condition.nunique() > 1:
-        return []
-    if any(holds_time(name, in_words=True) for name in names):
-        return groups_named(names)
-    stems = [re.sub(r"[\W_]*\d.*", "", name) for name in names]
-    # Single letters are the rows of a plate, more often than not.
-    return sorted(set(stems)) if min(map(len, stems)) > 1 and _side_by_side(stems, tidy) else []
-
-
-def warn_of_pooling(columns: list[str], whose: str) -> None:
-    if columns:
-        log.warning(
-            "The groups in %s %s are pooled. --by keeps a column of the sheet apart.",
-            whose,
-            some(columns),
+def check_all_found(sheet: Sheet, studies: list[Study]) -> None:
+    names = [name for study in studies for name in study.names]
+    present = {*names, *map(short_name, names)}
+    absent = [name for name in sheet.names if name not in present]
+    if absent and (sheet.written_by_user or len(absent) == len(sheet.names)):
+        raise InputError(
+            f"the sample sheet lists {some(absent)}, but the table's samples are {some(names)}. "
+            "Make the names agree."
         )
+    if absent:
+        log.info("The table lacks these samples of the series: %s.", some(absent, MOST_NAMED))
 
 
-def _side_by_side(groups: list[str], tidy: pd.DataFrame) -> bool:
-    """Whether two of the groups, within a condition, each cover most of its times."""
-    for _, own in tidy.assign(group=groups).groupby("condition"):
-        times = own.groupby("group").time_h
-        covering = times.max() - times.min() > (own.time_h.max() - own.time_h.min()) / 2
-        if (covering & (times.size() >= min(4, len(own) // 2))).sum() > 1:
-            return True
-    return False
+def _once(names: pd.Series) -> pd.Series:
+    return ~names.duplicated(keep=False)

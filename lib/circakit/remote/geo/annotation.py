@@ -9,27 +9,32 @@ from pathlib import Path
 from circakit.errors import InputError, blaming
 from circakit.remote.download import fetch
 from circakit.remote.geo import addresses
-from circakit.remote.sources import NotFoundError, cached_first
+from circakit.remote.sources import NotFoundError, cached_first, cached_path
 from circakit.tables.cells import column
 from circakit.tables.genes import NOT_IN_PANEL, place_of
-from circakit.tables.read import read_table
+from circakit.tables.read import read_file
 
 ENTREZ_COLUMNS = ("gene id", "entrez_gene_id", "locuslink", "gene")
 SYMBOL_COLUMNS = ("gene symbol", "gene_symbol", "symbol", "ilmn_gene")
 ASSIGNMENT_COLUMN = "gene_assignment"
 
 
-def panel_probes(platform: str, probe_maps: Path | None) -> dict[str, int] | None:
+def panel_probes(
+    platform: str, probe_maps: Path | None, *, download: bool = True
+) -> dict[str, int] | None:
     """Each clock probe's place in the panel, or None if no source names the platform's genes.
 
     The sources, in order: the user's probe map, NCBI's annotation, and the submitter's table.
+    Without `download`, those count only if they are in the cache.
     """
     if (path := addresses.probe_map(platform, probe_maps)) is not None:
         with blaming(path):
-            table = read_table(path, headers=["symbol"])
+            table = read_file(path, ["symbol"]).table
             return _in_panel(zip(column(table, "id"), zip(column(table, "symbol")), strict=True))
     urls = addresses.curated_annotation(platform), addresses.submitted_annotation(platform)
     for url in cached_first(*urls):
+        if not (download or cached_path(url).is_file()):
+            continue
         opener = gzip.open if url.endswith(".gz") else open
         with (
             suppress(NotFoundError),

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError, blaming
-from circakit.remote.geo.matrix import Header
 from circakit.stats.arrays import Array
 from circakit.tables.genes import check_mouse, places_of
+from circakit.tables.series_matrix import Header
 
 # The names differ between versions.
 GENE_COLUMNS = ("ensembl_gene", "ensembl_gene_id", "symbol", "gene_symbol")

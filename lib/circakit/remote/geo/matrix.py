@@ -1,12 +1,10 @@
-"""Series matrix files, read as streams."""
+"""Series matrix files, fetched and read as streams."""
 
-import csv
 import gzip
 import re
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
@@ -17,35 +15,10 @@ from circakit.files import replacing
 from circakit.remote.download import fetch, list_folder
 from circakit.remote.geo import addresses
 from circakit.remote.sources import NotFoundError, cached_path
+from circakit.tables import series_matrix
+from circakit.tables.series_matrix import END, Header, split_cells
 
-BEGIN, END = "!series_matrix_table_begin", "!series_matrix_table_end"
 LISTING = "matrices.txt"
-# The other sample lines, protocols above all, can fill hundreds of megabytes.
-KEYS = {
-    *("geo_accession", "title", "platform_id", "organism_ch1", "source_name_ch1"),
-    *("characteristics_ch1", "channel_count", "type", "library_strategy", "data_row_count"),
-}
-
-
-@dataclass(frozen=True)
-class Header:
-    """`lines` holds each `!Sample_` key's lines, with one cell a sample; keys can repeat."""
-
-    series_text: str
-    lines: dict[str, list[list[str]]]
-
-    @property
-    def samples(self) -> list[str]:
-        return self.lines["geo_accession"][0]
-
-    def cells(self, key: str) -> list[list[str]]:
-        """Each sample's non-empty cells under `key`."""
-        lines = self.lines.get(key, [])
-        places = range(len(self.samples))
-        return [[line[i] for line in lines if i < len(line) and line[i]] for i in places]
-
-    def first(self, key: str) -> list[str]:
-        return [own[0] if own else "" for own in self.cells(key)]
 
 
 @contextmanager
@@ -83,19 +56,8 @@ def open_text(path: Path) -> TextIO:
 
 
 def read_header(path: Path) -> Header:
-    series, lines = [], defaultdict(list)
     with open_text(path) as file:
-        for line in file:
-            if line.lower().startswith(BEGIN):
-                break
-            key, _, rest = line.rstrip("\n").partition("\t")
-            if (name := key.lower().removeprefix("!sample_")) in KEYS:
-                lines[name].append(_cells(rest))
-            elif key.lower() in ("!series_title", "!series_summary", "!series_overall_design"):
-                series.append(rest)
-    if "geo_accession" not in lines:
-        raise ValueError("it lists no samples")
-    return Header(" ".join(series), dict(lines))
+        return series_matrix.read_header(file)
 
 
 def read_rows(path: Path, probes: Container[str], background: int) -> pd.DataFrame:
@@ -103,11 +65,11 @@ def read_rows(path: Path, probes: Container[str], background: int) -> pd.DataFra
     kept = {}
     with open_text(path) as file:
         lines = _table_lines(file)
-        samples = _cells(next(lines, ""))[1:]
+        samples = split_cells(next(lines, ""))[1:]
         for number, line in enumerate(lines):
             probe, _, rest = line.partition("\t")
             if (probe := probe.strip('"')) in probes or number < background:
-                cells = (_cells(rest) + [""] * len(samples))[: len(samples)]
+                cells = (split_cells(rest) + [""] * len(samples))[: len(samples)]
                 kept[probe] = pd.to_numeric(np.array(cells, dtype=object), errors="coerce").astype(
                     float
                 )
@@ -121,18 +83,8 @@ def has_rows(path: Path) -> bool:
 
 
 def _table_lines(file: TextIO) -> Iterator[str]:
-    for line in file:
-        if line.lower().startswith(BEGIN):
-            break
-    for line in file:
-        if line.startswith("!"):
-            return
-        if line.strip():
-            yield line.rstrip("\n")
-
-
-def _cells(text: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([text], delimiter="\t"), [])]
+    series_matrix.read_header(file)
+    return series_matrix.table_lines(file)
 
 
 def _check_whole(path: Path) -> None:

@@ -9,7 +9,6 @@ from circakit.rhythms.differences.waves import Wave, p_of_difference, p_of_rhyth
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 
-CLASSES = ("same", "gained", "lost", "changed", "arrhythmic")
 # Asked only of features already known to differ, so it needs no correction for the table's size.
 RHYTHMIC_P = 0.01
 

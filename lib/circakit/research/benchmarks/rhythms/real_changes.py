@@ -5,16 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from circakit.api.read import read_study
 from circakit.research.datasets.load import TissueStudy
-from circakit.rhythms.analysis import Analysis, courses_of
+from circakit.rhythms.analysis import CLASSES, Analysis
 from circakit.rhythms.checks import NO_TIME, OTHER_TIME, check_samples
-from circakit.rhythms.differences.classes import CLASSES
+from circakit.rhythms.conditions import conditions_of, on_scale
 from circakit.rhythms.fits import CIRCADIAN
 from circakit.stats.arrays import Array
 from circakit.stats.circular import distance
-from circakit.stats.scales import recognise
 from circakit.tables.genes import SYMBOLS, places_of
-from circakit.tables.study import parse_study
 
 SHOWN_GENES = ("Arntl", "Nr1d1", "Per2", "Cry1", "Dbp", "Npas2")
 SWAP_GAPS_H = (4, 8, 12)
@@ -36,7 +35,7 @@ def tally(compared: Analysis, detected: Analysis) -> dict[str, object]:
     first, second = detected.rhythmic
     counts = compared.results.change.value_counts()
     return {
-        "conditions": " to ".join(course.condition for course in compared.courses),
+        "conditions": " to ".join(condition.name for condition in compared.conditions),
         **{name: counts.get(name, 0) for name in CLASSES},
         "on_first_list_only": (first & ~second).sum(),
         "on_second_list_only": (second & ~first).sum(),
@@ -45,10 +44,10 @@ def tally(compared: Analysis, detected: Analysis) -> dict[str, object]:
 
 def swap_trials(course: TissueStudy, rng: np.random.Generator) -> Iterator[dict[str, object]]:
     """For each condition: the samples named as published, and after swapping two at random."""
-    study = parse_study(*as_study(course))
-    for own in courses_of(study, recognise(study.values), CIRCADIAN):
+    study = read_study(*as_study(course))
+    for own in conditions_of(study, on_scale(study, CIRCADIAN, "auto"), CIRCADIAN):
         values, times = own.values[own.status == "ok"], own.times
-        row: dict[str, object] = {"tissue": course.tissue, "condition": own.condition}
+        row: dict[str, object] = {"tissue": course.tissue, "condition": own.name}
         row |= {"samples": len(times), "named": _named(values, times).sum()}
         for gap in SWAP_GAPS_H:
             pair = rng.choice(np.argwhere(distance(times[:, None], times) == gap))

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from circakit.remote.geo.matrix import Header
 from circakit.stats.circular import DAY_H
+from circakit.tables.series_matrix import Header
 
 LATEST_HOUR = 100
 _CLOCK_TIME = re.compile(
@@ -22,15 +22,20 @@ _ABOUT_RHYTHMS = re.compile(r"circadian|diurnal|zeitgeber|rhythm|time of day", r
 
 
 def stated_times(header: Header) -> list[float]:
-    """NaN where a record states no time, or more than one."""
+    """Times of day; NaN where a record states none, or more than one."""
+    return [hour % DAY_H for hour in stated_hours(header)]
+
+
+def stated_hours(header: Header) -> list[float]:
+    """The same on the study's own time axis: CT30 stays 30, even beside ZT6."""
     keys = ("title", "source_name_ch1", "characteristics_ch1")
     records = [
         [c for own in cells for c in own] for cells in zip(*map(header.cells, keys), strict=True)
     ]
     mentions = [[mention for cell in record for mention in _mentions(cell)] for record in records]
     trust_ct = _ct_is_time({hour for own in mentions for kind, hour in own if kind == "ct"}, header)
-    hours = [{hour % DAY_H for kind, hour in own if kind != "ct" or trust_ct} for own in mentions]
-    return [own.pop() if len(own) == 1 else np.nan for own in hours]
+    hours = [[hour for kind, hour in own if kind != "ct" or trust_ct] for own in mentions]
+    return [max(own) if len({hour % DAY_H for hour in own}) == 1 else np.nan for own in hours]
 
 
 def _mentions(cell: str) -> list[tuple[str, float]]:

@@ -1,0 +1,24 @@
+"""The page for each kind of result."""
+
+from collections.abc import Callable
+from typing import Any
+
+from circakit.networks.result import Inference
+from circakit.reports.network import network_page
+from circakit.reports.page import Page
+from circakit.reports.stamps import stamps_page
+from circakit.reports.study import comparison_page, detection_page
+from circakit.results import Result
+from circakit.rhythms.analysis import Comparison, Detection
+from circakit.timing.result import TimeStamps
+
+PAGES: dict[type[Result], Callable[[Any], Page]] = {
+    Detection: detection_page,
+    Comparison: comparison_page,
+    TimeStamps: stamps_page,
+    Inference: network_page,
+}
+
+
+def page_of(result: Result) -> Page:
+    return PAGES[type(result)](result)

@@ -1,0 +1,95 @@
+"""The one form that every command's input takes."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from circakit.errors import InputError, some, wrong_type
+from circakit.stats.arrays import Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """Measurements, with a table of their samples and a table of their features.
+
+    `read_study` makes one from a file, a DataFrame or an AnnData. Every command takes one.
+
+    Parameters
+    ----------
+    values : array of shape (features, samples)
+        NaN where a value is missing.
+    samples : DataFrame
+        A row for each sample, named by the column `sample` or else by the index. `time_h` and
+        `condition` are used if they are there, and every other column is kept.
+    features : DataFrame
+        A row for each feature, named by the column `id` or else by the index.
+    scale, zeros : str, default "auto"
+        What the source says of its values, as a column headed Ct does. A command's own `scale`
+        and `zeros` outrank these.
+
+    Examples
+    --------
+    >>> samples = pd.DataFrame({"time_h": [0, 6, 12], "batch": [1, 2, 1]}, index=["a", "b", "c"])
+    >>> circakit.Study([[5.1, 6.3, 4.9]], samples, pd.DataFrame(index=["Per2"]))
+    <Study of 1 features and 3 samples; of the samples: 'sample', 'time_h', 'batch'>
+    """
+
+    values: Array
+    samples: pd.DataFrame
+    features: pd.DataFrame
+    scale: str = "auto"
+    zeros: str = "auto"
+
+    def __post_init__(self) -> None:
+        try:
+            object.__setattr__(self, "values", np.asarray(self.values, dtype=float))
+        except (TypeError, ValueError) as error:
+            raise wrong_type("values", self.values, "an array of numbers") from error
+        for name, naming in (("samples", "sample"), ("features", "id")):
+            if not isinstance(table := getattr(self, name), pd.DataFrame):
+                raise wrong_type(name, table, "a DataFrame")
+            if naming not in table:
+                table = table.set_axis(table.index.to_flat_index()).reset_index(names=naming)
+            object.__setattr__(self, name, table.reset_index(drop=True))
+        if self.values.shape != (shape := (len(self.features), len(self.samples))):
+            raise InputError(
+                f"the values must be features by samples, {shape}, but are {self.values.shape}."
+            )
+
+    def __repr__(self) -> str:
+        features, samples = self.values.shape
+        return (
+            f"<Study of {features:,} features and {samples:,} samples; "
+            f"of the samples: {some(self.samples.columns, 8)}>"
+        )
+
+    @property
+    def ids(self) -> Array:
+        return self.features["id"].to_numpy()
+
+    @property
+    def names(self) -> Array:
+        """The samples'."""
+        return self.samples["sample"].to_numpy(str)
+
+    @property
+    def times(self) -> Array:
+        return self.samples["time_h"].to_numpy(float)
+
+    @property
+    def conditions(self) -> Array:
+        """Each sample's; empty text if the study has only one."""
+        return self.samples["condition"].to_numpy(object)
+
+    @property
+    def condition_order(self) -> list[str]:
+        """That of an ordered Categorical, or else of first appearance."""
+        column = self.samples["condition"]
+        ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
+        return list((column.sort_values() if ordered else column).unique())
+
+    def take(self, samples: Array) -> Self:
+        """Only these samples, given as positions or as a mask."""
+        return replace(self, values=self.values[:, samples], samples=self.samples.iloc[samples])
