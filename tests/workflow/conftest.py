@@ -22,17 +22,9 @@ class Checkout:
         shutil.copy(Path(__file__).with_name("tiny.yaml"), folder)
 
     def snakemake(self, *arguments, folder=None):
-        command = [
-            sys.executable,
-            "-m",
-            "snakemake",
-            "--cores",
-            "2",
-            "--configfile",
-            self.folder / "tiny.yaml",
-        ]
+        command = [sys.executable, "-m", "snakemake", "--configfile", self.folder / "tiny.yaml"]
         return subprocess.run(
-            [*command, *arguments],
+            [*command, "--cores", "2", *arguments],
             cwd=folder or self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
