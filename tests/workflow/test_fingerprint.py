@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from circakit.workflow.fingerprint import fingerprint
@@ -179,3 +181,19 @@ def test_a_file_that_is_known_to_be_unread_does_not_count(tmp_path):
 def test_the_hash_is_the_same_on_every_python(tmp_path):
     """Python 3.11, 3.12 and 3.13 all give this. A new value reruns every rule of every user."""
     assert hashed(tmp_path) == "bf1e02057ba2f319"
+
+
+def test_the_commands_shared_docstrings_do_not_count(root, tmp_path):
+    package, script = tmp_path / "circakit", tmp_path / "script.py"
+    shutil.copytree(root / "lib/circakit", package, ignore=shutil.ignore_patterns("__pycache__"))
+    script.write_text("import circakit\ncircakit.detect()")
+    before = fingerprint(script, Library(package))
+    for name, old, new in [
+        ("manual", " : str, optional", " : text, optional"),
+        ("detect", "Test each feature", "Test every feature"),
+        ("detect", "\n@documented", "\n@documented\ndef novel(): ...\n@documented"),
+    ]:
+        text = (path := package / f"api/{name}.py").read_text()
+        assert old in text
+        path.write_text(text.replace(old, new))
+    assert fingerprint(script, Library(package)) == before

@@ -28,8 +28,8 @@ CHANGING_METHODS = re.compile(
 REFLECTION = re.compile(r"builtins\.globals|sys\.modules.*")
 SUBCLASS_HOOKS = ("__init_subclass__", "__subclasses__")
 IMPORT_BY_STRING = ("importlib.import_module", "builtins.__import__")
-# It labels results, and computes none.
-VERSION = "__version__"
+# The helpers here change only docstrings, and SHARED is their text.
+MANUAL = "circakit.api.manual"
 
 # A statement, a module that is imported, or a dotted name in another package.
 Part = Statement | Module | str
@@ -58,7 +58,7 @@ class Library:
         if any(hook in each.text for each in statements for hook in SUBCLASS_HOOKS):
             loaded = [part for part in parts if isinstance(part, Module)]
             parts = _closure([*parts, *(s for m in loaded for s in m.statements)], self._needs)
-        return {p for p in parts if isinstance(p, Statement) and p.defines != [VERSION]}
+        return {p for p in parts if isinstance(p, Statement) and not _is_label(p)}
 
     def _find_needs(self, part: Part) -> Iterator[Part]:
         if isinstance(part, Module):
@@ -166,12 +166,19 @@ class Library:
             return True
         names = {name for each in called for name in names_in(each)}
         start = [part for name in names for part in self._look_up(name, statement)]
+        start = [p for p in start if not (isinstance(p, Statement) and p.module.name == MANUAL)]
         return any(
             not HARMLESS.fullmatch(part)
             if isinstance(part, str)
             else isinstance(part, Statement) and any(map(_changes_state, part.nodes))
             for part in _closure(start, self._uses)
         )
+
+
+def _is_label(statement: Statement) -> bool:
+    """The version labels results, and computes none."""
+    shared_docstrings = statement.module.name == MANUAL and statement.defines == ["SHARED"]
+    return shared_docstrings or statement.defines == ["__version__"]
 
 
 def _runs_text_in_place(node: ast.AST) -> bool:

@@ -187,6 +187,8 @@ def _canonical(node: object) -> str:
         return f"[{','.join(_canonical(each) for each in node if not _is_idle(each))}]"
     if isinstance(node, ast.Constant):
         return ascii(node.value)
+    if isinstance(node, ast.Call) and _dotted(node.func) == "as_table":
+        return f"as_table{_canonical(node.args[:2])}"  # Its third argument is a docstring.
     if isinstance(node, ast.JoinedStr):
         pieces = []
         for literal, run in groupby(node.values, lambda each: isinstance(each, ast.Constant)):
