@@ -44,9 +44,11 @@ class Study:
 
     def __post_init__(self) -> None:
         try:
-            object.__setattr__(self, "values", np.asarray(self.values, dtype=float))
+            values = np.asarray(self.values, dtype=float)
         except (TypeError, ValueError) as error:
             raise wrong_type("values", self.values, "an array of numbers") from error
+        # R's NA is a signalling NaN, which numpy's fmax and fmin do not skip.
+        object.__setattr__(self, "values", np.where(np.isnan(values), np.nan, values))
         for name, naming in (("samples", "sample"), ("features", "id")):
             if not isinstance(table := getattr(self, name), pd.DataFrame):
                 raise wrong_type(name, table, "a DataFrame")

@@ -105,7 +105,9 @@ def test_a_sample_with_every_gene_at_its_daily_mean_is_uncertain():
 @pytest.mark.parametrize("times", [range(0, 24, 3), [0, 2, 4, 6, 8, 10, 16]])
 def test_a_cohort_takes_away_its_own_baseline(times):
     offsets = np.random.default_rng(0).normal(0, 3, (16, 1))
-    plain, shifted = (clock(clock_table(times) + each, cohort=True) for each in (20, 20 + offsets))
+    plain, shifted = (
+        clock(clock_table(times) + each, cohort=True, scale="as-is") for each in (0, offsets)
+    )
     assert list(shifted.time_h) == pytest.approx(list(plain.time_h), abs=0.2)
     assert distance(shifted.time_h, list(times)).mean() < 1.3
 
@@ -139,3 +141,20 @@ def test_a_knocked_out_clock_is_mostly_uncertain(shared):
     (liver,) = load("cho2012")
     ok = (clock(liver.values).status == "ok").groupby(liver.samples.control.to_numpy()).mean()
     assert ok[False] < 0.5 < ok[True]
+
+
+@pytest.mark.parametrize("cohort", [False, True])
+def test_cycle_thresholds_never_give_an_ok_time_upside_down(cohort):
+    table = clock_table(range(0, 24, 3))
+    with pytest.raises(InputError, match='scale="ct"'):
+        clock(33 - table, cohort=cohort)
+    assert (clock(14 - table, cohort=cohort).status == "uncertain").all()
+    for cycles in (33 - table, 14 - table):
+        told = clock(cycles, cohort=cohort, scale="ct")
+        pd.testing.assert_frame_equal(told, clock(table, cohort=cohort))
+
+
+def test_the_unit_of_a_whole_transcriptome_does_not_change_the_time():
+    others = np.random.default_rng(0).lognormal(4, 2, (600, 1)) * np.ones(4)
+    table = pd.concat([2**TABLE, pd.DataFrame(others, columns=TABLE.columns).rename("x{}".format)])
+    assert list(clock(table * 1e-5).time_h) == pytest.approx(list(clock(TABLE).time_h))

@@ -10,14 +10,17 @@ from circakit.api.manual import as_table, documented
 from circakit.errors import InputError, blaming, check_choice, option, some
 from circakit.files import PathLike
 from circakit.stats.arrays import Array
+from circakit.stats.counts import zeros_are_gaps
+from circakit.stats.scales import SCALES, ZEROS
 from circakit.study import Study
 from circakit.tables.genes import NOT_IN_PANEL, PANEL, SYMBOLS, check_mouse, places_of
 from circakit.tables.identifiers import text_columns
 from circakit.tables.load import Table, load, source_of
 from circakit.tables.options import Options
 from circakit.timing.model import ClockModel
+from circakit.timing.profiles import panel_levels
 from circakit.timing.result import TimeStamps
-from circakit.timing.stamps import FEWEST_GENES, stamp
+from circakit.timing.stamps import FEWEST_GENES, could_be_cycles, stamp
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +97,8 @@ def time_stamps(
             len(PANEL),
             f" (lacking {some(absent)})" if absent else "",
         )
-        stamps = stamp(study.values, places, model, cohort=cohort, tissue=tissue)
+        values, scale = _measured(study, places, scale, zeros)
+        stamps = stamp(values, places, model, cohort=cohort, tissue=tissue, scale=scale)
     stamps.insert(0, "sample", study.names)
     return TimeStamps(stamps)
 
@@ -122,6 +126,23 @@ clock = as_table(
     {References}
     """,
 )
+
+
+def _measured(study: Study, places: Array, scale: str, zeros: str) -> tuple[Array, str]:
+    """The values with their gaps, and their scale if that is known. By default 0 is undetected."""
+    check_choice("scale", scale, SCALES)
+    check_choice("zeros", zeros, ZEROS)
+    values, scale = study.values, study.scale if scale == "auto" else scale
+    zeros = study.zeros if zeros == "auto" else zeros
+    if zeros == "auto" and scale == "ct" and zeros_are_gaps(values, unlogged=False):
+        zeros = "missing"
+    if scale == "auto" and could_be_cycles(panel_levels(values, places)).mean() > 0.5:
+        raise InputError(
+            f"the values could be qPCR cycle thresholds ({option('scale', 'ct')}), which as logs "
+            f"({option('scale', 'as-is')}) or amounts ({option('scale', 'log2')}) would give "
+            "times 12 h off. Say which."
+        )
+    return np.where((values == 0) & (zeros == "missing"), np.nan, values), scale
 
 
 def _are_genes(names: Sequence[str]) -> bool:

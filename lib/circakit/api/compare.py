@@ -10,11 +10,12 @@ from circakit.api.manual import as_table, documented
 from circakit.api.read import with_symbols, with_text_columns
 from circakit.errors import InputError, blaming, option, some
 from circakit.rhythms.analysis import Comparison, Curves
-from circakit.rhythms.conditions import Condition, conditions_of, on_scale, sample_checks
+from circakit.rhythms.conditions import Condition, conditions_of, sample_checks
 from circakit.rhythms.differences.classes import Classes, classify
 from circakit.rhythms.differences.effects import Estimate, effects, estimates
 from circakit.rhythms.differences.waves import Wave, fit_waves, regressors
 from circakit.rhythms.fits import Periods
+from circakit.rhythms.scaling import on_scale
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 from circakit.tables.load import Samples, Table, load, source_of
@@ -82,7 +83,7 @@ def comparison(
                 f"of its columns with {option('by')}."
             )
         study = with_symbols(study, symbols)
-        scaled = on_scale(study, periods, scale, zeros, normalise)
+        scaled = on_scale(study, period, scale, zeros, normalise)
         conditions = conditions_of(study, scaled, periods)
         status = _statuses(conditions, period)
     first = some([conditions[0].name])

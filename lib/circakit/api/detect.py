@@ -10,9 +10,10 @@ from circakit.api.manual import as_table, documented
 from circakit.api.read import with_symbols, with_text_columns
 from circakit.errors import blaming, check_choice
 from circakit.rhythms.analysis import SIGNIFICANT, Curves, Detection
-from circakit.rhythms.conditions import Condition, conditions_of, on_scale, sample_checks
+from circakit.rhythms.conditions import Condition, conditions_of, sample_checks
 from circakit.rhythms.fits import CIRCADIAN, Periods
 from circakit.rhythms.methods import BASELINES, DEFAULT_METHOD, METHODS
+from circakit.rhythms.scaling import on_scale
 from circakit.rhythms.summary import summarise
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.arrays import Array
@@ -86,8 +87,8 @@ def detection(
     study = load(table, samples, Options(layout, id, value, sep, worksheet, by))
     with blaming(source_of(table)):
         study = with_symbols(study, symbols)
-        scale = "as-is" if scale == "auto" and method != DEFAULT_METHOD else scale
-        scaled = on_scale(study, periods, scale, zeros, normalise)
+        guess = method == DEFAULT_METHOD
+        scaled = on_scale(study, periods.middle, scale, zeros, normalise, guess=guess)
         conditions = conditions_of(study, scaled, periods)
     _state_assumptions(conditions, periods, method)
     checks = sample_checks(study, scaled, conditions, periods)

@@ -97,7 +97,7 @@ class Stamper:
         records.loc[records["sample"].isin(single_cells), "status"] = "single_cell"
         if (found := waiting[waiting.isin(counts.columns)]).empty:
             return records
-        stamps = stamp(counts[found].to_numpy(), self.archs4.places, self.model, linear=True)
+        stamps = stamp(counts[found].to_numpy(), self.archs4.places, self.model, scale="counts")
         return stamps.set_axis(found.index).combine_first(records)
 
 

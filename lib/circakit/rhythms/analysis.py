@@ -9,8 +9,8 @@ import pandas as pd
 from circakit.results import Result
 from circakit.rhythms.checks import UNCHECKED
 from circakit.rhythms.conditions import Condition, complaints
+from circakit.rhythms.scaling import Scaled
 from circakit.stats.arrays import Array
-from circakit.stats.scales import Scaled
 from circakit.study import Study
 
 SIGNIFICANT = 0.05

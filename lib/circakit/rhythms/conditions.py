@@ -1,7 +1,8 @@
-"""A study made ready for `detect` and `compare`: its scale, its conditions, its suspect samples."""
+"""A study made ready for `detect` and `compare`: its conditions, and its suspect samples."""
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +11,14 @@ import pandas as pd
 from circakit.errors import InputError, option, some
 from circakit.rhythms import checks
 from circakit.rhythms.fits import Periods
+from circakit.rhythms.scaling import Scaled, on_scale
 from circakit.rhythms.summary import FEWEST_TIMES, statuses
 from circakit.stats.arrays import Array
 from circakit.stats.circular import distance
-from circakit.stats.scales import Scaled, recognise, rescale
+from circakit.stats.scales import Kind, possible_kinds
 from circakit.study import Study
 
 log = logging.getLogger(__name__)
-
-# A table this small can have a column of zeros without a failed sample.
-FEW_ROWS = 10
 
 
 class Condition(NamedTuple):
@@ -33,19 +32,9 @@ class Condition(NamedTuple):
     status: Array
 
 
-def on_scale(
-    study: Study, periods: Periods, scale: str, zeros: str = "auto", normalise: bool | None = None
-) -> Scaled:
-    scale = recognise(study.values) if scale == "auto" else scale
-    empty = (np.fmax.reduce(study.values, axis=0) == 0) & (len(study.ids) > FEW_ROWS)
-    if scale != "as-is" and empty.any():
-        raise InputError(f"{some(study.names[empty])}: nothing but zeros. Remove these samples.")
-    scaled = rescale(study.values, scale)
-    log.log(logging.INFO if scale == "as-is" else logging.WARNING, "Values: %s.", scaled.account)
-    return scaled
-
-
 def conditions_of(study: Study, scaled: Scaled, periods: Periods) -> list[Condition]:
+    level = logging.INFO if scaled.values is study.values else logging.WARNING
+    log.log(level, "Values: %s.", scaled.account)
     if (blank := np.isnan(scaled.values).all(axis=0)).any():
         log.warning("Left out, as they hold no values: %s.", some(study.names[blank], 200))
     for name in study.condition_order:
@@ -57,9 +46,10 @@ def sample_checks(
     study: Study, scaled: Scaled, conditions: list[Condition], periods: Periods
 ) -> pd.DataFrame:
     """Name each sample that does not fit its label. The analysis still uses it."""
-    if scaled.scale == "as-is" and (likely := recognise(study.values)) != "as-is":
+    if scaled.scale == "as-is" and possible_kinds(study.values) == {Kind.UNLOGGED}:
         # Unlogged, every deep library would look like a bad sample.
-        conditions = list(_split(study, rescale(study.values, likely)))
+        with suppress(InputError):
+            conditions = list(_split(study, on_scale(study, periods.middle)))
     parts = []
     for own in conditions:
         verdicts = checks.check_samples(own.values[own.status == "ok"], own.times, periods)

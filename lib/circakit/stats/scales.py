@@ -1,74 +1,98 @@
-"""Putting a table on the scale that it should be analysed on."""
+"""What kind of numbers a table holds: logs, unlogged amounts, or cycle thresholds.
 
-from typing import NamedTuple
+Their sizes and signs rule some kinds out. What is left is weighed by how the noise grows with
+the level, or, in `clock`, by its model. No single row can decide.
+"""
+
+from enum import Enum
 
 import numpy as np
 
-from circakit.errors import InputError
 from circakit.stats.arrays import Array
 
-SCALES = ("auto", "as-is", "log2", "counts")
+SCALES = ("auto", "as-is", "log2", "counts", "ct")
+ZEROS = ("auto", "missing", "measured")
+
 # No log-scale measurement gets this large.
 HIGHEST_LOG = 40
-FEWEST_FOR_LIBRARY_SIZE, FEWEST_TO_NORMALISE = 100, 10
-LOWEST_MEAN_COUNT = 5
-_UNLOGGED = "taken as unlogged, not normalised between samples, and analysed as"
+# The brightest hundredth of the rows over their upper quartile: under 3 in real tables of logs,
+# and 13 to 46 in unlogged ones.
+HEAVY_TAIL, FEWEST_FOR_TAIL = 8, 20
+# Background subtraction leaves negatives of up to this share of the top; centred data has deeper.
+BACKGROUND_DEPTH = 0.05
+# A run has 45 cycles at most, and some target is found before the 34th. Log2 protein intensities
+# lie in the same range, but a proteome has more rows than a qPCR panel.
+CYCLES, MOST_CYCLES, EARLY_CYCLE, MOST_TARGETS = (14, 40), 45, 34, 200
+# A typical row's spread over its level is 0.01 to 0.12 in real logs, and 0.08 to 0.7 unlogged.
+EVEN_VARIATION = 0.15
+# By how much, on a log scale, noise may follow the level for other reasons: between rows, as it
+# does on arrays, and within one, as about a spike.
+SLACK_BETWEEN, SLACK_WITHIN = 0.25, 0.15
+# The variance of log |z| for a normal z.
+LOG_NOISE_VARIANCE = np.pi**2 / 8
 
 
-class Scaled(NamedTuple):
-    values: Array
-    expressed: Array
-    account: str
-    scale: str
+class Kind(Enum):
+    LOGS = "logs"
+    UNLOGGED = "unlogged"
+    CYCLES = "cycle thresholds"
 
 
-def recognise(values: Array) -> str:
-    """`counts`, `log2` for unlogged intensities, or `as-is`."""
-    present = values[~np.isnan(values)]
-    if not present.size:
-        return "as-is"
-    high = np.quantile(present, 0.99)
-    # Background subtraction leaves small negative intensities; centred data has large ones.
-    if high <= HIGHEST_LOG or present.min() < -0.05 * high:
-        return "as-is"
-    # Estimated counts are fractional only for genes that share reads.
-    whole = (present[present != 0] % 1 == 0).mean() > 0.5 and present.min() >= 0
-    return "counts" if whole and _library_rows(values).sum() >= FEWEST_FOR_LIBRARY_SIZE else "log2"
+def possible_kinds(values: Array) -> set[Kind]:
+    """`values` are features by samples. Zeros count for nothing, since they may be gaps."""
+    values = np.where(values == 0, np.nan, values)
+    values = values[~np.isnan(values).all(axis=1)]
+    if not len(values):
+        return {Kind.LOGS}
+    tops, lows = np.sort(np.nanmax(values, axis=1)), np.sort(np.nanmin(values, axis=1))
+    stray = max(len(values) // 100, 1) if len(values) > 2 else 0
+    top, low, quartile = tops[-1 - stray], lows[stray], tops[3 * len(tops) // 4]
+    heavy = len(values) >= FEWEST_FOR_TAIL and top > HEAVY_TAIL * quartile > 0
+    if low < 0:
+        shallow = (top > HIGHEST_LOG or heavy) and -low < BACKGROUND_DEPTH * top
+        return {Kind.UNLOGGED if shallow else Kind.LOGS}
+    if len(values) < MOST_TARGETS and top <= MOST_CYCLES and lows[0] < EARLY_CYCLE:
+        means = np.nanmean(values, axis=1)
+        if ((means < CYCLES[0]) | (means > CYCLES[1])).sum() <= max(stray, len(means) // 5):
+            return set(Kind)
+    whole = (np.nan_to_num(values) % 1 == 0).all(axis=1).mean() > 0.5 and values.shape[1] > 1
+    return {Kind.UNLOGGED} if top > HIGHEST_LOG or heavy or whole else {Kind.LOGS, Kind.UNLOGGED}
 
 
-def rescale(values: Array, scale: str) -> Scaled:
-    everything = np.ones(len(values), dtype=bool)
-    if scale == "as-is":
-        return Scaled(values, everything, "analysed as they are", scale)
-    if scale == "log2":
-        if not (values <= 0).any():
-            return Scaled(np.log2(values), everything, f"{_UNLOGGED} log2(x)", scale)
-        account = f"{_UNLOGGED} log2(x + 1), with negatives as 0"
-        return Scaled(np.log2(np.maximum(values, 0) + 1), everything, account, scale)
-    if (values < 0).any():
-        raise InputError("counts cannot be negative. Choose another scale.")
-    factors = _size_factors(values)
-    counts = values / factors
-    expressed = np.nansum(counts, axis=1) >= LOWEST_MEAN_COUNT * (~np.isnan(counts)).sum(axis=1)
-    account = (
-        f"taken as counts, divided by library sizes of {factors.min():.2g} to {factors.max():.2g}, "
-        "and analysed as log2(x + 1). If they are not sequencing counts, use --scale log2"
+def log_odds_of_unlogged(values: Array, times: Array, conditions: Array) -> float:
+    """Against logs. The noise of unlogged values is in proportion to them; that of logs is not."""
+    order = np.lexsort([times, conditions])
+    values = np.where(values > 0, values, np.nan)[:, order]
+    times, conditions = times[order], conditions[order]
+    # Replicates show the noise alone. Without them, neighbours in time have to do.
+    neighbours = conditions[1:] == conditions[:-1]
+    replicates = neighbours & (times[1:] == times[:-1])
+    pairs = replicates if 3 * replicates.sum() >= neighbours.sum() else neighbours
+    gaps = np.abs(np.diff(values))[:, pairs]
+    seen = gaps > 0
+    rows = seen.sum(axis=1) >= 2
+    if not rows.any():
+        return -np.inf
+    noise = np.log(np.where(seen, gaps, np.nan)[rows])
+    level = np.log(np.where(seen, (values[:, 1:] + values[:, :-1])[:, pairs] / 2, np.nan)[rows])
+    row_noise, row_level = np.nanmean(noise, axis=1), np.nanmean(level, axis=1)
+    within = (level - row_level[:, None])[seen[rows]], (noise - row_noise[:, None])[seen[rows]]
+    between = row_level - row_level.mean(), row_noise - row_noise.mean()
+
+    low, middle, high = np.nanquantile(
+        values[rows][:: max(rows.sum() // 500, 1)], [0.2, 0.5, 0.8], axis=1
     )
-    return Scaled(np.log2(counts + 1), expressed, account, scale)
+    variation = np.median((high - low) / middle) / 1.7  # In standard deviations, if normal.
+    prior = np.clip(3 * np.log2(max(variation, 1e-9) / EVEN_VARIATION), -6, 2.5)
+    if len(middle) > 2 and np.median(np.abs(np.log(middle))) < 0.1:
+        prior = 2.5  # Rows that all lie about 1 are ratios.
+    return float(prior + _slope_odds(*between, SLACK_BETWEEN) + _slope_odds(*within, SLACK_WITHIN))
 
 
-def _library_rows(counts: Array) -> Array:
-    """Rows measured in at least half of the samples, and seen in nine tenths of those."""
-    measured = (~np.isnan(counts)).sum(axis=1)
-    return (2 * measured >= counts.shape[1]) & ((counts > 0).sum(axis=1) >= 0.9 * measured)
-
-
-def _size_factors(counts: Array) -> Array:
-    """DESeq's median of ratios, which a few abundant rhythmic genes cannot move."""
-    rows = counts[_library_rows(counts)]
-    if len(rows) < FEWEST_TO_NORMALISE:
-        raise InputError("too few rows are counted in most samples to give library sizes.")
-    logs = np.log(np.maximum(rows, 0.5))
-    ratios = logs - np.nanmean(logs, axis=1, keepdims=True)
-    ratios[:, np.isnan(ratios).all(axis=0)] = 0
-    return np.exp(np.nanmedian(ratios, axis=0))
+def _slope_odds(level: Array, noise: Array, slack: float) -> float:
+    """For a slope of 1, against 0. Only evidence for 1 can come from other causes."""
+    if (squares := level @ level) < 1e-12:
+        return 0
+    slope = np.clip(level @ noise / squares, -0.5, 1.5)
+    doubt = LOG_NOISE_VARIANCE + (slope > 0.5) * slack**2 * len(level)
+    return float(np.clip((slope - 0.5) * squares / doubt, -12, 12))

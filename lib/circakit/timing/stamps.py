@@ -1,18 +1,23 @@
 """A time, an interval and a status for each sample of a table."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError
+from circakit.errors import InputError, option
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
-from circakit.timing.model import ClockModel
+from circakit.stats.scales import HIGHEST_LOG, Kind, possible_kinds
+from circakit.timing.model import UNINFORMED_MARGIN_H, ClockModel
 from circakit.timing.profiles import log_profiles, panel_levels
+
+log = logging.getLogger(__name__)
 
 FEWEST_GENES = 10
 FEWEST_IN_COHORT = 4
-HIGHEST_LOG2, HIGHEST_LOG10 = 40, 7
-# With this many rows, an unlogged sample is sure to have one above HIGHEST_LOG2.
+HIGHEST_LOG10 = 7
+# With this many rows, the spread of the values tells unlogged ones from logs.
 ROWS_THAT_SHOW_SCALE = 500
 # log2 is much the commonest, so another reading of small numbers must be this much likelier.
 OTHER_SCALE_LOG_ODDS = -5
@@ -25,18 +30,18 @@ def stamp(
     *,
     cohort: bool = False,
     tissue: str | None = None,
-    linear: bool = False,
+    scale: str = "auto",
 ) -> pd.DataFrame:
     """`values` has samples in columns; `places` gives each row's gene in the panel, or -1.
 
-    Without `cohort`, no sample affects another's answer. `linear` declares the scale.
+    Without `cohort`, no sample affects another's answer.
     """
-    levels = panel_levels(values, places)
-    profiles = (
-        log_profiles(levels, True)
-        if linear
-        else _on_log2_scale(values, levels, model, as_one=cohort)
-    )
+    levels = panel_levels(-values if scale == "ct" else values, places)
+    if scale == "auto":
+        profiles, doubted = _on_log2_scale(values, levels, model, as_one=cohort)
+    else:
+        profiles = log_profiles(levels, linear=scale in ("log2", "counts"))
+        doubted = np.zeros(len(levels), dtype=bool)
     usable = _usable(profiles)
     if cohort and usable.sum() < FEWEST_IN_COHORT:
         raise InputError(f"a cohort needs {FEWEST_IN_COHORT} samples or more with enough genes.")
@@ -45,6 +50,15 @@ def stamp(
         time[usable], sure[usable], margin[usable] = model.tell(
             profiles[usable], cohort=cohort, tissue=tissue
         )
+    if doubted.any():
+        log.warning(
+            "%d samples are uncertain, as their values could be qPCR thresholds (Ct or delta Ct), "
+            "where lower means more. Give %s if they are, or else %s.",
+            doubted.sum(),
+            option("scale", "ct"),
+            option("scale", "as-is"),
+        )
+        sure[doubted], margin[doubted & usable] = False, UNINFORMED_MARGIN_H
     return pd.DataFrame(
         {
             "status": np.select([sure == 1, usable], ["ok", "uncertain"], "too_few_genes"),
@@ -61,9 +75,19 @@ def _usable(profiles: Array) -> Array:
     return varies & ((~np.isnan(profiles)).sum(axis=1) >= FEWEST_GENES)
 
 
-def _on_log2_scale(values: Array, levels: Array, model: ClockModel, as_one: bool) -> Array:
-    """Large numbers are unlogged. Small ones take the reading under which they are likeliest."""
+def could_be_cycles(levels: Array) -> Array:
+    """For each sample. As logs of transcripts, such values would be far too high."""
+    enough = (np.nan_to_num(levels) != 0).sum(axis=1) >= FEWEST_GENES
+    return enough & [Kind.CYCLES in possible_kinds(own[:, None]) for own in levels]
+
+
+def _on_log2_scale(
+    values: Array, levels: Array, model: ClockModel, as_one: bool
+) -> tuple[Array, Array]:
+    """The likeliest of the readings that are possible, and whether it may be upside down."""
     highest, present = np.fmax.reduce(values, axis=0), ~np.isnan(levels)
+    kinds = [possible_kinds(column[:, None]) for column in values.T]
+    logs = (highest <= HIGHEST_LOG) & [Kind.LOGS in own for own in kinds]
     short = (~np.isnan(values)).sum(axis=0) < ROWS_THAT_SHOW_SCALE
     readings = np.array(
         [
@@ -74,9 +98,9 @@ def _on_log2_scale(values: Array, levels: Array, model: ClockModel, as_one: bool
     )
     possible = np.array(
         [
-            highest <= HIGHEST_LOG2,
-            (highest > HIGHEST_LOG2) | (short & ~(values < 0).any(axis=0)),
-            highest < HIGHEST_LOG10,
+            logs,
+            ~logs | (short & ~(values < 0).any(axis=0)),
+            logs & (highest < HIGHEST_LOG10),
         ]
     )
     # A change of scale changes densities by its slope at each gene.
@@ -84,7 +108,7 @@ def _on_log2_scale(values: Array, levels: Array, model: ClockModel, as_one: bool
     slopes = [0, -np.log(floored * np.log(2)), np.log(np.log2(10))]
     odds = np.where(possible, 0.0, -np.inf)
     for index, (profiles, slope) in enumerate(zip(readings, slopes, strict=True)):
-        rows = possible[index] & (possible.sum(axis=0) > 1)
+        rows = possible[index] & ((possible.sum(axis=0) > 1) | short)
         odds[index, rows & ~_usable(profiles)] = -np.inf
         if (rows := rows & _usable(profiles)).any():
             reading, stretch = (
@@ -95,4 +119,12 @@ def _on_log2_scale(values: Array, levels: Array, model: ClockModel, as_one: bool
     chosen = odds.argmax(axis=0)
     if as_one:
         chosen[:] = np.bincount(chosen).argmax()
-    return readings[chosen, np.arange(len(levels))]
+    profiles = readings[chosen, np.arange(len(levels))]
+    # Only a qPCR panel is short, and its thresholds are logs with the sign changed.
+    rows = short & logs & _usable(profiles) & _usable(turned := log_profiles(-levels, False))
+    against = np.full(len(levels), -np.inf)
+    if rows.any():
+        upright = odds[chosen, np.arange(len(levels))][rows]
+        against[rows] = model.alone.log_likelihoods(turned[rows]).evidence - upright
+        against[:] = against[rows].mean() if as_one else against
+    return profiles, (against > 0) | (logs & could_be_cycles(levels))

@@ -8,10 +8,10 @@ import pandas as pd
 from circakit.research.benchmarks.rhythms.accuracy import OURS
 from circakit.research.signals.formulas import ar1
 from circakit.rhythms.fits import CIRCADIAN, Detector
+from circakit.rhythms.scaling import as_counts
 from circakit.rhythms.summary import statuses
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
-from circakit.stats.scales import rescale
 
 # Enough that most rows have a gap, and few are left with too few times.
 GAP_SHARE = 0.12
@@ -24,7 +24,7 @@ def _counts(times: Array, count: int, rng: np.random.Generator) -> Array:
     """Negative-binomial counts in libraries of unequal depth, scaled as `detect` scales them."""
     means = rng.lognormal(4, 1.5, (count, 1)) * rng.lognormal(0, 0.3, len(times))
     shape = 1 / rng.uniform(0.01, 0.3, (count, 1))
-    scaled = rescale(rng.negative_binomial(shape, shape / (shape + means)).astype(float), "counts")
+    scaled = as_counts(rng.negative_binomial(shape, shape / (shape + means)).astype(float))
     return scaled.values[scaled.expressed]
 
 

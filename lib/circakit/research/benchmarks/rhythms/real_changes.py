@@ -9,8 +9,9 @@ from circakit.api.read import read_study
 from circakit.research.datasets.load import TissueStudy
 from circakit.rhythms.analysis import CLASSES, Analysis
 from circakit.rhythms.checks import NO_TIME, OTHER_TIME, check_samples
-from circakit.rhythms.conditions import conditions_of, on_scale
+from circakit.rhythms.conditions import conditions_of
 from circakit.rhythms.fits import CIRCADIAN
+from circakit.rhythms.scaling import on_scale
 from circakit.stats.arrays import Array
 from circakit.stats.circular import distance
 from circakit.tables.genes import SYMBOLS, places_of
@@ -45,7 +46,7 @@ def tally(compared: Analysis, detected: Analysis) -> dict[str, object]:
 def swap_trials(course: TissueStudy, rng: np.random.Generator) -> Iterator[dict[str, object]]:
     """For each condition: the samples named as published, and after swapping two at random."""
     study = read_study(*as_study(course))
-    for own in conditions_of(study, on_scale(study, CIRCADIAN, "auto"), CIRCADIAN):
+    for own in conditions_of(study, on_scale(study, CIRCADIAN.middle), CIRCADIAN):
         values, times = own.values[own.status == "ok"], own.times
         row: dict[str, object] = {"tissue": course.tissue, "condition": own.name}
         row |= {"samples": len(times), "named": _named(values, times).sum()}

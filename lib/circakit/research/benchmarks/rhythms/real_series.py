@@ -10,9 +10,9 @@ from sklearn.metrics import roc_auc_score
 from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS, auc_contrast
 from circakit.research.datasets.load import TissueStudy
 from circakit.rhythms.fits import CIRCADIAN, Detector
+from circakit.rhythms.scaling import as_counts
 from circakit.rhythms.summary import statuses
 from circakit.stats.arrays import Array
-from circakit.stats.scales import rescale
 from circakit.tables.genes import SYMBOLS, places_of
 
 CORE_GENES = (
@@ -40,10 +40,15 @@ class Series(NamedTuple):
 def usable_series(course: TissueStudy) -> Series:
     """The control samples on a log scale, without rows that are constant or unexpressed."""
     course = course.controls()
-    scale = {"log2": "as-is", "linear": "log2", "counts": "counts"}[course.file.scale]
-    scaled, times = rescale(course.values.to_numpy(), scale), course.samples.time_h.to_numpy()
-    keep = scaled.expressed & (statuses(scaled.values, times) == "ok")
-    return Series(course.values.index.to_numpy()[keep], scaled.values[keep], times)
+    values, times = course.values.to_numpy(), course.samples.time_h.to_numpy()
+    expressed = np.ones(len(values), dtype=bool)
+    if course.file.scale == "counts":
+        values, expressed, *_ = as_counts(values)
+    elif course.file.scale == "linear":
+        # The usual transform, since the paper's methods are not tied to our reading of zeros.
+        values = np.log2(np.maximum(values, 0) + (values <= 0).any())
+    keep = expressed & (statuses(values, times) == "ok")
+    return Series(course.values.index.to_numpy()[keep], values[keep], times)
 
 
 def recipe_labels(series: Series, baselines: Mapping[str, Detector]) -> Array:
