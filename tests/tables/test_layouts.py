@@ -234,13 +234,13 @@ def test_gct(tmp_path):
     assert_same(read_study(saved(tmp_path, "\n".join(lines))))
 
 
-def test_maxquant_gives_its_best_measure_without_decoys():
+def test_maxquant_gives_its_best_measure_and_its_marks():
     measures = [WIDE.add_prefix("Peptides ") * 0, WIDE.add_prefix("Intensity ") * 9]
     table = pd.concat([*measures, WIDE.add_prefix("LFQ intensity ")], axis=1)
     table = table.assign(Reverse=["", "", "", "", "+"], **{"Gene names": list("abcde")})
     study = read_study(table.rename_axis("Protein IDs").reset_index())
-    assert_same(study, WIDE[:4])
-    assert (list(study.features), study.zeros) == (["id", "Gene names"], "missing")
+    assert_same(study)
+    assert (list(study.features), study.zeros) == (["id", "Reverse", "Gene names"], "missing")
 
 
 def test_a_series_matrix_as_the_table_or_as_the_sheet(tmp_path):

@@ -27,7 +27,7 @@ MAXQUANT_MEASURES = (
 )
 MAXQUANT_NAMES = (
     *("protein_ids", "majority_protein_ids", "protein_names", "gene_names", "fasta_headers"),
-    "potential_contaminant",
+    *("reverse", "potential_contaminant", "only_identified_by_site"),
 )
 _ALIGNMENT = re.compile(r"(?:.*[/\\])?(.+?)(?:[._]?(?:Aligned|sorted|dedup)\S*)?\.(?:bam|sam|cram)")
 _MEASURE = re.compile(rf"^({'|'.join(MAXQUANT_MEASURES).replace('_', '[ ./]')})[ .](?=.)", re.I)
@@ -58,15 +58,12 @@ def _maxquant(table: pd.DataFrame, listed: Collection[str]) -> pd.DataFrame:
     kinds = [cells.key(match[1]) if (match := _MEASURE.match(each)) else "" for each in labels]
     chosen = {kind for kind, label in zip(kinds, labels, strict=True) if kind and label in listed}
     chosen = chosen or {next(kind for kind in MAXQUANT_MEASURES if kind in kinds)}
-    decoy = pd.Series(False, table.index)
-    if cells.has_column(table, "reverse"):
-        decoy = cells.column(table, "reverse") == "+"
-    log.info("Read MaxQuant's %s, without its %d decoys.", some(sorted(chosen)), decoy.sum())
+    log.info("Of MaxQuant's measures, read %s.", some(sorted(chosen)))
     kept = [
         kind in chosen or label in listed or cells.key(label) in MAXQUANT_NAMES
         for kind, label in zip(kinds, labels, strict=True)
     ]
-    return table.loc[~decoy, kept]
+    return table.loc[:, kept]
 
 
 def geo_samples(header: Header) -> pd.DataFrame:
