@@ -137,8 +137,10 @@
   file: tables/sample_checks.tsv
   needs: labelled
   caption: >-
-    The sample checks on real time courses: the share of two swapped samples that are named, and the
-    share of courses with a sample named before any swap.
+    The sample checks on real time courses: the share of two swapped samples that are named, alone
+    or beside a second swap; the share of samples that are ok though swapped with one 8 h or more
+    away, or though their best time is that far; and the share of courses with a sample named before
+    any swap.
 - stage: *detector
   file: tables/compare_simulated.tsv
   caption: >-

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.real_changes import swap_table, swap_trials
+from circakit.research.benchmarks.rhythms.swaps import swap_table, swap_trials
 from circakit.research.datasets.load import load
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table

@@ -1,10 +1,14 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from circakit import comparison, detection, example
+from circakit.research.benchmarks.rhythms.swaps import swap_trials, swapped_pairs
 from circakit.research.datasets.load import load
-from circakit.rhythms.checks import NO_TIME, OTHER_TIME, check_samples
+from circakit.rhythms.checks import FITS, NO_TIME, OTHER_TIME, UNCHECKED, check_samples
 from circakit.rhythms.fits import CIRCADIAN
+from circakit.stats.circular import distance
 
 DESIGNS = {
     "one day": np.arange(0, 24, 4).repeat(3),
@@ -73,7 +77,78 @@ def test_two_whole_time_points_swapped(replicates, gap):
     first, second = times == times[replicates], times == times[np.searchsorted(times, 3 + gap)]
     values = levels(times, 0)
     values[:, first], values[:, second] = values[:, second], values[:, first]
-    assert named(values, times) == dict.fromkeys(np.flatnonzero(first | second), OTHER_TIME)
+    # Of six times, swapping 4 with 12 gives the mirror image of swapping 0 with 16.
+    mirrored = np.isin(times, [0, 16]) & (replicates > 1 and gap == 8)
+    expected = np.flatnonzero(first | second | mirrored)
+    assert named(values, times) == dict.fromkeys(expected, OTHER_TIME)
+
+
+def with_two_swaps(values, times, seed):
+    pairs = swapped_pairs(times, [12, 4], np.random.default_rng(seed))
+    values[:, pairs] = values[:, pairs[:, ::-1]]
+    return pairs
+
+
+@pytest.mark.parametrize("design", ["one day", "two days"])
+def test_a_near_swap_does_not_hide_a_far_one(design):
+    times = DESIGNS[design]
+    for seed in range(10):
+        values = levels(times, seed)
+        far, near = with_two_swaps(values, times, seed)
+        assert set(far) <= set(named(values, times)) <= {*far, *near}
+
+
+def test_a_sample_whose_best_time_is_far_is_never_ok():
+    times, unproven = DESIGNS["one day"], 0
+    for seed in range(10):
+        values = levels(times + np.random.default_rng(seed).normal(0, 2.5, len(times)), seed)
+        with_two_swaps(values, times, seed)
+        status, best = check_samples(values, times, CIRCADIAN)
+        assert FITS not in status[distance(best, times) > 6]
+        unproven += (status[distance(best, times) > 6] == UNCHECKED).sum()
+    assert unproven > 0
+
+
+@pytest.mark.parametrize("groups", [2, 3, 6])
+def test_subjects_or_batches_with_their_own_levels(groups):
+    times, group = np.arange(0, 24, 4).repeat(6), np.arange(36) % groups
+    for seed in range(5):
+        own_levels = np.random.default_rng(seed + 100).normal(0, 0.6, (1000, groups))
+        values = levels(times, seed) + own_levels[:, group]
+        assert set(check_samples(values, times, CIRCADIAN).status) == {FITS}
+        values[:, [0, 19]] = values[:, [19, 0]]
+        assert named(values, times) == {0: OTHER_TIME, 19: OTHER_TIME}
+
+
+@pytest.mark.parametrize(
+    ("times", "kind"),
+    [
+        (DESIGNS["one day"], {"rhythmic": 0, "rows": 10_000}),
+        (DESIGNS["one day"], {"rhythmic": 1, "rows": 4}),
+        (np.arange(0, 24, 4), {}),
+        (np.arange(0, 24, 3), {}),
+    ],
+)
+def test_few_rhythms_or_few_samples_clear_nothing(times, kind):
+    assert set(check_samples(levels(times, 0, **kind), times, CIRCADIAN).status) == {UNCHECKED}
+
+
+def test_a_sample_that_is_nearly_all_gaps_is_not_named():
+    times = DESIGNS["two days"]
+    values = levels(times, 0)
+    values[3:, 5] = np.nan
+    assert named(values, times) == {}
+
+
+def test_a_long_recording_takes_memory_in_proportion():
+    times = np.arange(5000) / 20
+    values = levels(times, 0, rows=30, rhythmic=1)
+    values[:, [100, 340]] = values[:, [340, 100]]
+    tracemalloc.start()
+    found, (_, peak) = named(values, times), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert found == {100: OTHER_TIME, 340: OTHER_TIME}
+    assert peak < 25 * values.nbytes
 
 
 @pytest.mark.parametrize("period", [21, 22, 26.5])
@@ -107,3 +182,9 @@ def test_the_known_flaw_of_zhang2014_is_named(shared):
         return list(checks.time_h[checks.status != "ok"])
 
     assert (flawed("muscle"), flawed("liver")) == ([64], [])
+
+
+def test_two_swaps_at_once_in_a_real_liver(shared):
+    (course,) = swap_trials(load("yang2016")[0], np.random.default_rng(0))
+    assert course.found_12h_apart_beside_4h_in_6_by_3 >= 0.8
+    assert course.with_a_sample_named == 0

@@ -60,7 +60,8 @@ def sample_checks(
         log.warning("%s", complaint)
     if (unchecked := table[table.status == checks.UNCHECKED]).size:
         where = f" in {some(unchecked.condition.unique())}" if len(conditions) > 1 else ""
-        log.info("There are too few samples or rhythms%s to check the time labels.", where)
+        whose = f" of {some(unchecked['sample'])}" if len(unchecked) < len(table) else ""
+        log.info("There are too few samples or rhythms%s to check the time labels%s.", where, whose)
     return table
 
 
