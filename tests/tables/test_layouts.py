@@ -67,6 +67,7 @@ def test_a_long_table_is_the_wide_one(form, tmp_path):
 @pytest.mark.parametrize("by", [None, "genotype", "gene"])
 def test_a_long_table_keeps_its_conditions_apart(by):
     table = long(TWO).rename(columns={"sample": "mouse"})
+    table.loc[0, "genotype"] = "\uff37T "
     assert_same(read_study(table, by=by), TWO)
 
 

@@ -27,6 +27,7 @@ SAME_TABLE = {
     "write.table": b'"ZT0" "ZT6" "ZT12"\n"P\xc3\xa9r1" 1.5 -2.25 1200.5\n'
     b'"NA" 4 NA 0.001\n"007" 7 8 9\n',
     "totals": f"{CLEAN}Total,12.5,5.75,1209.501\n".encode(),
+    "totals before notes": f"{CLEAN}Total,12.5,5.75,1209.501\n".replace("\n", ",x\n").encode(),
     "N/A": CLEAN.replace(",,", ",#N/A,").encode(),
     "thousands": TABS.replace("1200.5", "1,200.5").replace("-", "\u2212").encode(),
 }
@@ -58,7 +59,7 @@ def test_gzip_and_excel(tmp_path):
 
 
 def test_identifiers_may_come_last(tmp_path):
-    assert list(study_of(tmp_path, b"ZT0,ZT6,gene\n1,2,a\n3,4,b\n").ids) == ["a", "b"]
+    assert list(study_of(tmp_path, b"notes,ZT0,ZT6,gene\nx,1,2,a\ny,3,4,b\n").ids) == ["a", "b"]
 
 
 def test_row_numbers_are_not_identifiers(tmp_path):
@@ -79,6 +80,7 @@ def test_row_numbers_are_not_identifiers(tmp_path):
         (b"id,ZT0,ZT6\na,1,2\nb,1,low\n", "row 'b', column 'ZT6': 'low' is not a number"),
         (b"id,ZT0,ZT6\na,1,2\nb,-Inf,2\n", "row 'b', column 'ZT0'"),
         (b"id\tZT0\tZT6\na\t1,234\t2\n", "decimal comma or a thousands separator"),
+        (b"id;ZT0;ZT6\na;1.234;950\nb;2.005;80\n", "'1.234' could have a point for a thousands"),
         (b"id;ZT0;ZT6\na;1,5;2,5\nb;1.5;2\n", "'1.5' is not a number like the others"),
         (b"id,ZT0,,ZT6,\na,1,2,3,4\n", "column 3 has numbers but no header"),
     ],

@@ -41,7 +41,21 @@ def as_numbers(table: pd.DataFrame, rows: Sequence[object] | Array | None = None
             values = _with_separators(table, cells, rows)
     if (huge := np.abs(values) > LARGEST_VALUE).any():
         raise _bad_cell(table, rows, huge, "is too large. Leave the cell empty if it has no value")
+    if (dotted := _points_for_thousands(table, values)).any():
+        cure = "could have a point for a thousands separator. Save plain numbers, as 1234"
+        raise _bad_cell(table, rows, dotted, cure)
     return values
+
+
+def _points_for_thousands(table: pd.DataFrame, values: Array) -> Array:
+    """The cells such as 1.165, if all the others are whole, and larger, as 950 is."""
+    dotted, whole = values % 1 > 0, (values % 1 == 0) & (values > 0)
+    if dotted.any() and whole.any() and np.nanmax(values) < 1000 and values[dotted].min() >= 1:
+        cells, typical = table.to_numpy(dtype=object), np.median(values[whole])
+        grouped = (isinstance(c, str) and re.fullmatch(r"\d+\.\d{3}", c) for c in cells[dotted])
+        if typical > 10 * np.median(values[dotted]) and all(grouped):
+            return dotted
+    return np.zeros(0, dtype=bool)
 
 
 def _with_separators(

@@ -14,6 +14,7 @@ from circakit.tables.roles import Role, role
 
 log = logging.getLogger(__name__)
 
+_PROSE = ("description", "notes", "note", "comment", "comments", "function", "annotation")
 # Excel makes dates of Sept2 and March1, and writes them in these ways.
 _DATE = re.compile(
     r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?[./]\d\d?[./]\d{4}|\d\d?[-. ]+(Feb|Mar|Sep|Oct|Nov|Dec)"
@@ -33,6 +34,7 @@ def features_of(about: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, st
         places = [at for at in places if cells.key(about.columns[at]) == cells.key(options.id)]
     elif len(places) > 1 and _row_numbers(about, roles):
         about, places = about.iloc[:, 1:], [at - 1 for at in places[1:]]
+    places.sort(key=lambda at: cells.key(about.columns[at]) in _PROSE)
     naming = next((at for at in places if _could_name(about.iloc[:, at], options)), None)
     if naming is not None:
         ids = about.iloc[:, naming]

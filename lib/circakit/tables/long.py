@@ -149,7 +149,8 @@ def _names_its_samples(
 
 
 def _codes(column: pd.Series) -> Array:
-    return pd.factorize(column, use_na_sentinel=False)[0]
+    codes, levels = pd.factorize(column, use_na_sentinel=False)
+    return pd.factorize(np.array(cells.tidied(levels), dtype=object))[0][codes]
 
 
 def _joint(first: Array, second: Array) -> Array:

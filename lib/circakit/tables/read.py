@@ -215,10 +215,11 @@ def _rectangle(lines: list[Line]) -> pd.DataFrame:
 
 
 def _without_totals(table: pd.DataFrame) -> pd.DataFrame:
-    """A last row that is named as a total, and is the sum of the column at the far end."""
+    """A last row that is named as a total, and is the sum of the last column of numbers."""
     if len(table) > 2 and key(table.iat[-1, 0]) in TOTALS:
         with suppress(InputError):
-            *parts, total = as_numbers(table.iloc[:, -1:])[:, 0]
+            last = max((at for at, cell in enumerate(table.iloc[-1]) if is_number(cell)), default=0)
+            *parts, total = as_numbers(table.iloc[:, [last]])[:, 0]
             if np.isclose(np.nansum(parts), total, rtol=1e-3):
                 log.info("Left out the last row, which holds totals.")
                 return table.iloc[:-1]
