@@ -24,8 +24,8 @@ WEAKEST_P = 0.005
 FACTORS = 8
 # Leave-one-out in most studies, and still linear in the number of samples in long ones.
 FOLDS = 24
-# A sample is a suspect if less than this much of it points to its label: cos(4 h in 24) is 0.5.
-AGREEMENT = 0.45
+# A sample is a suspect if less than this much of it points to its label, as at 4 h in 24.
+AGREEMENT = 0.5
 # Suspects are moved in this many steps, worst first, as a bad sample drags good ones with it.
 STEPS = 3
 # Among fewer times any order is a rhythm; among more, the search for suspects finds a swapped one.
