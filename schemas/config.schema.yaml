@@ -33,6 +33,13 @@ properties:
           items: { type: string }
         sheet: { type: string, description: "The sample sheet. Without one, the headers are read." }
         by: { type: string, description: The sheet's column of conditions. }
+        subject: { type: string, description: "The sheet's column of repeated measures, or none." }
+        adjust:
+          description: The sheet's column of a covariate, or a list of them, or none.
+          type: [string, array]
+          items: { type: string }
+        fdr: { type: number, exclusiveMinimum: 0, exclusiveMaximum: 1 }
+        min_amplitude: { type: number, minimum: 0 }
         layout: { enum: [columns, rows, long] }
         id: { type: string, description: The column that names the features. }
         value: { type: string, description: A long table's column of measurements. }

@@ -10,7 +10,7 @@ from circakit.research.benchmarks.rhythms.simulated_changes import CASES, shares
 from circakit.research.datasets.load import load
 from circakit.rhythms.simulated import simulated_study
 from circakit.stats.circular import distance
-from circakit.stats.variances import moderated
+from circakit.stats.variances import variance_prior
 from made_up import time_course
 
 TIMES = np.arange(0, 24, 4).repeat(3)
@@ -38,7 +38,7 @@ def test_equal_noise_gives_the_f_test_of_statsmodels():
     x = np.block([[x, 0 * x], [x, x]])
     for (_, row), p in zip(
         joined(a=first, b=second).iterrows(),
-        compare(joined(a=first, b=second)).p_value,
+        compare(joined(a=first, b=second), scale="as-is").p_value,
         strict=True,
     ):
         expected = sm.OLS(row.to_numpy(), x).fit().f_test(np.eye(6)[4:]).pvalue
@@ -58,7 +58,8 @@ def test_the_baseline_interval_is_near_welchs():
 def test_the_prior_of_the_variances_is_recovered():
     rng = np.random.default_rng(0)
     variances = 0.3 * 6 / rng.chisquare(6, 50_000) * rng.chisquare(4, 50_000) / 4
-    steadied, freedom = moderated(variances, np.full(50_000, 4), np.zeros(50_000), 1)
+    df = np.full(50_000, 4)
+    steadied, freedom = variance_prior(variances, df, np.zeros(50_000)).moderate(variances, df)
     assert freedom[0] == pytest.approx(10, abs=0.5)
     assert np.median(steadied / ((6 * 0.3 + 4 * variances) / 10)) == pytest.approx(1, abs=0.03)
 
@@ -68,7 +69,7 @@ def test_changes_are_from_the_first_condition_of_the_sheet():
     sheet = pd.DataFrame({"sample": table.columns, "time_h": np.tile(TIMES, 2)})
     sheet["Diet"] = sheet["sample"].str[0]
     effects = ["amplitude_change", "peak_shift_h", "mesor_change"]
-    assert list(compare(table, sheet, by="diet")[effects].mean()) == pytest.approx(
+    assert list(compare(table, sheet, by="diet", scale="as-is")[effects].mean()) == pytest.approx(
         [1, 5, 8], abs=0.3
     )
     reverse = compare(table, sheet[::-1], by="diet")

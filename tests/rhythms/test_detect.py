@@ -31,6 +31,7 @@ def test_a_bad_row_gets_a_status_and_no_numbers(method):
     table.iloc[0], table.iloc[1], table.iloc[2, 1:], table.iloc[3, 4:] = 3, np.nan, np.nan, np.nan
     result = detect(table, method=method)
     assert list(result.status) == ["constant", "too_few_values", "too_few_values", "ok", "ok"]
+    assert list(result.pop("n_values")) == [24, 0, 1, 4, 24]
     assert result.iloc[:3, 2:].isna().all(axis=None)
     assert result.p_value[3:].between(0, 1).all()
 

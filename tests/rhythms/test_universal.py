@@ -8,9 +8,7 @@ from circakit.research.signals.likelihood_ratio import log_evidence
 from circakit.rhythms.fits import CIRCADIAN
 from circakit.rhythms.universal.bank import HARMONIC_VARIANCES, STRENGTHS, evidence
 from circakit.rhythms.universal.bayes_factor import BayesFactor
-from circakit.rhythms.universal.borrowing import log_prior_weights
 from circakit.rhythms.universal.design import Design
-from circakit.rhythms.universal.p_values import p_values
 
 TIMES = np.array([0, 0, 3, 7, 7, 7, 12, 16, 21, 25, 30, 30.5])
 
@@ -51,31 +49,6 @@ def test_the_bayes_factor_ignores_units_and_drift():
         for v in (values, 1e6 * (values + 9 * TIMES + 40))
     )
     assert moved == pytest.approx(plain, abs=1e-3)
-
-
-def test_importance_sampling_agrees_with_counting_far_into_the_tail():
-    rng, design = np.random.default_rng(1), Design(TIMES, CIRCADIAN)
-    blocks = rng.normal(size=(100, 3000, len(TIMES)))
-    statistics = np.concatenate(
-        [BayesFactor(block, design, True).log_bayes_factor for block in blocks]
-    )
-    p = p_values(statistics, np.ones((len(statistics), len(TIMES)), dtype=bool), design)
-    for level, tolerance in ((0.05, 0.1), (1e-3, 0.25), (1e-4, 0.5)):
-        assert (p < level).mean() == pytest.approx(level, rel=tolerance)
-
-
-def test_a_table_teaches_only_what_its_rhythms_share():
-    rng = np.random.default_rng(0)
-    odds, spread, peak = np.where(np.arange(20_000) < 2000, 8.0, -4), *rng.random((2, 20_000))
-    assert np.abs(log_prior_weights(odds, spread, peak, 0 * odds)).max() < 0.3
-    peak[:2000] = rng.normal(0.25, 0.05, 2000)
-    weights = log_prior_weights(odds, spread, peak, 0 * odds)
-    assert (
-        weights[np.abs(peak - 0.25) < 0.03].min()
-        > 0.5
-        > -1
-        > weights[np.abs(peak - 0.75) < 0.1].max()
-    )
 
 
 def test_the_limits_evidence_equals_direct_integration():

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from circakit.api import arguments
+from circakit.api.design import Adjust, checked, modelled
 from circakit.api.manual import as_table, documented
 from circakit.api.read import with_symbols, with_text_columns
 from circakit.errors import InputError, blaming, option, some
-from circakit.rhythms.analysis import Comparison, Curves
+from circakit.rhythms.analysis import SIGNIFICANT, Comparison, Curves
 from circakit.rhythms.conditions import Condition, conditions_of, sample_checks
 from circakit.rhythms.differences.classes import Classes, classify
 from circakit.rhythms.differences.effects import Estimate, effects, estimates
@@ -31,6 +32,10 @@ def comparison(
     *,
     by: str | None = None,
     period: float = DAY_H,
+    subject: str | None = None,
+    adjust: Adjust = None,
+    fdr: float = SIGNIFICANT,
+    min_amplitude: float = 0,
     scale: str = "auto",
     zeros: str = "auto",
     normalise: bool | None = None,
@@ -50,6 +55,7 @@ def comparison(
     {by}
     period : float, default 24
         In hours.
+    {design}
     {scale}
     {zeros}
     {normalise}
@@ -74,7 +80,8 @@ def comparison(
     """
     period = arguments.positive("period", period, "hours")
     periods = Periods(period, period)
-    study = load(table, samples, Options(layout, id, value, sep, worksheet, by))
+    design = checked(subject, adjust, fdr, min_amplitude)
+    study = load(table, samples, Options(layout, id, value, sep, worksheet, by, design.columns))
     with blaming(source_of(table)):
         if len(study.condition_order) < 2:
             raise InputError(
@@ -85,12 +92,16 @@ def comparison(
         study = with_symbols(study, symbols)
         scaled = on_scale(study, period, scale, zeros, normalise)
         conditions = conditions_of(study, scaled, periods)
+        conditions, covariates = modelled(study, scaled, conditions, periods, design)
         status = _statuses(conditions, period)
     first = some([conditions[0].name])
     log.info("Changes are from %s, the first condition, at a period of %g h.", first, period)
     checks, ok = sample_checks(study, scaled, conditions, periods), status == "ok"
-    waves = fit_waves([(condition.values[ok], condition.times) for condition in conditions], period)
-    classes, sizes = classify(waves), [estimates(wave, period) for wave in waves]
+    waves = fit_waves(
+        [(own.values[ok], own.times, own.known.rows(ok)) for own in conditions], period
+    )
+    classes = classify(waves, design.fdr, design.min_amplitude)
+    sizes = [estimates(wave, period) for wave in waves]
 
     def spread(column: Array, blank: object = np.nan) -> Array:
         whole = np.full(len(ok), blank, dtype=object if column.dtype.kind == "U" else column.dtype)
@@ -113,6 +124,8 @@ def comparison(
         rhythmic=np.array([spread(own, False) for own in classes.rhythmic]),
         peaks=np.array([own.peak for own in curves]),
         cycle=period,
+        fdr=design.fdr,
+        covariates=covariates.names,
     )
 
 
@@ -146,7 +159,7 @@ def _statuses(conditions: list[Condition], period: float) -> Array:
     """A row may be constant in some conditions, as a knocked-out gene is."""
     own = np.array([condition.status for condition in conditions])
     for condition, status in zip(conditions, own, strict=True):
-        needed = len(regressors(condition.times, period)) + 2
+        needed = len(regressors(condition.times, period)) + condition.known.terms + 2
         if len(condition.times) < needed:
             raise InputError(
                 f"the condition {condition.name!r} has {len(condition.times)} samples, but "

@@ -48,6 +48,16 @@ SHARED = {
         normalise : bool, optional
             Whether to even out the samples' loading. By default that is done for counts, and
             under `scale="auto"` for any genome-wide table.""",
+    "design": """
+        subject : str, optional
+            The column of subjects that were measured repeatedly, or "none". By default, the sheet's
+            `subject`, `donor`, `individual`, `patient`, `animal` or `mouse`, if they recur.
+        adjust : str or list of str, optional
+            Columns of covariates, as numbers or groups, or "none". By default, `batch` and `sex`.
+        fdr : float, default 0.05
+            The false-discovery rate for calls, classes, summaries and figures.
+        min_amplitude : float, default 0
+            On the scale analysed. A row with a smaller amplitude gets q = 1.""",
     "symbols": """
         symbols : {"mouse", "human", "rat"}, optional
             Add `symbol` for Ensembl or Entrez IDs, from a table that is downloaded once.""",

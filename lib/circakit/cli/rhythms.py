@@ -26,6 +26,18 @@ Sheet = Annotated[
 By = Annotated[
     str | None, Option(metavar="COLUMN", help="The column of conditions; none pools them.")
 ]
+Subject = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="Repeated measures, or none. Default: subject, donor, etc."),
+]
+Adjust = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="A covariate, or none; repeatable. Default: batch and sex."),
+]
+Fdr = Annotated[float, Option(metavar="RATE", help="The false-discovery rate for calls.")]
+MinAmplitude = Annotated[
+    float, Option(metavar="X", help="On the scale analysed; a fainter row gets q = 1.")
+]
 Normalise = Annotated[
     bool | None, Option(help="Even out the samples' loading. Default: if the table is genome-wide.")
 ]
@@ -45,6 +57,10 @@ def detect(
         tuple[float, float], Option(metavar="MIN MAX", help="The periods to search, in hours.")
     ] = (20, 28),
     method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
+    subject: Subject = None,
+    adjust: Adjust = None,
+    fdr: Fdr = 0.05,
+    min_amplitude: MinAmplitude = 0,
     scale: Scale = "auto",
     zeros: Zeros = "auto",
     normalise: Normalise = None,
@@ -68,6 +84,10 @@ def compare(
     samples: Sheet = None,
     by: By = None,
     period: Annotated[float, Option(metavar="HOURS", help="The period of the rhythms.")] = 24,
+    subject: Subject = None,
+    adjust: Adjust = None,
+    fdr: Fdr = 0.05,
+    min_amplitude: MinAmplitude = 0,
     scale: Scale = "auto",
     zeros: Zeros = "auto",
     normalise: Normalise = None,

@@ -65,7 +65,7 @@ def heat_map(analysis: Analysis) -> Figure:
     figure, axes = style.panels(len(conditions), 4, size=(max(2.6, 5.2 / len(conditions)), 4.2))
     if not rows.size:
         figure.clear()
-        figure.text(0.5, 0.5, "No feature is rhythmic at q < 0.05.", ha="center")
+        figure.text(0.5, 0.5, f"No feature is rhythmic at q < {analysis.fdr:g}.", ha="center")
         figure.set_figheight(1)
         return figure
     means = [replicate_means(condition.values[rows], condition.times) for condition in conditions]

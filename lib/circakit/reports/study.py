@@ -28,8 +28,8 @@ def comparison_page(analysis: Analysis) -> Page:
     first = analysis.conditions[0].name
     guide = (
         f"Changes are from {first}, with 90% intervals; a positive peak shift is later. A feature "
-        "is gained, lost or changed only if q < 0.05. A shift of baseline (mesor) alone is the "
-        "same rhythm, and so is a change too small for this study to show."
+        f"is gained, lost or changed only if q < {analysis.fdr:g}. A shift of baseline (mesor) "
+        "alone is the same rhythm, and so is a change too small for this study to show."
     )
     return _page("Changes of rhythm", guide, "a change of amplitude or peak", analysis)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from circakit.errors import some
 from circakit.results import Result
 from circakit.rhythms.checks import UNCHECKED
 from circakit.rhythms.conditions import Condition, complaints
@@ -47,12 +48,16 @@ class Analysis(Result):
     rhythmic: Array
     peaks: Array
     cycle: float
+    fdr: float
+    covariates: tuple[str, ...]  # The conditions' values are less these columns' effects.
 
     @property
     def details(self) -> list[str]:
         checked, suspects = (self.checks.status != UNCHECKED).sum(), len(self.alerts)
+        adjusted = f"Adjusted for {some(self.covariates, 12)}, as are the figures' points."
         return [
             f"Values: {self.scaled.account}.",
+            *[adjusted] * bool(self.covariates),
             f"Sample checks: {checked} of {len(self.checks)} samples could be checked. Suspect: "
             + (f"{suspects}, still included in these results." if suspects else "none.")
             if checked
@@ -74,7 +79,7 @@ class Detection(Analysis):
             + f" in {condition.name}" * bool(len(self.conditions) > 1)
             for condition, rhythmic in zip(self.conditions, self.rhythmic, strict=True)
         ]
-        return f"Rhythmic at q < {SIGNIFICANT}, of the features tested: {'; '.join(tallies)}."
+        return f"Rhythmic at q < {self.fdr:g}, of the features tested: {'; '.join(tallies)}."
 
     @property
     def details(self) -> list[str]:

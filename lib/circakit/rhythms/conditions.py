@@ -11,6 +11,7 @@ import pandas as pd
 from circakit.errors import InputError, option, some
 from circakit.rhythms import checks
 from circakit.rhythms.fits import Periods
+from circakit.rhythms.model import NOTHING, Known
 from circakit.rhythms.scaling import Scaled, on_scale
 from circakit.rhythms.summary import FEWEST_TIMES, statuses
 from circakit.stats.arrays import Array
@@ -30,6 +31,7 @@ class Condition(NamedTuple):
     times: Array
     values: Array
     status: Array
+    known: Known = NOTHING
 
 
 def conditions_of(study: Study, scaled: Scaled, periods: Periods) -> list[Condition]:
@@ -56,7 +58,7 @@ def sample_checks(
         columns = {"sample": own.samples, "condition": own.name, "time_h": own.times}
         parts.append(pd.DataFrame(columns | verdicts._asdict()))
     table = pd.concat(parts, ignore_index=True)
-    for complaint in complaints(table, periods.middle):
+    for complaint in complaints(table, periods.cycle):
         log.warning("%s", complaint)
     if (unchecked := table[table.status == checks.UNCHECKED]).size:
         where = f" in {some(unchecked.condition.unique())}" if len(conditions) > 1 else ""

@@ -27,7 +27,12 @@ def statuses(values: Array, times: Array) -> Array:
 
 
 def summarise(
-    detector: Detector, values: Array, times: Array, periods: Periods, status: Array
+    detector: Detector,
+    values: Array,
+    times: Array,
+    periods: Periods,
+    status: Array,
+    min_amplitude: float = 0,
 ) -> pd.DataFrame:
     """A row for each row of `values`, with numbers where `status` is ok.
 
@@ -36,22 +41,29 @@ def summarise(
     ok = status == "ok"
     numbers = np.full((len(values), len(NUMBERS)), np.nan)
     if ok.any():
-        columns = _columns(detector(values[ok], times, periods), values[ok], times, periods)
+        fits = detector(values[ok], times, periods)
+        columns = _columns(fits, values[ok], times, periods)
+        columns["q_value"] = q_values(np.where(fits.amplitude < min_amplitude, 1, fits.p_value))
         numbers[ok] = np.column_stack([columns[name] for name in NUMBERS])
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {"status": status.astype(str), **dict(zip(NUMBERS, numbers.T, strict=True))}
+    )
+    beyond = [table.period_h < periods.shortest, table.period_h > periods.longest]
+    notes = pd.Series(np.select(beyond, ["below_range", "above_range"], ""))
+    return table.assign(
+        n_values=(~np.isnan(values)).sum(axis=1),
+        period_note=notes.where(notes != ""),
     )
 
 
 def _columns(fits: Fits, values: Array, times: Array, periods: Periods) -> dict[str, Array]:
-    cycle, middle = periods.middle, (times[0] + times[-1]) / 2
+    cycle, middle = periods.cycle, (times[0] + times[-1]) / 2
     period = np.nan_to_num(fits.period, nan=cycle)
     peak = middle + signed_gap(fits.peak, middle, period)
     margin = np.nan if fits.peak_margin is None else fits.peak_margin
     return {
         "score": fits.score,
         "p_value": fits.p_value,
-        "q_value": q_values(fits.p_value),
         "probability": posterior_probability(fits.p_value),
         "period_h": fits.period,
         "amplitude": fits.amplitude,

@@ -1,8 +1,10 @@
 """Noise variances, steadied by those of the other rows (Smyth 2004, with a trend on the level)."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import digamma, polygamma
+from scipy.special import digamma, fdtrc, polygamma
 
 from circakit.stats.arrays import Array
 
@@ -12,16 +14,34 @@ FEWEST_ROWS = 50
 ROWS_PER_BIN, MOST_BINS = 200, 30
 # However alike the other rows are, a row's own noise keeps a say.
 MOST_PRIOR_DF = 20.0
+# A variance that the prior reaches this seldom is half taken out of its hands.
+OUTLYING = 1e-3
 
 
-def moderated(variance: Array, df: Array, level: Array, conditions: int) -> tuple[Array, Array]:
-    """One condition's variances and their degrees of freedom.
+class Prior(NamedTuple):
+    """Each row's scaled inverse chi-squared prior. With no degrees of freedom it says nothing."""
 
-    A gene is noisy in every condition or in none, so the conditions share the prior's weight.
-    """
+    variance: Array
+    df: Array
+
+    def moderate(self, variance: Array, df: Array) -> tuple[Array, Array]:
+        """The posterior variances, and their degrees of freedom."""
+        return (self.df * self.variance + df * variance) / (self.df + df), self.df + df
+
+    def robust(self, variance: Array, df: Array) -> "Prior":
+        """A row far noisier than its like would get too small a variance, and so a false call."""
+        ratio = variance / np.where(self.df > 0, self.variance, np.inf)
+        tail = fdtrc(df, np.maximum(self.df, 1e-6), ratio)
+        return Prior(self.variance, self.df * tail / (tail + OUTLYING))
+
+
+def variance_prior(
+    variance: Array, df: Array, level: Array, most_df: float = MOST_PRIOR_DF
+) -> Prior:
+    """By the moments of the log variances, as limma's `fitFDist`."""
     usable = variance > 0
     if usable.sum() < FEWEST_ROWS:
-        return variance, df
+        return Prior(*np.zeros((2, len(variance))))
     half = df[usable] / 2
     logs = np.log(variance[usable]) - digamma(half) + np.log(half)
     order = np.argsort(level[usable], kind="stable")
@@ -29,12 +49,10 @@ def moderated(variance: Array, df: Array, level: Array, conditions: int) -> tupl
     trend = np.interp(
         level, [level[usable][own].mean() for own in bins], [logs[own].mean() for own in bins]
     )
-    excess = np.var(logs - trend[usable], ddof=len(bins)) - polygamma(1, half).mean()
-    prior_df = MOST_PRIOR_DF
+    halves, counts = np.unique(half, return_counts=True)
+    sampling = np.average(polygamma(1, halves), weights=counts)
+    excess, prior_df = np.var(logs - trend[usable], ddof=len(bins)) - sampling, most_df
     if excess > polygamma(1, prior_df / 2):
         prior_df = brentq(lambda prior: polygamma(1, prior / 2) - excess, 1e-6, prior_df)
-    prior, share = (
-        np.exp(trend + digamma(prior_df / 2) - np.log(prior_df / 2)),
-        prior_df / conditions,
-    )
-    return (share * prior + df * variance) / (share + df), df + share
+    scale = np.exp(trend + digamma(prior_df / 2) - np.log(prior_df / 2))
+    return Prior(scale, np.full(len(variance), prior_df))

@@ -1,16 +1,17 @@
 """A cosine for each condition, and Welch's tests of them: conditions may differ in their noise."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc
 
 from circakit.rhythms.fits import Periods
+from circakit.rhythms.model import Known, learn_noise, plain_model
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
-from circakit.stats.regression import regress
-from circakit.stats.variances import moderated
+from circakit.stats.variances import variance_prior
 
 
 class Wave(NamedTuple):
@@ -24,22 +25,37 @@ class Wave(NamedTuple):
     df: Array
 
 
-def fit_waves(conditions: Sequence[tuple[Array, Array]], period: float) -> list[Wave]:
-    """Each condition is values and times. One that spans a cycle may also drift in its own way."""
-    fits = [regress(values, regressors(times, period)) for values, times in conditions]
-    variances = np.array([fit.rss / fit.df_residual for fit in fits])
+def fit_waves(conditions: Sequence[tuple[Array, Array, Known]], period: float) -> list[Wave]:
+    """Each condition is values, times and what is known of its samples.
+
+    Each has its own noise and covariates' effects, and its own drift if it spans a cycle.
+    """
+    levels, fits, sizes = [], [], []
+    for values, times, known in conditions:
+        level, plain = np.nanmean(values, axis=1), plain_model(values, known)
+        model = learn_noise(plain, level, times, Periods(period, period), known.subjects).typical
+        terms = np.vstack([model.fixed[:1], regressors(times, period)])
+        fits.append(replace(model, fixed=model.fixed[1:]).fit(terms))
+        levels.append(level)
+        sizes.append(np.nanvar(values, axis=1))
     # Rounding error about an exact fit, such as a knocked-out gene's zeros, is not a variance.
-    floor = 1e-9 * np.max([fit.tss / fit.n_obs for fit in fits], axis=0)
-    variances[variances < floor] = 0
-    found = []
-    for fit, own in zip(fits, variances, strict=True):
-        variance, df = moderated(own, fit.df_residual, fit.intercept, len(fits))
-        variance = np.maximum(variance, floor)
-        covariance = fit.unscaled_covariance * variance[:, None, None]
-        level = variance / fit.n_obs + _quadratic_form(fit.design_means, covariance)
-        slope = fit.coefficients[:, 2:].sum(axis=1)
+    floor, found = 1e-8 * np.max(sizes, axis=0), []
+    for level, fit in zip(levels, fits, strict=True):
+        own = np.where(fit.variance < floor, 0, fit.variance)
+        prior = variance_prior(own, fit.df, level)
+        # A gene is noisy in every condition or in none, so the conditions share the prior's weight.
+        variance, df = prior._replace(df=prior.df / len(fits)).moderate(own, fit.df)
+        covariance = fit.unscaled_covariance * np.maximum(variance, floor)[:, None, None]
+        mesor, wave, slope = np.split(fit.coefficients, [1, 3], axis=1)
         found.append(
-            Wave(fit.coefficients[:, :2], covariance[:, :2, :2], fit.intercept, level, slope, df)
+            Wave(
+                wave,
+                covariance[:, 1:3, 1:3],
+                level + mesor[:, 0],
+                covariance[:, 0, 0],
+                slope.sum(axis=1),
+                df,
+            )
         )
     return found
 

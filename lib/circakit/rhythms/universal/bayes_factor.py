@@ -50,15 +50,5 @@ class BayesFactor:
         return plain, robust + self.outlier_odds
 
     @property
-    def centrality(self) -> Array:
-        """The log likelihood ratio of a period at the middle of the range, against any in it."""
-        both = np.array([self.plain.rhythm, self.robust.rhythm + self.outlier_odds])
-        central, flat = (
-            averaged(both, np.array([MODEL_PRIOR[:, :, None] * prior] * 2))
-            for prior in (self.design.central_prior, self.design.flat_prior)
-        )
-        return central - flat
-
-    @property
     def log_bayes_factor(self) -> Array:
         return np.where(self.featureless, FEATURELESS, np.logaddexp(*self.rhythm) - self.null)

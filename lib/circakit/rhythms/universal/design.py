@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from circakit.rhythms.fits import Periods
-from circakit.stats.arrays import Array
+from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.cosine import cosine_design
 
 # More would follow sharper peaks, but each adds two regressors to every model of the bank.
@@ -31,8 +31,9 @@ class Design:
         wanted = FREQUENCY_DENSITY * np.ptp(self.cycles) * (high - low)
         count = int(np.clip(wanted, FEWEST_FREQUENCIES, MOST_FREQUENCIES))
         self.frequencies = np.linspace(low, high, count)
-        # For sizing blocks of rows so that their work stays in the processor's cache.
-        self.cells_per_row = 100 * count + 10 * len(times)
+        # For sizing blocks of rows so that their work stays in the processor's cache. Each block
+        # multiplies the regressors afresh, so a long series must not have too few rows in one.
+        self.cells_per_row = min(100 * count + 10 * len(times), 30_000)
 
     def by_time(self, values: Array) -> Array:
         """Sums over replicates."""
@@ -47,7 +48,9 @@ class Design:
     @cached_property
     def basis(self) -> Array:
         """Regressors by frequencies by times."""
-        return self.regressors(self.frequencies).transpose(1, 0, 2).astype(np.float32)
+        blocks = row_blocks(len(self.frequencies), len(self.cycles), cells=50_000)
+        parts = [self.regressors(self.frequencies[each]).astype(np.float32) for each in blocks]
+        return np.ascontiguousarray(np.concatenate(parts).transpose(1, 0, 2))
 
     @cached_property
     def flat_prior(self) -> Array:

@@ -1,4 +1,4 @@
-"""The shipped detector: the MLP's score and estimates, and the Bayes factor's p-value."""
+"""The trained network: odds of a rhythm, and its period, peak and amplitude, on any design."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,11 +8,19 @@ import numpy as np
 
 from circakit.files import PathLike
 from circakit.progress import steps
-from circakit.rhythms.fits import Fits, Periods
-from circakit.rhythms.universal.borrowing import log_prior_weights
+from circakit.rhythms.beyond import beyond_range
+from circakit.rhythms.fits import CIRCADIAN, Fits, Periods
+from circakit.rhythms.model import (
+    NOTHING,
+    Known,
+    learn_noise,
+    plain_model,
+    without_outliers,
+)
+from circakit.rhythms.ranking import scores
+from circakit.rhythms.significance import significance
 from circakit.rhythms.universal.design import Design
 from circakit.rhythms.universal.features import describe, input_names
-from circakit.rhythms.universal.p_values import p_values
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.mlp import MLP
 from circakit.weights.files import SHIPPED, load_model, save_model
@@ -21,6 +29,8 @@ from circakit.weights.files import SHIPPED, load_model, save_model
 WIDEST_MARGIN = 0.45
 # The MLP gives the log ratio of amplitudes times this. No correction goes past a factor of e.
 AMPLITUDE_GAIN = 4
+# Another period must lead a circadian one by these log odds to be believed.
+CIRCADIAN_BENEFIT = 1.0
 
 
 @dataclass(frozen=True)
@@ -29,33 +39,59 @@ class UniversalDetector:
 
     mlp: MLP
 
-    def __call__(self, values: Array, times: Array, periods: Periods) -> Fits:
-        design = Design(times, periods)
-        blocks = steps(row_blocks(len(values), design.cells_per_row), "Fitting rows")
-        columns = np.hstack([self._on_block(values[rows], design) for rows in blocks])
-        odds, log_bayes_factor, centrality, period, peak, amplitude, margin = columns
+    def __call__(
+        self, values: Array, times: Array, periods: Periods, known: Known = NOTHING
+    ) -> Fits:
+        """`values` are already `adjusted` for any covariates, of which the network knows none."""
+        level = np.nanmean(values, axis=1)
+        model = plain_model(without_outliers(values, times, periods, known), known)
+        learnt = learn_noise(model, level, times, periods, known.subjects)
+        test = significance(learnt, times, periods)
+        beyond = beyond_range(model, times, periods, test.p_value)
+        test = test._replace(p_value=beyond.p_value)
+        odds, period, peak, amplitude, margin = self._estimates(values, times, periods)
+        # The network does not know that the covariates took degrees of freedom.
+        df = (model.weights > 0).sum(axis=1) - 2
+        margin *= np.sqrt(df / np.maximum(df + 1 - len(model.fixed), 1))
+        noted = ~np.isnan(beyond.period)
         return Fits(
-            score=odds + log_prior_weights(odds, np.nanstd(values, axis=1), peak, centrality),
-            p_value=p_values(log_bayes_factor, ~np.isnan(values), design),
-            period=np.clip(periods.middle * period, *periods),
-            peak=design.middle_h + periods.middle * peak,
-            amplitude=amplitude,
-            peak_margin=periods.middle * np.minimum(margin, WIDEST_MARGIN),
+            score=scores(
+                test, np.where(noted, np.minimum(odds, 0), odds), level, np.nanstd(values, axis=1)
+            ),
+            p_value=test.p_value,
+            period=np.where(noted, beyond.period, period),
+            peak=np.where(noted, beyond.peak, peak),
+            amplitude=np.where(noted, beyond.amplitude, amplitude),
+            peak_margin=np.minimum(np.where(noted, np.inf, margin), WIDEST_MARGIN * periods.cycle),
         )
 
-    def _on_block(self, values: Array, design: Design) -> list[Array]:
-        described = describe(values, design)
-        first = described.estimates
-        odds, period, peak, amplitude, margin = self.mlp(described.inputs).T
-        return [
-            odds,
-            described.log_bayes_factor,
-            described.centrality,
-            first.period + period * first.period_sd,
-            first.peak + peak * first.peak_sd,
-            first.amplitude * np.exp(np.clip(amplitude / AMPLITUDE_GAIN, -1, 1)),
-            first.peak_sd * np.exp(margin),
-        ]
+    def _estimates(self, values: Array, times: Array, periods: Periods) -> Array:
+        """A lopsided range would pull a circadian period to its middle, and the peak with it."""
+        own = self._outputs(values, times, periods)
+        if periods.cycle != periods.middle:
+            usual = self._outputs(values, times, CIRCADIAN)
+            circadian = (own[1] >= CIRCADIAN.shortest) & (own[1] <= CIRCADIAN.longest)
+            own = np.where(circadian | (usual[0] > own[0] - CIRCADIAN_BENEFIT), usual, own)
+        own[1] = np.clip(own[1], *periods)
+        return own
+
+    def _outputs(self, values: Array, times: Array, periods: Periods) -> Array:
+        """Rows of log odds, period, peak, amplitude and the peak's margin."""
+        design, parts = Design(times, periods), []
+        for rows in steps(row_blocks(len(values), design.cells_per_row), "Fitting rows"):
+            described = describe(values[rows], design)
+            first = described.estimates
+            odds, period, peak, amplitude, margin = self.mlp(described.inputs).T
+            parts.append(
+                [
+                    odds,
+                    periods.middle * (first.period + period * first.period_sd),
+                    design.middle_h + periods.middle * (first.peak + peak * first.peak_sd),
+                    first.amplitude * np.exp(np.clip(amplitude / AMPLITUDE_GAIN, -1, 1)),
+                    periods.middle * first.peak_sd * np.exp(margin),
+                ]
+            )
+        return np.hstack(parts)
 
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
         save_model(path, self.mlp.to_arrays("detector"), input_names(), made_by)

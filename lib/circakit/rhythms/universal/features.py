@@ -25,8 +25,6 @@ Columns = dict[str, Array]
 
 class Description(NamedTuple):
     columns: Columns
-    log_bayes_factor: Array  # Against a drift where the design can tell one, or else a constant.
-    centrality: Array
     estimates: Estimates
 
     @property
@@ -60,7 +58,7 @@ def describe(values: Array, design: Design) -> Description:
         **{name: np.arcsinh(2 * column) for name, column in estimates.shape.items()},
         **_about_design(level.present, design),
     }
-    return Description(columns, tested.log_bayes_factor, level.centrality, estimates)
+    return Description(columns, estimates)
 
 
 def _bank_ratios(factor: BayesFactor) -> Columns:
