@@ -72,7 +72,7 @@ def test_changes_are_from_the_first_condition_of_the_sheet():
     assert list(compare(table, sheet, by="diet", scale="as-is")[effects].mean()) == pytest.approx(
         [1, 5, 8], abs=0.3
     )
-    reverse = compare(table, sheet[::-1], by="diet")
+    reverse = compare(table, sheet[::-1], by="diet", scale="as-is")
     assert list(reverse[effects].mean()) == pytest.approx([-1, -5, -8], abs=0.3)
 
 
