@@ -92,6 +92,11 @@ class Study:
         ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
         return list((column.sort_values() if ordered else column).unique())
 
+    @property
+    def indicators(self) -> Array:
+        """Conditions by samples: 1 where the sample is in the condition."""
+        return np.array([self.conditions == name for name in self.condition_order], dtype=float)
+
     def take(self, samples: Array) -> Self:
         """Only these samples, given as positions or as a mask."""
         return replace(self, values=self.values[:, samples], samples=self.samples.iloc[samples])
