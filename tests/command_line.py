@@ -7,8 +7,10 @@ import sys
 import pandas as pd
 
 
-def run(*arguments, **options):
-    command = [sys.executable, "-m", "circakit", *map(str, arguments)]
+def run(*arguments, before=None, **options):
+    """`before` is Python to run first, in the same process."""
+    start = ["-c", f"{before}; import circakit.__main__"] if before else ["-m", "circakit"]
+    command = [sys.executable, *start, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
 

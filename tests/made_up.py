@@ -2,9 +2,11 @@
 
 import gzip
 
+import h5py
 import numpy as np
 import pandas as pd
 
+from circakit import clock
 from circakit.remote.geo import addresses
 from circakit.tables.genes import SYMBOLS
 from circakit.tables.headers import groups_in, timed_headers, times_in
@@ -63,3 +65,15 @@ SOFT = f"^Annotation\n!platform_table_begin\nID\tGene symbol\n{ROWS}!platform_ta
 
 def annotate(mirror, platform="GPL5"):
     place(mirror, addresses.curated_annotation(platform), gzip.compress(SOFT))
+
+
+def archs4(path, genes="symbol"):
+    counts = (2 ** clock_table() * 20).round()
+    with h5py.File(path, "w") as file:
+        file["data/expression"] = np.vstack([counts, np.full(4, 9)]).astype(np.uint32)
+        file[f"meta/genes/{genes}"] = [*counts.index, "Actb"]
+        file["meta/samples/geo_accession"] = ["GSM503", "GSM500", "GSM501", "GSM9"]
+        file["meta/samples/series_id"] = ["GSE7", "GSE7,GSE70", "GSE6Xx-xXGSE7", "GSE77"]
+        file["meta/samples/title"] = ["a_ZT2", "b", "c", "d"]
+        file["meta/samples/singlecellprobability"] = [0, 0, 0.9, 0]
+    return clock(counts).time_h

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from circakit.api.network import network as network
     from circakit.api.read import read_study as read_study
     from circakit.api.simulate import simulate as simulate
+    from circakit.api.train import train as train
     from circakit.errors import InputError as InputError
     from circakit.study import Study as Study
     from circakit.tables.read import read_table as read_table
@@ -52,6 +53,7 @@ _MODULES = {
     "read_table": "tables.read",
     "simulate": "api.simulate",
     "time_stamps": "api.clock",
+    "train": "api.train",
 }
 __all__ = [*_MODULES, "plots"]
 

@@ -4,18 +4,17 @@ import subprocess
 import sys
 from hashlib import sha256
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
 
-from circakit import InputError, clock, geo
+from circakit import InputError, geo
 from circakit.api import geo_survey
 from circakit.api.geo import each_series, make_stamper
 from circakit.remote.geo import addresses, listing
 from circakit.remote.sources import DownloadError, cache_folder
 from loopback import place
-from made_up import PROBES, annotate, clock_table, series_matrix
+from made_up import PROBES, annotate, archs4, series_matrix
 
 KEY = "0123secret"
 NAMES = [f"GSE{number}" for number in range(11, 16)]
@@ -100,18 +99,6 @@ def test_jobs_side_by_side_share_ncbis_rate(geo_server):
     arrivals = np.sort(geo_server.times)
     assert len(arrivals) >= 9
     assert (arrivals[3:] - arrivals[:-3]).min() > 0.9
-
-
-def archs4(path, genes="symbol"):
-    counts = (2 ** clock_table() * 20).round()
-    with h5py.File(path, "w") as file:
-        file["data/expression"] = np.vstack([counts, np.full(4, 9)]).astype(np.uint32)
-        file[f"meta/genes/{genes}"] = [*counts.index, "Actb"]
-        file["meta/samples/geo_accession"] = ["GSM503", "GSM500", "GSM501", "GSM9"]
-        file["meta/samples/series_id"] = ["GSE7", "GSE7,GSE70", "GSE6Xx-xXGSE7", "GSE77"]
-        file["meta/samples/title"] = ["a_ZT2", "b", "c", "d"]
-        file["meta/samples/singlecellprobability"] = [0, 0, 0.9, 0]
-    return clock(counts).time_h
 
 
 @pytest.mark.parametrize("genes", ["symbol", "gene_symbol"])

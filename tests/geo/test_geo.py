@@ -170,7 +170,7 @@ def test_a_platform_record_without_its_end_is_not_cached(mirror):
     url = addresses.submitted_annotation("GPL5")
     place(mirror, addresses.single_matrix("GSE7"), series_matrix(PROBES))
     place(mirror, url, SOFT[:-60])
-    assert list(geo("GSE7").status) == ["download_failed"]
+    assert list(geo("GSE7").status) == ["download_failed"] * 4
     assert not cached_path(url).exists()
 
 

@@ -1,13 +1,16 @@
 """`circakit clock`."""
 
 import logging
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from circakit.api import arguments
 from circakit.api.manual import as_table, documented
-from circakit.errors import InputError, blaming, check_choice, option, some
+from circakit.api.train import stamps_by
+from circakit.errors import InputError, blaming, check_choice, option, some, wrong_type
 from circakit.files import PathLike
 from circakit.stats.arrays import Array
 from circakit.stats.counts import zeros_are_gaps
@@ -19,8 +22,10 @@ from circakit.tables.load import Table, load, source_of
 from circakit.tables.options import Options
 from circakit.timing.model import ClockModel
 from circakit.timing.profiles import panel_levels
-from circakit.timing.result import TimeStamps
+from circakit.timing.result import TimeStamps, Training
 from circakit.timing.stamps import FEWEST_GENES, could_be_cycles, stamp
+from circakit.timing.trained import TrainedClock
+from circakit.weights.files import load_model
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +45,7 @@ def time_stamps(
     value: str | None = None,
     sep: str | None = None,
     worksheet: str | None = None,
-    model: ClockModel | None = None,
+    model: ClockModel | Training | PathLike | None = None,
 ) -> TimeStamps:
     """As `clock`, with a summary.
 
@@ -60,8 +65,8 @@ def time_stamps(
     probe_maps : path, optional
         For a series matrix: a folder of GPLnnn.tsv.gz files. By default, CIRCAKIT_PROBE_MAPS.
     {reading}
-    model : ClockModel, optional
-        In place of the shipped one.
+    model : path or the result of `train`, optional
+        A clock of your own, in place of the shipped one. It reads each sample alone.
 
     Returns
     -------
@@ -78,7 +83,15 @@ def time_stamps(
     Agostinelli et al. (2016) What time is it? Deep learning approaches for circadian rhythms.
     Bioinformatics 32:i8.
     """
-    model, cohort = model or ClockModel.load(), arguments.flag("cohort", cohort)
+    if not isinstance(opened := _opened(model), ClockModel | None):
+        if cohort or tissue or species:
+            raise InputError(
+                f"{option('cohort')}, {option('tissue')} and {option('species')} are for the "
+                "shipped clock. A trained one knows only what it was trained on."
+            )
+        reading = Options(layout, id, value, sep, worksheet, timed=False)
+        return _by_trained(table, opened, reading, scale, zeros)
+    model, cohort = opened or ClockModel.load(), arguments.flag("cohort", cohort)
     if tissue is not None:
         check_choice("tissue", tissue := arguments.text("tissue", tissue).lower(), model.tissues)
     if species is not None and arguments.text("species", species).lower() != "mouse":
@@ -126,6 +139,29 @@ clock = as_table(
     {References}
     """,
 )
+
+
+def _opened(model: object) -> ClockModel | TrainedClock | None:
+    if isinstance(model, ClockModel | None):
+        return model
+    if isinstance(model, Training):
+        return model.model
+    if not isinstance(model, str | os.PathLike):
+        raise wrong_type("model", model, "the result of circakit.train(...), or its file's path")
+    arrays = load_model(model)
+    if "trained_clock" not in arrays and "alone_tissue" not in arrays:
+        raise InputError(f"{model} is a circakit model, but not a clock.")
+    return TrainedClock.load(model) if "trained_clock" in arrays else ClockModel.load(model)
+
+
+def _by_trained(
+    table: Table, clock: TrainedClock, options: Options, scale: str, zeros: str
+) -> TimeStamps:
+    known = set(clock.features.tolist())
+    options = replace(options, are_features=lambda names: len(known.intersection(names)) > 1)
+    study = load(table, None, options)
+    with blaming(source_of(table)):
+        return TimeStamps(stamps_by(clock, study, scale, zeros))
 
 
 def _measured(study: Study, places: Array, scale: str, zeros: str) -> tuple[Array, str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from circakit.api import arguments
+from circakit.api.clock import clock
 from circakit.api.geo_series import COLUMNS, Stamper
 from circakit.api.geo_survey import survey
 from circakit.errors import InputError, option, wrong_type
@@ -15,6 +16,7 @@ from circakit.remote.geo import addresses
 from circakit.remote.geo.annotation import check_probe_maps
 from circakit.remote.geo.archs4 import Archs4
 from circakit.remote.geo.listing import batch_of, mouse_series
+from circakit.tables.load import Table
 from circakit.timing.model import ClockModel
 
 
@@ -23,6 +25,7 @@ def geo(
     *,
     probe_maps: PathLike | None = None,
     archs4: PathLike | None = None,
+    counts: Table | None = None,
     all_mouse: bool = False,
     batch: tuple[int, int] = (1, 1),
     model: ClockModel | None = None,
@@ -37,6 +40,9 @@ def geo(
         A folder of GPLnnn.tsv.gz files. By default, CIRCAKIT_PROBE_MAPS.
     archs4 : path, optional
         ARCHS4's mouse file, for RNA-seq series.
+    counts : DataFrame, path or list of them, optional
+        One series' values, where its matrix has none. The headers are the samples' accessions,
+        titles or descriptions.
     all_mouse : bool, default False
         Every mouse expression series, in place of `accessions`.
     batch : (int, int), default (1, 1)
@@ -64,18 +70,26 @@ def geo(
     if not isinstance(batch, tuple | list) or len(batch) != 2:
         raise wrong_type("batch", batch, "a pair, as in (3, 10) for the third of ten parts")
     batch = arguments.whole_number("batch", batch[0]), arguments.whole_number("batch", batch[1])
-    stamper = make_stamper(probe_maps, archs4, model, keep=not all_mouse)
+    stamper = make_stamper(probe_maps, archs4, model, keep=not all_mouse, counts=counts)
     return pd.concat(each_series(accessions, stamper, all_mouse, batch), ignore_index=True)
 
 
 def make_stamper(
-    probe_maps: PathLike | None, archs4: PathLike | None, model: ClockModel | None, *, keep: bool
+    probe_maps: PathLike | None,
+    archs4: PathLike | None,
+    model: ClockModel | None,
+    *,
+    keep: bool,
+    counts: Table | None = None,
 ) -> Stamper:
     folder = addresses.probe_maps_folder(probe_maps)
     check_probe_maps(folder)
-    return Stamper(
-        model or ClockModel.load(), folder, Archs4(Path(archs4)) if archs4 else None, keep=keep
-    )
+    model, local = model or ClockModel.load(), None
+    if counts is not None:
+        tables = counts if isinstance(counts, list | tuple) else [counts]
+        stamps = pd.concat(clock(own, species="mouse", model=model) for own in tables)
+        local = stamps.drop_duplicates("sample").set_index("sample")
+    return Stamper(model, folder, Archs4(Path(archs4)) if archs4 else None, keep=keep, local=local)
 
 
 def each_series(
@@ -88,6 +102,8 @@ def each_series(
         raise InputError(
             f"give either GEO series, such as GSE9202, or {option('all_mouse', True)}."
         )
+    if stamper.local is not None and len(named) != 1:
+        raise InputError(f"{option('counts')} holds the values of one series. Name just that one.")
     if not 1 <= batch[0] <= batch[1]:
         raise InputError("a batch is K N, with K from 1 to N.")
     wanted = batch_of(mouse_series() if all_mouse else named, *batch)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from circakit.api.geo_series import COLUMNS, Stamper
+from circakit.api.geo_series import COLUMNS, UNSETTLED, Stamper
 from circakit.files import replacing
 from circakit.progress import steps
 from circakit.remote.sources import cache_folder
@@ -16,8 +16,6 @@ log = logging.getLogger(__name__)
 
 # The last release that changed a series' rows. Changing it sets aside every stored stamp.
 STAMPING = b"0.1.0"
-# These say nothing lasting about a series, so the next run tries again.
-UNSETTLED = ("download_failed", "not_found", "unreadable")
 TYPES = (
     dict.fromkeys(COLUMNS[:5], "str")
     | dict.fromkeys(COLUMNS[5:], "float")
@@ -30,16 +28,22 @@ def survey(accessions: Sequence[str], stamper: Stamper) -> Iterator[pd.DataFrame
     folder = cache_folder() / "stamps" / _digest(stamper)
     for done, series in enumerate(steps(accessions, "Series"), 1):
         path = folder / (series[:-3] + "nnn") / f"{series}.csv"
-        if not path.is_file():
+        if not _is_whole(path):
             rows = stamper(series)
             log.info("%s is %d of %d.", series, done, len(accessions))
-            if rows.status.isin(UNSETTLED).any():
+            if series in stamper.failed or rows.status.isin(UNSETTLED).any():
                 yield rows
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as partial:
                 rows.to_csv(partial, index=False)
         yield pd.read_csv(path, dtype=TYPES, keep_default_na=False, na_values="")
+
+
+def _is_whole(path: Path) -> bool:
+    """A full disk or a crash of the machine can leave a file empty or cut."""
+    content = path.read_bytes() if path.is_file() else b""
+    return content.count(b"\n") > 1 and content.endswith(b"\n")
 
 
 def _digest(stamper: Stamper) -> str:

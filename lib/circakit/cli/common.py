@@ -88,7 +88,9 @@ def run(command: Callable[..., "Result"], description: str, context: Context) ->
     options = dict(context.params)
     tables = list(map(Path, options.pop("tables")))
     output, report = (_path(options.pop(name)) for name in ("output", "report"))
-    check_outputs([output, report], [*tables, _path(options.get("samples"))])
+    check_outputs(
+        [output, report], [*tables, *(_path(options.get(n)) for n in ("samples", "model"))]
+    )
     with working(description) as notes:
         result = command(tables, **options)
     deliver(result, output, report, ", ".join(table.name for table in tables), notes)

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, Context, Option, Typer, echo
 
 import circakit
 from circakit.cli.common import (
@@ -41,6 +41,9 @@ def clock(
     species: Annotated[
         str | None, Option(help="Say 'mouse' if mouse symbols are written in capitals.")
     ] = None,
+    model: Annotated[
+        Path | None, Option(metavar="MODEL.npz", help="A clock from `circakit train`.")
+    ] = None,
     scale: Scale = "auto",
     zeros: Zeros = "auto",
     probe_maps: ProbeMaps = None,
@@ -56,12 +59,55 @@ def clock(
     run(circakit.time_stamps, "Telling the time", context)
 
 
+@app.command(epilog="Example: circakit train biopsies.csv --samples sheet.csv -o clock.npz")
+def train(
+    tables: Annotated[list[Path], Argument(metavar="TABLE...", help="Features by samples.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="MODEL.npz", help="Write the model here.")
+    ],
+    samples: Annotated[
+        Path | None, Option(metavar="SHEET", help="sample, time_h, and any subject or study.")
+    ] = None,
+    subject: Annotated[
+        str | None, Option(metavar="COLUMN", help="The groups to leave out, to measure the error.")
+    ] = None,
+    scale: Scale = "auto",
+    zeros: Zeros = "auto",
+    layout: Layout = None,
+    id: Id = None,
+    value: Value = None,
+    sep: Sep = None,
+    worksheet: Worksheet = None,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each sample's held-out time here.")
+    ] = None,
+) -> None:
+    """Fit a clock to your own timed samples, and print its held-out error."""
+    from circakit.tables.write import write_table
+
+    check_outputs([output, predictions], [*tables, samples])
+    with working("Training"):
+        trained = circakit.train(
+            tables, samples, subject=subject, scale=scale, zeros=zeros,
+            layout=layout, id=id, value=value, sep=sep, worksheet=worksheet,
+        )  # fmt: skip
+    trained.save(output)
+    if predictions:
+        write_table(trained.predictions, predictions)
+    write_table(trained.results)
+    echo("\n".join([*trained.alerts, trained.headline]), err=True)
+
+
 @app.command(epilog="Example: circakit geo GSE9202 GSE71868")
 def geo(
     accessions: Annotated[list[str] | None, Argument(help="GEO series.")] = None,
     probe_maps: ProbeMaps = None,
     archs4: Annotated[
         Path | None, Option(metavar="FILE", help="ARCHS4's mouse file, for RNA-seq series.")
+    ] = None,
+    counts: Annotated[
+        list[Path] | None,
+        Option(metavar="TABLE", help="The series' values, if its matrix has none. Repeatable."),
     ] = None,
     all_mouse: Annotated[
         bool, Option("--all-mouse", help="Every mouse expression series. A killed run resumes.")
@@ -76,14 +122,15 @@ def geo(
     import pandas as pd
 
     from circakit.api.geo import each_series, make_stamper
+    from circakit.remote.geo.addresses import probe_maps_folder
     from circakit.tables.write import write_parts
     from circakit.timing.result import TimeStamps
 
     if all_mouse and report:
         raise InputError("all of GEO is too much for one report. Name the series to draw.")
-    stamper = make_stamper(probe_maps, archs4, None, keep=not all_mouse)
-    maps = stamper.probe_maps.glob("GPL*") if stamper.probe_maps else []
-    check_outputs([output, report], [archs4, *maps])
+    maps = folder.glob("GPL*") if (folder := probe_maps_folder(probe_maps)) else []
+    check_outputs([output, report], [archs4, *maps, *(counts or [])])
+    stamper = make_stamper(probe_maps, archs4, None, keep=not all_mouse, counts=counts or None)
     parts = each_series(accessions or [], stamper, all_mouse, batch)
     if all_mouse:
         # Rows that reach the terminal as they come leave no room for a bar.

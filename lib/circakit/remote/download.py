@@ -5,7 +5,8 @@ import hashlib
 import logging
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
@@ -17,6 +18,7 @@ from circakit.remote.sources import (
     NotFoundError,
     TransientError,
     cached_path,
+    cached_start,
     refuse_web_page,
     source_of,
 )
@@ -24,16 +26,30 @@ from circakit.remote.sources import (
 log = logging.getLogger(__name__)
 
 Check = Callable[[Path], None]
+Cut = Callable[[Iterator[bytes]], Iterator[bytes]]
+DAMAGE = (ValueError, EOFError, gzip.BadGzipFile, zlib.error)
 
 
 def fetch(url: str, sha256: str | None = None, check: Check | None = None) -> Path:
-    """The file's place in the cache. Nothing enters it before it is whole and checked.
+    """The file's place in the cache. It is checked on its way in, and again on each use.
 
     `check` reads the whole file, and raises ValueError if it is not what was asked for.
     """
-    target = cached_path(url)
-    if not (target.is_file() and (sha256 is None or _digest(target) == sha256)):
-        transport.with_retries(partial(_download, url, target, sha256, check))
+    return _fetch(url, cached_path(url), partial(_verify, url, sha256=sha256, check=check), iter)
+
+
+def fetch_start(url: str, cut: Cut, check: Check) -> Path:
+    """The same for as much of a huge file as `cut` yields from its chunks."""
+    return _fetch(url, cached_start(url), partial(_verify, url, sha256=None, check=check), cut)
+
+
+def _fetch(url: str, target: Path, verify: Check, cut: Cut) -> Path:
+    if target.is_file():
+        with suppress(*DAMAGE):
+            verify(target)
+            return target
+        log.warning("%s is damaged, and is fetched again.", target)
+    transport.with_retries(partial(_download, url, target, verify, cut))
     return target
 
 
@@ -49,20 +65,20 @@ def list_folder(url: str) -> list[str]:
     return sorted({unquote(link).rstrip("/").rpartition("/")[2] for link in links})
 
 
-def _download(url: str, target: Path, sha256: str | None, check: Check | None) -> None:
+def _download(url: str, target: Path, verify: Check, cut: Cut) -> None:
     with transport.opened(url) as (chunks, size):
         log.info("Fetching %s", url)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(target) as temporary:
-            with progress.task(target.name[:40], size) as advance, temporary.open("wb") as file:
-                for chunk in chunks:
-                    if not file.tell():
-                        refuse_web_page(url, chunk)
-                    advance(file.write(chunk))
-            try:
-                _verify(url, temporary, sha256, check)
-            except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-                raise TransientError(f"{url} arrived damaged: {error}.") from error
+        try:
+            with replacing(target) as temporary:
+                with progress.task(target.name[:40], size) as advance, temporary.open("wb") as file:
+                    for chunk in cut(chunks):
+                        if not file.tell():
+                            refuse_web_page(url, chunk)
+                        advance(file.write(chunk))
+                verify(temporary)
+        except DAMAGE as error:
+            raise TransientError(f"{url} arrived damaged: {error}.") from error
 
 
 def _verify(url: str, path: Path, sha256: str | None, check: Check | None) -> None:

@@ -66,9 +66,18 @@ def cached_path(url: str) -> Path:
     return cache_folder() / relative_path(url)
 
 
+def cached_start(url: str) -> Path:
+    """Where the start of a file is kept, if only that is wanted."""
+    return cached_path(f"{url}.start")
+
+
+def is_cached(url: str) -> bool:
+    return cached_path(url).is_file() or cached_start(url).is_file()
+
+
 def cached_first(*urls: str) -> list[str]:
     """So that, of several that would do, a node without internet asks for none that it lacks."""
-    return sorted(urls, key=lambda url: not cached_path(url).is_file())
+    return sorted(urls, key=lambda url: not is_cached(url))
 
 
 def is_ncbi(url: str) -> bool:
@@ -89,7 +98,8 @@ def check_status(url: str, status: int, headers: Mapping[str, str]) -> None:
     message = f"{origin_of(url)} gave HTTP {status}."
     if status in (404, 410):
         raise NotFoundError(message)
-    if status in (408, 429) or status >= 500:
+    # NCBI's servers give 403 in passing, under load.
+    if status in (408, 429) or status >= 500 or (status == 403 and is_ncbi(url)):
         error = TransientError(message)
         if (seconds := headers.get("Retry-After", "")).isdigit():
             error.retry_after_s = float(seconds)

@@ -116,10 +116,16 @@ def _certificates() -> str | bool:
 def _failure(origin: str, error: Exception) -> TransientError:
     if isinstance(error, requests.ReadTimeout):
         return StalledError(f"{origin} gave no reply in {READ_S:g} s.")
+    if isinstance(error, ValueError):  # The kind that an address which cannot be used raises.
+        return UnreachableError(
+            f"no way to {origin}: {type(error).__name__}. Check HTTPS_PROXY, HTTP_PROXY, "
+            "ALL_PROXY and CIRCAKIT_MIRROR."
+        )
     if error.args and isinstance(error.args[0], MaxRetryError):
         reason = error.args[0].reason
         cause = getattr(reason, "__cause__", None) or reason
-        return UnreachableError(f"no answer for {origin}: {cause}.")
+        through = " from the proxy" * isinstance(error, requests.exceptions.ProxyError)
+        return UnreachableError(f"no answer for {origin}{through}: {cause}.")
     return TransientError(f"{origin} broke off: {type(error).__name__}.")
 
 

@@ -1,6 +1,5 @@
 """GEO's series matrix format: lines that describe the samples, and then a table."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -65,4 +64,6 @@ def table_lines(file: Iterable[str]) -> Iterator[str]:
 
 
 def split_cells(text: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([text], delimiter="\t"), [])]
+    """GEO quotes text and doubles the quotes in it. A tab always ends a cell."""
+    cells = (cell.strip() for cell in text.split("\t"))
+    return [c[1:-1].replace('""', '"').strip() if c[:1] == '"' == c[-1] else c for c in cells]

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from circakit.errors import InputError
 from circakit.files import PathLike, replacing
@@ -27,8 +29,13 @@ def save_model(
 
 def load_model(path: PathLike, inputs: Sequence[str] | None = None) -> dict[str, Array]:
     """A file that names its inputs must name `inputs`. Those of version 0.1.0 name none."""
-    with np.load(path) as file:
-        arrays = dict(file)
+    try:
+        with Path(path).open("rb") as file:
+            arrays = dict(NpzFile(file))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
+    except (BadZipFile, ValueError, EOFError) as error:
+        raise InputError(f"{path} is not a circakit model, or is damaged.") from error
     if arrays.get("format_version") != FORMAT_VERSION:
         raise InputError(f"{path} is not a circakit model of format {FORMAT_VERSION}.")
     if inputs is not None and "inputs" in arrays:

@@ -16,7 +16,7 @@ from circakit.remote.sources import (
     NotFoundError,
     StalledError,
     UnreachableError,
-    cached_path,
+    is_cached,
 )
 
 CURE = (
@@ -42,9 +42,7 @@ class Reach:
                     [addresses.single_matrix(series), addresses.platform_matrix(series, each)]
                 )
                 if addresses.probe_map(each, addresses.probe_maps_folder()) is None:
-                    needs.append(
-                        [addresses.curated_annotation(each), addresses.submitted_annotation(each)]
-                    )
+                    needs.append(addresses.annotations(each))
         return self._obstacle(needs)
 
     def _obstacle(self, needs: Iterable[Sequence[str]]) -> str | None:
@@ -65,7 +63,7 @@ class Reach:
 
     def _probe(self, url: str) -> None:
         host = urlsplit(url).netloc
-        if cached_path(url).is_file():
+        if is_cached(url):
             return
         if host in self._silent_hosts:
             raise self._silent_hosts[host]

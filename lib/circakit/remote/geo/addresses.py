@@ -42,6 +42,16 @@ def submitted_annotation(platform: str) -> str:
     return f"{RECORDS}?targ=self&acc={platform}&form=text&view=data"
 
 
+def platform_family(platform: str) -> str:
+    """Starts with the submitter's table, and goes on to every sample ever run on the platform."""
+    return f"{FILES}/platforms/{_range(platform)}/{platform}/soft/{platform}_family.soft.gz"
+
+
+def annotations(platform: str) -> list[str]:
+    """The best first."""
+    return [curated_annotation(platform), submitted_annotation(platform), platform_family(platform)]
+
+
 def _range(accession: str) -> str:
     return re.sub(r"\d{1,3}$", "nnn", accession)
 

@@ -1,22 +1,35 @@
 """Which of a platform's probes measure the clock genes."""
 
 import gzip
+import logging
+import re
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
 from circakit.errors import InputError, blaming
-from circakit.remote.download import fetch
+from circakit.remote.download import fetch, fetch_start
 from circakit.remote.geo import addresses
-from circakit.remote.sources import NotFoundError, cached_first, cached_path
+from circakit.remote.sources import (
+    DownloadError,
+    NotFoundError,
+    UnreachableError,
+    cached_first,
+    is_cached,
+)
 from circakit.tables.cells import column
 from circakit.tables.genes import NOT_IN_PANEL, place_of
 from circakit.tables.read import read_file
 
-ENTREZ_COLUMNS = ("gene id", "entrez_gene_id", "locuslink", "gene")
-SYMBOL_COLUMNS = ("gene symbol", "gene_symbol", "symbol", "ilmn_gene")
-ASSIGNMENT_COLUMN = "gene_assignment"
+log = logging.getLogger(__name__)
+
+ENTREZ_COLUMNS = ("gene id", "entrez_gene_id", "locuslink", "locuslink_id", "gene")
+SYMBOL_COLUMNS = ("gene symbol", "gene_symbol", "symbol", "gene_sym", "ilmn_gene")
+ASSIGNMENT_COLUMN, TRANSCRIPT_COLUMN = "gene_assignment", "mrna_assignment"
+# RefSeq's titles end as in: period circadian clock 2 (Per2), transcript variant 1, mRNA.
+_IN_TITLE = re.compile(r"\(([\w-]+)\),(?: transcript variant \w+,)? mRNA")
+_PLATFORM_END = re.compile(rb"\n(!platform_table_end|\^sample)", re.IGNORECASE)
 
 
 def panel_probes(
@@ -24,30 +37,55 @@ def panel_probes(
 ) -> dict[str, int] | None:
     """Each clock probe's place in the panel, or None if no source names the platform's genes.
 
-    The sources, in order: the user's probe map, NCBI's annotation, and the submitter's table.
+    The sources, in order: the user's probe map, NCBI's annotation, and the submitter's table,
+    at either of its addresses.
     Without `download`, those count only if they are in the cache.
     """
     if (path := addresses.probe_map(platform, probe_maps)) is not None:
         with blaming(path):
             table = read_file(path, ["symbol"]).table
             return _in_panel(zip(column(table, "id"), zip(column(table, "symbol")), strict=True))
-    urls = addresses.curated_annotation(platform), addresses.submitted_annotation(platform)
-    for url in cached_first(*urls):
-        if not (download or cached_path(url).is_file()):
-            continue
-        opener = gzip.open if url.endswith(".gz") else open
-        with (
-            suppress(NotFoundError),
-            opener(
-                fetch(url, check=None if opener is gzip.open else _check_whole),
-                "rt",
-                encoding="utf-8",
-                errors="replace",
-            ) as file,
-        ):
-            if (probes := read_platform(file)) is not None:
+    failure = None
+    for url in cached_first(*addresses.annotations(platform)):
+        try:
+            if (download or is_cached(url)) and (probes := _probes_at(url)) is not None:
                 return probes
+        except NotFoundError:
+            continue
+        except UnreachableError:
+            raise
+        except DownloadError as error:
+            log.warning("%s", error)
+            failure = error
+    if failure:
+        raise failure
     return None
+
+
+def _probes_at(url: str) -> dict[str, int] | None:
+    if url.endswith("_family.soft.gz"):
+        path = fetch_start(url, _platform_record, _check_whole)
+    elif url.endswith(".gz"):
+        path = fetch(url)
+    else:
+        path = fetch(url, check=_check_whole)
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rt", encoding="utf-8", errors="replace") as file:
+        return read_platform(file)
+
+
+def _platform_record(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """A family file, unpacked, as far as the end of its platform's table or its first sample."""
+    unpacker, tail = zlib.decompressobj(wbits=31), b""
+    for chunk in chunks:
+        text = unpacker.decompress(chunk)
+        if end := _PLATFORM_END.search(tail + text):
+            yield text[: end.end() - len(tail)]
+            return
+        tail = (tail + text)[-30:]
+        yield text
+    if not unpacker.eof:
+        raise EOFError("it ends before its table does")
 
 
 def check_probe_maps(folder: Path | None) -> None:
@@ -61,10 +99,14 @@ def read_platform(lines: Iterable[str]) -> dict[str, int] | None:
     if not any(line.lower().startswith("!platform_table_begin") for line in lines):
         return None
     header = next(lines, "").rstrip("\r\n").lower().split("\t")
-    known = (*ENTREZ_COLUMNS, *SYMBOL_COLUMNS, ASSIGNMENT_COLUMN)
+    known = (*ENTREZ_COLUMNS, *SYMBOL_COLUMNS, ASSIGNMENT_COLUMN, TRANSCRIPT_COLUMN)
     columns = {name: header.index(name) for name in known if name in header}
     if not columns:
         return None
+    if len(columns) > 1:
+        columns.pop(
+            TRANSCRIPT_COLUMN, None
+        )  # A last resort: it lists every overlapping transcript.
     table = takewhile(lambda line: not line.startswith("!"), lines)
     rows = (line.rstrip("\r\n").split("\t") for line in table)
     return _in_panel((row[0], _names(row, columns)) for row in rows)
@@ -85,7 +127,7 @@ def _names(row: list[str], columns: dict[str, int]) -> Iterator[str]:
     for name, place in columns.items():
         cell = row[place] if place < len(row) else ""
         if name != ASSIGNMENT_COLUMN:
-            yield cell
+            yield "///".join(_IN_TITLE.findall(cell)) if name == TRANSCRIPT_COLUMN else cell
             continue
         # Each entry is: transcript // symbol // name // band // Entrez ID.
         entries = [entry.split(" // ") for entry in cell.split(" /// ")]

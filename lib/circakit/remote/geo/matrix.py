@@ -3,51 +3,67 @@
 import gzip
 import re
 from collections import deque
-from collections.abc import Container, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Container, Generator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
+from circakit.errors import CircakitError
 from circakit.files import replacing
 from circakit.remote.download import fetch, list_folder
 from circakit.remote.geo import addresses
-from circakit.remote.sources import NotFoundError, cached_path
+from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError, cached_path
 from circakit.tables import series_matrix
 from circakit.tables.series_matrix import END, Header, split_cells
 
 LISTING = "matrices.txt"
 
 
-@contextmanager
-def fetched(series: str, *, keep: bool) -> Iterator[list[Path]]:
-    """One file for each platform. Raises NotFoundError if the series has none."""
-    with ExitStack() as afterwards:
+class UnreadableError(CircakitError):
+    """A matrix came whole, but breaks the format."""
 
-        def get(url: str) -> Path:
-            if not keep and not cached_path(url).exists():
-                afterwards.callback(cached_path(url).unlink, missing_ok=True)
-            return fetch(url, check=_check_whole)
 
-        # The list of a kept series' files lets a node without internet find them all.
-        folder = addresses.matrix_folder(series)
-        listing = cached_path(folder + LISTING)
-        if listing.is_file():
-            yield [get(folder + name) for name in listing.read_text(encoding="utf-8").split()]
-            return
+def each_matrix(series: str, *, keep: bool) -> Generator[Path | DownloadError, None, None]:
+    """Each platform's file, or why it cannot be had. Raises if the series' list cannot."""
+    # The list of a kept series' files lets a node without internet find them all.
+    folder = addresses.matrix_folder(series)
+    listing = cached_path(folder + LISTING)
+    wanted = re.compile(rf"{series}-GPL\d+{re.escape(addresses.MATRIX_ENDING)}")
+    names = listing.read_text(encoding="utf-8").split() if listing.is_file() else []
+    if not (names and all(map(wanted.fullmatch, names))):
         try:
-            paths = [get(addresses.single_matrix(series))]
+            with _fetched(addresses.single_matrix(series), keep) as path:
+                yield path
+            return
         except NotFoundError:
-            wanted = re.compile(rf"{series}-GPL\d+{re.escape(addresses.MATRIX_ENDING)}")
             if not (names := list(filter(wanted.fullmatch, list_folder(folder)))):
                 raise
-            paths = [get(folder + name) for name in names]
-            if keep:
-                with replacing(listing) as partial:
-                    partial.write_text("\n".join(names), encoding="utf-8")
-        yield paths
+        if keep:
+            listing.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(listing) as partial:
+                partial.write_text("\n".join(names), encoding="utf-8")
+    for name in names:
+        try:
+            with _fetched(folder + name, keep) as path:
+                yield path
+        except UnreachableError:
+            raise
+        except DownloadError as error:
+            yield error
+
+
+@contextmanager
+def _fetched(url: str, keep: bool) -> Iterator[Path]:
+    passing = not keep and not cached_path(url).exists()
+    path = fetch(url, check=_check_whole)
+    try:
+        yield path
+    finally:
+        if passing:
+            path.unlink(missing_ok=True)
 
 
 def open_text(path: Path) -> TextIO:
@@ -73,6 +89,8 @@ def read_rows(path: Path, probes: Container[str], background: int) -> pd.DataFra
                 kept[probe] = pd.to_numeric(np.array(cells, dtype=object), errors="coerce").astype(
                     float
                 )
+    if not kept or len(set(samples)) < len(samples):
+        raise UnreadableError("its table has no rows, or names a sample twice.")
     values = np.array(list(kept.values()))
     return pd.DataFrame(np.where(np.isfinite(values), values, np.nan), list(kept), samples)
 
