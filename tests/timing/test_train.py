@@ -82,10 +82,9 @@ def test_depth_scale_order_and_neighbours_do_not_change_a_time(trained):
 def test_missing_or_strange_features_give_no_confident_time(trained):
     table = people(2, 2)[0]
     assert set(clock(table[10:], model=trained).status) == {"too_few_genes"}
-    scrambled = pd.DataFrame(
-        np.random.default_rng(0).permuted(table.to_numpy(), axis=0), table.index
-    )
-    assert set(clock(scrambled.add_prefix("s"), model=trained).status) == {"uncertain"}
+    scrambled = table.copy()
+    scrambled[:] = np.random.default_rng(0).permuted(table.to_numpy(), axis=0)
+    assert set(clock(scrambled, model=trained).status) == {"uncertain"}
     with pytest.raises(InputError, match="none of the model's features"):
         clock(table.rename(str.upper), model=trained)
 

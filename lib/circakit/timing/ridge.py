@@ -76,10 +76,8 @@ def fit(values: Array, hours: Array, groups: Array) -> Fitted:
             kernel = (own := _standardised(values[:, columns], scale[columns])) @ own.T
         else:
             own, kernel = whole[row - len(sizes)], kernels[row - len(sizes)]
-        duals, found = (
-            _duals(kernel, targets, everyone)[0],
-            np.zeros((len(PENALTIES), len(every), 2)),
-        )
+        duals = _duals(kernel, targets, everyone)[0]
+        found = np.zeros((len(PENALTIES), len(every), 2))
         # A heavy penalty shrinks the face; each candidate should count the same.
         radius = np.sqrt(2 * np.mean((kernel @ duals) ** 2, axis=(1, 2), keepdims=True))
         found[:, columns] = own.T @ (duals / np.maximum(radius, 1e-9)) / scale[columns, None]

@@ -10,7 +10,9 @@ from circakit.errors import InputError
 from circakit.files import PathLike
 from circakit.progress import steps
 from circakit.stats.arrays import Array
-from circakit.stats.circular import DAY_H, distance, from_circle
+from circakit.stats.circular import DAY_H, distance, from_circle, to_circle
+from circakit.stats.cosine import cosine_design
+from circakit.stats.regression import regress
 from circakit.timing import ridge
 from circakit.weights.files import load_model, save_model
 
@@ -22,7 +24,9 @@ UNINFORMED_MARGIN_H = COVERAGE * DAY_H / 2
 # A prediction near the centre of the face is less sure, but one at the centre is not infinitely so.
 SHORTEST_RADIUS = 0.25
 # A sample is unlike the training samples if it is this many times as far out as nearly all of them.
-STRANGE = 3
+STRANGE = 2
+# Unlogged values, read as logs, are further out than that by at least this much.
+UNLOGGED_MISFIT = 10
 # A sample needs the features that carry this share of the weights.
 LEAST_SHARE = 0.5
 
@@ -32,17 +36,18 @@ class Told(NamedTuple):
 
     time: Array
     radius: Array
-    misfit: Array  # The mean square of its features' z-scores.
+    misfit: Array  # The mean square of its standardised residuals, at that time.
     share: Array
 
 
 @dataclass(frozen=True)
 class TrainedClock:
-    """An entry of `centre`, `spread`, `lowest` and `weights` for each feature, on a log scale."""
+    """The first six arrays have an entry for each feature, on a log scale."""
 
     features: Array
     centre: Array
-    spread: Array
+    waves: Array  # The coefficients of a cosine and a sine.
+    noise: Array
     lowest: Array
     weights: Array
     offset: Array
@@ -54,26 +59,30 @@ class TrainedClock:
 
     def read(self, logs: Array) -> Told:
         """Samples are in rows. A missing feature counts as being at its usual level."""
-        present = ~np.isnan(logs)
-        gaps, precision = np.where(present, logs - self.centre, 0), present / self.spread**2
+        present, gaps = ~np.isnan(logs), logs - self.centre
+        points = self._levelled(gaps) @ self.weights + self.offset
+        time = from_circle(points)
+        residuals = self._levelled(gaps - (to_circle(time) - self.offset) @ self.waves.T)
+        misfit = ((residuals / self.noise) ** 2).sum(axis=1) / np.maximum(present.sum(axis=1), 1)
+        importance = np.hypot(*self.weights.T) * np.hypot(self.noise, np.hypot(*self.waves.T))
+        return Told(time, np.hypot(*points.T), misfit, present @ importance / importance.sum())
+
+    def _levelled(self, gaps: Array) -> Array:
+        """Less each sample's common level, and 0 where missing."""
+        precision = ~np.isnan(gaps) / self.noise**2
         if len(self.features) >= ridge.FEWEST_FOR_FREE_LEVEL:
-            level = (gaps * precision).sum(axis=1) / np.maximum(precision.sum(axis=1), 1e-300)
-            gaps = np.where(present, gaps - level[:, None], 0)
-        points, importance = (
-            gaps @ self.weights + self.offset,
-            np.hypot(*self.weights.T) * self.spread,
-        )
-        misfit = (gaps**2 * precision).sum(axis=1) / np.maximum(present.sum(axis=1), 1)
-        share = present @ importance / importance.sum()
-        return Told(from_circle(points), np.hypot(*points.T), misfit, share)
+            total = np.maximum(precision.sum(axis=1, keepdims=True), 1e-300)
+            gaps = gaps - np.nansum(gaps * precision, axis=1, keepdims=True) / total
+        return np.nan_to_num(gaps)
 
     def tell(self, values: Array, scale: str) -> tuple[Told, Array, Array]:
         """For values as measured: also whether each time can be relied on, and its margin."""
         told = self.read(self._logs(values, self.scale if scale == "auto" else scale))
         if scale == "auto" and self.scale != "ct":
             other = self.read(self._logs(values, "log2" if self.scale == "as-is" else "as-is"))
-            # A second chance to fit is also one to fit by accident, so its bar is higher.
-            better = (told.misfit > self.worst_misfit) & (other.misfit < self.worst_misfit / 2)
+            # Taking logs of logs flattens any sample, which can then fit by accident.
+            bar = self.worst_misfit * (UNLOGGED_MISFIT if self.scale == "as-is" else 1)
+            better = (told.misfit > bar) & (other.misfit < self.worst_misfit)
             told = Told(*np.where(better, other, told))
         margin = self.widening / np.maximum(told.radius, SHORTEST_RADIUS)
         sure = (margin < DAY_H / 4) & (told.misfit <= self.worst_misfit)
@@ -142,8 +151,10 @@ def _fit(
     ours, plain = ridge.fit(logs, hours, inner)
     used = np.flatnonzero(ours.weights.any(axis=1))
     own = logs[:, used]
-    spread = ridge.steadied(own.std(axis=0))
+    wave = regress(own.T, cosine_design(hours, DAY_H))
+    noise = ridge.steadied(np.sqrt(wave.rss / np.maximum(wave.df_residual, 1)))
     clock = TrainedClock(
-        features[used], ours.centre[used], spread, own.min(axis=0), ours.weights[used], ours.offset
-    )
+        features[used], ours.centre[used], wave.coefficients, noise, own.min(axis=0),
+        ours.weights[used], ours.offset,
+    )  # fmt: skip
     return clock, used, plain
