@@ -71,6 +71,7 @@ def test_plots_need_no_import_of_their_own():
         (lambda: circakit.detect(TABLE, period=("a", "b")), r"\(20, 28\)"),
         (lambda: circakit.compare(TWO, period=(20, 28)), "one number of hours"),
         (lambda: circakit.detect(TABLE.to_numpy()), r"pandas\.DataFrame\(values"),
+        (lambda: circakit.detect(pd.DataFrame(TABLE.to_numpy())), "only numbered"),
         (lambda: circakit.clock([[1, 2]]), "must be a DataFrame"),
         (lambda: circakit.network(np.ones((9, 9)), interval=1), "must be a DataFrame"),
         (lambda: circakit.detect(TABLE, [0, 4, 8]), "path of a sample sheet"),

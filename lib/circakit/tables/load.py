@@ -16,6 +16,7 @@ from circakit.study import Study
 from circakit.tables import cells, programs
 from circakit.tables.annotated import from_anndata, is_anndata, read_h5ad
 from circakit.tables.design import with_design
+from circakit.tables.headers import ask_for_sheet
 from circakit.tables.layouts import arrange
 from circakit.tables.options import Options
 from circakit.tables.read import read_file, with_header_as_row
@@ -112,6 +113,8 @@ def _part(
             raise InputError("the values are empty, or some are infinite. Use NaN for a gap.")
         sheet = sheet and sheet.named_as(cells.tidied(study.names))
     else:
+        if options.timed and not sheet and _only_numbered(table):
+            raise ask_for_sheet("the columns are only numbered, not named by time", ["0", "1"])
         frame, own = _frame(table, options)
         if name and frame.shape[1] == 2 and role(frame.columns[1]) is Role.VALUE:
             frame.columns = [frame.columns[0], name]  # A file for each sample.
@@ -151,13 +154,18 @@ def _frame(table: Table, options: Options) -> tuple[pd.DataFrame, pd.DataFrame |
         )
     if table.empty:
         raise InputError("the table is empty.")
-    if options.frames and table.columns.equals(pd.RangeIndex(table.shape[1])):
+    if options.frames and _only_numbered(table):
         table = table.set_axis(range(1, table.shape[1] + 1), axis=1)
     index, labels = table.index, cells.labels(table)
     if index.name is not None or not index.equals(pd.RangeIndex(len(table))):
         labels = [*(str(name or "") for name in index.names), *labels]
         table = table.reset_index(allow_duplicates=True)
     return table.set_axis(labels, axis=1), own
+
+
+def _only_numbered(table: object) -> bool:
+    """As the columns of a DataFrame made from a bare array are."""
+    return isinstance(table, pd.DataFrame) and table.columns.equals(pd.RangeIndex(table.shape[1]))
 
 
 def _designed(part: _Part, name: str, options: Options) -> Study:
