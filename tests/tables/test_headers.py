@@ -23,6 +23,8 @@ from made_up import samples_from_headers
         ("CT2.1|CT2.2|CT4.1|CT4.2", [2, 2, 4, 4]),
         ("4|4.1|4.2|8|8.1", [4, 4, 4, 8, 8]),
         ("ZT0A|ZT0B|ZT4_a|ZT4_s17", [0, 0, 4, 4]),
+        ("ZT0_A_S1|ZT0_B_S2|ZT4_A_S3|ZT4_B_S4", [0, 0, 4, 4]),
+        ("|".join(f"ZT{n / 10:g}" for n in range(25)), [n / 10 for n in range(25)]),
         ("rep1_ZT0|rep2_ZT0|rep1_ZT4", [0, 0, 4]),
         ("WT_CT00_s42|WT_CT04_s2|gene length|p53", [0, 4]),
         ("Time_point_2|Time_point_6", [2, 6]),

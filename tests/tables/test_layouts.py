@@ -49,6 +49,12 @@ LONG = {
     "a well for each": lambda t: t[["gene", "time", "value"]].assign(
         well=t.index.astype(str) + "x"
     ),
+    "replicates side by side": lambda t: (
+        t.assign(rep=t.groupby(["gene", "time"]).cumcount())
+        .pivot(index=["gene", "time"], columns="rep", values="value")
+        .add_prefix("Rep ")
+        .reset_index()
+    ),
     "minutes": lambda t: t[["gene", "value"]].assign(**{"Time (min)": t.time * 60}),
     "clock times": lambda t: t[["gene", "value"]].assign(time=t.time.map("{:02}:00".format)),
     "triplicates": lambda t: pd.concat(
@@ -152,6 +158,7 @@ def test_words_are_not_split_into_conditions_on_a_guess(headers):
         {"Chr": "chr1", "Start": [5, 9, 20, 31, 40]},
         {"Unnamed: 0": [1, 3, 5, 8, 9]},
         {"X": range(5)},
+        {"type": ["mRNA"] * 5},
     ],
 )
 def test_places_and_row_numbers_are_not_identifiers(before):

@@ -33,6 +33,7 @@ _REPLICATE = re.compile(r"(?<![a-z])(?:bio)?rep(?:licate)?[ _.-]?(?:\d+|[a-z](?!
 _COUNT = re.compile(r"(?:[bmnrs]|mouse|animal|sample)?\d+", re.IGNORECASE)
 # Any other letter there could mark a replicate as well as a group.
 _MARK = re.compile(r"[a-z]?\d*[a-z]?(?<![a-z]{2})", re.IGNORECASE)
+_ILLUMINA = re.compile(r"_s\d+$")  # The sequencer's own number for a sample.
 _OTHER_UNIT = re.compile(
     r"[ _]?(?:min(?:ute)?s?|days?|weeks?|sec)(?![a-z])|:\d\d|p\d|m$", re.IGNORECASE
 )
@@ -157,7 +158,9 @@ def _times(found: list[_Header]) -> list[float]:
         repeats = max(map(len, endings.values()))
         if counted and 1 < repeats < 9:
             return [float(header.hour) for header in found]
-        if repeats > 1 or counted:
+        # Nobody takes ten replicates every hour, but instruments do read every six minutes.
+        hourly = repeats >= 10 and (np.diff(sorted({int(hour) for _, hour in endings})) == 1).all()
+        if not hourly and (repeats > 1 or counted):
             labels = [header.label for header in found if header.digits]
             cause = (
                 f"in {some(labels)}, the digits after the point could be replicates or fractions"
@@ -177,6 +180,8 @@ def _clocks_as_groups(found: list[_Header], times: list[float]) -> list[_Header]
 def _check_marks(found: list[_Header], times: list[float]) -> None:
     """A, B, C alone letter the replicates. Other marks that recur through time could be groups."""
     marks = ["_".join(header.marks) for header in found]
+    if all(_ILLUMINA.search(mark) for mark in marks):
+        marks = [_ILLUMINA.sub("", mark) for mark in marks]
     letters = [re.sub(r"[\d_]+", "", mark) for mark in marks]
     if all(re.fullmatch(r"\d*_?[a-z]?", mark) for mark in marks):
         used = "".join(sorted(set(letters)))

@@ -34,7 +34,7 @@ def features_of(about: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, st
         places = [at for at in places if cells.key(about.columns[at]) == cells.key(options.id)]
     elif len(places) > 1 and _row_numbers(about, roles):
         about, places = about.iloc[:, 1:], [at - 1 for at in places[1:]]
-    places.sort(key=lambda at: cells.key(about.columns[at]) in _PROSE)
+    places.sort(key=lambda at: _last_resort(about.iloc[:, at]))
     naming = next((at for at in places if _could_name(about.iloc[:, at], options)), None)
     if naming is not None:
         ids = about.iloc[:, naming]
@@ -77,6 +77,11 @@ def _row_numbers(about: pd.DataFrame, roles: list[Role]) -> bool:
     counting = cells.tidied(first) in ([str(n + one) for n in range(len(first))] for one in (0, 1))
     named = roles[1] in (Role.FEATURE, Role.UNIT) or not cells.mostly_numbers(second)
     return named and (roles[0] is Role.ROW or (counting and roles[0] is not Role.UNIT))
+
+
+def _last_resort(column: pd.Series) -> bool:
+    """Prose, or one word for every row."""
+    return cells.key(column.name) in _PROSE or (len(column) > 2 and column.nunique() == 1)
 
 
 def _could_name(column: pd.Series, options: Options) -> bool:

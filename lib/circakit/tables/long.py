@@ -1,6 +1,7 @@
 """Long tables, with a row for each measurement."""
 
 import logging
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 MOST_CELLS_PER_VALUE, FEW_CELLS = 20, 1_000_000
 # Gaps make a true description of the samples split a few more off. One of the wells doubles them.
 MOST_GROWTH = 1.5
+_REPLICATE = re.compile(r"rep(licate)?[ _.]?\d+", re.IGNORECASE)
 
 
 def feature_column(rows: Rows, options: Options) -> int | None:
@@ -56,6 +58,7 @@ def feature_column(rows: Rows, options: Options) -> int | None:
 
 def from_long(rows: Rows, naming: int, listed: Collection[str], options: Options) -> Study:
     """Measurements that nothing tells apart are replicates, in the order of the table."""
+    rows, naming = _with_replicates_stacked(rows, naming, options)
     table, measure = rows.table, _measure(rows, options)
     feature, _ = pd.factorize(np.array(cells.as_text(table.iloc[:, naming]), dtype=object))
     numbers = cells.as_numbers(table.iloc[:, [measure]])[:, 0]
@@ -100,6 +103,16 @@ def from_long(rows: Rows, naming: int, listed: Collection[str], options: Options
     header = table.columns[measure]
     cycles = role(header) is Role.CYCLES or header == "CT"
     return Study(values, samples, features, scale="ct" if cycles else "auto")
+
+
+def _with_replicates_stacked(rows: Rows, naming: int, options: Options) -> tuple[Rows, int]:
+    """`gene,time,rep1,rep2` as `gene,time,replicate,value`; and the features' column there."""
+    labels = rows.table.columns[rows.measured]
+    if options.value or len(labels) < 2 or not all(map(_REPLICATE.fullmatch, labels)):
+        return rows, naming
+    parts = [rows.about.assign(replicate=name, value=rows.table[name]) for name in labels]
+    table = pd.concat(parts, ignore_index=True)
+    return Rows(table, table.columns == "value", options), int((~rows.measured[:naming]).sum())
 
 
 def _measure(rows: Rows, options: Options) -> int:
