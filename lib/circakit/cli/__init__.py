@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import gc
 import logging
 import signal
 import sys
@@ -49,6 +50,8 @@ class _Messages(logging.Handler):
 def main() -> None:
     logging.basicConfig(handlers=[_Messages()])
     logging.getLogger("circakit").setLevel(logging.INFO)
+    # Imports and tables make many objects and few cycles, so looking for those is mostly waste.
+    gc.set_threshold(200_000)
     on_command_line.set(True)
     # As an exception, a request to stop lets every unfinished file be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -7,6 +7,7 @@ the level, or, in `clock`, by its model. No single row can decide.
 from enum import Enum
 
 import numpy as np
+import pandas as pd
 
 from circakit.stats.arrays import Array
 
@@ -23,11 +24,13 @@ BACKGROUND_DEPTH = 0.05
 # A run has 45 cycles at most, and some target is found before the 34th. Log2 protein intensities
 # lie in the same range, but a proteome has more rows than a qPCR panel.
 CYCLES, MOST_CYCLES, EARLY_CYCLE, MOST_TARGETS = (14, 40), 45, 34, 200
-# A typical row's spread over its level is 0.01 to 0.12 in real logs, and 0.08 to 0.7 unlogged.
+# A typical row's standard deviation (here from two quantiles) over its level is
+# 0.01 to 0.12 in real logs, and 0.08 to 0.7 unlogged.
 EVEN_VARIATION = 0.15
 # By how much, on a log scale, noise may follow the level for other reasons: between rows, as it
 # does on arrays, and within one, as about a spike.
 SLACK_BETWEEN, SLACK_WITHIN = 0.25, 0.15
+ENOUGH_ROWS = 1000
 # The variance of log |z| for a normal z.
 LOG_NOISE_VARIANCE = np.pi**2 / 8
 
@@ -61,7 +64,7 @@ def possible_kinds(values: Array) -> set[Kind]:
 
 def log_odds_of_unlogged(values: Array, times: Array, conditions: Array) -> float:
     """Against logs. The noise of unlogged values is in proportion to them; that of logs is not."""
-    order = np.lexsort([times, conditions])
+    order, values = np.lexsort([times, conditions]), values[:: -(-len(values) // ENOUGH_ROWS)]
     values = np.where(values > 0, values, np.nan)[:, order]
     times, conditions = times[order], conditions[order]
     # Replicates show the noise alone. Without them, neighbours in time have to do.
@@ -79,12 +82,12 @@ def log_odds_of_unlogged(values: Array, times: Array, conditions: Array) -> floa
     within = (level - row_level[:, None])[seen[rows]], (noise - row_noise[:, None])[seen[rows]]
     between = row_level - row_level.mean(), row_noise - row_noise.mean()
 
-    low, middle, high = np.nanquantile(
-        values[rows][:: max(rows.sum() // 500, 1)], [0.2, 0.5, 0.8], axis=1
-    )
-    variation = np.median((high - low) / middle) / 1.7  # In standard deviations, if normal.
+    # Within conditions, since a shift of level between them is as usual in logs.
+    table = pd.DataFrame(values[rows].T).groupby(conditions)
+    middle = table.median().to_numpy()
+    variation = np.nanmedian((table.quantile(0.8) - table.quantile(0.2)).to_numpy() / middle) / 1.7
     prior = np.clip(3 * np.log2(max(variation, 1e-9) / EVEN_VARIATION), -6, 2.5)
-    if len(middle) > 2 and np.median(np.abs(np.log(middle))) < 0.1:
+    if rows.sum() > 2 and np.nanmedian(np.abs(np.log(middle))) < 0.1:
         prior = 2.5  # Rows that all lie about 1 are ratios.
     return float(prior + _slope_odds(*between, SLACK_BETWEEN) + _slope_odds(*within, SLACK_WITHIN))
 

@@ -49,7 +49,7 @@ def as_numbers(table: pd.DataFrame, rows: Sequence[object] | Array | None = None
 
 def _points_for_thousands(table: pd.DataFrame, values: Array) -> Array:
     """The cells such as 1.165, if all the others are whole, and larger, as 950 is."""
-    dotted, whole = values % 1 > 0, (values % 1 == 0) & (values > 0)
+    dotted, whole = values > np.floor(values), (values == np.floor(values)) & (values > 0)
     if dotted.any() and whole.any() and np.nanmax(values) < 1000 and values[dotted].min() >= 1:
         cells, typical = table.to_numpy(dtype=object), np.median(values[whole])
         grouped = (isinstance(c, str) and re.fullmatch(r"\d+\.\d{3}", c) for c in cells[dotted])

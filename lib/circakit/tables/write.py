@@ -1,5 +1,7 @@
 """Tables out, as TSV, and back in between the steps of the workflow."""
 
+import csv
+import io
 import re
 import sys
 from collections.abc import Iterable
@@ -45,25 +47,21 @@ def write_parts(
             for rows in row_blocks(max(len(part), 1), part.shape[1])
         )
         for number, part in enumerate(blocks):
-            text = _shown(part, digits).to_csv(
-                sep="\t", index=False, header=not number, lineterminator="\n"
-            )
-            file.write(text.encode())
+            text = io.StringIO()
+            writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+            if not number:
+                writer.writerow(_FORMULA.sub("'", str(name)) for name in part.columns)
+            writer.writerows(zip(*(_shown(own, digits) for _, own in part.items()), strict=True))
+            file.write(text.getvalue().encode())
 
 
-def _shown(table: pd.DataFrame, digits: int) -> pd.DataFrame:
-    shown = table.rename(columns=lambda name: _FORMULA.sub("'", str(name)))
-    for name, column in shown.select_dtypes(exclude="integer").items():
-        column = column.infer_objects()
-        if pd.api.types.is_bool_dtype(column):
-            shown[name] = column.map({True: "true", False: "false"})
-        elif not pd.api.types.is_numeric_dtype(column):
-            shown[name] = column.astype("string").str.replace(_FORMULA, "'", regex=True)
-        else:
-            # Minutes must still differ at hour 1000.
-            form = f".{digits + 4 if name == 'time_h' and column.max() > 100 else digits}g"
-            shown[name] = [
-                "" if x != x else format(x, form)
-                for x in column.to_numpy(float, na_value=np.nan).tolist()
-            ]
-    return shown
+def _shown(column: pd.Series, digits: int) -> list[str]:
+    column = column.infer_objects()
+    if pd.api.types.is_bool_dtype(column):
+        return column.map({True: "true", False: "false"}).fillna("").tolist()
+    if not pd.api.types.is_float_dtype(column):
+        text = column.astype("string").fillna("").tolist()
+        return [f"'{cell}" if cell and _FORMULA.match(cell) else cell for cell in text]
+    # Minutes must still differ at hour 1000.
+    form = f"%.{digits + 4 if column.name == 'time_h' and column.max() > 100 else digits}g"
+    return [form % x if x == x else "" for x in column.to_numpy(float, na_value=np.nan).tolist()]
