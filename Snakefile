@@ -24,6 +24,7 @@ include: "rules/benchmarks_detector.smk"
 include: "rules/benchmarks_clock.smk"
 include: "rules/real_data.smk"
 include: "rules/networks.smk"
+include: "rules/periods.smk"
 include: "rules/all_mouse.smk"
 include: "rules/studies.smk"
 
@@ -69,7 +70,8 @@ rule studies:
     """Analyse every study in the config. If there is one, this is the default target."""
     default_target: bool(CONFIG["studies"])
     input:
-        expand(f"{STUDIES}/{{study}}/rhythms.tsv", study=CONFIG["studies"]),
+        expand(f"{STUDIES}/{{study}}/rhythms.tsv", study=studies_of("detect")),
+        expand(f"{STUDIES}/{{study}}/periods.tsv", study=studies_of("period")),
         study_results,
 
 

@@ -53,6 +53,7 @@ paper:
     null_designs: ["20_4x3", "24_4x3", "44_4x1", "46_2x1"]
     thinned_row_step: 1
     compared_features: 20000
+  periods: { wells: 80, rival_setting_step: 1 }
   bioclock:
     architectures: ["2x100", "3x100", "5x100", "9x100", "2x300", "3x300", "2x600"]
     steps: 2000
@@ -92,6 +93,7 @@ demo:
     null_designs: ["24_4x3"]
     thinned_row_step: 8
     compared_features: 1000
+  periods: { wells: 4, rival_setting_step: 9 }
   bioclock:
     architectures: ["2x100", "3x100"]
     steps: 1000

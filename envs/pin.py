@@ -9,7 +9,7 @@ from pathlib import Path
 ANALYSIS = [
     *("python=3.12", "beautifulsoup4", "filelock", "h5py", "jinja2", "matplotlib-base"),
     *("networkx", "numba", "openpyxl", "pandas>=3", "platformdirs", "pyyaml", "rdata"),
-    *("requests", "scikit-learn", "scipy", "tenacity"),
+    *("requests", "scikit-learn", "scipy", "tenacity", "threadpoolctl"),
 ]
 NUMERICAL = ["python=3.12", "pandas>=3", "pyyaml", "scipy"]
 ENVIRONMENTS = {
@@ -19,9 +19,10 @@ ENVIRONMENTS = {
         *NUMERICAL,
         *("gxx", "matplotlib-base", "networkx", "numba", "pip", "plotly", "scons"),
     ],
+    "pyboat": [*NUMERICAL, "matplotlib-base", "openpyxl", "pip"],
 }
-# conda-forge lacks it. All that it needs is above, so pip installs nothing else.
-FROM_PYPI = {"gillespy2": "gillespy2==1.8.3"}
+# conda-forge lacks these. All else that they need is above, but for the Qt of pyBOAT's window.
+FROM_PYPI = {"gillespy2": ["gillespy2==1.8.3"], "pyboat": ["pyboat==1.1.1", "pyside6==6.8.3"]}
 # Solve for the oldest machine that TensorFlow runs on, whatever this one is.
 PLAIN_MACHINE = {"CONDA_OVERRIDE_ARCHSPEC": "x86_64_v3", "CONDA_OVERRIDE_GLIBC": "2.28"}
 
@@ -40,5 +41,6 @@ if __name__ == "__main__":
     for name, specs in ENVIRONMENTS.items():
         lines = ["# Written by `make pins`, for linux-64.", "channels:", "  - conda-forge"]
         lines += ["dependencies:", *(f"  - {build}" for build in solve(specs))]
-        lines += ["  - pip:", f"      - {FROM_PYPI[name]}"] if name in FROM_PYPI else []
+        lines += ["  - pip:"] * (name in FROM_PYPI)
+        lines += [f"      - {pin}" for pin in FROM_PYPI.get(name, [])]
         Path(__file__).with_name(f"{name}.yaml").write_text("\n".join(lines) + "\n")

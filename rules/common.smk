@@ -48,6 +48,7 @@ NETWORKS = {network["name"]: network for network in SETTINGS["networks"]}
 LIVER_DATASETS = ["zhang2014", "basse2023"]  # The second has the gene symbols.
 COMPARED_DATASETS = ["quagliarini2019", "cho2012"]
 LABEL_DATASETS = ["wu2012_labels", "basse2023"]
+PLATE_DATASETS = ["biodare2_prr", "baggs2009", "biodare2_reference"]
 REAL_SETS = {row["dataset"]: row["design"] for row in BIOCYCLE["real_sets"]}
 CONTENTS = yaml.safe_load((ROOT / "rules/contents.yaml").read_bytes())
 SHIPPED_REFERENCE = ROOT / "results/reference" / ("demo" if CONFIG["scale"] == "demo" else "")
@@ -78,6 +79,7 @@ wildcard_constraints:
     replicates=r"\d+",
     series=r"GSE\d+",
     network=r"[\w-]+",
+    plates="simulated|real",
     study=r"[\w-]+",
 
 
@@ -117,13 +119,14 @@ def code(script):
 def study_files(wildcards):
     study = CONFIG["studies"][wildcards.study]
     tables = [study["table"]] if isinstance(study["table"], str) else study["table"]
-    sheet = {"sheet": os.path.expanduser(study["sheet"])} if "sheet" in study else {}
+    sheet = {"sheet": os.path.expanduser(study[key]) for key in ("sheet", "wells") if key in study}
     return {"table": list(map(os.path.expanduser, tables))} | sheet
 
 
 def detection_options(wildcards):
     study = CONFIG["studies"][wildcards.study]
-    return {key: value for key, value in study.items() if key not in ("table", "sheet")}
+    others = ("table", "sheet", "wells", "command")
+    return {key: value for key, value in study.items() if key not in others}
 
 
 def comparison_options(wildcards):
@@ -132,9 +135,29 @@ def comparison_options(wildcards):
     return options | ({"period": sum(options["period"]) / 2} if "period" in options else {})
 
 
+def studies_of(command):
+    """A study with a sheet of wells is a recording, whether or not it says so."""
+    return [
+        name
+        for name, study in CONFIG["studies"].items()
+        if command == study.get("command", "period" if "wells" in study else "detect")
+    ]
+
+
+def period_options(wildcards):
+    options = detection_options(wildcards).items()
+    return {"from_" if key == "from" else key: value for key, value in options}
+
+
+def plate_downloads(wildcards):
+    names = PLATE_DATASETS if wildcards.plates == "real" else []
+    return [f"{WORK}/downloads/{name}.tsv" for name in names]
+
+
 def study_results(_):
     """Only a study with several conditions is compared."""
-    detected = [checkpoints.detect_study.get(study=name).output.table for name in CONFIG["studies"]]
+    names = studies_of("detect")
+    detected = [checkpoints.detect_study.get(study=name).output.table for name in names]
     files = []
     for path in map(Path, detected):
         with path.open(encoding="utf-8") as table:
@@ -153,6 +176,7 @@ def obstacle(analysis):
         "liver": LIVER_DATASETS,
         "labelled": [*REAL_SETS, *LABEL_DATASETS, "hughes2009"],
         "compared": COMPARED_DATASETS,
+        "plates": PLATE_DATASETS,
         "slices": ["abel2016"],
         "clock": CONFIG["clock_datasets"],
     }

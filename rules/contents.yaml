@@ -278,3 +278,19 @@
   file: figures/scn_slices.png
   needs: slices
   caption: Those edges, on the cells' positions.
+
+- stage: &periods 7. Periods
+  file: tables/period_simulated.tsv
+  caption: >-
+    Simulated plates, with standard errors over wells. Errors and the coverage of 90% intervals are
+    over the rhythmic wells that were found. The rivals have their best settings.
+- stage: *periods
+  file: tables/period_real.tsv
+  needs: plates
+  caption: Periods on real plates, and of BioDare2's reference signals beside its own FFT-NLLS.
+- stage: *periods
+  file: tables/period_replicates.tsv
+  needs: plates
+  caption: >-
+    The pooled SD of replicates' periods. Each rival has the setting that is most accurate on the
+    simulated plate, and the one that gives these very wells the least SD.

@@ -1,7 +1,8 @@
 # The user's own studies, with the shipped detector. They need nothing from the papers' stages.
 #
 # Inputs:  the table and sample sheet of each of the config's studies
-# Outputs: studies/<study>/rhythms.{tsv,html}, and changes.{tsv,html} if it has several conditions
+# Outputs: studies/<study>/rhythms.{tsv,html}, and changes.{tsv,html} if it has several conditions;
+#          for a recording, periods.{tsv,html} and groups.tsv
 # Target:  studies (in the Snakefile, since it can be the default)
 
 
@@ -53,3 +54,28 @@ rule compare_study:
         options=comparison_options,
     script:
         "../scripts/studies/analyse_study.py"
+
+
+rule period_study:
+    """Find the periods of a recording's wells, and compare its conditions."""
+    input:
+        unpack(study_files),
+    output:
+        table=f"{STUDIES}/{{study}}/periods.tsv",
+        groups=f"{STUDIES}/{{study}}/groups.tsv",
+        page=f"{STUDIES}/{{study}}/periods.html",
+    log:
+        f"{LOGS}/period_study/{{study}}.log",
+    benchmark:
+        f"{TIMINGS}/period_study/{{study}}.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=30,
+    params:
+        code=code("studies/period_study"),
+        options=period_options,
+    script:
+        "../scripts/studies/period_study.py"

@@ -40,6 +40,12 @@ properties:
           items: { type: string }
         fdr: { type: number, exclusiveMinimum: 0, exclusiveMaximum: 1 }
         min_amplitude: { type: number, minimum: 0 }
+        command: { enum: [detect, period], description: period is for a reporter recording. }
+        wells: { type: string, description: A recording's sheet of wells. It implies the command period. }
+        from: { type: number, description: The hour from which a recording is analysed. }
+        to: { type: number }
+        interval: { type: number, exclusiveMinimum: 0, description: Minutes between untimed frames. }
+        reference: { type: [string, number], description: The condition that changes are from. }
         layout: { enum: [columns, rows, long] }
         id: { type: string, description: The column that names the features. }
         value: { type: string, description: A long table's column of measurements. }
@@ -88,7 +94,7 @@ $defs:
   scale:
     type: object
     additionalProperties: false
-    required: [biocycle, detector, bioclock, networks, recordings]
+    required: [biocycle, detector, periods, bioclock, networks, recordings]
     properties:
       biocycle:
         type: object
@@ -160,6 +166,13 @@ $defs:
             description: The thinned study uses one row in this many.
             $ref: "#/$defs/count"
           compared_features: { $ref: "#/$defs/signals", description: In each simulated comparison. }
+      periods:
+        type: object
+        additionalProperties: false
+        required: [wells, rival_setting_step]
+        properties:
+          wells: { $ref: "#/$defs/count", description: Rhythmic wells on each simulated plate. As many are flat. }
+          rival_setting_step: { $ref: "#/$defs/count", description: 1 tries every setting of the rivals. }
       bioclock:
         type: object
         additionalProperties: false

@@ -11,6 +11,7 @@ from circakit.stats.circular import distance, from_circle, to_circle
 
 KNOWN_PEAKS = {"Arntl": 22, "Nr1d1": 7, "Dbp": 10, "Per2": 14}
 SHIFTS = {"scn_array": -3, "wen2020": -3, "deota2023": 2.7, "quagliarini2019": 2}
+PLATES = {"biodare2_prr", "baggs2009", "biodare2_reference"}
 
 
 def test_every_address_is_pinned():
@@ -20,7 +21,7 @@ def test_every_address_is_pinned():
 
 
 @pytest.mark.parametrize(
-    "dataset", sorted(set(catalog()) - {"edwards2006", "wu2012_labels", "abel2016"})
+    "dataset", sorted(set(catalog()) - {"edwards2006", "wu2012_labels", "abel2016"} - PLATES)
 )
 def test_clock_genes_peak_when_they_should(shared, dataset):
     samples = gather_profiles(dataset)

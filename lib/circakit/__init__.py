@@ -1,8 +1,8 @@
 """Circadian analysis: rhythmic genes, time stamps for samples, and networks of clock cells.
 
-Each command is a function that gives a DataFrame: `detect`, `compare`, `clock`, `geo`, `simulate`
-and `network`. `detection`, `comparison`, `time_stamps` and `inference` give the same tables as
-results with a `summary()`, which `circakit.plots` draws.
+Each command is a function that gives a DataFrame: `detect`, `compare`, `period`, `clock`, `geo`,
+`simulate` and `network`. `detection`, `comparison`, `periodicity`, `time_stamps` and `inference`
+give the same tables as results with a `summary()`, which `circakit.plots` draws.
 
 >>> table, sheet = circakit.example()
 >>> rhythms = circakit.detect(table, sheet)
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from circakit.api.geo import geo as geo
     from circakit.api.network import inference as inference
     from circakit.api.network import network as network
+    from circakit.api.period import period as period
+    from circakit.api.period import periodicity as periodicity
     from circakit.api.read import read_study as read_study
     from circakit.api.simulate import simulate as simulate
     from circakit.api.train import train as train
@@ -49,6 +51,8 @@ _MODULES = {
     "geo": "api.geo",
     "inference": "api.network",
     "network": "api.network",
+    "period": "api.period",
+    "periodicity": "api.period",
     "read_study": "api.read",
     "read_table": "tables.read",
     "simulate": "api.simulate",

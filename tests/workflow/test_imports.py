@@ -18,7 +18,7 @@ LAYERS = [
     {"api"},
     {"reports"},
     {"plots"},
-    {"rhythms", "timing", "networks"},
+    {"rhythms", "recordings", "timing", "networks"},
     {"remote"},
     {"tables"},
     {"study", "results"},

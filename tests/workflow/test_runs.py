@@ -1,6 +1,7 @@
 import re
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -133,16 +134,23 @@ def test_users_studies_run_without_the_papers(checkout):
     table.to_csv(checkout.folder / "my counts.csv", index=False)
     sheet.rename(columns={"condition": "diet"}).to_csv(checkout.folder / "sheet.csv", index=False)
     table.filter(regex="gene|control").to_csv(checkout.folder / "one.csv", index=False)
+    hours = np.arange(0, 120, 2)
+    plate = pd.DataFrame(3 + np.cos(2 * np.pi * hours[:, None] / [24, 30]), hours, ["A1", "A2"])
+    plate.to_csv(checkout.folder / "plate.csv", index_label="time_h")
+    (checkout.folder / "wells.csv").write_text("well,condition\nA1,a\nA2,b\n")
     with (checkout.folder / "tiny.yaml").open("a") as config:
         config.write(
             "studies:\n  two: {table: my counts.csv, sheet: sheet.csv, by: diet}\n"
             "  one: {table: one.csv}\n"
+            "  plate: {table: plate.csv, wells: wells.csv, from: 6, reference: b}\n"
         )
     run = checkout.snakemake()
     assert run.returncode == 0, run.stdout
     results = checkout.folder / "results/demo"
     assert {path.name for path in results.iterdir()} == {"studies", "logs", "benchmarks"}
     assert {path.name for path in results.glob("studies/one/*")} == {"rhythms.tsv", "rhythms.html"}
+    groups = pd.read_csv(results / "studies/plate/groups.tsv", sep="\t")
+    assert groups.period_change_h[1] == pytest.approx(-6, abs=0.05)
     changes = pd.read_csv(results / "studies/two/changes.tsv", sep="\t")
     assert list(changes.change) == list(circakit.compare(table, sheet).change)
     assert "Read 1000 features" in (results / "studies/two/changes.html").read_text()

@@ -19,6 +19,7 @@ demo:
     null_designs: ["48_4x2"]
     thinned_row_step: 50
     compared_features: 500
+  periods: { wells: 2, rival_setting_step: 24 }
   bioclock:
     architectures: ["2x20"]
     steps: 500

@@ -24,6 +24,7 @@ from circakit.stats.cosine import cosine_wave
 from circakit.stats.regression import regress
 from circakit.tables.load import Samples, Table, load, source_of
 from circakit.tables.options import Options
+from circakit.tables.recording import is_recording
 
 log = logging.getLogger(__name__)
 
@@ -112,6 +113,8 @@ def detection(
             _check_size(conditions, periods)
             conditions, covariates = modelled(study, scaled, conditions, periods, design)
             _state_assumptions(conditions, periods)
+    if is_recording(study):
+        log.warning("For a reporter's recording, which damps and drifts, use `circakit period`.")
     checks = sample_checks(study, scaled, conditions, periods)
     results, curves = [], []
     for own in conditions:

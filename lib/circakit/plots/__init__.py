@@ -3,6 +3,7 @@
 from circakit.plots.dial import dial
 from circakit.plots.graphs import inferred_graph
 from circakit.plots.study import fitted_curve, heat_map, p_value_histogram, peak_dial, sample_fit
+from circakit.plots.wells import periods_by_condition, plate
 
 __all__ = [
     "dial",
@@ -11,5 +12,7 @@ __all__ = [
     "inferred_graph",
     "p_value_histogram",
     "peak_dial",
+    "periods_by_condition",
+    "plate",
     "sample_fit",
 ]

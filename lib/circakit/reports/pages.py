@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from circakit.networks.result import Inference
+from circakit.recordings.result import Periodicity
 from circakit.reports.network import network_page
 from circakit.reports.page import Page
+from circakit.reports.periods import periods_page
 from circakit.reports.stamps import stamps_page
 from circakit.reports.study import comparison_page, detection_page
 from circakit.results import Result
@@ -16,6 +18,7 @@ PAGES: dict[type[Result], Callable[[Any], Page]] = {
     Detection: detection_page,
     Comparison: comparison_page,
     TimeStamps: stamps_page,
+    Periodicity: periods_page,
     Inference: network_page,
 }
 

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -70,6 +70,19 @@ def load(table: Table, samples: Samples, options: Options) -> Study:
     return study
 
 
+def contents_of(table: Table, options: Options) -> Iterator[tuple[str, str, pd.DataFrame | Study]]:
+    """Each table's name, its file, and what it holds, before its layout is decided."""
+    for name, own in _named(table).items():
+        with blaming(_file(own)):
+            if is_anndata(own):
+                held = from_anndata(own, options)
+            elif Path(_file(own)).suffix.lower() == ".h5ad":
+                held = read_h5ad(_file(own), options)
+            else:
+                held = own if isinstance(own, Study) else _frame(own, options)[0]
+        yield name, _file(own), held
+
+
 def source_of(table: Table) -> str:
     """The files' names, for messages; empty for a table in memory."""
     return ", ".join(filter(None, map(_file, _named(table).values())))
@@ -135,7 +148,12 @@ def _frame(table: Table, options: Options) -> tuple[pd.DataFrame, pd.DataFrame |
     own = None
     if _file(table):
         table, own = read_file(
-            _file(table), ["time_h"] * options.frames, sep=options.sep, worksheet=options.worksheet
+            _file(table),
+            ["time_h"] * options.frames,
+            sep=options.sep,
+            worksheet=options.worksheet,
+            ragged=options.ragged,
+            read=options.value,
         )
         if table.empty and own is not None:
             raise InputError(

@@ -29,6 +29,8 @@ class Options:
     are_features: Callable[[Sequence[str]], bool] = lambda _: False
     # Whether this is a recording: its frames are usually in rows, and may have no header.
     frames: bool = False
+    # Whether a row may stop short, as where traces end at different times.
+    ragged: bool = False
 
     def __post_init__(self) -> None:
         for name in ("id", "value", "sep", "worksheet", "by"):

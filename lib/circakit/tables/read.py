@@ -21,7 +21,7 @@ from bs4 import UnicodeDammit
 
 from circakit.errors import InputError, blaming, option, some, wrong_type
 from circakit.files import PathLike
-from circakit.tables import series_matrix, workbook
+from circakit.tables import instruments, series_matrix, workbook
 from circakit.tables.cells import MISSING, as_numbers, is_number, key
 from circakit.tables.programs import HTSEQ_ROWS, geo_samples
 
@@ -78,12 +78,16 @@ def read_file(
     *,
     sep: str | None = None,
     worksheet: str | None = None,
+    ragged: bool = False,
+    read: str | None = None,
 ) -> Contents:
-    """A row that holds one of `headers` is the header."""
+    """A row that holds one of `headers` is the header. `read` is one of a plate reader's."""
     name, data = Path(path).name.lower(), _bytes(Path(path))
     if name.removesuffix(".gz").endswith(".xlsx"):
         _check_size(workbook.unpacked_size(data))
-        return _contents(enumerate(workbook.worksheet_rows(data, worksheet), 1), headers)
+        return _contents(
+            enumerate(workbook.worksheet_rows(data, worksheet), 1), headers, ragged, read
+        )
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError("is not text. Save it as CSV, TSV or .xlsx; a gzipped file ends in .gz.")
@@ -93,7 +97,7 @@ def read_file(
     separator = _separator(source) if sep is None else SEPARATORS.get(sep, sep.replace(r"\t", "\t"))
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"{option('sep')} takes one character, or: {', '.join(SEPARATORS)}.")
-    return _contents(_split(source, separator), headers)
+    return _contents(_split(source, separator), headers, ragged, read)
 
 
 def with_header_as_row(table: pd.DataFrame) -> pd.DataFrame:
@@ -157,8 +161,11 @@ def _series_matrix(source: io.StringIO) -> Contents:
     return Contents(_rectangle(lines) if len(lines) > 1 else pd.DataFrame(), samples)
 
 
-def _contents(every: Iterable[Line], headers: Collection[str]) -> Contents:
+def _contents(
+    every: Iterable[Line], headers: Collection[str], ragged: bool, read: str | None
+) -> Contents:
     lines = [line for line in every if any(line[1])]
+    lines = instruments.as_plain(lines, read) or lines
     if len(lines) > 2 and lines[0][1][0] in ("#1.2", "#1.3"):
         return _gct(lines)
     if lines and lines[-1][1][0] in HTSEQ_ROWS and "\t".join(lines[0][1][1:]).isdigit():
@@ -166,6 +173,8 @@ def _contents(every: Iterable[Line], headers: Collection[str]) -> Contents:
     lines = lines[_header_position(lines, headers) :]
     if len(lines) < 2:
         raise InputError("there is no table here: it needs a header and at least one row.")
+    if ragged:
+        lines = [(number, row + [""] * (len(lines[0][1]) - len(row))) for number, row in lines]
     return Contents(_without_totals(_rectangle(lines)))
 
 

@@ -11,6 +11,12 @@ from jsonschema import Draft202012Validator, ValidationError
 from circakit.errors import InputError
 from circakit.rhythms.methods import METHODS
 
+ONLY_PERIOD_KEYS = {"wells", "from", "to", "interval"}
+PERIOD_KEYS = ONLY_PERIOD_KEYS | {
+    *("command", "table", "sheet", "by", "reference", "period", "fdr"),
+    *("layout", "id", "value", "sep", "worksheet"),
+}
+
 
 def checked(config: Mapping[str, Any], schema: Path) -> dict[str, Any]:
     """The config, or an InputError that names every key at fault."""
@@ -23,6 +29,11 @@ def checked(config: Mapping[str, Any], schema: Path) -> dict[str, Any]:
     validator = Draft202012Validator(rules)
     if faults := [line for error in validator.iter_errors(settings) for line in _explain(error)]:
         raise InputError("\n  ".join(["The config is not valid:", *faults]))
+    for name, own in settings["studies"].items():
+        recording = own.get("command", "period" if "wells" in own else "detect") == "period"
+        if foreign := set(own) - PERIOD_KEYS if recording else set(own) & ONLY_PERIOD_KEYS:
+            cure = "Remove it" if recording else "Give `command: period`"
+            raise InputError(f"studies.{name}.{min(foreign)}: not a key of this command. {cure}.")
     return settings
 
 

@@ -68,6 +68,14 @@ tables:
     between: { peak_h: [peak_low_h, peak_high_h] }
     within: { p_value: 0.001, q_value: 0.005, probability: 0.01 }
     free: [score, period_h, amplitude, mesor]
+  period_real:
+    keys: [plate, condition]
+  period_replicates:
+    keys: [wells, method, chosen_by]
+    free: [setting]
+  period_simulated:
+    keys: [plate, method]
+    free: [setting]
   scn_slices:
     within: { edges_called: 80, median_edge_length: 30 }
   simulation_engines:

@@ -1,0 +1,73 @@
+"""period."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import circakit
+from circakit.cli.common import Output, Report, Sep, Worksheet, check_outputs, deliver, working
+
+log = logging.getLogger(__name__)
+app = Typer()
+
+
+@app.command(epilog="Example: circakit period plate.xlsx --wells layout.csv --groups groups.tsv")
+def period(
+    traces: Annotated[
+        list[Path],
+        Argument(help="Times and a column for each well; or BioDare2, LumiCycle or Gen5 files."),
+    ],
+    wells: Annotated[
+        Path | None, Option(metavar="SHEET", help="well and condition, or the plate's grid.")
+    ] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="The sheet's column of conditions.")
+    ] = None,
+    reference: Annotated[
+        str | None, Option(metavar="LEVEL", help="The condition that changes are from.")
+    ] = None,
+    from_: Annotated[
+        float | None, Option("--from", metavar="H", help="Leave out earlier frames.")
+    ] = None,
+    to: Annotated[float | None, Option(metavar="H", help="Leave out later frames.")] = None,
+    period: Annotated[
+        tuple[float, float], Option(metavar="MIN MAX", help="The range of periods, in hours.")
+    ] = (16, 36),
+    fdr: Annotated[float, Option(help="The false-discovery rate of rhythmic traces.")] = 0.05,
+    groups: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the comparison of conditions here.")
+    ] = None,
+    report: Report = None,
+    interval: Annotated[
+        float | None, Option(metavar="MINUTES", help="Between frames, if there are no times.")
+    ] = None,
+    layout: Annotated[
+        str | None,
+        Option(metavar="columns|rows|long", help="Traces in columns or rows, or a reading a row."),
+    ] = None,
+    id: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column that names the traces.")
+    ] = None,
+    value: Annotated[
+        str | None, Option(metavar="NAME", help="A long table's readings, or a read of Gen5's.")
+    ] = None,
+    sep: Sep = None,
+    worksheet: Worksheet = None,
+    output: Output = None,
+) -> None:
+    """Give the period of each well of a luminescence recording, and compare conditions."""
+    from circakit.tables.write import write_table
+
+    check_outputs([output, groups, report], [*traces, wells])
+    with working("Fitting") as notes:
+        found = circakit.periodicity(
+            traces, wells, by=by, reference=reference, from_=from_, to=to, period=period, fdr=fdr,
+            interval=interval, layout=layout, id=id, value=value, sep=sep, worksheet=worksheet,
+        )  # fmt: skip
+    if groups:
+        write_table(found.groups, groups)
+    for line in (*found.details, *found.alerts):
+        log.info("%s", line)
+    deliver(found, output, report, ", ".join(path.name for path in traces[:5]), notes)

@@ -1,0 +1,1 @@
+"""Reporter recordings: the period of each trace, and how groups of wells differ."""

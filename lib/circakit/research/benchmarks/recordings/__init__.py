@@ -1,0 +1,1 @@
+"""How well `period` does, beside its rivals."""
