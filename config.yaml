@@ -67,8 +67,8 @@ paper:
   recordings:
     engine_runs: 500
     sweep_runs: 10
-    training_networks: 1400
-    steps: 60000
+    training_networks: 1100
+    steps: 120000
     test_networks:
       - { name: dual-chain, runs: 20 }
       - { name: scn20, runs: 5 }

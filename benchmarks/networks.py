@@ -17,7 +17,7 @@ from circakit.networks import direct, gillespy
 from circakit.networks.afgc import granger_tests
 from circakit.networks.recording import Tissue, frame_times
 from circakit.networks.topologies import named_tissue
-from circakit.research.training.pair_examples import Camera, film
+from circakit.research.training.camera import Camera, film
 from circakit.stats.arrays import Array
 from circakit.tables.write import write_table
 from harness import timed

@@ -268,16 +268,27 @@
 - stage: *networks
   file: tables/learned_networks.tsv
   caption: >-
-    14-day recordings of networks left out of training, as means and standard deviations over runs.
-    Unless the case says otherwise, frames are 30 min apart with noise of SD 0.5 molecules.
+    Networks left out of training, as means and standard deviations over runs. Unless the case says
+    otherwise, mRNA is recorded for 14 days, every 30 min, with noise of SD 0.5 molecules. Luciferase
+    has 3,000 molecules and 2% photon noise, or 10,000 and 1% if bright. Calls are at a stated 10%.
+    The note gives correlation's best setting, or why AFGC cannot run.
+- stage: *networks
+  file: tables/scn_controls.tsv
+  needs: slices
+  caption: >-
+    Real controls, on stretches of equal length. TTX uncouples the cells, so edges should vanish
+    under it. A likely edge has a probability over a half. An edge across two slices is false; the
+    last column counts those among as many of the best-correlated pairs as there are likely edges.
 - stage: *networks
   file: tables/scn_slices.tsv
   needs: slices
-  caption: Edges called in two real SCN slices. The reporter is a protein, so each edge is a hypothesis.
+  caption: >-
+    Edges in two real SCN slices, whose networks are not known. A likely edge has a probability over
+    a half, and the lengths are of those.
 - stage: *networks
   file: figures/scn_slices.png
   needs: slices
-  caption: Those edges, on the cells' positions.
+  caption: The likely edges, on the cells' positions.
 
 - stage: &periods 7. Periods
   file: tables/period_simulated.tsv

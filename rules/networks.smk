@@ -2,7 +2,7 @@
 #
 # Inputs:  work/recordings/ (simulation), models/pairs.npz (training)
 #          work/downloads/abel2016.tsv (real_data)
-# Outputs: tables/{afgc_*,learned_networks,scn_slices}.tsv
+# Outputs: tables/{afgc_*,learned_networks,scn_slices,scn_controls}.tsv
 #          figures/{afgc_roc,afgc_sweeps,scn_slices}.png
 # Target:  networks
 
@@ -218,3 +218,26 @@ rule infer_real_slices:
         code=code("networks/infer_real_slices"),
     script:
         "../scripts/networks/infer_real_slices.py"
+
+
+rule control_real_slices:
+    """Count the calls before, during and after TTX, and between cells of two slices."""
+    input:
+        model=f"{MODELS}/pairs.npz",
+        download=f"{WORK}/downloads/abel2016.tsv",
+    output:
+        f"{TABLES}/scn_controls.tsv",
+    log:
+        f"{LOGS}/control_real_slices.log",
+    benchmark:
+        f"{TIMINGS}/control_real_slices.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=800,
+        runtime=2,
+    params:
+        code=code("networks/control_real_slices"),
+    script:
+        "../scripts/networks/control_real_slices.py"

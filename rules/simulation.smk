@@ -137,7 +137,7 @@ rule pair_examples:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=1300,
         runtime=11,
     params:
         code=code("simulation/pair_examples"),

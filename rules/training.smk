@@ -260,7 +260,7 @@ rule train_pair_scorer:
         "../envs/training.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=2500,
         runtime=3,
     params:
         code=code("training/train_pair_scorer"),

@@ -36,7 +36,10 @@ def test_the_readmes_figures_are_the_references():
     low, high = 100 * nulls["below_0.05"].agg(["min", "max"])
     compared, clock = reference("compare_simulated"), reference("clock_left_out").iloc[0]
     worst, best = 100 * compared.changes_classed_rightly.agg(["min", "max"])
-    slow = reference("learned_networks").query("case == 'every 30 min'").groupby("method").auc
+    networks = reference("learned_networks")
+    slow = networks.query("case == 'every 30 min'").groupby("method").auc
+    learned = networks.query("method == 'learned'")
+    luminous = learned.auc[learned.case.str.startswith("luciferase")]
     verdicts = (
         reference("versus_papers").note.str.extract("^(Reproduced|Not reproduced)")[0].dropna()
     )
@@ -48,6 +51,8 @@ def test_the_readmes_figures_are_the_references():
         f"by {clock.circakit_cohort:.1f} h with `--cohort`",
         f"model is off by {clock.bio_clock:.1f} h",
         f"AUC of {int(100 * slow.min()['learned']) / 100} or more",
+        f"{int(100 * luminous.min()) / 100} or more through luciferase",
+        f"at most {100 * learned.called_false.max():.0f}% of its calls are false",
         f"{len(verdicts)} numbers that we can compare, {sum(verdicts == 'Reproduced')} reproduce",
     ):
         assert claim in " ".join(README.split())

@@ -48,6 +48,7 @@ groups:
   compare_real_study: trials
   test_slow_recordings: trials
   infer_real_slices: trials
+  control_real_slices: trials
   count_signals: tables
   plot_signals: tables
   describe_simulations: tables

@@ -65,7 +65,7 @@ def test_the_windows_are_the_middle_five_hours_of_each_rise():
     )
 
 
-@pytest.mark.parametrize("method", ["auto", "afgc", "lasso-afgc"])
+@pytest.mark.parametrize("method", ["afgc", "lasso-afgc"])
 def test_direct_edges_are_called_and_indirect_ones_are_not(method):
     result = network(recording(), method=method, fdr=0.01)
     assert len(result) == 12
@@ -107,7 +107,7 @@ def called(result):
 def test_gaps_dropped_frames_rounded_times_and_a_dead_cell():
     traces = recording().assign(d=7).round({"time_h": 2})
     traces.loc[300:320, "b"] = np.nan
-    result = network(traces.drop(index=range(1800, 1810)), fdr=0.01)
+    result = network(traces.drop(index=range(1800, 1810)), method="afgc", fdr=0.01)
     assert called(result) == ["ab", "bc"]
     dead = (result.source == "d") | (result.target == "d")
     assert set(result.status[dead]) == {"dead_cell"}

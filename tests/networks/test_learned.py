@@ -1,17 +1,18 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import mutual_info_score, roc_auc_score
 
-from circakit import InputError, network
-from circakit.networks.learned.model import false_discovery_rates
+from circakit import InputError, inference, network, simulate
+from circakit.networks.learned.model import PairScorer, false_discovery_rates
 from circakit.networks.topologies import named_tissue
-from circakit.research.benchmarks.networks.slow_recordings import BASELINES
+from circakit.research.benchmarks.networks.baselines import mutual_information
 from circakit.research.datasets.load import scn_slices
-from circakit.research.training.pair_examples import Camera, film
+from circakit.research.training.camera import Camera, film
 
 TISSUE = named_tissue("dual-chain", 0)
 TRUTH = TISSUE.adjacency[~np.eye(10, dtype=bool)]
@@ -23,10 +24,12 @@ def traces():
 
 
 def test_auto_recovers_a_network_from_slow_frames(traces, caplog):
-    result = network(traces, interval=30)
+    found = inference(traces, interval=30)
+    result = found.results
+    assert found.method == "learned"
     assert roc_auc_score(TRUTH, result.score) > 0.93
     assert TRUTH[result.called].mean() > 0.75
-    assert caplog.text.count("learned: ") == caplog.text.count("is a hypothesis") == 1
+    assert caplog.text.count("is a hypothesis") == 1
 
 
 def test_gains_trends_and_the_order_of_cells_do_not_matter(traces):
@@ -56,15 +59,29 @@ def test_a_short_recording_is_refused(traces):
         network(traces[:100], interval=30)
 
 
+def test_the_model_of_version_0_1_0_gives_the_scores_that_it_gave_then(tmp_path):
+    released = Path(__file__).with_name("pairs_0.1.0.npz")
+    PairScorer.load(released).save(tmp_path / "again.npz", {})
+    traces = simulate("chain3", 96, interval=5, seed=1)
+    for path in (released, tmp_path / "again.npz"):
+        assert list(network(traces, model=PairScorer.load(path)).score) == pytest.approx(
+            [5.7701, -1.8604, -5.8435, 7.4911, -7.1303, -4.6821], abs=1e-3
+        )
+
+
 def test_the_rate_is_the_mean_cautious_chance_of_error_down_to_each_pair():
     rates = false_discovery_rates(np.array([0.5, 1, 0.8, 0.8]))
-    assert list(rates) == pytest.approx([1 / 3, 0, 2 / 9, 2 / 9])
+    assert list(rates) == pytest.approx([9 / 20, 0, 1 / 3, 1 / 3])
+
+
+def test_sure_edges_do_not_pay_for_a_doubtful_one():
+    assert false_discovery_rates(np.append(np.ones(99), 0.5))[-1] == pytest.approx(0.4)
 
 
 def test_mutual_information_equals_scikit_learns():
     x = np.random.default_rng(0).normal(size=(500, 2)).cumsum(axis=1)
     bins = x.argsort(axis=0).argsort(axis=0) // 50
-    assert BASELINES["mutual_information"](x, 30)[0, 1] == pytest.approx(mutual_info_score(*bins.T))
+    assert mutual_information(x)[0, 1] == pytest.approx(mutual_info_score(*bins.T))
 
 
 def test_the_report_keeps_names_as_text(traces, tmp_path):

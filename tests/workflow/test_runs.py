@@ -107,7 +107,9 @@ def test_a_stages_target_makes_what_it_can_offline_and_names_the_rest(checkout):
     networks = checkout.snakemake("--dry-run", "networks")
     assert "rule sweep_afgc:" in networks.stdout
     assert "rule train_detector:" not in networks.stdout
-    assert "real data: tables/scn_slices.tsv, figures/scn_slices.png." in last_lines(networks)
+    assert "tables/scn_controls.tsv, tables/scn_slices.tsv, figures/scn_slices.png." in last_lines(
+        networks
+    )
 
 
 def test_a_run_shows_progress_or_the_cause_of_failure_and_logs_the_rest(checkout):

@@ -11,7 +11,7 @@ from circakit.api.manual import as_table, documented
 from circakit.errors import InputError, blaming, check_choice, some
 from circakit.networks import afgc
 from circakit.networks.learned import model as learned
-from circakit.networks.result import CAVEAT, Inference
+from circakit.networks.result import Inference
 from circakit.networks.traces import Traces, alive, bridged, traces_of
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
@@ -47,7 +47,8 @@ def inference(
     interval : float, optional
         The minutes between frames.
     method : {"auto", "afgc", "lasso-afgc", "learned"}, default "auto"
-        "auto" takes AFGC if it can test every cell.
+        "auto" takes "learned". With under three days of fast frames, it ranks the pairs by AFGC
+        and calls none.
     fdr : float, default 0.1
         The false-discovery rate at which pairs are `called`.
     {reading}
@@ -112,7 +113,7 @@ def _pairs(
         log.warning("Left out as dead: %s.", some(names[~living]))
     if gaps := np.isnan(recording.values[:, living]).mean():
         log.warning("%.2g%% of the values are missing.", 100 * gaps)
-    method, found = _infer(recording.values[:, living], recording.interval_min, method, model)
+    used, found = _infer(recording.values[:, living], recording.interval_min, method, model)
 
     source, target = np.nonzero(~np.eye(len(names), dtype=bool))
     table = pd.DataFrame({"source": names[source], "target": names[target]})
@@ -120,28 +121,32 @@ def _pairs(
     for name, matrix in found.items():
         table.loc[both, name] = matrix[~np.eye(len(matrix), dtype=bool)]
     tested = table.score.notna()
-    table.loc[tested, "q_value"] = (
-        learned.false_discovery_rates(table.probability[tested].to_numpy())
-        if method == "learned"
-        else q_values(table.p_value[tested].to_numpy())
-    )
+    # AFGC's calls do not hold their rate, so they are made only on request.
+    withheld = method == "auto" and used != "learned"
+    table["q_value"] = np.nan
+    if used == "learned":
+        rates = learned.false_discovery_rates(table.probability[tested].to_numpy())
+        table.loc[tested, "q_value"] = rates
+    elif not withheld:
+        table.loc[tested, "q_value"] = q_values(table.p_value[tested].to_numpy())
     table.insert(3, "called", table.q_value <= fdr)
-    table["status"] = np.select([tested, both], ["ok", "out_of_phase"], "dead_cell")
-    log.warning(CAVEAT)
-    return Inference(table, method, fdr)
+    scored = "too_short" if withheld else "ok"
+    table["status"] = np.select([tested, both], [scored, "out_of_phase"], "dead_cell")
+    result = Inference(table, used, fdr)
+    for alert in result.alerts:
+        log.warning(alert)
+    return result
 
 
 def _infer(
     values: Array, interval: float, method: str, model: learned.PairScorer | None
 ) -> tuple[str, dict[str, Array]]:
-    """`auto` takes AFGC if it can test every cell. The LASSO's p-values are only approximate."""
-    fast = interval <= SLOWEST_FOR_AFGC_MIN and method != "learned"
-    groups = afgc.usable_groups(values, interval) if fast else []
+    """The method that is used, and its columns as [source, target]."""
+    fast = interval <= SLOWEST_FOR_AFGC_MIN
     days = len(values) * interval / 60 / 24
     learnable = interval <= learned.SLOWEST_MIN and days >= learned.FEWEST_DAYS
     if method == "auto":
-        whole = sum(len(cells) for cells, _ in groups) == values.shape[1]
-        method = "afgc" if whole or (fast and not learnable) else "learned"
+        method = "afgc" if fast and not learnable else "learned"
     if method == "learned":
         if not learnable:
             raise InputError(
@@ -155,7 +160,7 @@ def _infer(
             f"there is a frame every {interval:g} min, but AFGC is near chance unless there is one "
             f"every {SLOWEST_FOR_AFGC_MIN} min or faster. Use the method 'learned'."
         )
-    if not groups:
+    if not (groups := afgc.usable_groups(values, interval)):
         raise InputError(
             f"AFGC needs {afgc.frames_needed(values.shape[1])} frames without a gap in which "
             "these cells rise together, at 5 h a cycle. Record for longer, or analyse fewer cells."

@@ -9,10 +9,20 @@ import numpy as np
 import pandas as pd
 
 from circakit.api import arguments
-from circakit.errors import InputError, blaming, check_choice, require_extra, some, wrong_type
+from circakit.errors import (
+    InputError,
+    blaming,
+    check_choice,
+    option,
+    require_extra,
+    some,
+    wrong_type,
+)
 from circakit.files import PathLike
 from circakit.networks.recording import Tissue, frame_times
+from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase, bleached, luminescence
 from circakit.networks.topologies import NAMED, named_tissue
+from circakit.stats.arrays import row_blocks
 from circakit.stats.seeds import stream
 from circakit.tables.cells import as_text, check_spelling, column
 from circakit.tables.read import read_file
@@ -21,6 +31,14 @@ from circakit.tables.read import read_file
 ENGINES = {"numba": ("direct", 100_000), "gillespy2": ("gillespy", 300)}
 MOST_VALUES = 100_000_000
 MOST_CELL_HOURS = 10_000_000
+REPORTERS = ("mrna", "luciferase")
+# Each setting's unit, least and most. With fewer molecules, their noise would not be normal.
+REPORTER_LIMITS = {
+    "half_life": ("hours", 0.1, 100.0),
+    "molecules": ("molecules", 100.0, 1e12),
+    "photons": ("photons", 1.0, 1e12),
+    "bleaching": ("hours", 1.0, np.inf),
+}
 
 
 def simulate(
@@ -30,6 +48,12 @@ def simulate(
     interval: float = 1.0,
     seed: int = 0,
     engine: str = "numba",
+    reporter: str = "mrna",
+    half_life: float | None = None,
+    molecules: float | None = None,
+    exposure: float | None = None,
+    photons: float | None = None,
+    bleaching: float | None = None,
 ) -> pd.DataFrame:
     """Simulate coupled clock cells exactly, with Gillespie's algorithm.
 
@@ -46,17 +70,32 @@ def simulate(
         Decides the noise, and any random edges.
     engine : {"numba", "gillespy2"}, default "numba"
         The second is the reference, and needs the extra of its name.
+    reporter : {"mrna", "luciferase"}, default "mrna"
+        What is recorded. The options below are for luciferase.
+    half_life : float, default 1
+        The enzyme's, in hours.
+    molecules : float, default 3000
+        Of the enzyme in a cell, on average. Fewer are noisier.
+    exposure : float, optional
+        The minutes for which each frame gathers light. Default: the whole interval.
+    photons : float, default 2500
+        From a cell in one exposure, on average. Their noise is 1 / sqrt(photons), here 2%.
+    bleaching : float, optional
+        The hours in which the light fades by half. Default: it does not fade.
 
     Returns
     -------
     DataFrame
-        `time_h`, and each cell's mRNA count.
+        `time_h`, and each cell's count of mRNA or of photons.
 
     Examples
     --------
     >>> traces = circakit.simulate("chain3", hours=24, interval=30)
     >>> list(traces), len(traces)
     (['time_h', 'm0', 'm1', 'm2'], 49)
+    >>> light = circakit.simulate("chain3", 96, interval=30, reporter="luciferase", bleaching=24)
+    >>> bool(light.m0[:48].mean() > 4 * light.m0[-48:].mean())
+    True
 
     References
     ----------
@@ -70,19 +109,65 @@ def simulate(
         raise InputError(
             "the hours and the interval must be positive, and hold two frames or more."
         )
-    if tissue.cells > most_cells or tissue.cells * hours > min(
-        MOST_CELL_HOURS, MOST_VALUES * interval / 60
+    settings = {
+        "half_life": half_life,
+        "molecules": molecules,
+        "exposure": exposure,
+        "photons": photons,
+        "bleaching": bleaching,
+    }
+    luciferase = _luciferase(reporter, interval, settings)
+    # Luciferase follows the mRNA between the frames, too.
+    steps = np.ceil(interval / LONGEST_STEP_MIN) if luciferase else 1
+    if tissue.cells > most_cells or not tissue.cells * hours <= min(
+        MOST_CELL_HOURS, MOST_VALUES * interval / steps / 60
     ):
         raise InputError(
             f"the limits are {most_cells:,} cells with this engine, {MOST_CELL_HOURS:,} "
-            f"cell-hours and {MOST_VALUES:,} recorded values. Use fewer, or a longer interval."
+            f"cell-hours and {MOST_VALUES:,} recorded values, of which luciferase takes one "
+            f"every {LONGEST_STEP_MIN} min at least. Use fewer, or a longer interval."
         )
     require_extra(engine, engine, "This engine")
     chosen: Any = import_module(f"circakit.networks.{module}")
-    recording = chosen.run(tissue, frame_times(hours, interval), 1, stream(seed, "simulate"), 1)
-    counts = pd.DataFrame(recording.counts[0, :, :, 0], columns=names, dtype=np.int32)
-    counts.insert(0, "time_h", recording.times)
+    times, steps = frame_times(hours, interval), int(steps)
+    sampled = np.arange(len(times) * steps + 1) * interval / steps / 60 if luciferase else times
+    mrna = chosen.run(tissue, sampled, 1, stream(seed, "simulate"), 1).counts[0, :, :, 0]
+    if luciferase:
+        rng, left = stream(seed, "reporter"), bleached(times, bleaching or np.inf)
+        light = [
+            luminescence(mrna[:, cells], interval / steps, steps, luciferase, left, rng)
+            for cells in row_blocks(tissue.cells, len(mrna))
+        ]
+        counts = pd.DataFrame(np.hstack(light), columns=names)
+    else:
+        counts = pd.DataFrame(mrna, columns=names, dtype=np.int32)
+    counts.insert(0, "time_h", times)
     return counts
+
+
+def _luciferase(
+    reporter: str, interval: float, settings: dict[str, float | None]
+) -> Luciferase | None:
+    check_choice("reporter", reporter, REPORTERS)
+    given = {
+        name: arguments.number(name, each) for name, each in settings.items() if each is not None
+    }
+    limits = REPORTER_LIMITS | {"exposure": ("minutes", interval / 1000, interval)}
+    for name, value in given.items():
+        if reporter == "mrna":
+            raise InputError(f"{option(name)} needs {option('reporter', 'luciferase')}.")
+        unit, least, most = limits[name]
+        if not least <= value <= most:
+            raise InputError(f"{option(name)} must be from {least:g} to {most:g} {unit}.")
+    if reporter == "mrna":
+        return None
+    usual = Luciferase()
+    return Luciferase(
+        half_life_h=given.get("half_life", usual.half_life_h),
+        molecules=given.get("molecules", usual.molecules),
+        exposure=given.get("exposure", interval) / interval,
+        photons=given.get("photons", usual.photons),
+    )
 
 
 def edge_list(network: str | PathLike | pd.DataFrame, seed: int = 0) -> pd.DataFrame:

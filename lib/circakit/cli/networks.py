@@ -1,7 +1,7 @@
 """simulate and network."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer, echo
 
@@ -23,6 +23,10 @@ from circakit.errors import InputError, blaming
 app = Typer()
 
 
+def _of_luciferase(metavar: str, about: str) -> Any:
+    return Option(metavar=metavar, help=about, rich_help_panel="With --reporter luciferase")
+
+
 @app.command(epilog="Example: circakit simulate dual-chain --hours 120 -o traces.tsv")
 def simulate(
     network: Annotated[
@@ -36,16 +40,34 @@ def simulate(
     interval: Annotated[float, Option(metavar="MINUTES", help="The time between frames.")] = 1,
     seed: Annotated[int, Option(min=0, help="Decides the noise, and any random edges.")] = 0,
     engine: Annotated[str, Option(help="numba or gillespy2.")] = "numba",
+    reporter: Annotated[str, Option(help="What is recorded: mrna or luciferase.")] = "mrna",
+    half_life: Annotated[float | None, _of_luciferase("HOURS", "The enzyme's. Default: 1.")] = None,
+    molecules: Annotated[
+        float | None, _of_luciferase("N", "Of enzyme in a cell, on average. Default: 3000.")
+    ] = None,
+    exposure: Annotated[
+        float | None, _of_luciferase("MINUTES", "Of each frame. Default: the whole interval.")
+    ] = None,
+    photons: Annotated[
+        float | None, _of_luciferase("N", "From a cell in a frame. Default: 2500, or 2% noise.")
+    ] = None,
+    bleaching: Annotated[
+        float | None, _of_luciferase("HOURS", "In which the light fades by half. Default: never.")
+    ] = None,
     edges: Annotated[Path | None, Option(metavar="FILE", help="Write the true edges here.")] = None,
     output: Output = None,
 ) -> None:
-    """Simulate coupled clock cells, and give each one's mRNA count."""
+    """Simulate coupled clock cells, and give each one's mRNA count or luminescence."""
     from circakit.api.simulate import edge_list
     from circakit.tables.write import write_table
 
     check_outputs([output, edges], [Path(network)] * Path(network).exists())
     with working("Running"):
-        traces = circakit.simulate(network, hours, interval=interval, seed=seed, engine=engine)
+        traces = circakit.simulate(
+            network, hours, interval=interval, seed=seed, engine=engine, reporter=reporter,
+            half_life=half_life, molecules=molecules, exposure=exposure, photons=photons,
+            bleaching=bleaching,
+        )  # fmt: skip
     if edges:
         write_table(edge_list(network, seed), edges)
     write_table(traces, output)

@@ -43,7 +43,6 @@ def called_edges(pairs: pd.DataFrame) -> Array:
 def edge_lengths(positions: Array, edges: Array) -> dict[str, float]:
     apart = np.linalg.norm(positions[:, None] - positions, axis=2)
     return {
-        "edges_called": len(edges),
         "median_edge_length": pd.Series(apart[tuple(edges.T)]).median(),
         "median_distance": np.median(apart[np.triu_indices(len(apart), 1)]),
     }

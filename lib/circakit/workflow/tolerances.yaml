@@ -52,7 +52,9 @@ tables:
     keys: [series, sample]
     within: { time_h: 0.1, low_h: 0.1, high_h: 0.1 }
   learned_networks:
-    within: { auc: 0.02, average_precision: 0.03, pointed_rightly: 0.1, pairs_called: 0.02, called_false: 0.1 }
+    keys: [network, case, method]
+    within: { auc: 0.02, average_precision: 0.03, pointed_rightly: 0.1, pairs_called: 0.02, edges_called: 0.15, called_false: 0.1 }
+    free: [note]
   learning_rates:
     keys: [rate]
   liver_clock_genes:
@@ -76,8 +78,10 @@ tables:
   period_simulated:
     keys: [plate, method]
     free: [setting]
+  scn_controls:
+    within: { edges_called: 10, edges_likely: 200, called_across: 1, likely_across: 10, correlated_across: 10 }
   scn_slices:
-    within: { edges_called: 80, median_edge_length: 30 }
+    within: { edges_called: 20, edges_likely: 200, median_edge_length: 30 }
   simulation_engines:
     keys: [volume, statistic]
     free: [same_distribution_p]
