@@ -76,7 +76,8 @@ def test_the_benchmark_leaves_afgc_empty_where_it_cannot_run():
         for step in (1, 30)
         for row in method_rows(traces[::step], 2 * step, TRUTH, scorer)
     ]
-    table = summarised(pd.DataFrame(rows)).set_index(["case", "method"], verify_integrity=True)
+    table = summarised(pd.DataFrame(rows)).set_index(["case", "method"])
+    assert table.index.is_unique
     assert table.auc[1, "afgc"] > 0.6
     assert table.loc[30, "afgc"].drop(["network", "note"]).isna().all()
     assert table.note[30, "afgc"].startswith("cannot run: under 110 frames")
