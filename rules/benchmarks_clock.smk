@@ -1,7 +1,9 @@
 # Stage 4, for time stamps. BIO_CLOCK, our clock and simpler learners, on held-out samples.
 #
-# Inputs:  work/profiles/ (real_data), work/predictions/{circakit,bioclock}.tsv (training)
+# Inputs:  work/profiles/ (real_data), work/predictions/{circakit,bioclock}.tsv,
+#          work/clocks_left_out/ (training)
 # Outputs: tables/bioclock_error.tsv, tables/clock_{left_out,by_study,intervals,conditions}.tsv
+#          tables/clock_{new_studies,knockouts,groups,verdicts,planted_shifts}.tsv
 #          figures/clock_predictions.png
 # Target:  benchmarks_clock
 
@@ -45,6 +47,8 @@ rule score_clocks:
         by_study=f"{TABLES}/clock_by_study.tsv",
         intervals=f"{TABLES}/clock_intervals.tsv",
         conditions=f"{TABLES}/clock_conditions.tsv",
+        new_studies=f"{TABLES}/clock_new_studies.tsv",
+        knockouts=f"{TABLES}/clock_knockouts.tsv",
     log:
         f"{LOGS}/score_clocks.log",
     benchmark:
@@ -60,6 +64,31 @@ rule score_clocks:
         seed=SEED,
     script:
         "../scripts/benchmarks_clock/score_clocks.py"
+
+
+rule judge_clock_groups:
+    """Measure `circakit clock --groups` on knock-outs, controls and planted shifts."""
+    input:
+        profiles=clock_profiles(MOUSE_CLOCK_DATASETS),
+        left_out=f"{WORK}/clocks_left_out",
+    output:
+        conditions=f"{TABLES}/clock_groups.tsv",
+        verdicts=f"{TABLES}/clock_verdicts.tsv",
+        planted=f"{TABLES}/clock_planted_shifts.tsv",
+    log:
+        f"{LOGS}/judge_clock_groups.log",
+    benchmark:
+        f"{TIMINGS}/judge_clock_groups.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=700,
+        runtime=2,
+    params:
+        code=code("benchmarks_clock/judge_clock_groups"),
+    script:
+        "../scripts/benchmarks_clock/judge_clock_groups.py"
 
 
 rule plot_clocks:

@@ -33,7 +33,9 @@ from circakit.workflow.settings import checked
 try:
     CONFIG = checked(config, ROOT / "schemas/config.schema.yaml")
     real_sets = CONFIG[CONFIG["scale"]]["biocycle"]["real_sets"]
-    for name in [*CONFIG["clock_datasets"], *(row["dataset"] for row in real_sets)]:
+    MOUSE_CLOCK_DATASETS = [*CONFIG["clock_datasets"], *CONFIG["added_clock_datasets"]]
+    CLOCK_DATASETS = [*MOUSE_CLOCK_DATASETS, *CONFIG["human_clock_datasets"]]
+    for name in [*CLOCK_DATASETS, *(row["dataset"] for row in real_sets)]:
         files_of(name)
 except InputError as error:
     sys.exit(str(error))
@@ -91,12 +93,16 @@ def test_file(pattern, source=None):
     return expand(f"{WORK}/{pattern}", test_set=names)
 
 
-def clock_profiles():
-    return expand(f"{WORK}/profiles/{{dataset}}.tsv", dataset=CONFIG["clock_datasets"])
+def clock_profiles(datasets=CONFIG["clock_datasets"]):
+    return expand(f"{WORK}/profiles/{{dataset}}.tsv", dataset=datasets)
 
 
 def real_network(source):
     return lambda wildcards: f"{MODELS}/biocycle_{source}_{REAL_SETS[wildcards.dataset]}.npz"
+
+
+def is_clock(name):
+    return name == "clocks_left_out" or (name.startswith("clock") and name.endswith(".npz"))
 
 
 def code(script):
@@ -107,7 +113,8 @@ def code(script):
         # A rule that makes a model, or is given this run's, does not read the shipped one.
         user = next(each for each in workflow.rules if each.params.get("code") is parameter)
         own = [Path(file).name for file in [*user.input, *user.output] if not callable(file)]
-        own = [name for name in own if name.endswith(".npz")]
+        clocks = ["clock.npz", "clock_human.npz"] * any(map(is_clock, own))
+        own = [name for name in own if name.endswith(".npz")] + clocks
         return fingerprint(ROOT / "scripts" / f"{script}.py", SOURCE, unread=own)
 
     def parameter(_):
@@ -178,7 +185,7 @@ def obstacle(analysis):
         "compared": COMPARED_DATASETS,
         "plates": PLATE_DATASETS,
         "slices": ["abel2016"],
-        "clock": CONFIG["clock_datasets"],
+        "clock": CLOCK_DATASETS,
     }
     if analysis == "geo":
         reason = obstacle("clock") or REACH.series(CONFIG["geo_series"])

@@ -185,7 +185,7 @@
 - stage: *clock
   file: tables/clock_intervals.tsv
   needs: clock
-  caption: How often our 90% intervals cover the truth on left-out studies, the SCN included.
+  caption: Our error, and how often our 90% intervals cover, on left-out studies, without and with the SCN.
 - stage: *clock
   file: tables/clock_candidates.tsv
   needs: clock
@@ -197,6 +197,30 @@
   caption: >-
     The gap between predicted and true times in perturbed mice. BIO_CLOCK has seen the same study's
     controls, as in the paper; our model has not.
+- stage: *clock
+  file: tables/clock_new_studies.tsv
+  needs: clock
+  caption: The added studies' controls, read by the clock that the other studies train.
+- stage: *clock
+  file: tables/clock_knockouts.tsv
+  needs: clock
+  caption: Single knock-out samples that get an ok time, with their study left out.
+- stage: *clock
+  file: tables/clock_groups.tsv
+  needs: clock
+  caption: The verdict, shift and strength of each treated time course, with its study left out.
+- stage: *clock
+  file: tables/clock_verdicts.tsv
+  needs: clock
+  caption: How many groups of each kind get each verdict. Controls are set against other controls.
+- stage: *clock
+  file: tables/clock_planted_shifts.tsv
+  needs: clock
+  caption: How well a shift of 3 h between two sets of real controls is measured.
+- stage: *clock
+  file: tables/clock_human.tsv
+  needs: clock
+  caption: The human clock on each study, when the other sets its offset and its intervals.
 
 - stage: &real 5. Real data
   file: tables/liver_rhythmic_genes.tsv

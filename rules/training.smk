@@ -1,10 +1,11 @@
-# Stage 3. Training: the papers' networks, and the three models that circakit ships.
+# Stage 3. Training: the papers' networks, and the four models that circakit ships.
 #
 # Inputs:  work/examples/, work/detector_examples/ (synthetic)
 #          work/pair_examples/ (simulation), work/profiles/ (real_data)
-# Outputs: models/{detector,clock,pairs}.npz, models/biocycle_*.npz
+# Outputs: models/{detector,clock,clock_human,pairs}.npz, models/biocycle_*.npz
+#          models/clock_without_geo.npz, work/clocks_left_out/
 #          work/predictions/{circakit,bioclock}.tsv, figures/learning_curves.png
-#          tables/{learning_rates,clock_candidates}.tsv
+#          tables/{learning_rates,clock_candidates,clock_human}.tsv
 #          tables/bioclock_{architectures,tissues,panels}.tsv
 # Target:  training
 
@@ -225,9 +226,11 @@ rule train_bioclock_variants:
 rule train_clock:
     """Fit the model behind `circakit clock`, and again without each study in turn."""
     input:
-        profiles=clock_profiles(),
+        profiles=clock_profiles(MOUSE_CLOCK_DATASETS),
     output:
         model=f"{MODELS}/clock.npz",
+        without_geo=f"{MODELS}/clock_without_geo.npz",
+        left_out=directory(f"{WORK}/clocks_left_out"),
         predictions=f"{WORK}/predictions/circakit.tsv",
         candidates=f"{TABLES}/clock_candidates.tsv",
     log:
@@ -242,8 +245,35 @@ rule train_clock:
         runtime=3,
     params:
         code=code("training/train_clock"),
+        added=CONFIG["added_clock_datasets"],
+        # The studies whose stated times in GEO test `circakit geo`.
+        geo_studies=["aviram2021", "weger2021", "yang2016"],
     script:
         "../scripts/training/train_clock.py"
+
+
+rule train_human_clock:
+    """Make the model behind `circakit clock --species human`, and test it."""
+    input:
+        mouse=f"{MODELS}/clock.npz",
+        profiles=clock_profiles(CONFIG["human_clock_datasets"]),
+    output:
+        model=f"{MODELS}/clock_human.npz",
+        errors=f"{TABLES}/clock_human.tsv",
+    log:
+        f"{LOGS}/train_human_clock.log",
+    benchmark:
+        f"{TIMINGS}/train_human_clock.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=700,
+        runtime=2,
+    params:
+        code=code("training/train_human_clock"),
+    script:
+        "../scripts/training/train_human_clock.py"
 
 
 rule train_pair_scorer:

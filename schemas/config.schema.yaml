@@ -2,7 +2,7 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The circakit workflow's config.
 type: object
 additionalProperties: false
-required: [scale, seed, real_data, reference, studies, clock_datasets, geo_series, archs4, geo_batches, paper, demo]
+required: [scale, seed, real_data, reference, studies, clock_datasets, added_clock_datasets, human_clock_datasets, geo_series, archs4, geo_batches, paper, demo]
 properties:
   scale:
     description: Which block of settings to run, and the folder under results/.
@@ -66,6 +66,17 @@ properties:
     description: The data sets whose controls train the clocks, and whose other samples test them.
     type: array
     minItems: 4
+    uniqueItems: true
+    items: { type: string }
+  added_clock_datasets:
+    description: More mouse data sets, for our clock alone. The clock of the others is tested on them.
+    type: array
+    uniqueItems: true
+    items: { type: string }
+  human_clock_datasets:
+    description: The human data sets, each of which tests the offset that the others set.
+    type: array
+    minItems: 2
     uniqueItems: true
     items: { type: string }
   geo_series:

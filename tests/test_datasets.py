@@ -12,6 +12,10 @@ from circakit.stats.circular import distance, from_circle, to_circle
 KNOWN_PEAKS = {"Arntl": 22, "Nr1d1": 7, "Dbp": 10, "Per2": 14}
 SHIFTS = {"scn_array": -3, "wen2020": -3, "deota2023": 2.7, "quagliarini2019": 2}
 PLATES = {"biodare2_prr", "baggs2009", "biodare2_reference"}
+SHIFTS |= {"lundell2020": -4, "bjarnason": -3}
+# These have no rhythm to show, or too few times.
+WITHOUT_PEAKS = {"edwards2006", "wu2012_labels", "abel2016"}
+WITHOUT_PEAKS |= {"aviram2021_ko", "ingiosi2019", "pendergrast2023"}
 
 
 def test_every_address_is_pinned():
@@ -20,9 +24,7 @@ def test_every_address_is_pinned():
         assert re.fullmatch("[0-9a-f]{64}", file.sha256)
 
 
-@pytest.mark.parametrize(
-    "dataset", sorted(set(catalog()) - {"edwards2006", "wu2012_labels", "abel2016"} - PLATES)
-)
+@pytest.mark.parametrize("dataset", sorted(set(catalog()) - WITHOUT_PEAKS - PLATES))
 def test_clock_genes_peak_when_they_should(shared, dataset):
     samples = gather_profiles(dataset)
     samples = samples[samples.control] if samples.control.any() else samples

@@ -43,12 +43,15 @@ def test_the_readmes_figures_are_the_references():
     verdicts = (
         reference("versus_papers").note.str.extract("^(Reproduced|Not reproduced)")[0].dropna()
     )
+    ours = reference("clock_intervals").query("studies == 'peripheral'").set_index("method").error_h
+    people = reference("clock_human").query("mode == 'cohort'").error_h
     for claim in (
         f"{low:.1f} to {high + 1e-9:.1f}% of nulls",
         f"at most {100 * compared['unchanged_below_0.05'].max():.1f}% of unchanged",
         f"classes {worst:.0f} to {best:.0f}% of clear changes rightly, over {len(compared)} ",
-        f"off by {clock.circakit:.1f} h on a peripheral",
-        f"by {clock.circakit_cohort:.1f} h with `--cohort`",
+        f"off by {ours.circakit:.1f} h on a peripheral",
+        f"by {ours.circakit_cohort:.1f} h with `--cohort`",
+        f"`--cohort` is off by {people.min():.1f} to {people.max():.1f} h",
         f"model is off by {clock.bio_clock:.1f} h",
         f"AUC of {int(100 * slow.min()['learned']) / 100} or more",
         f"{int(100 * luminous.min()) / 100} or more through luciferase",

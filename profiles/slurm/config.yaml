@@ -32,6 +32,8 @@ groups:
   train_bioclock: bioclock
   train_bioclock_variants: bioclock
   train_clock: clocks
+  train_human_clock: clocks
+  judge_clock_groups: clocks
   fit_clock_baselines: clocks
   stamp_series: clocks
   simulate_network: simulations

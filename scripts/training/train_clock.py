@@ -1,19 +1,29 @@
-"""Fit our clock, and measure it on studies left out."""
+"""Fit our clock, and again without each study."""
+
+from pathlib import Path
+
+import pandas as pd
 
 from __main__ import snakemake
-from circakit.research.datasets.timed_samples import read_samples
-from circakit.research.training.clock.selection import Trials, candidate_table, nested_predictions
+from circakit.research.datasets.timed_samples import NEW_STUDY, all_samples, read_samples
+from circakit.research.training.clock import selection
+from circakit.research.training.clock.knockouts import resting_states
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-trials = Trials(read_samples(snakemake.input.profiles))
-chosen, model = trials.model()
-studies = sorted(set(trials.samples.study))
-model.save(
-    snakemake.output.model,
-    {"rule": snakemake.rule, "seed": None, "data": studies, "chosen": chosen},
-)
-perturbed = read_samples(snakemake.input.profiles, controls=False)
-write_table(nested_predictions(trials, perturbed), snakemake.output.predictions)
-write_table(candidate_table(trials), snakemake.output.candidates, digits=3)
+paths, output = snakemake.input.profiles, snakemake.output
+every, perturbed = all_samples(paths), read_samples(paths, controls=False)
+trials = selection.Trials(read_samples(paths), resting_states(every[every.control], perturbed))
+trials.save(output.model, snakemake.rule)
+trials.save(output.without_geo, snakemake.rule, *snakemake.params.geo_studies)
+Path(output.left_out).mkdir()
+for study in set(every.study):
+    trials.save(Path(output.left_out, f"{study}.npz"), snakemake.rule, study)
+
+added = trials.samples[trials.samples.dataset.isin(snakemake.params.added)]
+parts = [selection.nested_predictions(trials, perturbed)]
+if len(added):
+    parts.append(selection.predictions(trials.model(*added.study)[1], added, NEW_STUDY))
+write_table(pd.concat(parts), output.predictions)
+write_table(selection.candidate_table(trials), output.candidates, digits=3)

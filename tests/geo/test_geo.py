@@ -105,7 +105,7 @@ def test_real_series(shared):
         own = result[result.series == series]
         assert len(own) == samples
         assert set(own.status) <= statuses
-    assert list(result.genes_found.dropna()) == [40] * 9 + [35] * 8
+    assert list(result.genes_found.dropna()) == [40] * 9 + [38] * 8
     assert result.time_h.between(0, 24).sum() == 17
 
 

@@ -6,7 +6,7 @@ from circakit import InputError, clock
 from circakit.research.datasets.load import load
 from circakit.stats.circular import distance, signed_gap
 from circakit.tables.genes import PANEL as WHOLE_PANEL
-from circakit.tables.genes import SYMBOLS, place_of
+from circakit.tables.genes import SYMBOLS, place_of, places_of
 from made_up import clock_table
 
 TABLE, PANEL = clock_table(), WHOLE_PANEL[:16]
@@ -92,10 +92,22 @@ def test_human_tables_get_no_mouse_times():
         (13170.0, "Dbp"),
         ("Per1 /// Per2", None),
         ("Per1-as", None),
+        ("Pbef1", "Nampt"),
+        ("Bteb1", "Klf9"),
+        ("Hsp105", "Hsph1"),
+        ("1500041J02Rik", "Coq10b"),
+        ("11865_at", "Arntl"),
+        ("ENSMUSG00000055116_at", "Arntl"),
+        ("gene-Arntl", "Arntl"),
     ],
 )
 def test_lists_of_names(name, symbol):
     assert place_of(name) == (SYMBOLS.index(symbol) if symbol else -1)
+
+
+def test_affymetrixs_own_probes_are_not_taken_for_entrez_ids():
+    assert list(places_of(["217166_at", "11865_at"])) == [6, 0]
+    assert list(places_of(["217166_at", "209782_s_at"])) == [-1, -1]
 
 
 def test_a_sample_with_every_gene_at_its_daily_mean_is_uncertain():

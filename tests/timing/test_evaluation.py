@@ -66,6 +66,25 @@ def test_nothing_of_a_left_out_study_enters_its_model():
     assert Trials(spoilt).model()[1].digest() != Trials(SAMPLES).model()[1].digest()
 
 
+def test_a_left_out_studys_knock_outs_teach_nothing():
+    trials = Trials(SAMPLES, {"a": np.ones(40), "b": -np.ones(40)})
+    assert (trials.model("a")[1].stopped.known < 0).all()
+    assert trials.model("a", "b")[1].stopped is None
+
+
+def test_a_study_of_one_time_teaches_its_tissues_baseline_and_no_rhythm():
+    skin = SAMPLES.query("study == 'a' and time_h == 10").assign(
+        study="e", course="e", tissue="skin"
+    )
+    samples = pd.concat([SAMPLES.query("study != 'late'"), skin.assign(Cry2=skin.Cry2 + 4)])
+    model = fit_mixture(CourseFits.fit(samples), Settings(platforms=False))
+    skin, liver = model.of_tissue("skin"), model.of_tissue("liver")
+    gaps = pd.Series((skin.baseline - liver.baseline)[0], SYMBOLS)[:16]
+    assert gaps.pop("Cry2") > 1.5
+    assert gaps.abs().max() < 0.4  # Dbp is 2.3 above its mean at that hour.
+    assert skin.rhythm == pytest.approx(liver.rhythm, abs=0.05)
+
+
 def test_the_likelihood_is_scipys_with_missing_genes_left_out():
     model = fit_mixture(CourseFits.fit(SAMPLES), Settings(tissues=False, platforms=False))
     profiles = profiles_of(SAMPLES[:2]).copy()

@@ -57,7 +57,8 @@ def test_ship_copies_a_whole_run_or_nothing(tmp_path):
         ship(tmp_path, weights, contents)
     assert [path.name for path in weights.iterdir()] == ["old.npz"]
     (tmp_path / "paper/models/pairs.npz").write_text("pairs")
-    (tmp_path / "paper/models/clock.npz").write_text("clock")
+    for name in ("clock", "clock_human"):
+        (tmp_path / f"paper/models/{name}.npz").write_text("clock")
     ship(tmp_path, weights, contents)
     assert {path.read_text() for path in weights.iterdir()} == {"clock", "pairs", files[-1]}
     assert {path.read_text() for path in reference.rglob("*.*")} == set(files[:-2])

@@ -1,5 +1,6 @@
 scale: demo
 clock_datasets: [cho2012, menet2012, yang2016, tognini2020, quagliarini2019]
+added_clock_datasets: [weger2021]
 geo_batches: 3
 demo:
   biocycle:

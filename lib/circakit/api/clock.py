@@ -2,12 +2,13 @@
 
 import logging
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from circakit.api import arguments
+from circakit.api.clock_genes import blood_samples, gene_places
+from circakit.api.clock_groups import design_of, verdicts
 from circakit.api.manual import as_table, documented
 from circakit.api.train import stamps_by
 from circakit.errors import InputError, blaming, check_choice, option, some, wrong_type
@@ -16,24 +17,30 @@ from circakit.stats.arrays import Array
 from circakit.stats.counts import zeros_are_gaps
 from circakit.stats.scales import SCALES, ZEROS
 from circakit.study import Study
-from circakit.tables.genes import NOT_IN_PANEL, PANEL, SYMBOLS, check_mouse, places_of
-from circakit.tables.identifiers import text_columns
-from circakit.tables.load import Table, load, source_of
+from circakit.tables.load import Samples, Table, load, source_of
 from circakit.tables.options import Options
+from circakit.tables.write import write_table
 from circakit.timing.model import ClockModel
 from circakit.timing.profiles import panel_levels
 from circakit.timing.result import TimeStamps, Training
-from circakit.timing.stamps import FEWEST_GENES, could_be_cycles, stamp
+from circakit.timing.stamps import could_be_cycles, doubted, read_profiles, stamp
 from circakit.timing.trained import TrainedClock
-from circakit.weights.files import load_model
+from circakit.weights.files import SHIPPED, load_model
 
 log = logging.getLogger(__name__)
+
+MODELS = {"mouse": "clock.npz", "human": "clock_human.npz"}
+BLOOD = "blood"
 
 
 @documented
 def time_stamps(
     table: Table,
     *,
+    samples: Samples = None,
+    by: str | None = None,
+    reference: str | None = None,
+    groups: PathLike | bool | None = None,
     cohort: bool = False,
     tissue: str | None = None,
     species: str | None = None,
@@ -52,14 +59,23 @@ def time_stamps(
     Parameters
     ----------
     table : DataFrame, path, AnnData or Study
-        Mouse genes, as symbols, Entrez IDs or Ensembl IDs in the index or any column of names; or
-        a GEO series matrix. A list of paths is joined on its identifiers.
+        Genes, as symbols, Entrez IDs or Ensembl IDs in the index or any column of names; or a GEO
+        series matrix. A list of paths is joined on its identifiers.
+    samples : DataFrame or path, optional
+        A sheet of `sample`, and `time_h`, `condition` or both, for a verdict on each condition's
+        clock. What it says never changes a sample's own time.
+    {by}
+    reference : str, optional
+        The condition that shifts and strengths are measured from.
+    groups : path or True, optional
+        Where to write the verdicts. True only asks for them, as a sheet does too.
     cohort : bool, default False
         Declares that the samples are one tissue, collected around the clock.
     tissue : str, optional
         Such as "liver" or "scn"; a wrong name lists them all.
-    species : {"mouse"}, optional
-        Needed if mouse symbols are written in capitals.
+    species : {"mouse", "human"}, optional
+        By default mouse, but symbols in capitals need it said. The human model is for solid
+        tissues, and gives the time on the wall clock of a person with ordinary hours.
     {scale}
     {zeros}
     probe_maps : path, optional
@@ -71,7 +87,8 @@ def time_stamps(
     Returns
     -------
     TimeStamps
-        `.results` is `clock`'s table.
+        `.results` is `clock`'s table. `.groups` has each condition's `verdict`, `shift_h` and
+        `strength`, if they were asked for.
 
     Examples
     --------
@@ -83,43 +100,62 @@ def time_stamps(
     Agostinelli et al. (2016) What time is it? Deep learning approaches for circadian rhythms.
     Bioinformatics 32:i8.
     """
+    options = Options(layout, id, value, sep, worksheet, by, timed=False)
+    file = None if isinstance(groups, bool) else arguments.path("groups", groups)
+    grouped = bool(groups or by or reference is not None or samples is not None)
     if not isinstance(opened := _opened(model), ClockModel | None):
-        if cohort or tissue or species:
+        if cohort or tissue or species or grouped:
+            named = ", ".join(map(option, ("cohort", "tissue", "species", "samples")))
             raise InputError(
-                f"{option('cohort')}, {option('tissue')} and {option('species')} are for the "
-                "shipped clock. A trained one knows only what it was trained on."
+                f"{named} and {option('groups')} are for the shipped clock. A trained one knows "
+                "only what it was trained on."
             )
-        reading = Options(layout, id, value, sep, worksheet, timed=False)
-        return _by_trained(table, opened, reading, scale, zeros)
-    model, cohort = opened or ClockModel.load(), arguments.flag("cohort", cohort)
+        return _by_trained(table, opened, options, scale, zeros)
+    model, cohort = _for_species(opened, species), arguments.flag("cohort", cohort)
+    panel = model.panel
     if tissue is not None:
-        check_choice("tissue", tissue := arguments.text("tissue", tissue).lower(), model.tissues)
-    if species is not None and arguments.text("species", species).lower() != "mouse":
-        raise InputError(f"the model is for mouse only, not {species!r}.")
+        known = [*model.tissues, *[BLOOD] * (panel.species == "human")]
+        check_choice("tissue", tissue := arguments.text("tissue", tissue).lower(), known)
+    reference = None if reference is None else str(reference)
     probe_maps = arguments.path("probe_maps", probe_maps)
-    options = Options(layout, id, value, sep, worksheet, timed=False, are_features=_are_genes)
-    study = load(table, None, options)
+    study = load(table, samples, replace(options, are_features=model.finds_its_genes))
     with blaming(source_of(table)):
-        places = _probes(study, probe_maps) if "organism" in study.samples else None
-        places = _genes(study, id, declared=species is not None) if places is None else places
-        absent = [symbol for place, symbol in enumerate(SYMBOLS) if place not in places]
-        log.info(
-            "Read %d samples, with %d of the model's %d genes%s.",
-            len(study.samples),
-            len(PANEL) - len(absent),
-            len(PANEL),
-            f" (lacking {some(absent)})" if absent else "",
-        )
-        values, scale = _measured(study, places, scale, zeros)
+        places = gene_places(study, model, id, probe_maps, declared=species is not None)
+        _say_what_was_read(study, places, model)
+        values, scale = _measured(study, places, model, scale, zeros)
         stamps = stamp(values, places, model, cohort=cohort, tissue=tissue, scale=scale)
+    blood = np.full(len(stamps), tissue == BLOOD)
+    if panel.species == "human" and (blood := blood | blood_samples(study)).any():
+        log.warning(
+            "%d samples are uncertain, as they seem to be blood, and the model is for solid "
+            "tissues. `circakit train` fits a clock to timed samples of blood.",
+            blood.sum(),
+        )
+    stamps = doubted(stamps, blood)
     stamps.insert(0, "sample", study.names)
-    return TimeStamps(stamps)
+    stamps.attrs["species"] = panel.species
+    if not grouped:
+        return TimeStamps(stamps)
+    with blaming(source_of(samples) or source_of(table)):
+        declared = samples is not None and "organism" not in study.samples
+        design = design_of(study.samples, options, declared=declared)
+    _, profiles, upside_down = read_profiles(values, places, model, scale, as_one=True)
+    profiles[blood | upside_down] = np.nan
+    found = verdicts(
+        stamps, design, profiles, model, reference=reference, tissue=tissue, cohort=cohort
+    )
+    if file:
+        write_table(found, file)
+    result = TimeStamps(stamps, found, design)
+    for line in result.verdicts:
+        log.info("%s", line)
+    return result
 
 
 clock = as_table(
     time_stamps,
     "clock",
-    """Estimate the time of day (ZT) at which each mouse sample was taken.
+    """Estimate the time of day at which each sample was taken: ZT for mice.
 
     {Parameters}
 
@@ -154,6 +190,28 @@ def _opened(model: object) -> ClockModel | TrainedClock | None:
     return TrainedClock.load(model) if "trained_clock" in arrays else ClockModel.load(model)
 
 
+def _for_species(given: ClockModel | None, species: str | None) -> ClockModel:
+    if species is not None:
+        check_choice("species", species := arguments.text("species", species).lower(), MODELS)
+    model = given or ClockModel.load(SHIPPED / MODELS[species or "mouse"])
+    if species not in (None, model.panel.species):
+        raise InputError(f"that model is for {model.panel.species}, not {species}.")
+    return model
+
+
+def _say_what_was_read(study: Study, places: Array, model: ClockModel) -> None:
+    symbols = model.panel.symbols
+    absent = [symbol for place, symbol in enumerate(symbols) if place not in places]
+    log.info(
+        "Read %d samples, taken to be %s, with %d of the model's %d genes%s.",
+        len(study.samples),
+        "human solid tissue" if model.panel.species == "human" else model.panel.species,
+        len(symbols) - len(absent),
+        len(symbols),
+        f" (lacking {some(absent)})" if absent else "",
+    )
+
+
 def _by_trained(
     table: Table, clock: TrainedClock, options: Options, scale: str, zeros: str
 ) -> TimeStamps:
@@ -164,7 +222,9 @@ def _by_trained(
         return TimeStamps(stamps_by(clock, study, scale, zeros))
 
 
-def _measured(study: Study, places: Array, scale: str, zeros: str) -> tuple[Array, str]:
+def _measured(
+    study: Study, places: Array, model: ClockModel, scale: str, zeros: str
+) -> tuple[Array, str]:
     """The values with their gaps, and their scale if that is known. By default 0 is undetected."""
     check_choice("scale", scale, SCALES)
     check_choice("zeros", zeros, ZEROS)
@@ -172,50 +232,11 @@ def _measured(study: Study, places: Array, scale: str, zeros: str) -> tuple[Arra
     zeros = study.zeros if zeros == "auto" else zeros
     if zeros == "auto" and scale == "ct" and zeros_are_gaps(values, unlogged=False):
         zeros = "missing"
-    if scale == "auto" and could_be_cycles(panel_levels(values, places)).mean() > 0.5:
+    levels = panel_levels(values, places, len(model.panel.symbols))
+    if scale == "auto" and could_be_cycles(levels, model).mean() > 0.5:
         raise InputError(
             f"the values could be qPCR cycle thresholds ({option('scale', 'ct')}), which as logs "
             f"({option('scale', 'as-is')}) or amounts ({option('scale', 'log2')}) would give "
             "times 12 h off. Say which."
         )
     return np.where((values == 0) & (zeros == "missing"), np.nan, values), scale
-
-
-def _are_genes(names: Sequence[str]) -> bool:
-    return len(set(places_of(names)) - {NOT_IN_PANEL}) >= FEWEST_GENES
-
-
-def _genes(study: Study, id: str | None, *, declared: bool) -> Array:
-    """Each row's place in the panel, by the column of names that has most of its genes."""
-    candidates = [study.ids, *(study.features[name].to_numpy() for name in text_columns(study))]
-    matches = [places_of(names) for names in candidates[: 1 if id else None]]
-    best = int(np.argmax([len(set(places)) for places in matches]))
-    if np.array_equal(candidates[best], np.arange(len(study.ids)) + 1):
-        raise InputError("no column names the genes. Put their symbols or IDs in the first.")
-    check_mouse(candidates[best], declared=declared)
-    for names in candidates:
-        check_mouse(names, declared=True)  # Human IDs beside the symbols.
-    if (matches[best] < 0).all() and (places_of(study.names) >= 0).any():
-        raise InputError(f"the genes are in columns, but under {FEWEST_GENES} are the model's.")
-    return matches[best]
-
-
-def _probes(study: Study, probe_maps: PathLike | None) -> Array | None:
-    """The same for a GEO series matrix; None if this is not one."""
-    from circakit.remote.geo import addresses, annotation
-
-    samples = study.samples
-    if not {"platform", "channels"} <= set(samples):
-        return None
-    if (others := samples["organism"][samples["organism"] != "Mus musculus"]).size:
-        raise InputError(f"it has samples of {some(others.unique())}, and the model is for mouse.")
-    if not samples["channels"].isin(["", "1"]).all():
-        raise InputError("its arrays have two colours, and the model cannot read their ratios.")
-    platform = addresses.checked(samples["platform"][0], "GPL")
-    annotation.check_probe_maps(folder := addresses.probe_maps_folder(probe_maps))
-    if (probes := annotation.panel_probes(platform, folder, download=False)) is None:
-        raise InputError(
-            f"nothing at hand names the genes of its platform. Give a folder that holds "
-            f"{platform}.tsv.gz ({option('probe_maps')}), or let `circakit geo` download them."
-        )
-    return np.array([probes.get(probe, NOT_IN_PANEL) for probe in study.ids])

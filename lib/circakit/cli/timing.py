@@ -31,7 +31,19 @@ app = Typer()
 @app.command(epilog="Example: circakit clock expression.tsv --report times.html")
 def clock(
     context: Context,
-    tables: Annotated[list[Path], Argument(metavar="TABLE...", help="Mouse genes by samples.")],
+    tables: Annotated[list[Path], Argument(metavar="TABLE...", help="Genes by samples.")],
+    samples: Annotated[
+        Path | None, Option(metavar="SHEET", help="sample, and time_h, condition or both.")
+    ] = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of conditions; none pools them.")
+    ] = None,
+    reference: Annotated[
+        str | None, Option(metavar="LEVEL", help="The condition that shifts are measured from.")
+    ] = None,
+    groups: Annotated[
+        Path | None, Option(metavar="FILE", help="Write whether each condition's clock runs.")
+    ] = None,
     cohort: Annotated[
         bool, Option("--cohort", help="The samples are one tissue, collected around the clock.")
     ] = False,
@@ -39,7 +51,8 @@ def clock(
         str | None, Option(help="If known: liver, scn, heart, other and so on.")
     ] = None,
     species: Annotated[
-        str | None, Option(help="Say 'mouse' if mouse symbols are written in capitals.")
+        str | None,
+        Option(metavar="mouse|human", help="Default: mouse. Human is for solid tissues."),
     ] = None,
     model: Annotated[
         Path | None, Option(metavar="MODEL.npz", help="A clock from `circakit train`.")
@@ -55,7 +68,8 @@ def clock(
     output: Output = None,
     report: Report = None,
 ) -> None:
-    """Estimate the time of day at which each sample was taken."""
+    """Estimate the time of day at which each sample was taken, and whether clocks run."""
+    check_outputs([output, report, groups], [*tables, samples, model])
     run(circakit.time_stamps, "Telling the time", context)
 
 

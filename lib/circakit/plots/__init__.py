@@ -1,11 +1,13 @@
 """The reports' figures. Each function returns a matplotlib Figure, and writes nothing."""
 
+from circakit.plots.clock_groups import clock_groups
 from circakit.plots.dial import dial
 from circakit.plots.graphs import inferred_graph
 from circakit.plots.study import fitted_curve, heat_map, p_value_histogram, peak_dial, sample_fit
 from circakit.plots.wells import periods_by_condition, plate
 
 __all__ = [
+    "clock_groups",
     "dial",
     "fitted_curve",
     "heat_map",

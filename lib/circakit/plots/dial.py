@@ -23,7 +23,9 @@ def dial(stamps: TimeStamps | pd.DataFrame) -> Figure:
     timed = table.dropna(subset="time_h")
     named, rings = len(timed) <= MOST_NAMED, np.linspace(1, 0.3, len(timed) + 1)[:-1]
     figure, panel = style.clock_face(DAY_H, (8.5, 6))
-    panel.bar(0.75 * tau, 1.06, width=tau / 2, color="#f0f0f0", zorder=0)
+    human = table.attrs.get("species") == "human"
+    middle_h, length_h = (3, 8) if human else (18, 12)
+    panel.bar(middle_h * tau / DAY_H, 1.06, width=length_h * tau / DAY_H, color="#f0f0f0", zorder=0)
     time, low, high = (
         timed[n].to_numpy(float) * tau / DAY_H for n in ("time_h", "low_h", "high_h")
     )
@@ -43,5 +45,6 @@ def dial(stamps: TimeStamps | pd.DataFrame) -> Figure:
         names.append(f"{ring + 1}  {style.short(sample)}")
     panel.set(ylim=(0, 1.06), yticks=[])
     style.key(figure, marks, names)
-    style.title(panel, "Time of day (ZT) and 90% interval; the night is shaded")
+    zero = "wall clock" if human else "ZT"
+    style.title(panel, f"Time of day ({zero}) and 90% interval; the night is shaded")
     return figure

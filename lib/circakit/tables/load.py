@@ -50,7 +50,10 @@ def load(table: Table, samples: Samples, options: Options) -> Study:
             merged = side_by_side({name: part.study for name, part in parts.items()})
             parts = {"": _Part(merged, all(part.declared for part in parts.values()))}
     if not options.timed:
-        return _together({name: part.study for name, part in parts.items()}, table)
+        named = {
+            name: _of_table(p.study, name if len(parts) > 1 else "") for name, p in parts.items()
+        }
+        return _together(named, table)
     studies = {}
     for name, part in parts.items():
         with blaming(_file(samples) or _file(tables.get(name))):
@@ -200,6 +203,13 @@ def _designed(part: _Part, name: str, options: Options) -> Study:
             lambda own: f"{name}_{own}" if own else name
         )
     return replace(study, samples=samples)
+
+
+def _of_table(study: Study, name: str) -> Study:
+    """One of several tables is a condition, unless its samples have their own."""
+    if not name or cells.has_column(study.samples, "condition"):
+        return study
+    return replace(study, samples=study.samples.assign(condition=name))
 
 
 def _together(studies: dict[str, Study], table: Table) -> Study:

@@ -23,6 +23,8 @@ HOURLY_DESIGN = cosine_design(HOURS, DAY_H, HARMONICS).T
 NOISE_DF = 20
 # Added to every covariance entry, and so wide that a sample's overall log level says nothing.
 FREE_LEVEL_VARIANCE = 1000
+# Covariances learnt from a few dozen courses make the posterior too sure of itself.
+TEMPERATURE = 2.0
 UNKNOWN_TISSUE = "other"
 BY_CONTEXT = ("tissue", "prior", "baseline", "rhythm", "background", "scatter")
 
@@ -58,8 +60,24 @@ class Mixture(NamedTuple):
 
     def log_likelihoods(self, profiles: Array) -> LogLikelihoods:
         waves = np.vstack([HOURLY_DESIGN, np.zeros(2 * HARMONICS)]) @ self.rhythm
-        means = np.logaddexp2(self.baseline[:, None] + waves, self.background[:, None, None])
-        likelihood, misfit = np.empty((len(profiles), len(HOURS) + 1)), np.empty(len(profiles))
+        likelihood, misfit = self.densities(profiles, waves)
+        no_clock = np.logaddexp(likelihood[:, -1], _patternless(profiles[:, self.genes]))
+        return LogLikelihoods(likelihood[:, :-1], no_clock, misfit)
+
+    def likeliest_context(self, profiles: Array) -> tuple[str, Array]:
+        """The tissue that best explains all these samples, and its rhythm on their platform."""
+        means = self._means(HOURLY_DESIGN @ self.rhythm)
+        genes = self.genes & ~np.isnan(profiles).all(axis=0)
+        usual = np.nanmean(profiles[:, genes], axis=0)
+        filled = np.where(np.isnan(profiles[:, genes]), usual, profiles[:, genes])
+        by_context = logsumexp(self._by_context(filled, means, genes)[0], axis=2)
+        best = np.argsort(self.scatter, kind="stable")[by_context.sum(axis=0).argmax()]
+        return str(self.tissue[best]), 2 * HOURLY_DESIGN.T @ means[best] / len(HOURS)
+
+    def densities(self, profiles: Array, states: Array) -> tuple[Array, Array]:
+        """The log likelihood of each state, given as gaps from the baseline, and the misfit."""
+        means = self._means(states)
+        likelihood, misfit = np.empty((len(profiles), means.shape[1])), np.empty(len(profiles))
         patterns, which = np.unique(~np.isnan(profiles) & self.genes, axis=0, return_inverse=True)
         for index, genes in enumerate(patterns):
             own = np.flatnonzero(which == index)
@@ -68,10 +86,16 @@ class Mixture(NamedTuple):
                 likelihood[rows], misfit[rows] = self._with_genes(
                     profiles[rows][:, genes], means, genes
                 )
-        no_clock = np.logaddexp(likelihood[:, -1], _patternless(profiles[:, self.genes]))
-        return LogLikelihoods(likelihood[:, :-1], no_clock, misfit)
+        return likelihood, misfit
 
-    def _with_genes(self, profiles: Array, means: Array, genes: Array) -> tuple[Array, Array]:
+    def _means(self, states: Array) -> Array:
+        means, added = self.baseline[:, None] + states, np.isfinite(self.background)
+        # logaddexp2 takes three times as long, and these levels cannot overflow.
+        means[added] = np.log2(np.exp2(means[added]) + np.exp2(self.background[added, None, None]))
+        return means
+
+    def _by_context(self, profiles: Array, means: Array, genes: Array) -> tuple[Array, Array]:
+        """Samples by contexts by states, up to a constant, with contexts in order of scatter."""
         count, least, parts = genes.sum(), np.inf, []
         for index in np.unique(self.scatter):
             own = self.scatter == index
@@ -88,7 +112,10 @@ class Mixture(NamedTuple):
                 * np.log1p(distances / NOISE_DF).reshape(len(x), own.sum(), -1)
             )
             parts.append(density + np.log(self.prior[own, None]) - np.log(np.diag(factor)).sum())
-        every = np.concatenate(parts, axis=1)
+        return np.concatenate(parts, axis=1), least / count
+
+    def _with_genes(self, profiles: Array, means: Array, genes: Array) -> tuple[Array, Array]:
+        (every, misfit), count = self._by_context(profiles, means, genes), genes.sum()
         # scipy's logsumexp takes twice as long on this array.
         top = every.max(axis=1)
         constant = (
@@ -97,7 +124,7 @@ class Mixture(NamedTuple):
             - count / 2 * np.log(np.pi * NOISE_DF)
         )
         total = top + np.log(np.exp(every - top[:, None]).sum(axis=1))
-        return constant - np.log(self.prior.sum()) + total, least / count
+        return constant - np.log(self.prior.sum()) + total, misfit
 
 
 def _patternless(profiles: Array) -> Array:

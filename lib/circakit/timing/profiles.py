@@ -9,9 +9,9 @@ from circakit.tables.genes import PANEL
 FLOOR = 7.0
 
 
-def panel_levels(values: Array, places: Array) -> Array:
+def panel_levels(values: Array, places: Array, genes: int = len(PANEL)) -> Array:
     """Samples by genes. A gene with several rows takes its brightest, since probes can be dead."""
-    levels = np.full((len(PANEL), values.shape[1]), np.nan)
+    levels = np.full((genes, values.shape[1]), np.nan)
     np.fmax.at(levels, places[places >= 0], values[places >= 0])
     return levels.T
 

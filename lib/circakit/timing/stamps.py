@@ -14,7 +14,6 @@ from circakit.timing.profiles import log_profiles, panel_levels
 
 log = logging.getLogger(__name__)
 
-FEWEST_GENES = 10
 FEWEST_IN_COHORT = 4
 HIGHEST_LOG10 = 7
 # With this many rows, the spread of the values tells unlogged ones from logs.
@@ -36,13 +35,8 @@ def stamp(
 
     Without `cohort`, no sample affects another's answer.
     """
-    levels = panel_levels(-values if scale == "ct" else values, places)
-    if scale == "auto":
-        profiles, doubted = _on_log2_scale(values, levels, model, as_one=cohort)
-    else:
-        profiles = log_profiles(levels, linear=scale in ("log2", "counts"))
-        doubted = np.zeros(len(levels), dtype=bool)
-    usable = _usable(profiles)
+    levels, profiles, upside_down = read_profiles(values, places, model, scale, as_one=cohort)
+    usable = usable_samples(profiles, model)
     if cohort and usable.sum() < FEWEST_IN_COHORT:
         raise InputError(f"a cohort needs {FEWEST_IN_COHORT} samples or more with enough genes.")
     time, sure, margin = np.full((3, len(profiles)), np.nan)
@@ -50,16 +44,15 @@ def stamp(
         time[usable], sure[usable], margin[usable] = model.tell(
             profiles[usable], cohort=cohort, tissue=tissue
         )
-    if doubted.any():
+    if upside_down.any():
         log.warning(
             "%d samples are uncertain, as their values could be qPCR thresholds (Ct or delta Ct), "
             "where lower means more. Give %s if they are, or else %s.",
-            doubted.sum(),
+            upside_down.sum(),
             option("scale", "ct"),
             option("scale", "as-is"),
         )
-        sure[doubted], margin[doubted & usable] = False, UNINFORMED_MARGIN_H
-    return pd.DataFrame(
+    stamps = pd.DataFrame(
         {
             "status": np.select([sure == 1, usable], ["ok", "uncertain"], "too_few_genes"),
             "time_h": time,
@@ -68,16 +61,38 @@ def stamp(
             "genes_found": (~np.isnan(levels)).sum(axis=1),
         }
     )
+    return doubted(stamps, upside_down)
 
 
-def _usable(profiles: Array) -> Array:
+def doubted(stamps: pd.DataFrame, rows: Array) -> pd.DataFrame:
+    """The same stamps, with any time in these rows `uncertain`."""
+    rows = rows & stamps.time_h.notna().to_numpy()
+    return stamps.assign(
+        status=stamps.status.mask(rows, "uncertain"),
+        low_h=stamps.low_h.mask(rows, (stamps.time_h - UNINFORMED_MARGIN_H) % DAY_H),
+        high_h=stamps.high_h.mask(rows, (stamps.time_h + UNINFORMED_MARGIN_H) % DAY_H),
+    )
+
+
+def read_profiles(
+    values: Array, places: Array, model: ClockModel, scale: str, *, as_one: bool
+) -> tuple[Array, Array, Array]:
+    """Samples by genes, as given and as log2 profiles, and whether each may be upside down."""
+    levels = panel_levels(-values if scale == "ct" else values, places, len(model.panel.symbols))
+    if scale == "auto":
+        return levels, *_on_log2_scale(values, levels, model, as_one)
+    profiles = log_profiles(levels, linear=scale in ("log2", "counts"))
+    return levels, profiles, np.zeros(len(levels), dtype=bool)
+
+
+def usable_samples(profiles: Array, model: ClockModel) -> Array:
     varies = np.fmax.reduce(profiles, axis=1) > np.fmin.reduce(profiles, axis=1)
-    return varies & ((~np.isnan(profiles)).sum(axis=1) >= FEWEST_GENES)
+    return varies & ((~np.isnan(profiles)).sum(axis=1) >= model.fewest_genes)
 
 
-def could_be_cycles(levels: Array) -> Array:
+def could_be_cycles(levels: Array, model: ClockModel) -> Array:
     """For each sample. As logs of transcripts, such values would be far too high."""
-    enough = (np.nan_to_num(levels) != 0).sum(axis=1) >= FEWEST_GENES
+    enough = (np.nan_to_num(levels) != 0).sum(axis=1) >= model.fewest_genes
     return enough & [Kind.CYCLES in possible_kinds(own[:, None]) for own in levels]
 
 
@@ -109,8 +124,8 @@ def _on_log2_scale(
     odds = np.where(possible, 0.0, -np.inf)
     for index, (profiles, slope) in enumerate(zip(readings, slopes, strict=True)):
         rows = possible[index] & ((possible.sum(axis=0) > 1) | short)
-        odds[index, rows & ~_usable(profiles)] = -np.inf
-        if (rows := rows & _usable(profiles)).any():
+        odds[index, rows & ~usable_samples(profiles, model)] = -np.inf
+        if (rows := rows & usable_samples(profiles, model)).any():
             reading, stretch = (
                 model.alone.log_likelihoods(profiles[rows]),
                 np.where(present, slope, 0)[rows].sum(axis=1),
@@ -121,10 +136,11 @@ def _on_log2_scale(
         chosen[:] = np.bincount(chosen).argmax()
     profiles = readings[chosen, np.arange(len(levels))]
     # Only a qPCR panel is short, and its thresholds are logs with the sign changed.
-    rows = short & logs & _usable(profiles) & _usable(turned := log_profiles(-levels, False))
+    turned = log_profiles(-levels, False)
+    rows = short & logs & usable_samples(profiles, model) & usable_samples(turned, model)
     against = np.full(len(levels), -np.inf)
     if rows.any():
         upright = odds[chosen, np.arange(len(levels))][rows]
         against[rows] = model.alone.log_likelihoods(turned[rows]).evidence - upright
         against[:] = against[rows].mean() if as_one else against
-    return profiles, (against > 0) | (logs & could_be_cycles(levels))
+    return profiles, (against > 0) | (logs & could_be_cycles(levels, model))

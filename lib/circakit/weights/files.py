@@ -38,11 +38,16 @@ def load_model(path: PathLike, inputs: Sequence[str] | None = None) -> dict[str,
         raise InputError(f"{path} is not a circakit model, or is damaged.") from error
     if arrays.get("format_version") != FORMAT_VERSION:
         raise InputError(f"{path} is not a circakit model of format {FORMAT_VERSION}.")
-    if inputs is not None and "inputs" in arrays:
-        for place, (stored, given) in enumerate(zip_longest(arrays["inputs"].tolist(), inputs), 1):
-            if stored != given:
-                raise InputError(
-                    f"{path} was trained on other inputs: number {place} is {stored!r} there, and "
-                    f"{given!r} here. Check that it is the right kind of model, or train it again."
-                )
+    if inputs is not None:
+        check_inputs(path, arrays, inputs)
     return arrays
+
+
+def check_inputs(path: PathLike, arrays: Mapping[str, Array], inputs: Sequence[str]) -> None:
+    named = arrays["inputs"].tolist() if "inputs" in arrays else inputs
+    for place, (stored, given) in enumerate(zip_longest(named, inputs), 1):
+        if stored != given:
+            raise InputError(
+                f"{path} was trained on other inputs: number {place} is {stored!r} there, and "
+                f"{given!r} here. Check that it is the right kind of model, or train it again."
+            )

@@ -11,7 +11,7 @@ from circakit.errors import CircakitError
 from circakit.files import replacing
 from circakit.weights.files import SHIPPED
 
-MODELS = ("detector.npz", "clock.npz", "pairs.npz")
+MODELS = ("detector.npz", "clock.npz", "clock_human.npz", "pairs.npz")
 RECORDS = ("config.yaml", "run.yaml", "costs.tsv")
 LARGEST_MB = 5
 

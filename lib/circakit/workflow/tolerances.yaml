@@ -33,6 +33,9 @@ tables:
     keys: [study]
     within: { bio_clock: 1.5, knn: 0.2, tree: 0.5 }
     free: [autoencoder]
+  clock_groups:
+    keys: [study, tissue, design, condition]
+    within: { shift_h: 0.1, shift_low_h: 0.1, shift_high_h: 0.1 }
   compare_real:
     within: { same: 2, gained: 2, lost: 2, changed: 2 }
   detector_accuracy:

@@ -11,11 +11,15 @@ import rdata
 
 from circakit.remote.catalog import File, files_of
 from circakit.remote.download import fetch
+from circakit.tables.series_matrix import read_header
 
 
 @dataclass(frozen=True)
 class TissueStudy:
-    """`samples` has `sample`, `time_h`, `condition` and `control` for each column of `values`."""
+    """`samples` has `sample`, `time_h`, `condition` and `control` for each column of `values`.
+
+    Studies of people also have `subject`, and their times are on the wall clock.
+    """
 
     file: File
     tissue: str
@@ -69,6 +73,8 @@ def _split(file: File, table: pd.DataFrame) -> list[TissueStudy]:
             "condition": found.get("condition", ""),
         }
     ).sort_values("time_h", kind="stable")
+    if "subject" in found:
+        samples["subject"] = found.subject
     samples["control"] = samples.condition == file.control
     table = table.set_axis(table.index.astype(str)).set_axis(labels, axis=1)
     return [
@@ -79,7 +85,8 @@ def _split(file: File, table: pd.DataFrame) -> list[TissueStudy]:
     ]
 
 
-def _read(file: File) -> Any:
+def _read(file: File, name: str | None = None) -> Any:
+    """`name` picks one of an R file's several objects."""
     path = fetch(file.url, file.sha256)
     if path.suffix.lower() not in (".rda", ".rdata", ".rds"):
         separator = "," if ".csv" in path.suffixes else "\t"
@@ -89,7 +96,8 @@ def _read(file: File) -> Any:
         warnings.simplefilter("ignore")
         if path.suffix == ".rds":
             return rdata.read_rds(path)
-        (content,) = rdata.read_rda(path).values()
+        objects = rdata.read_rda(path)
+    (content,) = [objects[name]] if name else objects.values()
     return content
 
 
@@ -115,8 +123,44 @@ def _time_teller(files: list[File]) -> pd.DataFrame:
     return content["expr_mat"].to_pandas().set_axis(list(labels), axis=1)
 
 
+def _geo_titles(files: list[File]) -> pd.DataFrame:
+    """Tables by GEO accession, and last the series matrix that has the samples' titles."""
+    *tables, matrix = files
+    with fetch(matrix.url, matrix.sha256).open(encoding="utf-8") as lines:
+        header = read_header(lines)
+    titles = dict(zip(header.samples, header.first("title"), strict=True))
+    return _table(tables).filter(like="GSM").dropna().rename(columns=titles)
+
+
+def _ingiosi(files: list[File]) -> pd.DataFrame:
+    counts, sheet = map(_indexed, files)
+    states = sheet.characteristics.map(
+        lambda text: "rested" if "homecage" in text else "sleep-deprived"
+    )
+    return counts[sheet.index].set_axis(list(sheet.index + " " + states + " ZT5"), axis=1)
+
+
+def _pendergrast(files: list[File]) -> pd.DataFrame:
+    """Names such as 6SED_E are the mouse, its treatment, and morning or evening."""
+    hours = {"_M": " ZT3", "_E": " ZT15"}
+    return _read(files[0], "data.raw").rename(columns=lambda name: name[:-2] + hours[name[-2:]])
+
+
+def _lundell(files: list[File]) -> pd.DataFrame:
+    """Names such as RF536.R.T5 are the man, his regime, and the hour of a day that starts at 7."""
+    table = _indexed(files[0]).filter(like=".T")
+    parts = (name.split(".") for name in table.columns)
+    return table.set_axis(
+        [f"{man} {diet} {int(hour[1:]) + 6}" for man, diet, hour in parts], axis=1
+    )
+
+
 LAYOUTS: dict[str, Callable[[list[File]], pd.DataFrame]] = {
     "table": _table,
     "with_sheet": _with_sheet,
     "time_teller": _time_teller,
+    "geo_titles": _geo_titles,
+    "ingiosi": _ingiosi,
+    "pendergrast": _pendergrast,
+    "lundell": _lundell,
 }

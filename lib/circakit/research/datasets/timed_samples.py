@@ -14,12 +14,13 @@ from circakit.tables.genes import SYMBOLS
 from circakit.tables.write import stack_tables
 
 RANDOM_SPLIT, STUDY_LEFT_OUT, PERTURBED = "random 70/30", "study left out", "perturbed"
+NEW_STUDY = "new study"
 TRAINING_SHARE = 0.7
 # Studies name tissues differently. Any other name is cut at its first underscore.
 TISSUES = {
     **dict.fromkeys(["brown", "brown_adipose", "bat"], "brown-fat"),
     **dict.fromkeys(["white", "white_adipose", "ewat", "iwat"], "white-fat"),
-    **dict.fromkeys(["brain_stem", "cerebellum", "hypothalamus"], "brain"),
+    **dict.fromkeys(["brain_stem", "cerebellum", "hypothalamus", "cortex"], "brain"),
 }
 
 
@@ -30,15 +31,27 @@ class Fold(NamedTuple):
 
 
 def read_samples(paths: Iterable[PathLike], *, controls: bool = True) -> pd.DataFrame:
-    """`course` names one tissue of one study under one condition."""
+    """The controls, each once, or else the other samples."""
+    samples = all_samples(paths)
+    kept = (samples.control == controls) & ~is_repeat(samples)
+    return samples[kept].reset_index(drop=True)
+
+
+def is_repeat(samples: pd.DataFrame) -> pd.Series:
+    """A knock-out's data set may hold its study's controls again, processed as it was."""
+    return samples.control & samples.dataset.str.endswith("_ko")
+
+
+def all_samples(paths: Iterable[PathLike]) -> pd.DataFrame:
+    """`course` names one tissue of one study under one condition; `material` is its own name."""
     samples = stack_tables(paths)
-    samples = samples[samples.control == controls].reset_index(drop=True)
     return samples.assign(
         course=samples.study
         + " "
         + samples.tissue
         + " "
         + samples.condition.fillna("").astype(str),
+        material=samples.tissue,
         tissue=[TISSUES.get(name, name.partition("_")[0]) for name in samples.tissue],
         time_h=samples.time_h % DAY_H,
     )

@@ -14,6 +14,8 @@ from circakit.timing.mixture import HARMONICS
 
 # A ridge for the second harmonic, which four time points do not determine.
 RIDGE = np.array([0, 0, 1, 1])
+# A course of fewer times teaches only its tissue's baseline.
+FEWEST_TIMES = 4
 
 
 class CourseFits(NamedTuple):
@@ -23,30 +25,43 @@ class CourseFits(NamedTuple):
     tissue: Array
     array: Array
     baseline: Array
-    rhythm: Array  # The cosine and sine coefficients of two harmonics.
+    rhythm: Array  # The cosine and sine coefficients of two harmonics; NaN with too few times.
     noise: Array  # A covariance matrix.
+    unremoved: Array  # How much of each of the rhythm's terms is still in the baseline.
 
     @classmethod
     def fit(cls, samples: pd.DataFrame) -> Self:
-        rows = []
-        for _, own in samples.groupby("course"):
-            profiles = profiles_of(own)
-            measured = ~np.isnan(profiles).any(axis=0)
-            genes = profiles.shape[1]
-            levels = profiles[:, measured] - row_means(profiles[:, measured])
-            design = cosine_design(own.time_h.to_numpy(), DAY_H, HARMONICS)
-            fit = regress(levels.T, design, ridge=RIDGE)
-            terms = np.full((1 + len(design), genes), np.nan)
-            terms[:, measured] = np.vstack([fit.intercept, fit.coefficients.T])
-            noise, first = np.zeros((genes, genes)), own.iloc[0]
-            # The ridge leaves the second harmonic's two terms about one degree of freedom.
-            noise[np.ix_(measured, measured)] = fit.residuals @ fit.residuals.T / (len(own) - 4)
-            rows.append((first.study, first.tissue, first["array"], terms[0], terms[1:], noise))
+        rows = [_fitted(own) for _, own in samples.groupby("course")]
         return cls(*map(np.array, zip(*rows, strict=True)))
 
+    @property
+    def has_rhythm(self) -> Array:
+        return np.asarray(~np.isnan(self.rhythm).all(axis=(1, 2)))
+
+    def around_the_clock(self) -> Self:
+        return self._only(self.has_rhythm)
+
     def without(self, *studies: str) -> Self:
-        kept = ~np.isin(self.study, studies)
+        return self._only(~np.isin(self.study, studies))
+
+    def _only(self, kept: Array) -> Self:
         return type(self)(*(column[kept] for column in self))
+
+
+def _fitted(course: pd.DataFrame) -> tuple[object, ...]:
+    profiles, first = profiles_of(course), course.iloc[0]
+    measured, genes = ~np.isnan(profiles).any(axis=0), profiles.shape[1]
+    levels = profiles[:, measured] - row_means(profiles[:, measured])
+    design = cosine_design(course.time_h.to_numpy(), DAY_H, HARMONICS)
+    terms, noise = np.full((1 + len(design), genes), np.nan), np.zeros((genes, genes))
+    if course.time_h.nunique() < FEWEST_TIMES:
+        terms[0, measured], unremoved = levels.mean(axis=0), design.mean(axis=1)
+    else:
+        fit, unremoved = regress(levels.T, design, ridge=RIDGE), np.zeros(len(design))
+        terms[:, measured] = np.vstack([fit.intercept, fit.coefficients.T])
+        # The ridge leaves the second harmonic's two terms about one degree of freedom.
+        noise[np.ix_(measured, measured)] = fit.residuals @ fit.residuals.T / (len(course) - 4)
+    return first.study, first.tissue, first["array"], terms[0], terms[1:], noise, unremoved
 
 
 def weighted_mean(values: Array, weights: Array, shrinkage: float = 1e-9) -> Array:

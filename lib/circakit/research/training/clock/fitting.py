@@ -51,8 +51,17 @@ def fit_mixture(courses: CourseFits, settings: Settings) -> Mixture:
     weights = np.sqrt(shares_of_group(courses.study))
     tissue = courses.tissue if settings.tissues else np.full(len(weights), UNKNOWN_TISSUE)
     array = courses.array & settings.platforms
-    mean, platform_effects, tissue_effects, departures = _baselines(courses, tissue, array, weights)
-    usual, tissue_rhythms, gains, rhythm_departures = _rhythms(courses, tissue, array, weights)
+    whole, timed = courses.around_the_clock(), courses.has_rhythm
+    usual, tissue_rhythms, gains, rhythm_departures = _rhythms(
+        whole, tissue[timed], array[timed], weights[timed]
+    )
+    tissue_rhythms = dict.fromkeys(tissue.tolist(), usual) | tissue_rhythms
+    gains = dict.fromkeys(array.tolist(), 1.0) | gains
+    waves = [gains[kind] * tissue_rhythms[name] for kind, name in zip(array, tissue, strict=True)]
+    levels = courses.baseline - np.einsum("ct,ctg->cg", courses.unremoved, np.array(waves))
+    mean, platform_effects, tissue_effects, departures = _baselines(
+        courses._replace(baseline=levels), tissue, array, weights
+    )
 
     between_tissues = _covariance(np.array(list(tissue_effects.values())), None, settings.shrinkage)
     known = (
@@ -62,10 +71,9 @@ def fit_mixture(courses: CourseFits, settings: Settings) -> Mixture:
     contexts, covariances = [], []
     for kind, effect in platform_effects.items():
         alike = weights * np.where(array == kind, 1, OTHER_PLATFORM_WEIGHT)
-        within = OPTIMISM * _covariance(departures, alike, settings.shrinkage) + _noise(
-            courses, weights
-        )
-        within += _rhythm_covariance(rhythm_departures, alike)
+        within = OPTIMISM * _covariance(departures, alike, settings.shrinkage)
+        within += _noise(whole, weights[timed])
+        within += _rhythm_covariance(rhythm_departures, alike[timed])
         covariances += [within + KNOWN_TISSUE_SHARE * between_tissues, within + between_tissues]
         backgrounds = BACKGROUNDS if kind else BACKGROUNDS[:1]
         for name, prior in (priors | {UNKNOWN_TISSUE: UNKNOWN_PRIOR}).items():
@@ -81,6 +89,7 @@ def fit_mixture(courses: CourseFits, settings: Settings) -> Mixture:
 
 def fit_cohort_mixture(courses: CourseFits, settings: Settings) -> Mixture:
     """For samples from which their own study's baseline has been taken away."""
+    courses = courses.around_the_clock()
     weights, array = np.sqrt(shares_of_group(courses.study)), np.zeros_like(courses.array)
     usual, by_tissue, _, departures = _rhythms(courses, courses.tissue, array, weights)
     rhythms = by_tissue | {UNKNOWN_TISSUE: usual}
@@ -112,15 +121,15 @@ def _baselines(
         (tissue, each_tissue, TISSUE_SHRINKAGE),
     ]
     effects = np.zeros((len(factors), *levels.shape))
+    seen, gaps = ~np.isnan(levels), np.nan_to_num(levels - mean)
+    pools = [(labels[:, None] == labels) * own for labels, own, _ in factors]
+    totals = [pool @ seen + factor[2] for pool, factor in zip(pools, factors, strict=True)]
     for _ in range(BACKFITS):
-        for effect, (labels, own, shrinkage) in zip(effects, factors, strict=True):
-            rest = levels - mean - effects.sum(axis=0) + effect
-            if labels is array:
+        for place, (pool, total) in enumerate(zip(pools, totals, strict=True)):
+            rest = gaps - effects.sum(axis=0) + effects[place]
+            if place == 0:
                 rest += effects[1]  # A platform takes what its studies have in common.
-            for label in np.unique(labels):
-                effect[labels == label] = weighted_mean(
-                    rest[labels == label], own[labels == label], shrinkage
-                )
+            effects[place] = pool @ (rest * seen) / total
     platform_effects = dict(zip(array.tolist(), effects[0], strict=True))
     tissue_effects = dict(zip(tissue.tolist(), effects[2], strict=True))
     return mean, platform_effects, tissue_effects, levels - mean - effects[0] - effects[2]

@@ -1,11 +1,14 @@
 """Choosing and calibrating the clock inside its training studies, and testing it outside them."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from circakit.files import PathLike
 from circakit.research.datasets.timed_samples import (
     PERTURBED,
     STUDY_LEFT_OUT,
@@ -13,90 +16,174 @@ from circakit.research.datasets.timed_samples import (
     profiles_of,
     study_weights,
 )
-from circakit.research.training.clock.course_fits import CourseFits
+from circakit.research.training.clock.course_fits import FEWEST_TIMES, CourseFits
 from circakit.research.training.clock.fitting import Settings, fit_cohort_mixture, fit_mixture
+from circakit.research.training.clock.knockouts import stopped_clocks
 from circakit.stats.arrays import Array
 from circakit.stats.circular import distance
 from circakit.tables.genes import PAPER_GENES
+from circakit.timing.cohort import cohort_log_likelihoods
+from circakit.timing.group_fits import ClockAxes, fit_wave
 from circakit.timing.mixture import Mixture, merged
 from circakit.timing.model import (
     Calibration,
     ClockModel,
     Prediction,
-    cohort_log_likelihoods,
+    UsualClock,
     predict,
 )
 
 PLAIN = Settings(tissues=False, platforms=False, shrinkage=0.5)
 TISSUES, PLATFORMS = Settings(platforms=False), PLAIN._replace(platforms=True)
+MERGED = "40 genes, all four merged"
 CANDIDATES = {
-    "16 genes": [PLAIN._replace(genes=PAPER_GENES)],
-    "16 genes, tissues, platforms": [Settings(PAPER_GENES)],
     "40 genes": [PLAIN],
     "40 genes, tissues": [TISSUES],
     "40 genes, platforms": [PLATFORMS],
     "40 genes, tissues, platforms": [Settings()],
-    "40 genes, all four merged": [PLAIN, TISSUES, PLATFORMS, Settings()],
+    MERGED: [PLAIN, TISSUES, PLATFORMS, Settings()],
+}
+# Shown beside the candidates, but too far behind to be worth trying in every fold.
+PAPER_PANEL = {
+    "16 genes": [PLAIN._replace(genes=PAPER_GENES)],
+    "16 genes, tissues, platforms": [Settings(PAPER_GENES)],
 }
 COHORT = "cohort"
 COVERAGE = 0.9
+# A new study may run further from its stated times than any of the few seen, so the least margin
+# is set to cover this much of those.
+COVERAGE_WITH_LEAST_MARGIN = 0.94
+# Training has few tissues, and a new one's clock may be much weaker or stronger.
+LEAST_LOG_STRENGTH_SD = UsualClock().log_strength_sd
 # From the upper quartile, since a higher quantile is set by the one oddest study.
-MISFIT_OVER_QUARTILE = 1.75
+MISFIT_OVER_QUARTILE = 2.75
+MOST_INNER_SAMPLES, MOST_INNER_COURSES = 60, 5
 MODES = ("circakit", "circakit_tissue", "circakit_cohort")
 
 
 class Trials:
     """Each candidate's predictions for a study, when it and at most one other are left out."""
 
-    def __init__(self, samples: pd.DataFrame) -> None:
-        self.samples, self.courses = samples, CourseFits.fit(samples)
-        self._fit = cache(self._fitted)
+    def __init__(self, samples: pd.DataFrame, stops: Mapping[str, Array] | None = None) -> None:
+        """`stops` has the state in which each study's knock-outs rest."""
+        self.samples, self.courses, self.stops = samples, CourseFits.fit(samples), stops or {}
+        self._profiles = profiles_of(samples)
+        self._fit, self._part = cache(self._fitted), cache(self._fitted_part)
+        self._models = cache(self._model)
 
     def model(self, *left_out: str) -> tuple[str, ClockModel]:
         """Nothing about the left-out studies enters the choice, the fit or the calibration."""
-        training = self.samples[~self.samples.study.isin(left_out)]
-        found = {name: self.held_out(name, training, *left_out) for name in [*CANDIDATES, COHORT]}
-        best = min(CANDIDATES, key=lambda name: peripheral_error(training, found[name].time))
-        alone, cohort = (self._fit(name, frozenset(left_out)) for name in (best, COHORT))
-        return best, ClockModel(
-            alone, cohort, _calibrate(training, found[best]), _calibrate(training, found[COHORT])
-        )
+        return self._models(frozenset(left_out) & {*self.samples.study, *self.stops})
+
+    def save(self, path: PathLike, rule: str, *left_out: str) -> None:
+        chosen, model = self.model(*left_out)
+        studies = sorted(set(self.samples.study) - set(left_out))
+        model.save(path, {"rule": rule, "seed": None, "data": studies, "chosen": chosen})
 
     def held_out(self, candidate: str, samples: pd.DataFrame, *left_out: str) -> Prediction:
+        """`samples` are rows of `self.samples`."""
         columns = np.empty((len(Prediction._fields), len(samples)))
         groups = ["study", "course"] if candidate == COHORT else ["study", "study"]
+        profiles = self._profiles[samples.index]
         for (study, _), rows in samples.groupby(groups).indices.items():
             mixture = self._fit(candidate, frozenset([study, *left_out]))
-            profiles = profiles_of(samples.iloc[rows])
             columns[:, rows] = predict(
-                cohort_log_likelihoods(mixture, profiles)
+                cohort_log_likelihoods(mixture, profiles[rows])
                 if candidate == COHORT
-                else mixture.log_likelihoods(profiles)
+                else mixture.log_likelihoods(profiles[rows])
             )
         return Prediction(*columns)
 
+    def _model(self, left_out: frozenset[str]) -> tuple[str, ClockModel]:
+        training = self.samples[~self.samples.study.isin(left_out)]
+        thinned, courses = _thinned(training), _cohorts(training)
+        times = {name: self.held_out(name, thinned, *left_out).time for name in CANDIDATES}
+        best = _chosen(
+            pd.DataFrame({name: _study_errors(thinned, own) for name, own in times.items()})
+        )
+        model = ClockModel(
+            self._fit(best, left_out),
+            self._fit(COHORT, left_out),
+            calibrated(thinned, self.held_out(best, thinned, *left_out)),
+            calibrated(courses, self.held_out(COHORT, courses, *left_out)),
+            self._part(Settings(), left_out),
+            stopped_clocks([state for study, state in self.stops.items() if study not in left_out]),
+        )
+        return best, replace(model, usual=self._usual(model, courses, left_out))
+
+    def _usual(
+        self, model: ClockModel, samples: pd.DataFrame, left_out: frozenset[str]
+    ) -> UsualClock:
+        """From each peripheral course, as a model without its study measures it."""
+        rows = []
+        for _, own in samples[samples.tissue != "scn"].groupby("course"):
+            study, profiles = own.study.iloc[0], self._profiles[own.index]
+            blind = replace(model, detailed=self._part(Settings(), left_out | {study}))
+            if (axes := ClockAxes.of(blind, [profiles], None)) is not None:
+                wave = fit_wave(axes, profiles, own.time_h.to_numpy())
+                rows.append((study, wave.shift_h**2, np.log(wave.strength) ** 2))
+        if not rows:
+            return UsualClock()
+        shift_sd, strength_sd = np.sqrt(pd.DataFrame(rows).groupby(0).mean().mean())
+        return UsualClock(shift_sd, max(strength_sd, LEAST_LOG_STRENGTH_SD))
+
     def _fitted(self, candidate: str, left_out: frozenset[str]) -> Mixture:
-        courses = self.courses.without(*left_out)
         if candidate == COHORT:
-            return fit_cohort_mixture(courses, Settings())
-        return merged([fit_mixture(courses, settings) for settings in CANDIDATES[candidate]])
+            return fit_cohort_mixture(self.courses.without(*left_out), Settings())
+        return merged(
+            [self._part(settings, left_out) for settings in (PAPER_PANEL | CANDIDATES)[candidate]]
+        )
+
+    def _fitted_part(self, settings: Settings, left_out: frozenset[str]) -> Mixture:
+        return fit_mixture(self.courses.without(*left_out), settings)
 
 
-def peripheral_error(samples: pd.DataFrame, times: Array) -> float:
-    weights = study_weights(samples.study) * (samples.tissue != "scn") + 1e-9
-    return float(np.average(distance(times, samples.time_h.to_numpy()), weights=weights))
+def _thinned(samples: pd.DataFrame) -> pd.DataFrame:
+    """Studies count equally, so the many samples of an atlas would add only cost."""
+    order = samples.sample(frac=1, random_state=0)
+    return order.groupby("study").head(MOST_INNER_SAMPLES).sort_index()
 
 
-def _calibrate(samples: pd.DataFrame, found: Prediction) -> Calibration:
-    """The least widening at which 90% of the times that are called reliable are covered."""
+def _cohorts(samples: pd.DataFrame) -> pd.DataFrame:
+    """Whole courses from around the clock, and at most a few of each study."""
+    whole = samples[samples.groupby("course").time_h.transform("nunique") >= FEWEST_TIMES]
+    names = whole.drop_duplicates("course").sample(frac=1, random_state=0)
+    return whole[whole.course.isin(names.groupby("study").head(MOST_INNER_COURSES).course)]
+
+
+def _study_errors(samples: pd.DataFrame, times: Array) -> pd.Series:
+    """Of the peripheral studies."""
+    errors: pd.Series = distance(times, samples.time_h)
+    return errors[samples.tissue != "scn"].groupby(samples.study).mean()
+
+
+def _chosen(errors: pd.DataFrame) -> str:
+    """The merger, unless another is better by a standard error. Close calls are only noise."""
+    gaps = errors.sub(errors[MERGED], axis=0)
+    clearly = gaps.mean()[gaps.mean() + gaps.sem() < 0]
+    return str(clearly.idxmin()) if len(clearly) else MERGED
+
+
+def calibrated(samples: pd.DataFrame, found: Prediction, **fixed: float) -> Calibration:
+    """The least widening at which 90% of the times that are called reliable are covered.
+
+    `fixed` has any limits that are already known.
+    """
     weights, errors = study_weights(samples.study), distance(found.time, samples.time_h.to_numpy())
     quartile = np.quantile(found.misfit, 0.75, weights=weights, method="inverted_cdf")
     misfit = MISFIT_OVER_QUARTILE * float(quartile)
-    for widening in np.arange(1, 6, 0.02):
-        sure, margin = Calibration(widening, misfit).assess(found)
-        if weights @ (sure & (errors <= margin)) >= COVERAGE * (weights @ sure):
+
+    def covers(limits: Calibration, share: float) -> bool:
+        sure, margin = limits.assess(found)
+        return bool(weights @ (sure & (errors <= margin)) >= share * (weights @ sure))
+
+    start = Calibration(6, misfit)._replace(**fixed)
+    widened = (start._replace(widening=float(widening)) for widening in np.arange(1, 6, 0.02))
+    limits = next((own for own in widened if covers(own, COVERAGE)), start)
+    for least in np.arange(0, start.widest_margin_h - 0.1, 0.05):
+        if covers(limits := limits._replace(least_margin_h=least), COVERAGE_WITH_LEAST_MARGIN):
             break
-    return Calibration(float(widening), misfit)
+    return limits
 
 
 def predictions(model: ClockModel, samples: pd.DataFrame, split: str) -> pd.DataFrame:
@@ -105,6 +192,8 @@ def predictions(model: ClockModel, samples: pd.DataFrame, split: str) -> pd.Data
     for _, own in samples.groupby("course"):
         options: tuple[dict[str, Any], ...] = ({}, {"tissue": own.tissue.iloc[0]}, {"cohort": True})
         for method, chosen in zip(MODES, options, strict=True):
+            if "cohort" in chosen and own.time_h.nunique() < FEWEST_TIMES:
+                continue
             time, sure, margin = model.tell(profiles_of(own), **chosen)
             parts.append(prediction_rows(own, split, method, time).assign(ok=sure, margin_h=margin))
     return pd.concat(parts, ignore_index=True)
@@ -114,7 +203,7 @@ def nested_predictions(trials: Trials, perturbed: pd.DataFrame) -> pd.DataFrame:
     """Each study's controls and perturbed samples, by the model that was made without it."""
     parts = []
     for study in sorted({*trials.samples.study, *perturbed.study}):
-        chosen, model = trials.model(*{study} & set(trials.samples.study))
+        chosen, model = trials.model(study)
         for split, samples in ((STUDY_LEFT_OUT, trials.samples), (PERTURBED, perturbed)):
             if (own := samples.study == study).any():
                 parts.append(predictions(model, samples[own], split).assign(chosen=chosen))
@@ -124,8 +213,7 @@ def nested_predictions(trials: Trials, perturbed: pd.DataFrame) -> pd.DataFrame:
 def candidate_table(trials: Trials) -> pd.DataFrame:
     """Without nesting, so the best of these figures flatters."""
     rows, peripheral = [], trials.samples[trials.samples.tissue != "scn"]
-    for name in CANDIDATES:
-        errors: pd.Series = distance(trials.held_out(name, peripheral).time, peripheral.time_h)
-        by_study = errors.groupby(peripheral.study).mean()
+    for name in PAPER_PANEL | CANDIDATES:
+        by_study = _study_errors(peripheral, trials.held_out(name, peripheral).time)
         rows.append({"candidate": name, "error_h": by_study.mean(), "error_h_se": by_study.sem()})
     return pd.DataFrame(rows)

@@ -1,0 +1,18 @@
+"""Give real and planted conditions their verdicts, with each study left out."""
+
+from pathlib import Path
+
+from __main__ import snakemake
+from circakit.research.benchmarks import clock_groups
+from circakit.research.datasets.timed_samples import all_samples
+from circakit.tables.write import write_table
+from circakit.timing.model import ClockModel
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+samples, output = all_samples(snakemake.input.profiles), snakemake.output
+models = {path.stem: ClockModel.load(path) for path in Path(snakemake.input.left_out).glob("*.npz")}
+trials = clock_groups.group_trials(samples, models)
+write_table(clock_groups.condition_verdicts(trials), output.conditions, digits=3)
+write_table(clock_groups.verdict_table(trials), output.verdicts)
+write_table(clock_groups.planted_table(trials), output.planted, digits=3)

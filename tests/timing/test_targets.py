@@ -1,0 +1,53 @@
+"""What the reference run's tables must show of the clock."""
+
+from pathlib import Path
+
+import pandas as pd
+
+TABLES = Path(__file__).parents[2] / "results/reference/tables"
+
+
+def table(name):
+    return pd.read_csv(TABLES / f"clock_{name}.tsv", sep="\t")
+
+
+def test_left_out_peripheral_studies():
+    row = table("intervals").query("studies == 'peripheral' and method == 'circakit'").squeeze()
+    assert row.error_h <= 1.55
+    assert row.share_ok >= 0.85
+    assert min(row.coverage, row.coverage_if_ok) >= 0.9
+
+
+def test_the_added_studies_are_a_true_test():
+    new = table("new_studies")
+    assert len(new) == 4
+    assert new.error_h.mean() < 1.55
+
+
+def test_half_as_many_knock_out_samples_are_ok_as_the_23_of_the_first_release():
+    row = table("knockouts").set_index("knockout").loc["all"]
+    assert row.samples == 94
+    assert row.ok <= 23 / 2
+
+
+def test_verdicts():
+    counts = table("verdicts").set_index(["kind", "design"])
+    broken = counts.damped + counts.stopped
+    assert broken["knock-out", "time course"] == 4
+    assert counts.running["knock-out", "one time"] == 0
+    assert broken["control"].sum() == 0
+    assert counts.groups["control"].sum() > 100
+    assert counts.shifted["restricted feeding"].sum() >= 12
+
+
+def test_a_planted_shift_is_measured_to_an_hour():
+    planted = table("planted_shifts")
+    assert len(planted) == 2
+    assert (planted.error_h < 1).all()
+    assert (planted.coverage > 0.85).all()
+
+
+def test_people():
+    human = table("human")
+    assert (human.error_h[human["mode"] == "cohort"] <= 1.9).sum() == 2
+    assert (human.coverage >= 0.88).all()
