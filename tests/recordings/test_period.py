@@ -176,6 +176,8 @@ def test_detect_points_to_period(caplog):
     caplog.clear()
     circakit.detect(table(trace(), trace(31))[:96:4])
     assert "circakit period" not in caplog.text
+    with pytest.raises(InputError, match="circakit period"):
+        circakit.detect(table(trace(), trace()).set_axis(["id", "WT", "WT"], axis=1))
 
 
 @pytest.mark.parametrize(

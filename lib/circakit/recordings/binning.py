@@ -8,7 +8,7 @@ from scipy.ndimage import median_filter
 from circakit.stats.arrays import Array
 
 # In the shortest period. Past USUAL_BINS in all, bins widen, since time grows with their cube.
-FINEST_PER_CYCLE, COARSEST_PER_CYCLE, USUAL_BINS = 11, 4, 128
+FINEST_PER_CYCLE, COARSEST_PER_CYCLE, USUAL_BINS = 11, 4, 100
 # In typical steps from frame to frame. For white noise that is 6 standard deviations.
 SPIKE_STEPS, JUMP_STEPS = 6, 10
 MOST_JUMPS = 5

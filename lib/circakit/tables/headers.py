@@ -61,7 +61,10 @@ def timed_headers(labels: Sequence[str]) -> list[int]:
     """The places of the headers that hold a time."""
     places = [place for place, label in enumerate(labels) if _parse(label)]
     if not places:
-        raise ask_for_sheet(f"no header holds a time, such as ZT4 or 18: {some(labels)}", labels)
+        problem = f"no header holds a time, such as ZT4 or 18: {some(labels)}"
+        if len(set(labels)) < len(labels):  # As BioDare2 heads its traces.
+            problem += ". If these are a reporter's traces, use `circakit period`"
+        raise ask_for_sheet(problem, labels)
     return places
 
 
