@@ -54,9 +54,17 @@ paper:
     unseen_signals: 8000
     nulls: 32000
     null_designs: ["20_4x3", "24_4x3", "44_4x1", "46_2x1"]
+    impostors: 4000
     thinned_row_step: 1
     compared_features: 20000
   periods: { wells: 80, rival_setting_step: 1 }
+  replication:
+    genes: 13000
+    tissues: [liver, kidney, brown_adipose, heart, muscle, aorta, white_adipose]
+    liver_studies:
+      [zhang2014, wang2026, yang2016, quagliarini2019, hughes2012, cho2012, menet2012, hughes2009,
+       aviram2021]
+    shuffles: 10
   bioclock:
     architectures: ["2x100", "3x100", "5x100", "9x100", "2x300", "3x300", "2x600"]
     steps: 2000
@@ -94,9 +102,15 @@ demo:
     unseen_signals: 600
     nulls: 4000
     null_designs: ["24_4x3"]
+    impostors: 1000
     thinned_row_step: 8
     compared_features: 1000
   periods: { wells: 4, rival_setting_step: 9 }
+  replication:
+    genes: 3000
+    tissues: [liver]
+    liver_studies: [zhang2014, wang2026, yang2016]
+    shuffles: 3
   bioclock:
     architectures: ["2x100", "3x100"]
     steps: 1000

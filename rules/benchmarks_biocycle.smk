@@ -264,6 +264,7 @@ rule score_real_series:
     """Label one real data set by the paper's recipe and by Wu 2012, and run every detector."""
     input:
         downloads=expand(f"{WORK}/downloads/{{name}}.tsv", name=["{dataset}", *LABEL_DATASETS]),
+        detector=f"{MODELS}/detector.npz",
         dnn_f=real_network("form"),
         dnn_g=real_network("gauss"),
     output:

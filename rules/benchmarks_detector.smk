@@ -115,6 +115,32 @@ rule tabulate_detector:
         "../scripts/common/stack_tables.py"
 
 
+rule try_nulls:
+    """Count calls of what is not circadian, and measure power with subjects or sexes."""
+    input:
+        detector=f"{MODELS}/detector.npz",
+    output:
+        nulls=f"{TABLES}/detector_nulls.tsv",
+        covariates=f"{TABLES}/detector_covariates.tsv",
+    log:
+        f"{LOGS}/try_nulls.log",
+    benchmark:
+        f"{TIMINGS}/try_nulls.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=700,
+        runtime=6,
+    params:
+        code=code("benchmarks_detector/try_nulls"),
+        seed=SEED,
+        designs=DETECTOR["null_designs"],
+        rows=DETECTOR["impostors"],
+    script:
+        "../scripts/benchmarks_detector/try_nulls.py"
+
+
 rule thin_real_study:
     """Count the rhythms of hughes2009 that each method recovers from a quarter of its samples."""
     input:

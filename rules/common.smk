@@ -33,9 +33,10 @@ from circakit.workflow.settings import checked
 try:
     CONFIG = checked(config, ROOT / "schemas/config.schema.yaml")
     real_sets = CONFIG[CONFIG["scale"]]["biocycle"]["real_sets"]
+    livers = CONFIG[CONFIG["scale"]]["replication"]["liver_studies"]
     MOUSE_CLOCK_DATASETS = [*CONFIG["clock_datasets"], *CONFIG["added_clock_datasets"]]
     CLOCK_DATASETS = [*MOUSE_CLOCK_DATASETS, *CONFIG["human_clock_datasets"]]
-    for name in [*CLOCK_DATASETS, *(row["dataset"] for row in real_sets)]:
+    for name in [*CLOCK_DATASETS, *livers, *(row["dataset"] for row in real_sets)]:
         files_of(name)
 except InputError as error:
     sys.exit(str(error))
@@ -44,6 +45,7 @@ SEED = CONFIG["seed"]
 SETTINGS = CONFIG[CONFIG["scale"]]
 BIOCYCLE = SETTINGS["biocycle"]
 DETECTOR = SETTINGS["detector"]
+REPLICATION = SETTINGS["replication"]
 RECORDINGS = SETTINGS["recordings"]
 SLOW_RUNS = {row["name"]: row["runs"] for row in RECORDINGS["test_networks"]}
 NETWORKS = {network["name"]: network for network in SETTINGS["networks"]}
@@ -51,6 +53,8 @@ LIVER_DATASETS = ["zhang2014", "basse2023"]  # The second has the gene symbols.
 COMPARED_DATASETS = ["quagliarini2019", "cho2012"]
 LABEL_DATASETS = ["wu2012_labels", "basse2023"]
 PLATE_DATASETS = ["biodare2_prr", "baggs2009", "biodare2_reference"]
+PAIRED_DATASETS = ["zhang2014", "wang2026"] if REPLICATION["tissues"] else []
+REPLICATION_DATASETS = sorted({*PAIRED_DATASETS, *REPLICATION["liver_studies"], "gene_symbols"})
 REAL_SETS = {row["dataset"]: row["design"] for row in BIOCYCLE["real_sets"]}
 CONTENTS = yaml.safe_load((ROOT / "rules/contents.yaml").read_bytes())
 SHIPPED_REFERENCE = ROOT / "results/reference" / ("demo" if CONFIG["scale"] == "demo" else "")
@@ -182,6 +186,7 @@ def obstacle(analysis):
     datasets = {
         "liver": LIVER_DATASETS,
         "labelled": [*REAL_SETS, *LABEL_DATASETS, "hughes2009"],
+        "replication": REPLICATION_DATASETS,
         "compared": COMPARED_DATASETS,
         "plates": PLATE_DATASETS,
         "slices": ["abel2016"],

@@ -125,6 +125,14 @@
   file: tables/detector_calibration.tsv
   caption: The share of nulls with p below 0.05 and 0.001, with and without 12% of the values missing.
 - stage: *detector
+  file: tables/detector_nulls.tsv
+  caption: >-
+    The share of rows with no circadian rhythm that circakit detect gives p below 0.05 and 0.001: in
+    a table of their own, among noise and rhythms, and in tables of 25 rows.
+- stage: *detector
+  file: tables/detector_covariates.tsv
+  caption: Power and false positives at p < 0.05 when subjects or sexes differ in level.
+- stage: *detector
   file: tables/detector_smallest_p.tsv
   caption: p-values of a cosine five times the noise, and how often it reaches q < 0.05 alone among 20,000 genes.
 - stage: *detector
@@ -146,6 +154,17 @@
   caption: >-
     circakit compare on simulated studies: false positives, right classes and the coverage of 90%
     intervals. The last measure is what comparing two lists of rhythmic genes gets wrong.
+
+- stage: &replication "4. Benchmarks: replication"
+  file: tables/detector_replication.tsv
+  needs: replication
+  caption: >-
+    Average precision of each method's ranking in one real study, against the rhythms that a cosinor
+    finds in others. circakit is detect's score, and circakit_p its p-value.
+- stage: *replication
+  file: tables/detector_shuffled.tsv
+  needs: replication
+  caption: The share of p-values below 0.05 in real liver studies whose times are shuffled.
 
 - stage: &clock "4. Benchmarks: time stamps"
   file: tables/bioclock_error.tsv

@@ -105,7 +105,7 @@ $defs:
   scale:
     type: object
     additionalProperties: false
-    required: [biocycle, detector, periods, bioclock, networks, recordings]
+    required: [biocycle, detector, replication, periods, bioclock, networks, recordings]
     properties:
       biocycle:
         type: object
@@ -159,7 +159,7 @@ $defs:
       detector:
         type: object
         additionalProperties: false
-        required: [designs, steps, unseen_signals, nulls, null_designs, thinned_row_step, compared_features]
+        required: [designs, steps, unseen_signals, nulls, null_designs, impostors, thinned_row_step, compared_features]
         properties:
           designs:
             description: Random sampling designs to train on, each with about 250 series.
@@ -173,6 +173,10 @@ $defs:
             type: array
             minItems: 1
             items: { type: string, pattern: "^[1-9][0-9]*_([1-9][0-9]*|U)x[1-9]$" }
+          impostors:
+            description: The rows in each table of what is not circadian, and in each with covariates.
+            type: integer
+            minimum: 200
           thinned_row_step:
             description: The thinned study uses one row in this many.
             $ref: "#/$defs/count"
@@ -184,6 +188,24 @@ $defs:
         properties:
           wells: { $ref: "#/$defs/count", description: Rhythmic wells on each simulated plate. As many are flat. }
           rival_setting_step: { $ref: "#/$defs/count", description: 1 tries every setting of the rivals. }
+      replication:
+        type: object
+        additionalProperties: false
+        required: [genes, tissues, liver_studies, shuffles]
+        properties:
+          genes: { type: integer, minimum: 200, description: The brightest genes of each study are ranked. }
+          tissues:
+            description: Each is ranked in zhang2014 and judged in wang2026, and the reverse.
+            type: array
+            uniqueItems: true
+            items: { enum: [liver, kidney, brown_adipose, heart, muscle, aorta, white_adipose] }
+          liver_studies:
+            description: Data sets, each judged by all the others, and run with its times shuffled.
+            type: array
+            minItems: 2
+            uniqueItems: true
+            items: { type: string }
+          shuffles: { type: integer, minimum: 2, description: Of each liver study's times. }
       bioclock:
         type: object
         additionalProperties: false

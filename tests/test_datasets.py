@@ -14,7 +14,7 @@ SHIFTS = {"scn_array": -3, "wen2020": -3, "deota2023": 2.7, "quagliarini2019": 2
 PLATES = {"biodare2_prr", "baggs2009", "biodare2_reference"}
 SHIFTS |= {"lundell2020": -4, "bjarnason": -3}
 # These have no rhythm to show, or too few times.
-WITHOUT_PEAKS = {"edwards2006", "wu2012_labels", "abel2016"}
+WITHOUT_PEAKS = {"edwards2006", "wu2012_labels", "gene_symbols", "abel2016"}
 WITHOUT_PEAKS |= {"aviram2021_ko", "ingiosi2019", "pendergrast2023"}
 
 

@@ -1,6 +1,7 @@
 """Tabulate the AUCs on real series."""
 
 from __main__ import snakemake
+from circakit.research.benchmarks.rhythms.accuracy import OURS
 from circakit.research.benchmarks.rhythms.real_series import recipe_table, size_table, wu_table
 from circakit.stats.seeds import stream
 from circakit.tables.write import stack_tables, write_table
@@ -8,8 +9,9 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 scores, rng = stack_tables(snakemake.input), stream(snakemake.params.seed, "real")
-methods = list(scores.columns.drop(["id", "recipe", "wu", "dataset", "design"], errors="ignore"))
+others = ["id", "recipe", "wu", "dataset", "design", OURS]
+methods = list(scores.columns.drop(others, errors="ignore"))
 scores["wu"] = scores.get("wu")  # Only liver has these labels.
 write_table(recipe_table(scores, methods, rng), snakemake.output.recipe, digits=4)
 write_table(size_table(scores), snakemake.output.sizes)
-write_table(wu_table(scores, methods, rng), snakemake.output.wu, digits=3)
+write_table(wu_table(scores, [*methods, OURS], rng), snakemake.output.wu, digits=3)

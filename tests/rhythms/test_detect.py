@@ -6,10 +6,14 @@ from statsmodels.stats.multitest import multipletests
 from circakit import InputError, detect
 from circakit.research.datasets.load import load
 from circakit.rhythms.methods import METHODS
+from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.circular import distance
+from circakit.weights.files import SHIPPED
 from made_up import time_course
 
 TWO_DAYS = np.arange(18, 66, 2)
+# Files of format 1 do not name their inputs, so these can never change.
+RELEASED_INPUTS = 121
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -161,3 +165,13 @@ def test_the_shipped_detector_finds_the_clock_in_real_liver(shared):
     result = detect(liver.values).set_index("id").loc[["Arntl", "Nr1d1", "Dbp", "Per2"]]
     assert (result.q_value < 0.05).all()
     assert distance(result.peak_h, [22, 7, 10, 14]).max() < 2.5
+
+
+def test_a_detector_file_of_format_1_gives_the_same_results(tmp_path):
+    arrays = {
+        name: own for name, own in np.load(SHIPPED / "detector.npz").items() if name != "inputs"
+    }
+    np.savez(tmp_path / "old.npz", **arrays | {"format_version": 1})
+    table, old = time_course(TWO_DAYS, 5, 5), UniversalDetector.load(tmp_path / "old.npz")
+    pd.testing.assert_frame_equal(detect(table, model=old), detect(table))
+    assert len(old.mlp.layers[0][0]) == RELEASED_INPUTS

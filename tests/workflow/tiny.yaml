@@ -18,9 +18,15 @@ demo:
     unseen_signals: 500
     nulls: 500
     null_designs: ["48_4x2"]
+    impostors: 200
     thinned_row_step: 50
     compared_features: 500
   periods: { wells: 2, rival_setting_step: 24 }
+  replication:
+    genes: 600
+    tissues: []
+    liver_studies: [menet2012, yang2016]
+    shuffles: 2
   bioclock:
     architectures: ["2x20"]
     steps: 500

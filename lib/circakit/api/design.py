@@ -11,8 +11,10 @@ from circakit.errors import InputError, option, some, wrong_type
 from circakit.rhythms.conditions import Condition
 from circakit.rhythms.covariates import NONE, Covariates, choose, group_numbers, terms_of
 from circakit.rhythms.fits import Periods
-from circakit.rhythms.model import Known, adjusted
+from circakit.rhythms.model import Known, adjusted, plain_model
 from circakit.rhythms.scaling import Scaled
+from circakit.stats.arrays import Array
+from circakit.stats.cosine import cosine_design
 from circakit.stats.depth import depth_effects
 from circakit.study import Study
 
@@ -66,9 +68,19 @@ def modelled(
             bias, weights[ok] = depth_effects(logs, sizes)
             values[ok] -= bias
             known = Known(terms, subjects, weights)
-        if ok.any():
-            values[ok] = adjusted(values[ok], own.times, periods, known)
-        found.append(own._replace(values=values, known=known))
+        status = own.status.copy()
+        if known.terms and ok.any():
+            values[ok], status[ok] = _adjusted(values[ok], own.times, periods, known.rows(ok))
+        found.append(own._replace(values=values, status=status, known=known))
     if chosen.names:
         log.info("Adjusted for %s.", some(chosen.names, 12))
     return found, chosen
+
+
+def _adjusted(values: Array, times: Array, periods: Periods, known: Known) -> tuple[Array, Array]:
+    """With each row's status, since the covariates may leave it nothing to test."""
+    left = adjusted(values, times, periods, known)
+    df = plain_model(values, known).fit(cosine_design(times, periods.cycle)).df
+    flat = np.nanstd(left, axis=1) < 1e-7 * np.nanstd(values, axis=1)
+    status = np.select([df < 1, flat], ["too_few_values", "constant"], "ok")
+    return np.where((df < 1)[:, None], values, left), status

@@ -12,8 +12,10 @@ from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, peak_and_amplitude
 from circakit.stats.linear import LinearModel
 
-# Frequencies tried, for each that the span can resolve; and the highest, in the range's highest.
-DENSITY, FASTEST = 6, 4
+# Frequencies tried, for each that the span can resolve: at a first look, and at the second.
+DENSITY, FINE_DENSITY = 5, 20
+# The highest, as a multiple of the range's highest.
+FASTEST = 4
 # A wave outside must be this significant, for all the periods tried...
 CLEAR_P = 0.002
 # ...and lead every wave inside by this log likelihood, which one at the edge does 1 time in 200.
@@ -44,7 +46,7 @@ def beyond_range(model: LinearModel, times: Array, periods: Periods, p_values: A
     found = Beyond(p_values.copy(), *np.full((3, len(p_values)), np.nan))
     early = excerpt(times, periods)
     model, times = model.samples(early), times[early]
-    if not np.ptp(times) or not len(outer := _outside(times, periods)):
+    if not np.ptp(times) or not len(outer := _outside(times, periods, DENSITY)):
         return found
     terms, kinds = backgrounds(times, periods)
     fast = len(overtones(times, periods))
@@ -56,29 +58,30 @@ def beyond_range(model: LinearModel, times: Array, periods: Periods, p_values: A
     rows = np.flatnonzero(_best(model, times, outer, terms, slow[:1] + lines[-1:]).log_p < clear)
     if not rows.size:
         return found
-    inner = np.append(periods.grid(times, 2 * DENSITY), [*periods, periods.cycle])
-    out = _best(model.rows(rows), times, outer, terms, slow)
+    inner = np.append(periods.grid(times, FINE_DENSITY), [*periods, periods.cycle])
+    out = _best(model.rows(rows), times, _outside(times, periods, FINE_DENSITY), terms, slow)
     lead = out.likelihood - _best(model.rows(rows), times, inner, terms, kinds).likelihood
     chosen = (out.log_p < clear) & ((lead > LEAD) | (p_values[rows] > SECOND_P))
     if not (rows := rows[chosen]).size:
         return found
 
     period, peak, amplitude, p_besides = _wave(model.rows(rows), times, periods, out.period[chosen])
-    found.p_value[rows] = np.maximum(p_values[rows], p_besides)
+    raised = np.maximum(p_values[rows], p_besides)
     # Less than a whole cycle is a trend, not a rhythm.
-    noted = (found.p_value[rows] > SECOND_P) & (period < 1.2 * np.ptp(times))
+    noted = (raised > SECOND_P) & (period < 1.2 * np.ptp(times))
     noted &= out.share[chosen] > LEAST_SHARE
+    found.p_value[rows] = np.where(noted | (lead[chosen] > LEAD), raised, p_values[rows])
     for column, own in zip(found[1:], (period, peak, amplitude), strict=True):
         column[rows[noted]] = own[noted]
     return found
 
 
-def _outside(times: Array, periods: Periods) -> Array:
+def _outside(times: Array, periods: Periods, density: int) -> Array:
     """Within a cycle or so, any period can mimic a skewed wave: only the harmonics are tried."""
     if not periods.repeats(times):
         orders = [order for order in (2, 3) if len(overtones(times, periods, (order,)))]
         return periods.cycle / np.array(orders)
-    step = 1 / (DENSITY * np.ptp(times))
+    step = 1 / (density * np.ptp(times))
     nyquist = 1 / (2 * np.median(np.diff(np.unique(times))))
     highest = min(FASTEST / periods.shortest, nyquist + 1e-9)
     slower = np.arange(1 / periods.longest - step / 2, 0.5 / np.ptp(times), -step)

@@ -11,8 +11,10 @@ FEWEST_ROWS_FOR_FACTORS, MOST_ROWS_FOR_FACTORS, MOST_FACTORS = 500, 20_000, 16
 # Rows noisier than their like say more of the factors, but only up to this ratio of variances.
 LOUDEST = 10.0
 # A factor that is blind to time has as much in each direction of the signal as in any other.
-# One with more than this multiple is the trace of real rhythms, which must not be removed.
+# One with more than this multiple is the trace of real rhythms, so its part there fades away.
 MOST_OVERLAP = 2.0
+# A factor this many times the noise, such as a drift, is no sign of fainter ones that go unseen.
+APART = 30.0
 
 
 def latent_factors(model: LinearModel, signal: Array, level: Array) -> Array:
@@ -54,7 +56,7 @@ def latent_factors(model: LinearModel, signal: Array, level: Array) -> Array:
     noise = ((scores**2 / whole).sum(axis=1) + prior.df[usable]) / (df + prior.df[usable])
     overlap = _overlap(signals, scores[:, :count], floor * noise)
     most = MOST_OVERLAP * np.sqrt(len(within) / df)
-    overlap *= most / np.maximum(np.linalg.norm(overlap, axis=1, keepdims=True), most)
+    overlap *= (most / np.maximum(np.linalg.norm(overlap, axis=1, keepdims=True), most)) ** 3
     factors = (directions[:count] + overlap @ within) * np.sqrt(sizes[:count, None] / floor - 1)
     # Given all the others, a direction's variance is the harmonic mean of the eigenvalues. That
     # holds for the samples' own noise: the factors explain none of the correlated part.
@@ -62,7 +64,8 @@ def latent_factors(model: LinearModel, signal: Array, level: Array) -> Array:
     if model.correlation is not None:
         left = ((signal @ to_white) ** 2).sum() / (signal**2).sum()
         own = min((1 - model.correlation.share) * left, 1)
-    unseen = max((own / np.mean(1 / sizes) + (1 - own) * sizes.mean()) / floor - 1, 0)
+    bulk = sizes[sizes < APART * floor]
+    unseen = max((own / np.mean(1 / bulk) + (1 - own) * bulk.mean()) / floor - 1, 0)
     return np.linalg.solve(to_white.T, np.vstack([factors, np.sqrt(unseen) * within]).T).T
 
 

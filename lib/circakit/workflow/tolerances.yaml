@@ -43,6 +43,11 @@ tables:
   detector_calibration:
     keys: [design, noise, gaps, method]
     within: { below_0.001: 0.001 }
+  detector_nulls:
+    # The rows of a table share what is learnt from it, so their standard error is too small.
+    within: { below_0.05: 0.03, below_0.001: 0.002 }
+  detector_replication:
+    within: { circakit: 0.005, circakit_over_cosinor: 0.005, circakit_over_moderated_cosinor: 0.005 }
   detector_smallest_p:
     within: { share_found: 0.2 }
     free: [median_p, smallest_p]

@@ -57,8 +57,8 @@ def low_counts(times: Array, count: int, rng: np.random.Generator) -> Array:
 
 
 def coarse(times: Array, count: int, rng: np.random.Generator) -> Array:
-    """Counts near 3, which tie often."""
-    return rng.poisson(3, (count, len(times))).astype(float)
+    """Counts near 3, which tie often; centred, so that `detect` takes them as they are."""
+    return rng.poisson(3, (count, len(times))) - 3.0
 
 
 def _sizes(count: int, rng: np.random.Generator) -> Array:

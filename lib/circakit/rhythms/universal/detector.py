@@ -22,6 +22,7 @@ from circakit.rhythms.significance import significance
 from circakit.rhythms.universal.design import Design
 from circakit.rhythms.universal.features import describe, input_names
 from circakit.stats.arrays import Array, row_blocks
+from circakit.stats.circular import DAY_H
 from circakit.stats.mlp import MLP
 from circakit.weights.files import SHIPPED, load_model, save_model
 
@@ -49,7 +50,7 @@ class UniversalDetector:
         test = significance(learnt, times, periods)
         beyond = beyond_range(model, times, periods, test.p_value)
         test = test._replace(p_value=beyond.p_value)
-        odds, period, peak, amplitude, margin = self._estimates(values, times, periods)
+        odds, period, peak, amplitude, margin = self.estimates(values, times, periods)
         # The network does not know that the covariates took degrees of freedom.
         df = (model.weights > 0).sum(axis=1) - 2
         margin *= np.sqrt(df / np.maximum(df + 1 - len(model.fixed), 1))
@@ -65,10 +66,12 @@ class UniversalDetector:
             peak_margin=np.minimum(np.where(noted, np.inf, margin), WIDEST_MARGIN * periods.cycle),
         )
 
-    def _estimates(self, values: Array, times: Array, periods: Periods) -> Array:
-        """A lopsided range would pull a circadian period to its middle, and the peak with it."""
+    def estimates(self, values: Array, times: Array, periods: Periods) -> Array:
+        """A wide or lopsided range would pull a circadian period away, and the peak with it."""
         own = self._outputs(values, times, periods)
-        if periods.cycle != periods.middle:
+        if periods.cycle == DAY_H and (
+            periods.middle != DAY_H or periods.shortest < CIRCADIAN.shortest
+        ):
             usual = self._outputs(values, times, CIRCADIAN)
             circadian = (own[1] >= CIRCADIAN.shortest) & (own[1] <= CIRCADIAN.longest)
             own = np.where(circadian | (usual[0] > own[0] - CIRCADIAN_BENEFIT), usual, own)

@@ -14,7 +14,6 @@ from circakit.research.datasets.genes import GeneTable
 from circakit.rhythms.fits import CIRCADIAN, neg_log10
 from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.universal.detector import UniversalDetector
-from circakit.stats.arrays import Array
 
 PAIRED = ("zhang2014", "wang2026")
 # The design of `detect` was chosen on these cases alone. The others are reported apart.
@@ -26,6 +25,7 @@ TRUE_P = 0.01
 # A liver gene is rhythmic if this share of the other studies find it, with peaks that agree this
 # well: the mean length of their unit vectors.
 FOUND_BY, AGREEING = 0.375, 0.8
+SHUFFLED_GENES = 3000
 RIVALS = ("cosinor", "moderated_cosinor")
 
 Key = tuple[str, str]  # A data set and a tissue.
@@ -36,6 +36,11 @@ class Ranked(NamedTuple):
 
     scores: pd.DataFrame
     witness: pd.DataFrame
+
+
+def studies_of(tissues: Sequence[str], livers: Sequence[str]) -> list[Key]:
+    paired = [(name, tissue) for tissue in tissues for name in PAIRED]
+    return list(dict.fromkeys([*paired, *((name, "liver") for name in livers)]))
 
 
 def ranked(study: GeneTable, detector: UniversalDetector) -> Ranked:
@@ -80,21 +85,24 @@ def replication_table(
     return pd.concat([cases, means.reset_index().assign(case="mean")], ignore_index=True)
 
 
-def shuffled(
-    study: GeneTable, detector: UniversalDetector, shuffles: int, rng: np.random.Generator
-) -> dict[str, float]:
-    """The share of p-values under 0.05 once the samples' times are shuffled, over the shuffles."""
-    values, shares = study.normalised_logs(), []
-    for _ in range(shuffles):
-        times = rng.permutation(study.times)
-        ours = detection(study.table, study.sheet.assign(time_h=times), model=detector).results
-        p: dict[str, Array] = {
-            OURS: ours.p_value.dropna().to_numpy(),
-            "moderated_cosinor": moderated_cosinor(values, times),
-        }
-        shares.append({name: (own < 0.05).mean() for name, own in p.items()})
-    table = pd.DataFrame(shares)
-    return dict(pd.concat([table.mean(), table.sem().add_suffix("_se")]).sort_index())
+def shuffled_table(
+    studies: Mapping[str, GeneTable],
+    detector: UniversalDetector,
+    shuffles: int,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """The share of p-values under 0.05, over the shuffles of each study and of them all."""
+    rows = []
+    for name, study in studies.items():
+        some = study._replace(table=study.table[:: max(len(study.table) // SHUFFLED_GENES, 1)])
+        for _ in range(shuffles):
+            own = some._replace(times=rng.permutation(some.times))
+            ours = detection(own.table, own.sheet, model=detector).results.p_value.dropna()
+            rival = moderated_cosinor(own.normalised_logs(), own.times)
+            rows.append((name, (ours < 0.05).mean(), (rival < 0.05).mean()))
+    shares = pd.DataFrame(rows, columns=["study", OURS, "moderated_cosinor"])
+    groups = pd.concat([shares, shares.assign(study="all")]).groupby("study", sort=False)
+    return groups.mean().join(groups.sem().add_suffix("_se")).reset_index()
 
 
 def _cases(

@@ -1,0 +1,15 @@
+"""Run `detect` on the liver studies with their times shuffled."""
+
+from __main__ import snakemake
+from circakit.research.benchmarks.rhythms.replication import shuffled_table
+from circakit.research.datasets.genes import gene_table
+from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.stats.seeds import stream
+from circakit.tables.write import write_table
+from circakit.workflow.job import log_to
+
+log_to(snakemake.log[0])
+detector, params = UniversalDetector.load(snakemake.input.detector), snakemake.params
+studies = {name: gene_table(name, "liver", params.genes) for name in params.livers}
+table = shuffled_table(studies, detector, params.shuffles, stream(params.seed, "shuffles"))
+write_table(table, snakemake.output[0], digits=3)
