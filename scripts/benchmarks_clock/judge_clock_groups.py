@@ -11,7 +11,9 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 samples, output = all_samples(snakemake.input.profiles), snakemake.output
-models = {path.stem: ClockModel.load(path) for path in Path(snakemake.input.left_out).glob("*.npz")}
+models = {
+    name: ClockModel.load(Path(snakemake.input.left_out, name)) for name in set(samples.study)
+}
 trials = clock_groups.group_trials(samples, models)
 write_table(clock_groups.condition_verdicts(trials), output.conditions, digits=3)
 write_table(clock_groups.verdict_table(trials), output.verdicts)

@@ -19,7 +19,7 @@ trials.save(output.model, snakemake.rule)
 trials.save(output.without_geo, snakemake.rule, *snakemake.params.geo_studies)
 Path(output.left_out).mkdir()
 for study in set(every.study):
-    trials.save(Path(output.left_out, f"{study}.npz"), snakemake.rule, study)
+    trials.save(Path(output.left_out, study), snakemake.rule, study)
 
 added = trials.samples[trials.samples.dataset.isin(snakemake.params.added)]
 parts = [selection.nested_predictions(trials, perturbed)]

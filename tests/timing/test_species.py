@@ -92,6 +92,10 @@ def test_eight_genes_of_real_people_are_enough_but_one_time_is_not(shared):
     assert set(stamps.genes_found) == {8}
     assert distance(stamps.time_h, times).mean() < 1.9
     assert (stamps.status == "ok").mean() > 0.8
+    sheet = mucosa.samples[["sample", "time_h"]]
+    (row,) = circakit.time_stamps(table, samples=sheet, species="human").groups.itertuples()
+    assert row.verdict == "running"
+    assert 0.7 < row.strength < 1.4
     for time in np.unique(times):
         assert set(human(table.loc[:, times == time], cohort=True).status) == {"uncertain"}
 

@@ -1,13 +1,16 @@
 """Whether each condition's clock runs."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from circakit.errors import InputError
 from circakit.plots import style
-from circakit.stats.circular import DAY_H
+from circakit.stats.circular import DAY_H, signed_gap
 from circakit.timing.result import TimeStamps
+
+MARGIN_H = 3
 
 
 def clock_groups(stamps: TimeStamps) -> Figure:
@@ -20,11 +23,17 @@ def clock_groups(stamps: TimeStamps) -> Figure:
     for row, name in enumerate(groups.condition):
         own = (design.condition == name).to_numpy()
         across = design.stated_time_h[own] % DAY_H if timed else np.full(own.sum(), row)
-        times.plot(
-            across, stamps.results.time_h[own], "o", color=style.colour(row), ms=4, alpha=0.7
-        )
+        told = stamps.results.time_h[own]
+        # A sample of 0 h that reads 23 h is drawn an hour under its line, not a day above it.
+        nearest: pd.Series = signed_gap(told, across) + across
+        told = told.mask(timed & nearest.between(-MARGIN_H, DAY_H + MARGIN_H), nearest)
+        times.plot(across, told, "o", color=style.colour(row), markersize=4, alpha=0.7)
     hours = range(0, 25, 6)
-    times.set(ylabel="Time that the sample reads (h)", yticks=hours, ylim=(-1, 25))
+    times.set(
+        ylabel="Time that the sample reads (h)",
+        yticks=hours,
+        ylim=(-MARGIN_H - 1, DAY_H + MARGIN_H + 1),
+    )
     if timed:
         times.plot([0, DAY_H], [0, DAY_H], color=style.GREY, linestyle=":")
         times.set(xlabel="Stated time (h)", xticks=hours)
@@ -39,7 +48,8 @@ def clock_groups(stamps: TimeStamps) -> Figure:
         for name, verdict in zip(groups.condition, groups.verdict, strict=True)
     ]
     shifts.set_yticks(rows, labels, parse_math=False)
-    shifts.set_xlabel("Shift (h; ahead is positive)")
+    reach = max(MARGIN_H, *np.abs(shifts.get_xlim()))
+    shifts.set(xlabel="Shift (h; ahead is positive)", xlim=(-reach, reach))
     strengths.set_yticks(rows, [""] * len(rows))
     strengths.set(xlabel="Strength", xlim=(0, None))
     return figure

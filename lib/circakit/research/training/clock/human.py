@@ -12,7 +12,7 @@ from circakit.stats.circular import DAY_H, from_circle, signed_gap, to_circle
 from circakit.tables.genes import HUMAN
 from circakit.timing.cohort import cohort_log_likelihoods
 from circakit.timing.group_fits import ClockAxes, fit_wave
-from circakit.timing.mixture import HARMONICS, Mixture
+from circakit.timing.mixture import HARMONICS, UNKNOWN_TISSUE, Mixture
 from circakit.timing.model import ClockModel, Prediction, UsualClock, predict
 
 # Fewer than the mouse's, since published human panels are small.
@@ -52,6 +52,8 @@ def human_clock(mouse: ClockModel, samples: pd.DataFrame) -> ClockModel:
         mouse,
         alone=alone,
         cohort=cohort,
+        # A mouse tissue that a human one resembles says nothing of how strong its clock should be.
+        detailed=alone.of_tissue(UNKNOWN_TISSUE),
         # The model cannot know people better than it knows mice.
         alone_limits=limits._replace(widening=max(limits.widening, widening)),
         cohort_limits=calibrated(
@@ -97,7 +99,7 @@ def _by_study(mixture: Mixture, samples: pd.DataFrame, *, cohort: bool) -> Predi
 
 
 def _strength(mouse: ClockModel, study: pd.DataFrame) -> float:
-    axes = ClockAxes.of(mouse, [profiles_of(study)], "other")
+    axes = ClockAxes.of(mouse, [profiles_of(study)], UNKNOWN_TISSUE)
     return (
         1 if axes is None else fit_wave(axes, profiles_of(study), study.time_h.to_numpy()).strength
     )
