@@ -122,6 +122,12 @@ def test_a_long_series_with_gaps():
     assert list(result.period_h[:3]) == pytest.approx([23.3] * 3, abs=0.25)  # The SE is 0.07.
 
 
+def test_a_year_of_samples_keeps_its_amplitude_and_peak():
+    result = detect(time_course(np.arange(0, 9000, 5), 2), scale="as-is")
+    for row in result[["period_h", "amplitude", "peak_h"]].to_numpy():
+        assert row == pytest.approx([24, 1, 7], abs=0.2)
+
+
 @pytest.mark.parametrize(
     ("times", "message"),
     [(np.arange(20_001) / 100, "limit of 20,000"), (np.arange(0, 13_000, 10), "limit of 500")],

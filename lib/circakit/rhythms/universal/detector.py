@@ -30,6 +30,8 @@ from circakit.weights.files import SHIPPED, load_model, save_model
 WIDEST_MARGIN = 0.45
 # The MLP gives the log ratio of amplitudes times this. No correction goes past a factor of e.
 AMPLITUDE_GAIN = 4
+# The middle of a longer series gives its estimates: the bank's grid of periods resolves no more.
+MOST_CYCLES = 60
 # Another period must lead a circadian one by these log odds to be believed.
 CIRCADIAN_BENEFIT = 1.0
 
@@ -68,6 +70,9 @@ class UniversalDetector:
 
     def estimates(self, values: Array, times: Array, periods: Periods) -> Array:
         """A wide or lopsided range would pull a circadian period away, and the peak with it."""
+        central = np.abs(times - (times[0] + times[-1]) / 2) <= MOST_CYCLES * periods.cycle / 2
+        if not central.all() and (~np.isnan(values[:, central])).sum(axis=1).min() >= MOST_CYCLES:
+            values, times = values[:, central], times[central]
         own = self._outputs(values, times, periods)
         if periods.cycle == DAY_H and (
             periods.middle != DAY_H or periods.shortest < CIRCADIAN.shortest
