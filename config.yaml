@@ -65,6 +65,13 @@ paper:
       [zhang2014, wang2026, yang2016, quagliarini2019, hughes2012, cho2012, menet2012, hughes2009,
        aviram2021]
     shuffles: 10
+  changes:
+    planted_studies: [yang2016, wang2026, aviram2021, basse2023]
+    splits: 4
+    pilot_studies: [yang2016, aviram2021]
+    row_step: 1
+    human_split_step: 1
+    null_features: 4000
   bioclock:
     architectures: ["2x100", "3x100", "5x100", "9x100", "2x300", "3x300", "2x600"]
     steps: 2000
@@ -111,6 +118,13 @@ demo:
     tissues: [liver]
     liver_studies: [zhang2014, wang2026, yang2016]
     shuffles: 3
+  changes:
+    planted_studies: [yang2016]
+    splits: 2
+    pilot_studies: [yang2016]
+    row_step: 8
+    human_split_step: 18
+    null_features: 600
   bioclock:
     architectures: ["2x100", "3x100"]
     steps: 1000

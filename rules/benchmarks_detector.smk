@@ -2,12 +2,12 @@
 #
 # Inputs:  work/signals/ (synthetic), models/detector.npz, models/biocycle_*.npz (training)
 #          work/fits/ (benchmarks_biocycle), work/downloads/ (real_data)
-# Outputs: tables/detector_*.tsv, tables/{sample_checks,compare_simulated}.tsv
+# Outputs: tables/detector_*.tsv, tables/sample_checks.tsv
 # Target:  benchmarks_detector
 
 
 rule benchmarks_detector:
-    """Measure `detect`, its sample checks, and `compare`."""
+    """Measure `detect` and its sample checks."""
     input:
         stage("4. Benchmarks: circakit detect"),
 
@@ -166,30 +166,6 @@ rule thin_real_study:
         every=DETECTOR["thinned_row_step"],
     script:
         "../scripts/benchmarks_detector/thin_real_study.py"
-
-
-rule compare_simulated:
-    """Measure `compare` on simulated studies whose changes are known."""
-    input:
-        f"{MODELS}/detector.npz",
-    output:
-        f"{TABLES}/compare_simulated.tsv",
-    log:
-        f"{LOGS}/compare_simulated.log",
-    benchmark:
-        f"{TIMINGS}/compare_simulated.tsv"
-    conda:
-        "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=3,
-    params:
-        code=code("benchmarks_detector/compare_simulated"),
-        seed=SEED,
-        features=DETECTOR["compared_features"],
-    script:
-        "../scripts/benchmarks_detector/compare_simulated.py"
 
 
 rule swap_real_samples:

@@ -46,11 +46,13 @@ SETTINGS = CONFIG[CONFIG["scale"]]
 BIOCYCLE = SETTINGS["biocycle"]
 DETECTOR = SETTINGS["detector"]
 REPLICATION = SETTINGS["replication"]
+CHANGES = SETTINGS["changes"]
 RECORDINGS = SETTINGS["recordings"]
 SLOW_RUNS = {row["name"]: row["runs"] for row in RECORDINGS["test_networks"]}
 NETWORKS = {network["name"]: network for network in SETTINGS["networks"]}
 LIVER_DATASETS = ["zhang2014", "basse2023"]  # The second has the gene symbols.
 COMPARED_DATASETS = ["quagliarini2019", "cho2012"]
+DESIGN_DATASETS = ["basse2023", "lundell2020", "bjarnason"]
 LABEL_DATASETS = ["wu2012_labels", "basse2023"]
 PLATE_DATASETS = ["biodare2_prr", "baggs2009", "biodare2_reference"]
 PAIRED_DATASETS = ["zhang2014", "wang2026"] if REPLICATION["tissues"] else []
@@ -134,15 +136,18 @@ def study_files(wildcards):
     return {"table": list(map(os.path.expanduser, tables))} | sheet
 
 
-def detection_options(wildcards):
+def study_options(wildcards, *left_out):
     study = CONFIG["studies"][wildcards.study]
-    others = ("table", "sheet", "wells", "command")
+    others = ("table", "sheet", "wells", "command", *left_out)
     return {key: value for key, value in study.items() if key not in others}
 
 
+def detection_options(wildcards):
+    return study_options(wildcards, "reference", "within")
+
+
 def comparison_options(wildcards):
-    options = detection_options(wildcards)
-    options.pop("method", None)
+    options = study_options(wildcards, "method")
     return options | ({"period": sum(options["period"]) / 2} if "period" in options else {})
 
 
@@ -156,7 +161,7 @@ def studies_of(command):
 
 
 def period_options(wildcards):
-    options = detection_options(wildcards).items()
+    options = study_options(wildcards).items()
     return {"from_" if key == "from" else key: value for key, value in options}
 
 
@@ -189,6 +194,8 @@ def obstacle(analysis):
         "replication": REPLICATION_DATASETS,
         "compared": COMPARED_DATASETS,
         "plates": PLATE_DATASETS,
+        "planted": [*CHANGES["planted_studies"], *CHANGES["pilot_studies"]],
+        "designs": DESIGN_DATASETS,
         "slices": ["abel2016"],
         "clock": CLOCK_DATASETS,
     }

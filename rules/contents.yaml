@@ -149,11 +149,37 @@
     or beside a second swap; the share of samples that are ok though swapped with one 8 h or more
     away, or though their best time is that far; and the share of courses with a sample named before
     any swap.
-- stage: *detector
+
+- stage: &compare "4. Benchmarks: circakit compare"
   file: tables/compare_simulated.tsv
   caption: >-
     circakit compare on simulated studies: false positives, right classes and the coverage of 90%
     intervals. The last measure is what comparing two lists of rhythmic genes gets wrong.
+- stage: *compare
+  file: tables/compare_nulls.tsv
+  caption: The share of each test's p-values under 0.05 where subjects differ or noise is shared, and nothing changes.
+- stage: *compare
+  file: tables/compare_planted.tsv
+  needs: planted
+  caption: >-
+    Changes planted in half of a real study's replicates, as found by circakit and by compareRhythms'
+    procedure with voom. The last three measures are from the same splits with nothing planted.
+- stage: *compare
+  file: tables/compare_designs.tsv
+  needs: designs
+  caption: A Nampt knock-out in two fats, and a crossover of two feeding regimes in human muscle.
+- stage: *compare
+  file: figures/changes_in_fat.png
+  needs: designs
+  caption: What that knock-out does to the rhythms of each fat.
+- stage: *compare
+  file: tables/compare_human_splits.tsv
+  needs: designs
+  caption: Ten healthy people split into two groups, with and without their labels as subjects.
+- stage: *compare
+  file: tables/plan_real.tsv
+  needs: planted
+  caption: The rhythms that circakit plan expects from a pilot, and those found in the other half and in the whole study.
 
 - stage: &replication "4. Benchmarks: replication"
   file: tables/detector_replication.tsv

@@ -39,6 +39,7 @@ properties:
           type: [string, array]
           items: { type: string }
         fdr: { type: number, exclusiveMinimum: 0, exclusiveMaximum: 1 }
+        within: { type: string, description: The sheet's column in whose levels conditions are compared. }
         min_amplitude: { type: number, minimum: 0 }
         command: { enum: [detect, period], description: period is for a reporter recording. }
         wells: { type: string, description: A recording's sheet of wells. It implies the command period. }
@@ -105,7 +106,7 @@ $defs:
   scale:
     type: object
     additionalProperties: false
-    required: [biocycle, detector, replication, periods, bioclock, networks, recordings]
+    required: [biocycle, detector, replication, periods, changes, bioclock, networks, recordings]
     properties:
       biocycle:
         type: object
@@ -232,6 +233,21 @@ $defs:
               type: array
               minItems: 1
               items: { type: number, minimum: 1 }
+      changes:
+        type: object
+        additionalProperties: false
+        required: [planted_studies, splits, pilot_studies, row_step, human_split_step, null_features]
+        properties:
+          planted_studies: &split_studies
+            description: Studies whose replicates are split in two.
+            type: array
+            minItems: 1
+            items: { enum: [yang2016, wang2026, aviram2021, basse2023] }
+          splits: { type: integer, minimum: 2, description: Of each study in which changes are planted. }
+          pilot_studies: *split_studies
+          row_step: { $ref: "#/$defs/count", description: Take every so many genes of a real study. }
+          human_split_step: { $ref: "#/$defs/count", description: Take every so many of the 126 splits. }
+          null_features: { $ref: "#/$defs/signals", description: In each simulated null design. }
       recordings:
         type: object
         additionalProperties: false

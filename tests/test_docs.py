@@ -35,6 +35,8 @@ def test_the_readmes_figures_are_the_references():
     )
     low, high = 100 * nulls["below_0.05"].agg(["min", "max"])
     compared, clock = reference("compare_simulated"), reference("clock_left_out").iloc[0]
+    found = reference("compare_planted").set_index(["method", "study"]).true_calls_at_realised_rate
+    lead = found["circakit"] / found["voom"]
     worst, best = 100 * compared.changes_classed_rightly.agg(["min", "max"])
     networks = reference("learned_networks")
     slow = networks.query("case == 'every 30 min'").groupby("method").auc
@@ -48,6 +50,7 @@ def test_the_readmes_figures_are_the_references():
     for claim in (
         f"{low:.1f} to {high + 1e-9:.1f}% of nulls",
         f"at most {100 * compared['unchanged_below_0.05'].max():.1f}% of unchanged",
+        f"finds {lead.min():.1f} to {lead.max():.1f} times as many as compareRhythms",
         f"classes {worst:.0f} to {best:.0f}% of clear changes rightly, over {len(compared)} ",
         f"off by {ours.circakit:.1f} h on a peripheral",
         f"by {ours.circakit_cohort:.1f} h with `--cohort`",

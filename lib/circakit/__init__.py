@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from circakit.api.network import network as network
     from circakit.api.period import period as period
     from circakit.api.period import periodicity as periodicity
+    from circakit.api.plan import plan as plan
+    from circakit.api.plan import planning as planning
     from circakit.api.read import read_study as read_study
     from circakit.api.simulate import simulate as simulate
     from circakit.api.train import train as train
@@ -53,6 +55,8 @@ _MODULES = {
     "network": "api.network",
     "period": "api.period",
     "periodicity": "api.period",
+    "plan": "api.plan",
+    "planning": "api.plan",
     "read_study": "api.read",
     "read_table": "tables.read",
     "simulate": "api.simulate",

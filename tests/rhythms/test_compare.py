@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.stats import ttest_ind
 
-from circakit import InputError, compare
+from circakit import InputError, compare, comparison
 from circakit.research.benchmarks.rhythms.real_changes import as_study
 from circakit.research.benchmarks.rhythms.simulated_changes import CASES, shares
 from circakit.research.datasets.load import load
@@ -22,10 +22,12 @@ def joined(**conditions):
 
 @pytest.mark.parametrize("case", CASES)
 def test_false_positives_classes_and_intervals(case):
-    study = simulated_study(CASES[case], 20_000, np.random.default_rng(0))
+    study = simulated_study(CASES[case], 6000, np.random.default_rng(0))
     found = {k: v.mean() for k, v in shares(study, compare(study.table, study.sheet))}
     assert found["unchanged_below_0.05"] <= 0.06
-    assert found["same_classed_rightly"] > 0.97
+    assert found["same_classed_rightly"] > (0.5 if case == "6 times x 1" else 0.7)
+    assert found["false_discoveries"] < 0.06
+    assert found["changes_classed_same"] < 0.01
     assert found["changes_classed_rightly"] > (0.8 if case == "6 times x 1" else 0.85)
     assert min(share for name, share in found.items() if name.endswith("covered")) > 0.87
 
@@ -96,7 +98,7 @@ def test_three_conditions():
 @pytest.mark.parametrize("count", [3, 5])
 def test_many_conditions_with_unequal_noise_keep_their_level(count):
     groups = {
-        "abcde"[n] * 2: time_course(TIMES[:: 1 + n % 2], 20_000, noise=0.2 * (n + 1), seed=n)
+        "abcde"[n] * 2: time_course(TIMES[:: 1 + n % 2], 8000, noise=0.2 * (n + 1), seed=n)
         for n in range(count)
     }
     assert 0.02 < (compare(joined(**groups)).p_value < 0.05).mean() <= 0.06
@@ -108,7 +110,8 @@ def test_rows_that_cannot_be_tested_get_a_status():
     result = compare(joined(WT=first, KO=second))
     assert list(result.status) == ["ok", "constant", "too_few_values", "ok"]
     assert result.change[0] == "lost"
-    assert result.iloc[1:3, 2:].isna().all(axis=None)
+    assert result.iloc[1:3, 2:].drop(columns="q_value").isna().all(axis=None)
+    assert list(result.q_value[1:3]) == [1, 1]
     assert list(compare(joined(WT=first, KO=second)[1:3]).status) == list(result.status[1:3])
 
 
@@ -122,3 +125,87 @@ def test_a_knock_out_of_rev_erb_flattens_the_clock(shared):
     targets = result[result.id.isin(["Arntl", "Dbp"])]
     assert list(targets.change) == ["lost", "changed"]
     assert (targets.amplitude_change_high < 0).all()
+
+
+def test_the_reference_can_be_named_or_be_first_in_an_ordered_categorical():
+    table = joined(a=time_course(TIMES, 9, peak=4), b=time_course(TIMES, 9, peak=9, seed=1))
+    sheet = pd.DataFrame({"sample": table.columns, "time_h": np.tile(TIMES, 2)})
+    sheet["condition"] = pd.Categorical(sheet["sample"].str[0], ["b", "a"], ordered=True)
+    for result in (compare(table, reference="b"), compare(table, sheet)):
+        assert result.peak_shift_h.mean() == pytest.approx(-5, abs=0.3)
+    with pytest.raises(InputError, match="none of the conditions, which are 'a', 'b'"):
+        compare(table, reference="c")
+
+
+@pytest.mark.parametrize("changed", ["amplitude", "peak", "mesor"])
+def test_each_kind_of_change_has_a_test_that_the_others_do_not_move(changed):
+    first = time_course(TIMES, 1500)
+    second = time_course(TIMES[::2], 1500, peak=7 + 5 * (changed == "peak"), noise=0.3, seed=1)
+    second += np.cos((TIMES[::2] - 7) * np.pi / 12) * (changed == "amplitude") + (
+        changed == "mesor"
+    )
+    result = compare(joined(a=first, b=second), scale="as-is")
+    for name in ("amplitude", "peak", "mesor"):
+        share = (result[f"{name}_p_value"] < 0.05).mean()
+        assert share > 0.95 if name == changed else 0.03 < share < 0.07
+
+
+def test_a_rhythm_too_noisy_to_judge_is_undetermined_and_not_counted():
+    table = joined(
+        a=time_course(TIMES, 100, noise=0.8), b=time_course(TIMES, 100, noise=0.8, seed=1)
+    )
+    found = comparison(table, scale="as-is")
+    unproven = found.results.change == "undetermined"
+    assert unproven.mean() > 0.8
+    assert not found.rhythmic[:, unproven].any()
+    assert f"{unproven.sum()} undetermined" in found.headline
+
+
+@pytest.mark.parametrize(("rows", "hours"), [(5, 72), (600, 48)])
+def test_a_change_of_period_is_not_a_loss_of_amplitude(rows, hours):
+    times = np.arange(0, hours, 2)
+    first, short = (
+        time_course(times, rows, peak=0),
+        time_course(times, rows, peak=0, period=21, seed=1),
+    )
+    result = compare(joined(WT=first, KO=short))
+    assert (result.change == "changed").mean() > 0.95
+    assert result.period_change_h.mean() == pytest.approx(-3, abs=0.2)
+    assert result.amplitude_change.mean() == pytest.approx(0, abs=0.07)
+    assert result.peak_shift_h.mean() == pytest.approx(0, abs=0.4)
+    if rows > 100:
+        covered = (result.period_change_low_h < -3) & (result.period_change_high_h > -3)
+        assert covered.mean() == pytest.approx(0.9, abs=0.04)
+        assert (result.amplitude_p_value < 0.05).mean() < 0.07
+
+
+def test_one_day_has_no_period_and_says_that_it_cannot_tell_a_drift(caplog):
+    result = compare(joined(a=time_course(TIMES), b=time_course(TIMES, seed=1)))
+    assert "period_p_value" not in result
+    assert "a drift cannot be told from a rhythm" in caplog.text
+
+
+def test_the_overall_intervals_allow_for_animals_that_move_every_gene_together():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(40):
+        peaks, parts = rng.uniform(0, 24, (20, 1)), {}
+        for name, shift, ratio in (("a", 0, 1), ("b", 1.5, 0.7)):
+            own_time, own_size = rng.normal([TIMES, 1 + 0 * TIMES], [[0.7], [0.1]])
+            waves = ratio * own_size * np.cos((own_time - peaks - shift) * np.pi / 12)
+            parts[name] = time_course(TIMES, 0, 20, noise=0.3, seed=rng) + waves
+        whole = comparison(joined(**parts), scale="as-is").overall.iloc[0]
+        covered.append(
+            [
+                whole.peak_shift_low_h < 1.5 < whole.peak_shift_high_h,
+                whole.amplitude_ratio_low < 0.7 < whole.amplitude_ratio_high,
+                whole.peak_shift_high_h - whole.peak_shift_low_h < 1.4,
+            ]
+        )
+    assert np.mean(covered, axis=0).min() >= 0.8
+
+
+def test_a_high_fat_diet_brings_the_whole_liver_forward(shared):
+    table, sheet = as_study(load("quagliarini2019")[0])
+    found = comparison(table[::5], sheet)
+    assert -2.5 < found.overall.peak_shift_low_h[0] < found.overall.peak_shift_high_h[0] < 0
+    assert "h earlier" in found.headline

@@ -1,4 +1,4 @@
-"""detect, compare and example."""
+"""detect, compare, plan and example."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,21 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer, echo
 
 import circakit
-from circakit.cli.common import Id, Layout, Output, Report, Scale, Sep, Value, Worksheet, Zeros, run
+from circakit.cli.common import (
+    Id,
+    Layout,
+    Output,
+    Report,
+    Scale,
+    Sep,
+    Value,
+    Worksheet,
+    Zeros,
+    check_outputs,
+    deliver,
+    run,
+    working,
+)
 from circakit.errors import InputError
 from circakit.rhythms.methods import DEFAULT_METHOD, METHODS
 
@@ -83,6 +97,13 @@ def compare(
     tables: Tables,
     samples: Sheet = None,
     by: By = None,
+    reference: Annotated[
+        str | None, Option(metavar="LEVEL", help="The condition that changes are from.")
+    ] = None,
+    within: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Compare in each level, and test the interaction."),
+    ] = None,
     period: Annotated[float, Option(metavar="HOURS", help="The period of the rhythms.")] = 24,
     subject: Subject = None,
     adjust: Adjust = None,
@@ -102,6 +123,47 @@ def compare(
 ) -> None:
     """Test whether rhythms differ between conditions."""
     run(circakit.comparison, "Analysing", context)
+
+
+@app.command(epilog="Example: circakit plan --times 0,4,8,12,16,20 --pilot liver.csv --compare")
+def plan(
+    context: Context,
+    times: Annotated[str, Option(metavar="H,H,...", help="The hours to sample.")],
+    replicates: Annotated[
+        str, Option(metavar="N,N,...", help="The samples at each time: a design for each.")
+    ] = "1,2,3,4",
+    pilot: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="A time course to take amplitudes and noise from."),
+    ] = None,
+    samples: Sheet = None,
+    amplitude: Annotated[
+        float | None, Option(metavar="X", help="Half the swing. Default: the pilot's, or 0.5.")
+    ] = None,
+    noise: Annotated[
+        float | None, Option(metavar="X", help="A replicate's SD. Default: the pilot's, or 0.25.")
+    ] = None,
+    rhythmic: Annotated[
+        float | None, Option(metavar="SHARE", help="Of the features. Default: the pilot's, or 0.2.")
+    ] = None,
+    features: Annotated[
+        int | None, Option(metavar="N", help="The table's rows. Default: the pilot's, or 15,000.")
+    ] = None,
+    compare: Annotated[
+        bool, Option("--compare", help="Plan to find changes between two conditions.")
+    ] = False,
+    fdr: Fdr = 0.05,
+    scale: Scale = "auto",
+    seed: Annotated[int, Option(help="For the simulation.")] = 0,
+    output: Output = None,
+    report: Report = None,
+) -> None:
+    """Find how many replicates a time course needs."""
+    check_outputs([output, report], [pilot, samples])
+    options = {k: v for k, v in context.params.items() if k not in ("output", "report")}
+    with working("Simulating") as notes:
+        result = circakit.planning(**options)
+    deliver(result, output, report, pilot.name if pilot else "stated effects", notes)
 
 
 @app.command(epilog="Example: circakit example")

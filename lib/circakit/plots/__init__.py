@@ -1,5 +1,6 @@
 """The reports' figures. Each function returns a matplotlib Figure, and writes nothing."""
 
+from circakit.plots.changes import change_map, power_curve
 from circakit.plots.clock_groups import clock_groups
 from circakit.plots.dial import dial
 from circakit.plots.graphs import inferred_graph
@@ -7,6 +8,7 @@ from circakit.plots.study import fitted_curve, heat_map, p_value_histogram, peak
 from circakit.plots.wells import periods_by_condition, plate
 
 __all__ = [
+    "change_map",
     "clock_groups",
     "dial",
     "fitted_curve",
@@ -16,5 +18,6 @@ __all__ = [
     "peak_dial",
     "periods_by_condition",
     "plate",
+    "power_curve",
     "sample_fit",
 ]

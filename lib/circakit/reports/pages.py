@@ -8,15 +8,19 @@ from circakit.recordings.result import Periodicity
 from circakit.reports.network import network_page
 from circakit.reports.page import Page
 from circakit.reports.periods import periods_page
+from circakit.reports.plan import plan_page
 from circakit.reports.stamps import stamps_page
 from circakit.reports.study import comparison_page, detection_page
 from circakit.results import Result
-from circakit.rhythms.analysis import Comparison, Detection
+from circakit.rhythms.analysis import Detection
+from circakit.rhythms.differences.result import Comparison
+from circakit.rhythms.power import Plan
 from circakit.timing.result import TimeStamps
 
 PAGES: dict[type[Result], Callable[[Any], Page]] = {
     Detection: detection_page,
     Comparison: comparison_page,
+    Plan: plan_page,
     TimeStamps: stamps_page,
     Periodicity: periods_page,
     Inference: network_page,

@@ -1,6 +1,7 @@
 """The reports of `detect` and `compare`."""
 
 import base64
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from circakit import plots
 from circakit.plots.style import colour
 from circakit.reports.page import Page
 from circakit.rhythms.analysis import Analysis
+from circakit.rhythms.differences.effects import ALIKE_SHIFT
+from circakit.rhythms.differences.result import Comparison
 from circakit.stats.arrays import Array
 from circakit.tables.identifiers import text_columns
 
@@ -24,14 +27,17 @@ def detection_page(analysis: Analysis) -> Page:
     return _page("Rhythms", guide, "a rhythm", analysis)
 
 
-def comparison_page(analysis: Analysis) -> Page:
-    first = analysis.conditions[0].name
+def comparison_page(analysis: Comparison) -> Page:
     guide = (
-        f"Changes are from {first}, with 90% intervals; a positive peak shift is later. A feature "
-        f"is gained, lost or changed only if q < {analysis.fdr:g}. A shift of baseline (mesor) "
-        "alone is the same rhythm, and so is a change too small for this study to show."
+        f"Changes are from {analysis.compared[0]}, with 90% intervals; a positive peak shift is "
+        f"later. A feature is gained, lost or changed only if q < {analysis.fdr:g}. It is the same "
+        "only if its intervals rule out a halving or doubling of amplitude and a shift of "
+        f"{ALIKE_SHIFT * analysis.cycle:.3g} h, whatever its baseline (mesor) does. Any other "
+        "rhythm is undetermined, and is left out of the dial and the heat map."
     )
-    return _page("Changes of rhythm", guide, "a change of amplitude or peak", analysis)
+    page = _page("Changes of rhythm", guide, "a change of rhythm", analysis)
+    caption = "How each rhythm changed. The cross is the change that they have in common."
+    return replace(page, figures={caption: plots.change_map(analysis), **page.figures})
 
 
 def _page(heading: str, guide: str, tested: str, analysis: Analysis) -> Page:

@@ -15,7 +15,6 @@ from circakit.stats.arrays import Array
 from circakit.study import Study
 
 SIGNIFICANT = 0.05
-CLASSES = ("same", "gained", "lost", "changed", "arrhythmic")
 
 
 class Curves(NamedTuple):
@@ -85,13 +84,3 @@ class Detection(Analysis):
     def details(self) -> list[str]:
         caution = "Comparing these lists overstates change: circakit compare tests it."
         return [caution] * (len(self.conditions) > 1) + super().details
-
-
-class Comparison(Analysis):
-    """What `comparison` gives."""
-
-    @property
-    def headline(self) -> str:
-        counts = self.results.change.value_counts()
-        tally = ", ".join(f"{counts.get(name, 0):,} {name}" for name in CLASSES)
-        return f"Of {counts.sum():,} tested features, from {self.conditions[0].name}: {tally}."

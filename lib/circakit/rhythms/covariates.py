@@ -58,7 +58,7 @@ def terms_of(sheet: pd.DataFrame, own: Array, chosen: Covariates, cycle: float) 
     times = sheet.time_h.to_numpy(float)[own]
     terms = np.ones((1, len(own)))
     for name in chosen.names:
-        columns = _columns(sheet, name, name == chosen.subject)
+        columns = columns_of(sheet, name, name == chosen.subject)
         whole = name != chosen.subject and np.ptp(columns[:, own], axis=1).all()
         centres = (columns if whole else columns[:, own]).mean(axis=1, keepdims=True)
         added = _independent(columns[:, own] - centres, terms)
@@ -85,7 +85,7 @@ def _recurs(sheet: pd.DataFrame, name: str) -> bool:
     return bool((times > 1).mean() >= 0.5 and sheet[name].nunique() > 1)
 
 
-def _columns(sheet: pd.DataFrame, name: str, subject: bool) -> Array:
+def columns_of(sheet: pd.DataFrame, name: str, subject: bool) -> Array:
     column = sheet[name]
     if subject or str(name).strip().lower() in GROUPS or column.dtype.kind not in "iuf":
         groups = group_numbers(column)

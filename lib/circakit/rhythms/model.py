@@ -115,7 +115,7 @@ def _correlation(
         if unclear.sum() < FEWEST_ROWS:
             return None, 0.0
         model = model.rows(unclear)
-    return fit_correlation(model, early, shapes, _layouts(times, subjects))
+    return fit_correlation(model, early, shapes, layouts_of(times, subjects))
 
 
 def _entrained(model: LinearModel, signal: Array, wave: Array) -> bool:
@@ -128,7 +128,7 @@ def _entrained(model: LinearModel, signal: Array, wave: Array) -> bool:
     return bool(np.median((own / whole)[clarity >= np.quantile(clarity, 1 - CLEAREST)]) > HELD)
 
 
-def _layouts(times: Array, subjects: Array | None) -> list[Layout]:
+def layouts_of(times: Array, subjects: Array | None) -> list[Layout]:
     """Noise may follow the hour, each subject or replicate, or the order of the samples."""
     order = np.arange(len(times))
     together, replicates = np.zeros_like(order), order - np.searchsorted(times, times)

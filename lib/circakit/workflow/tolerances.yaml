@@ -36,6 +36,8 @@ tables:
   clock_groups:
     keys: [study, tissue, design, condition]
     within: { shift_h: 0.1, shift_low_h: 0.1, shift_high_h: 0.1 }
+  compare_designs:
+    within: { same: 2, gained: 2, lost: 2, changed: 2, interacting: 2 }
   compare_real:
     within: { same: 2, gained: 2, lost: 2, changed: 2 }
   detector_accuracy:
@@ -88,6 +90,9 @@ tables:
     free: [setting]
   scn_controls:
     within: { edges_called: 10, edges_likely: 200, called_across: 1, likely_across: 10, correlated_across: 10 }
+  plan_real:
+    keys: [study, replicates]
+    within: { planned_calls: 100, calls: 10 }
   scn_slices:
     within: { edges_called: 20, edges_likely: 200, median_edge_length: 30 }
   simulation_engines:

@@ -1,107 +1,189 @@
-"""A cosine for each condition, and Welch's tests of them: conditions may differ in their noise."""
+"""A cosine for each condition, from the linear model that `detect` uses."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import fdtrc
 
 from circakit.rhythms.fits import Periods
-from circakit.rhythms.model import Known, learn_noise, plain_model
-from circakit.stats.arrays import Array
+from circakit.rhythms.model import Known, plain_model
+from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.cosine import cosine_design
+from circakit.stats.linear import FREE, Fit, LinearModel, spanning
+from circakit.stats.sandwich import Pulls, Units, pulls_of
 from circakit.stats.variances import variance_prior
+
+# The places of a wave's coefficients. Only one whose period is free has the last.
+MESOR, WAVE, FREQUENCY = 0, slice(1, 3), 3
+# Subjects get levels of their own only if they then still show this much of a wave.
+LEAST_WITHIN_SUBJECTS = 0.3
 
 
 class Wave(NamedTuple):
     """One condition's rows. The mesor is the level at the middle of its span."""
 
-    coefficients: Array  # Of the cosine and the sine.
-    covariance: Array
-    mesor: Array
-    mesor_variance: Array
-    slope: Array
+    coefficients: Array
+    covariance: Array  # From its own noise: no differences between subjects' rhythms are in it.
+    shared: Array  # Rows by terms by sources of error, of variance 1, that other conditions share.
+    noise: Array  # The variance.
     df: Array
+    slope: Array
+    pulls: Pulls | None  # The subjects'.
+
+    @property
+    def wave(self) -> Array:
+        return self.coefficients[:, WAVE]
+
+    @property
+    def wave_covariance(self) -> Array:
+        return self.covariance[:, WAVE, WAVE]
+
+    @property
+    def amplitude(self) -> Array:
+        return np.hypot(*self.wave.T)
+
+    @property
+    def angle(self) -> Array:
+        return np.arctan2(*self.wave.T[::-1])
+
+    def variance(self, gradient: Array) -> Array:
+        terms = gradient.shape[1]
+        return np.einsum("ri,rij,rj->r", gradient, self.covariance[:, :terms, :terms], gradient)
+
+    def rows(self, chosen: Array) -> Self:
+        pulls = self.pulls and Pulls(*(own[chosen] for own in self.pulls))
+        return type(self)._make([*(own[chosen] for own in self[:-1]), pulls])
+
+    def with_sources(self, start: int, total: int) -> Self:
+        """With its shared errors placed from `start`, among so many sources."""
+        padding = [(0, 0), (0, 0), (start, total - start - self.shared.shape[2])]
+        return self._replace(shared=np.pad(self.shared, padding))
+
+    def with_rows(self, chosen: Array, other: Self) -> Self:
+        """These rows taken from `other`, less any terms that this wave lacks."""
+        sources = max(self.shared.shape[2], other.shared.shape[2])
+        first, other = (own.with_sources(0, sources) for own in (self, other))
+
+        def merged(own: Array, new: Array) -> Array:
+            own = own.copy()
+            own[chosen] = new[(slice(None), *map(slice, own.shape[1:]))]
+            return own
+
+        pulls = self.pulls and other.pulls and Pulls(*map(merged, self.pulls, other.pulls))
+        return type(self)._make([*map(merged, first[:-1], other[:-1]), pulls])
 
 
-def fit_waves(conditions: Sequence[tuple[Array, Array, Known]], period: float) -> list[Wave]:
-    """Each condition is values, times and what is known of its samples.
+@dataclass(frozen=True)
+class Series:
+    """One condition's rows, ready to be fitted. The model's values are less their `level`."""
 
-    Each has its own noise and covariates' effects, and its own drift if it spans a cycle.
-    """
-    levels, fits, sizes = [], [], []
-    for values, times, known in conditions:
-        level, plain = np.nanmean(values, axis=1), plain_model(values, known)
-        model = learn_noise(plain, level, times, Periods(period, period), known.subjects).typical
-        terms = np.vstack([model.fixed[:1], regressors(times, period)])
-        fits.append(replace(model, fixed=model.fixed[1:]).fit(terms))
-        levels.append(level)
-        sizes.append(np.nanvar(values, axis=1))
-    # Rounding error about an exact fit, such as a knocked-out gene's zeros, is not a variance.
-    floor, found = 1e-8 * np.max(sizes, axis=0), []
-    for level, fit in zip(levels, fits, strict=True):
-        own = np.where(fit.variance < floor, 0, fit.variance)
-        prior = variance_prior(own, fit.df, level)
+    model: LinearModel
+    level: Array
+    times: Array
+    period: float
+    subjects: Units | None
+    floor: Array  # Rounding error about an exact fit, such as a knocked-out gene's, is not noise.
+    conditions: int
+
+    def rows(self, chosen: Array) -> Self:
+        model, level, floor = self.model.rows(chosen), self.level[chosen], self.floor[chosen]
+        return replace(self, model=model, level=level, floor=floor)
+
+    def fit(self, waves: Array | None = None, units: Units | None = None) -> Wave:
+        """`waves` has each row's own terms. Given `units`, the fit is plain, with their pulls."""
+        return self.steadied(*self.fitted(waves, units))
+
+    def fitted(
+        self, waves: Array | None = None, units: Units | None = None
+    ) -> tuple[Fit, Pulls | None]:
+        """The last coefficient is the drift's, which is 0 if there can be none."""
+        waves = cosine_design(self.times, self.period)[None] if waves is None else waves
+        level, rest = self.model.fixed[:1], self.model.fixed[1:]
+        drift = drift_terms(self.times, self.period).sum(axis=0)
+        terms = _stacked(level[None], waves, drift[None, None])
+        if units := units or self.subjects:
+            fit, pulls = self._by_units(_stacked(terms, rest[None]), 1 + waves.shape[1], units)
+            return fit._replace(coefficients=fit.coefficients[:, : terms.shape[1]]), pulls
+        return replace(self.model, fixed=rest).fit(terms[0] if len(terms) == 1 else terms), None
+
+    def steadied(self, fit: Fit, pulls: Pulls | None = None) -> Wave:
+        """With each row's variance drawn towards those of rows at a like level."""
+        df = np.maximum(fit.df, 0.5)
+        own = np.where(fit.rss < self.floor * df, 0, fit.rss / df)
+        prior = variance_prior(own, df, self.level).robust(own, df)
         # A gene is noisy in every condition or in none, so the conditions share the prior's weight.
-        variance, df = prior._replace(df=prior.df / len(fits)).moderate(own, fit.df)
-        covariance = fit.unscaled_covariance * np.maximum(variance, floor)[:, None, None]
-        mesor, wave, slope = np.split(fit.coefficients, [1, 3], axis=1)
-        found.append(
-            Wave(
-                wave,
-                covariance[:, 1:3, 1:3],
-                level + mesor[:, 0],
-                covariance[:, 0, 0],
-                slope.sum(axis=1),
-                df,
-            )
+        noise, df = prior._replace(df=prior.df / self.conditions).moderate(own, df)
+        noise, coefficients = np.maximum(noise, self.floor), fit.coefficients[:, :-1].copy()
+        coefficients[:, MESOR] += self.level
+        count = coefficients.shape[1]
+        covariance = fit.unscaled_covariance[:, :count, :count] * noise[:, None, None]
+        shared = np.zeros((*coefficients.shape, 0))
+        return Wave(coefficients, covariance, shared, noise, df, fit.coefficients[:, -1], pulls)
+
+    def _by_units(self, design: Array, count: int, units: Units) -> tuple[Fit, Pulls]:
+        parts, within = [], shows_waves_within(units, self.times, self.period)
+        for rows in row_blocks(len(self.level), count * design[0].size):
+            own = design if len(design) == 1 else design[rows]
+            parts.append(_unit_fit(self.model.rows(rows), own, count, units, within))
+        fits, pulls = (
+            map(np.concatenate, zip(*own, strict=True)) for own in zip(*parts, strict=True)
         )
-    return found
+        return Fit(*fits), Pulls(*pulls)
 
 
-def regressors(times: Array, period: float) -> Array:
+def series_of(
+    conditions: list[tuple[Array, Array, Known, Units | None]], period: float
+) -> list[Series]:
+    """From each condition's values, times, what is known of its samples, and its subjects."""
+    floor = 1e-8 * np.max([np.nanvar(own[0], axis=1) for own in conditions], axis=0) + 1e-100
+    return [
+        Series(
+            plain_model(values, known),
+            np.nanmean(values, axis=1),
+            times,
+            period,
+            subjects,
+            floor,
+            len(conditions),
+        )
+        for values, times, known, subjects in conditions
+    ]
+
+
+def drift_terms(times: Array, period: float) -> Array:
+    """A straight drift, if the times span a cycle."""
+    line = (times - (times[0] + times[-1]) / 2)[None]
+    return line[: int(Periods(period, period).can_tell_drift(times))]
+
+
+def shows_waves_within(units: Units, times: Array, period: float) -> bool:
     wave = cosine_design(times, period)
-    if not Periods(period, period).can_tell_drift(times):
-        return wave
-    return np.vstack([wave, times - (times[0] + times[-1]) / 2])
+    wave = spanning(wave - wave.mean(axis=1, keepdims=True))
+    left = np.linalg.svd(units.centred(wave, np.ones(len(times))), compute_uv=False)
+    return bool(left.min() ** 2 > LEAST_WITHIN_SUBJECTS)
 
 
-def p_of_rhythm(group: Sequence[Wave]) -> Array:
-    """Against no wave common to these conditions."""
-    _, shares, common, precision = _pooled(group)
-    return _p_value(_quadratic_form(common, precision), 2, shares, group)
+def _unit_fit(
+    model: LinearModel, design: Array, count: int, units: Units, within: bool
+) -> tuple[Fit, Pulls]:
+    """The mesor is compared between units; the wave, if it can be, within them."""
+    values, weights = model.values, model.weights
+    weights = weights[:1] if (weights == weights[:1]).all() else weights
+    fit, pulls = pulls_of(values, design, weights, units, count)
+    coefficients, covariance, taken = fit.coefficients, fit.unscaled_covariance, np.zeros(1)
+    if within:
+        values, design = units.centred(values, weights), units.centred(design, weights[:, None])
+        fit, inner = pulls_of(values, design[:, 1:], weights, units, count - 1)
+        coefficients = np.hstack([coefficients[:, :1], fit.coefficients])
+        pulls = Pulls(*(np.hstack([a[:, :1], b]) for a, b in zip(pulls, inner, strict=True)))
+        level = covariance[:, 0, 0]
+        covariance = np.pad(fit.unscaled_covariance, [(0, 0), (1, 0), (1, 0)])
+        covariance[:, 0, 0], taken = level, (units.sums(weights) > 0).sum(axis=1)
+    rank = (1 - FREE * np.diagonal(fit.unscaled_covariance, 0, 1, 2)).sum(axis=1).round()
+    covariance = np.broadcast_to(covariance, (len(values), *covariance.shape[1:]))
+    return Fit(coefficients, covariance, fit.rss, fit.n_obs - rank - taken, 0 * fit.rss), pulls
 
 
-def p_of_difference(group: Sequence[Wave]) -> Array:
-    """Against one wave in all these conditions."""
-    weights, shares, common, _ = _pooled(group)
-    misfit = sum(
-        _quadratic_form(wave.coefficients - common, weight)
-        for wave, weight in zip(group, weights, strict=True)
-    )
-    return _p_value(np.asarray(misfit), 2 * (len(group) - 1), np.eye(2) - shares, group)
-
-
-def _pooled(group: Sequence[Wave]) -> tuple[Array, Array, Array, Array]:
-    weights = np.linalg.inv([wave.covariance for wave in group])
-    precision = weights.sum(axis=0)
-    shares = np.linalg.solve(precision, weights)
-    common = np.einsum("crij,crj->ri", shares, [wave.coefficients for wave in group])
-    return weights, shares, common, precision
-
-
-def _quadratic_form(vectors: Array, matrices: Array) -> Array:
-    return np.einsum("ri,rij,rj->r", vectors, matrices, vectors)
-
-
-def _p_value(wald: Array, terms: int, shares: Array, group: Sequence[Wave]) -> Array:
-    """A scaled F with the statistic's mean and variance, to first order in 1 / df.
-
-    `shares` say how far each condition's estimated variance moves the statistic.
-    """
-    df = np.array([wave.df for wave in group])
-    square_traces = (np.einsum("crij,crji->cr", shares, shares) / df).sum(axis=0)
-    squared_traces = (np.einsum("crii->cr", shares) ** 2 / df).sum(axis=0)
-    effective = terms * (terms + 2) / (squared_traces + 2 * square_traces)
-    return fdtrc(terms, effective, wald / (terms + 2 * square_traces - 2 * terms / effective))
+def _stacked(*terms: Array) -> Array:
+    rows = max(map(len, terms))
+    return np.hstack([np.broadcast_to(own, (rows, *own.shape[1:])) for own in terms])

@@ -3,7 +3,9 @@
 import pandas as pd
 
 from circakit.research.datasets.load import TissueStudy
-from circakit.rhythms.analysis import CLASSES, Analysis
+from circakit.rhythms.analysis import Analysis
+from circakit.rhythms.differences.classes import CLASSES
+from circakit.rhythms.differences.result import Comparison
 from circakit.tables.genes import SYMBOLS, places_of
 
 SHOWN_GENES = ("Arntl", "Nr1d1", "Per2", "Cry1", "Dbp", "Npas2")
@@ -20,13 +22,14 @@ def as_study(course: TissueStudy) -> tuple[pd.DataFrame, pd.DataFrame]:
     return pd.DataFrame(course.values.to_numpy(), ids, names), sheet.drop(columns="control")
 
 
-def tally(compared: Analysis, detected: Analysis) -> dict[str, object]:
+def tally(compared: Comparison, detected: Analysis) -> dict[str, object]:
     """The direct test's classes, beside what comparing two lists of rhythmic genes would claim."""
     first, second = detected.rhythmic
     counts = compared.results.change.value_counts()
     return {
         "conditions": " to ".join(condition.name for condition in compared.conditions),
         **{name: counts.get(name, 0) for name in CLASSES},
+        **compared.overall.iloc[0].drop("condition").to_dict(),
         "on_first_list_only": (first & ~second).sum(),
         "on_second_list_only": (second & ~first).sum(),
     }

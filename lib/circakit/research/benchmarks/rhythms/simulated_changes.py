@@ -37,6 +37,8 @@ def shares(study: Simulated, result: pd.DataFrame) -> Iterator[tuple[str, Array]
     yield "unchanged_below_0.05", result.p_value[~changed] < 0.05
     yield "changes_classed_rightly", (result.change == truth.change)[changed]
     yield "same_classed_rightly", (result.change == "same")[truth.change == "same"]
+    yield "false_discoveries", ~changed[result.q_value < 0.05]
+    yield "changes_classed_same", (result.change == "same")[changed]
     for stem, unit in (("amplitude_change", ""), ("peak_shift", "_h"), ("mesor_change", "")):
         estimate, true = result[stem + unit], truth[stem + unit]
         true = estimate + signed_gap(true, estimate) if unit else true
