@@ -1,9 +1,9 @@
 # Stage 4, for time stamps. BIO_CLOCK, our clock and simpler learners, on held-out samples.
 #
-# Inputs:  work/profiles/ (real_data), work/predictions/{circakit,bioclock}.tsv,
+# Inputs:  work/{downloads,profiles}/ (real_data), work/predictions/{circakit,bioclock}.tsv,
 #          work/clocks_left_out/ (training)
 # Outputs: tables/bioclock_error.tsv, tables/clock_{left_out,by_study,intervals,conditions}.tsv
-#          tables/clock_{new_studies,knockouts,groups,verdicts,planted_shifts}.tsv
+#          tables/clock_{new_studies,knockouts,groups,verdicts,planted_shifts,trained}.tsv
 #          figures/clock_predictions.png
 # Target:  benchmarks_clock
 
@@ -111,3 +111,26 @@ rule plot_clocks:
         code=code("benchmarks_clock/plot_clocks"),
     script:
         "../scripts/benchmarks_clock/plot_clocks.py"
+
+
+rule train_own_clocks:
+    """Run `circakit train` on real studies, beside a ridge regression."""
+    input:
+        expand(f"{WORK}/downloads/{{dataset}}.tsv", dataset=TRAINED_DATASETS),
+    output:
+        f"{TABLES}/clock_trained.tsv",
+    log:
+        f"{LOGS}/train_own_clocks.log",
+    benchmark:
+        f"{TIMINGS}/train_own_clocks.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=1200,
+        runtime=5,
+    params:
+        code=code("benchmarks_clock/train_own_clocks"),
+        datasets=TRAINED_DATASETS,
+    script:
+        "../scripts/benchmarks_clock/train_own_clocks.py"

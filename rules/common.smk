@@ -53,6 +53,8 @@ NETWORKS = {network["name"]: network for network in SETTINGS["networks"]}
 LIVER_DATASETS = ["zhang2014", "basse2023"]  # The second has the gene symbols.
 COMPARED_DATASETS = ["quagliarini2019", "cho2012"]
 DESIGN_DATASETS = ["basse2023", "lundell2020", "bjarnason"]
+TRAINED_DATASETS = ["lundell2020", "bjarnason", "yang2016"]
+TIMED_SERIES = {"GSE70497": "yang2016_ko", "GSE135898": "weger2021", "GSE171975": "aviram2021"}
 LABEL_DATASETS = ["wu2012_labels", "basse2023"]
 PLATE_DATASETS = ["biodare2_prr", "baggs2009", "biodare2_reference"]
 PAIRED_DATASETS = ["zhang2014", "wang2026"] if REPLICATION["tissues"] else []
@@ -198,9 +200,12 @@ def obstacle(analysis):
         "designs": DESIGN_DATASETS,
         "slices": ["abel2016"],
         "clock": CLOCK_DATASETS,
+        "trained": TRAINED_DATASETS,
     }
     if analysis == "geo":
         reason = obstacle("clock") or REACH.series(CONFIG["geo_series"])
+    elif analysis == "timed":
+        reason = obstacle("clock") or REACH.counted_series(TIMED_SERIES)
     else:
         reason = REACH.datasets(datasets[analysis])
     if reason and CONFIG["real_data"] == "required":

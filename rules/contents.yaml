@@ -263,6 +263,10 @@
   needs: clock
   caption: How well a shift of 3 h between two sets of real controls is measured.
 - stage: *clock
+  file: tables/clock_trained.tsv
+  needs: trained
+  caption: The error of `circakit train` on subjects or samples left out, beside a ridge regression's.
+- stage: *clock
   file: tables/clock_human.tsv
   needs: clock
   caption: The human clock on each study, when the other sets its offset and its intervals.
@@ -311,8 +315,12 @@
   caption: The same times, with their 90% intervals.
 - stage: *real
   file: tables/geo_stated_times.tsv
-  needs: geo
-  caption: Our times against the ZT or CT in the records, for the series that state one.
+  needs: timed
+  caption: Our times against the ZT or CT in GEO's records, for the controls of three series that the clock never saw.
+- stage: *real
+  file: figures/geo_stated_times.png
+  needs: timed
+  caption: The same samples, each at our time against its stated one.
 
 - stage: &networks 6. Network inference
   file: tables/afgc_auc.tsv

@@ -1,8 +1,8 @@
 # Stage 5. Real data: downloads, rhythmic genes, and time stamps for GEO series.
 #
-# Inputs:  the data sets and GEO series of the config, models/{detector,clock}.npz (training)
+# Inputs:  the data sets and GEO series of the config, models/{detector,clock*}.npz (training)
 # Outputs: work/downloads/, work/profiles/, comparisons/
-#          tables/{liver_*,compare_real,geo_*}.tsv, figures/{liver_rhythms,compare_*,geo_times}.png
+#          tables/{liver_*,compare_real,geo_*}.tsv, figures/{liver_rhythms,compare_*,geo_*}.png
 # Target:  real_data
 
 
@@ -174,12 +174,11 @@ rule stamp_series:
 
 
 rule gather_stamps:
-    """Put the times of all the series in one table, and beside those that the records state."""
+    """Put the times of all the series in one table."""
     input:
         expand(f"{WORK}/geo/{{series}}.tsv", series=CONFIG["geo_series"]),
     output:
         table=f"{TABLES}/geo_times.tsv",
-        agreement=f"{TABLES}/geo_stated_times.tsv",
         figure=f"{FIGURES}/geo_times.png",
     log:
         f"{LOGS}/gather_stamps.log",
@@ -195,3 +194,28 @@ rule gather_stamps:
         code=code("real_data/gather_stamps"),
     script:
         "../scripts/real_data/gather_stamps.py"
+
+
+rule stamp_timed_series:
+    """Stamp series whose records state the time, with a clock that never saw them."""
+    input:
+        model=f"{MODELS}/clock_without_geo.npz",
+        downloads=expand(f"{WORK}/downloads/{{dataset}}.tsv", dataset=TIMED_SERIES.values()),
+    output:
+        table=f"{TABLES}/geo_stated_times.tsv",
+        figure=f"{FIGURES}/geo_stated_times.png",
+    log:
+        f"{LOGS}/stamp_timed_series.log",
+    benchmark:
+        f"{TIMINGS}/stamp_timed_series.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=900,
+        runtime=30,
+    params:
+        code=code("real_data/stamp_timed_series"),
+        datasets=TIMED_SERIES,
+    script:
+        "../scripts/real_data/stamp_timed_series.py"

@@ -3,12 +3,10 @@
 from __main__ import snakemake
 from circakit.plots import dial
 from circakit.plots.style import save
-from circakit.research.benchmarks.stated_times import agreement
 from circakit.tables.write import stack_tables, write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 stamps = stack_tables(snakemake.input)
 write_table(stamps, snakemake.output.table)
-write_table(agreement([stamps]), snakemake.output.agreement, digits=3)
 save(dial(stamps), snakemake.output.figure)

@@ -51,3 +51,16 @@ def test_people():
     human = table("human")
     assert (human.error_h[human["mode"] == "cohort"] <= 1.9).sum() == 2
     assert (human.coverage >= 0.88).all()
+
+
+def test_a_trained_clock_is_level_with_a_ridge():
+    trained = table("trained")
+    assert len(trained) == 3
+    assert (trained.circakit <= trained.ridge).all()
+
+
+def test_geo_series_that_the_clock_never_saw():
+    stated = pd.read_csv(TABLES / "geo_stated_times.tsv", sep="\t").set_index("series")
+    assert len(stated) == 4
+    assert stated.error_h["all"] <= 1.55
+    assert stated.coverage["all"] >= 0.9

@@ -45,6 +45,11 @@ class Reach:
                     needs.append(addresses.annotations(each))
         return self._obstacle(needs)
 
+    def counted_series(self, dataset_of: Mapping[str, str]) -> str | None:
+        """GEO has each series' records, and a data set has its values."""
+        records = ([addresses.single_matrix(series)] for series in dataset_of)
+        return self._obstacle(records) or self.datasets(dataset_of.values())
+
     def _obstacle(self, needs: Iterable[Sequence[str]]) -> str | None:
         """Each need is a list of addresses, any one of which will do."""
         try:

@@ -28,3 +28,21 @@ def predicted_against_true(predictions: pd.DataFrame) -> Figure:
     style.legend(axes[0])
     style.label_all(figure, "True time (ZT, h)", "Predicted time, nearest turn of the clock (h)")
     return figure
+
+
+def against_stated(stamps: pd.DataFrame) -> Figure:
+    """A panel for each GEO series."""
+    timed = stamps.dropna(subset=["time_h", "stated_time_h"])
+    figure, axes = style.panels(timed.series.nunique(), 3, share=True)
+    for panel, (series, own) in zip(axes, timed.groupby("series"), strict=True):
+        stated = own.stated_time_h.astype(float)
+        nearest = stated + signed_gap(own.time_h.astype(float), stated)
+        for status, colour in (("ok", style.BLUE), ("uncertain", style.ORANGE)):
+            rows = own.status == status
+            panel.plot(stated[rows], nearest[rows], "o", color=colour, alpha=0.6, label=status)
+        panel.plot([0, DAY_H], [0, DAY_H], color=style.GREY, linestyle=":")
+        panel.set(xticks=range(0, 25, 6), yticks=range(0, 25, 6))
+        style.title(panel, str(series))
+    style.legend(axes[0])
+    style.label_all(figure, "Time stated in GEO (ZT or CT, h)", "Our time (h)")
+    return figure
