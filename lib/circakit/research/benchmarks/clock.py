@@ -11,6 +11,7 @@ from circakit.research.datasets.timed_samples import (
     STUDY_LEFT_OUT,
     profiles_of,
 )
+from circakit.research.standard_errors import group_means_with_se, means_with_se
 from circakit.research.training.clock.human import human_clock, offset_h
 from circakit.research.training.clock.knockouts import KNOCKOUTS, is_knockout
 from circakit.stats.circular import distance
@@ -66,11 +67,7 @@ def left_out_table(predictions: pd.DataFrame) -> pd.DataFrame:
     }.items():
         if own.any():
             row = contrast(errors[own].drop(columns=helped), [OURS], higher_is_better=False)
-            extra = {
-                key: v
-                for m in helped
-                for key, v in ((m, errors[m][own].mean()), (f"{m}_se", errors[m][own].sem()))
-            }
+            extra = means_with_se(errors.loc[own, helped])
             rows.append({"studies": name, "count": own.sum()} | extra | row)
     ours = every.loc[~every.scn, [OURS, *helped]]
     about = {"studies": "peripheral, with the added", "count": len(ours)}
@@ -97,7 +94,7 @@ def interval_table(predictions: pd.DataFrame) -> pd.DataFrame:
         }
     )
     studies = measures.groupby([ours.studies, ours.method, ours.study]).mean().groupby(level=[0, 1])
-    return studies.mean().join(studies.sem().add_suffix("_se")).reset_index()
+    return group_means_with_se(studies).reset_index()
 
 
 def condition_table(predictions: pd.DataFrame) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.research.datasets.timed_samples import is_repeat, profiles_of
+from circakit.research.standard_errors import group_means_with_se
 from circakit.research.training.clock.knockouts import controls_of, is_knockout
 from circakit.stats.circular import DAY_H, distance
 from circakit.timing.groups import Group, judge_groups
@@ -64,7 +65,7 @@ def planted_table(trials: pd.DataFrame) -> pd.DataFrame:
     )
     studies = measures.astype(float).groupby([own.design, own.study]).mean().groupby("design")
     sizes = pd.DataFrame({"studies": studies.size(), "trials": own.groupby("design").size()})
-    return sizes.join([studies.mean(), studies.sem().add_suffix("_se")]).reset_index()
+    return sizes.join(group_means_with_se(studies)).reset_index()
 
 
 def _kinds(samples: pd.DataFrame) -> Any:

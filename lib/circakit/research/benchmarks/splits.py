@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import ttest_rel
 
+from circakit.research.standard_errors import means_with_se
 from circakit.stats.arrays import Array
 
 SPLITS = 10
@@ -37,7 +38,4 @@ def contrast(
     best, baseline = merit[list(ours)].idxmax(), merit.drop(list(ours)).idxmax()
     gaps = scores[best] - scores[baseline]
     p = ttest_rel(scores[best], scores[baseline]).pvalue if gaps.std() > 1e-12 else np.nan
-    row: dict[str, float | str] = {}
-    for name, column in scores.items():
-        row |= {name: column.mean(), f"{name}_se": column.sem()}
-    return row | {"best_network": best, "best_baseline": baseline, "t_test_p": p}
+    return means_with_se(scores) | {"best_network": best, "best_baseline": baseline, "t_test_p": p}

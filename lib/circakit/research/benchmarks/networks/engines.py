@@ -9,6 +9,7 @@ from circakit.networks import direct, gillespy
 from circakit.networks.cell_model import REACTIONS, START_CONCENTRATIONS, propensity_function
 from circakit.networks.recording import frame_times
 from circakit.networks.topologies import named_tissue
+from circakit.research.standard_errors import means_with_se
 from circakit.stats.arrays import Array
 
 # From the paper's volume towards the deterministic limit.
@@ -46,8 +47,7 @@ def engine_table(runs: int, rng: np.random.Generator) -> pd.DataFrame:
         )
         for name in ours:
             row = {"volume": volume, "runs": count, "statistic": name}
-            for engine, values in (("numba", ours[name]), ("gillespy2", theirs[name])):
-                row |= {engine: values.mean(), f"{engine}_se": values.sem()}
+            row |= means_with_se({"numba": ours[name], "gillespy2": theirs[name]})
             rows.append(row | {"same_distribution_p": ks_2samp(ours[name], theirs[name]).pvalue})
     return pd.DataFrame(rows)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from circakit.research.standard_errors import means_with_se
 from circakit.stats.circular import signed_gap
 
 # The method was designed on baggs2009, biodare2_reference and these lines of biodare2_prr.
@@ -36,21 +37,13 @@ def simulated_scores(fits: pd.DataFrame, rivals: pd.DataFrame) -> pd.DataFrame:
             measures["half_life_covered"] = ok.true_half_life_h.between(
                 ok.half_life_low_h, ok.half_life_high_h
             )
-        rows.append({"plate": name, "method": "circakit"} | _means(measures))
+        rows.append({"plate": name, "method": "circakit"} | means_with_se(measures))
         for method, own in rivals[rivals.plate == name].groupby("method"):
             errors = (own.period_h - own.id.map(plate.set_index("id").true_period_h)).abs()
             best = errors.groupby(own.setting).mean().idxmin()
-            scores = _means({"period_error_h": errors[own.setting == best]})
+            scores = means_with_se({"period_error_h": errors[own.setting == best]})
             rows.append({"plate": name, "method": method, "setting": best} | scores)
     return pd.DataFrame(rows)
-
-
-def _means(measures: dict[str, pd.Series]) -> dict[str, float]:
-    return {
-        f"{name}{suffix}": value
-        for name, own in measures.items()
-        for suffix, value in (("", own.mean()), ("_se", own.sem()))
-    }
 
 
 def real_periods(fits: pd.DataFrame) -> pd.DataFrame:

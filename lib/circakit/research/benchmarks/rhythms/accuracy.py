@@ -8,6 +8,7 @@ import pandas as pd
 from circakit.research.benchmarks.rhythms.synthetic import auc_contrast, completed
 from circakit.research.benchmarks.splits import contrast, score_splits
 from circakit.research.signals.signals import Signals
+from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.fits import Fits, Periods
 from circakit.stats.arrays import Array
 from circakit.stats.circular import distance, signed_gap
@@ -20,7 +21,9 @@ def accuracy(
 ) -> pd.DataFrame:
     """Peaks are compared as users see them: nearest the middle of the span, modulo 24 h."""
     scores = {method: fit.score for method, fit in fits.items()}
-    rows = {"auc": auc_contrast(signals.periodic, scores, [OURS], rng)}
+    rows: dict[str, Mapping[str, float | str]] = {
+        "auc": auc_contrast(signals.periodic, scores, [OURS], rng)
+    }
     known = ~np.isnan(signals.peak)
     if known.any():
         errors = {method: _errors(signals, fit, periods)[known] for method, fit in fits.items()}
@@ -30,10 +33,7 @@ def accuracy(
             rows[name] = contrast(means, [OURS], higher_is_better=False)
         covered = _errors(signals, fits[OURS], periods)[:, 1] <= fits[OURS].peak_margin
         for name, own in (("cosines", covered[signals.kind == "cosine"]), ("all", covered[known])):
-            rows[f"peak_coverage_{name}"] = {
-                OURS: own.mean(),
-                f"{OURS}_se": own.std() / np.sqrt(len(own)),
-            }
+            rows[f"peak_coverage_{name}"] = share_with_se(OURS, own)
     return pd.DataFrame.from_dict(rows, orient="index").reset_index(names="measure")
 
 

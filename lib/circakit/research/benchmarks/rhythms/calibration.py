@@ -7,6 +7,7 @@ import pandas as pd
 
 from circakit.research.benchmarks.rhythms.accuracy import OURS
 from circakit.research.signals.formulas import ar1
+from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.fits import CIRCADIAN, Detector
 from circakit.rhythms.scaling import as_counts
 from circakit.rhythms.summary import statuses
@@ -60,11 +61,7 @@ def false_positives(
                 ).p_value
                 row = {"noise": noise, "gaps": gaps, "method": method, "nulls": len(p)}
                 for level in (0.05, 0.001):
-                    below = p < level
-                    row |= {
-                        f"below_{level}": below.mean(),
-                        f"below_{level}_se": below.std() / np.sqrt(len(p)),
-                    }
+                    row |= share_with_se(f"below_{level}", p < level)
                 rows.append(row)
     return pd.DataFrame(rows)
 

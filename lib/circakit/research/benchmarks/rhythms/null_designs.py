@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.api.compare import compare
+from circakit.research.standard_errors import means_with_se
 from circakit.rhythms.analysis import SIGNIFICANT
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
@@ -91,11 +92,9 @@ def false_positives(
     found = pd.concat(
         compare(*null_study(design, rows, rng), scale="as-is") for _ in range(features // rows)
     )
-    shares: dict[str, float] = {}
-    for name in (name for name in TESTS if name in found):
-        small = found[name].dropna() < SIGNIFICANT
-        shares |= {name: small.mean(), f"{name}_se": small.sem()}
-    return shares
+    return means_with_se(
+        {name: found[name].dropna() < SIGNIFICANT for name in TESTS if name in found}
+    )
 
 
 def null_table(features: int, rng: np.random.Generator) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 from circakit.api.detect import detect
 from circakit.research.benchmarks.rhythms.accuracy import OURS
 from circakit.research.signals import impostors
+from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.fits import CIRCADIAN
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.arrays import Array
@@ -39,7 +40,9 @@ def null_table(
     rows = []
     for null, table, p in _null_p_values(times, detector, count, rng):
         row = {"null": null, "table": table, "rows": len(p)}
-        rows.append(row | _shares("below_0.05", p < 0.05) | _shares("below_0.001", p < 0.001))
+        rows.append(
+            row | share_with_se("below_0.05", p < 0.05) | share_with_se("below_0.001", p < 0.001)
+        )
     return pd.DataFrame(rows)
 
 
@@ -74,7 +77,9 @@ def covariate_table(
         }
         for method, p in p_values.items():
             true, called = rhythmic[: len(p)], p < 0.05
-            shares = _shares("power", called[true]) | _shares("false_positives", called[~true])
+            shares = share_with_se("power", called[true]) | share_with_se(
+                "false_positives", called[~true]
+            )
             rows.append({"column": column, "method": method} | shares)
     return pd.DataFrame(rows)
 
@@ -102,7 +107,3 @@ def _p_values(values: Array, times: Array, detector: UniversalDetector, **column
     sheet = pd.DataFrame({"sample": names, "time_h": times, **columns})
     table = pd.DataFrame(values, [f"row{number}" for number in range(len(values))], names)
     return detect(table, sheet, model=detector).p_value.dropna().to_numpy()
-
-
-def _shares(name: str, counted: Array) -> dict[str, float]:
-    return {name: counted.mean(), f"{name}_se": counted.std() / np.sqrt(len(counted))}

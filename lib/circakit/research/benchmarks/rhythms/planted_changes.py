@@ -13,6 +13,7 @@ import pandas as pd
 from circakit.api.compare import comparison
 from circakit.research.benchmarks.rhythms.voom import compare_rhythms
 from circakit.research.datasets.load import load
+from circakit.research.standard_errors import group_means_with_se
 from circakit.rhythms.analysis import SIGNIFICANT
 from circakit.rhythms.scaling import as_counts
 from circakit.stats.arrays import Array
@@ -125,7 +126,7 @@ def planted_table(
 ) -> pd.DataFrame:
     """Means over the splits, with their standard errors."""
     each = trials(control_counts(dataset, row_step), splits, rng).groupby("method")
-    table = each.mean().join(each.sem().add_suffix("_se"))
+    table = group_means_with_se(each)
     table = table[[f"{name}{end}" for name in each.mean() for end in ("", "_se")]].reset_index()
     table.insert(0, "study", f"{dataset} {STUDIES[dataset][0]}")
     table.insert(1, "role", "design" if STUDIES[dataset][1] else "held out")

@@ -12,6 +12,7 @@ from circakit.api.plan import plan
 from circakit.research.benchmarks.rhythms.planted_changes import control_counts, null_split
 from circakit.research.benchmarks.rhythms.real_changes import as_study
 from circakit.research.datasets.load import load
+from circakit.research.standard_errors import group_means_with_se
 from circakit.rhythms.analysis import SIGNIFICANT
 from circakit.rhythms.differences.classes import CLASSES
 from circakit.rhythms.differences.result import Comparison
@@ -67,12 +68,7 @@ def human_splits(step: int) -> pd.DataFrame:
                 }
             )
     each = pd.DataFrame(rows).groupby("subject", sort=False)
-    return (
-        each.size()
-        .to_frame("splits")
-        .join([each.mean(), each.sem().add_suffix("_se")])
-        .reset_index()
-    )
+    return each.size().to_frame("splits").join(group_means_with_se(each)).reset_index()
 
 
 def planned_and_found(dataset: str, row_step: int, rng: np.random.Generator) -> pd.DataFrame:

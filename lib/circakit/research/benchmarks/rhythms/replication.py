@@ -11,6 +11,7 @@ from circakit.api.detect import detection
 from circakit.research.benchmarks.rhythms.accuracy import OURS
 from circakit.research.benchmarks.rhythms.moderated_cosinor import moderated_cosinor
 from circakit.research.datasets.genes import GeneTable
+from circakit.research.standard_errors import group_means_with_se
 from circakit.rhythms.fits import CIRCADIAN, neg_log10
 from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.universal.detector import UniversalDetector
@@ -102,7 +103,7 @@ def shuffled_table(
             rows.append((name, (ours < 0.05).mean(), (rival < 0.05).mean()))
     shares = pd.DataFrame(rows, columns=["study", OURS, "moderated_cosinor"])
     groups = pd.concat([shares, shares.assign(study="all")]).groupby("study", sort=False)
-    return groups.mean().join(groups.sem().add_suffix("_se")).reset_index()
+    return group_means_with_se(groups).reset_index()
 
 
 def _cases(

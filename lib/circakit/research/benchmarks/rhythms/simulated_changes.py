@@ -7,6 +7,7 @@ import pandas as pd
 
 from circakit.api.compare import compare
 from circakit.api.detect import detection
+from circakit.research.standard_errors import means_with_se
 from circakit.rhythms.simulated import Case, Simulated, simulated_study
 from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.arrays import Array
@@ -55,8 +56,5 @@ def change_table(
         measures = dict(shares(study, compare(study.table, study.sheet)))
         first, second = detection(study.table, study.sheet, model=detector).rhythmic
         measures["same_on_one_list_only"] = (first != second)[study.truth.change == "same"]
-        row: dict[str, object] = {"case": name}
-        for measure, counted in measures.items():
-            row |= {measure: counted.mean(), f"{measure}_se": pd.Series(counted).sem()}
-        rows.append(row)
+        rows.append({"case": name} | means_with_se(measures))
     return pd.DataFrame(rows)

@@ -1,14 +1,14 @@
 """The paper's experiments with BIO_CLOCK (section 4.4)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from circakit.research.datasets.timed_samples import PERTURBED, folds, prediction_rows, random_split
 from circakit.research.papers.bioclock.model import Teller, train_autoencoder, train_bioclock
+from circakit.research.standard_errors import means_with_se
 from circakit.stats.circular import distance
 from circakit.stats.seeds import stream
 from circakit.tables.genes import PAPER_GENES
@@ -36,7 +36,7 @@ def cross_validate(
         _errors(experiment.train(training[fold != k], f"fold {k}"), training[fold == k]).mean()
         for k in range(CROSS_VALIDATION_FOLDS)
     )
-    return {"layers": layers, "units": units, "error_h": errors.mean(), "error_h_se": errors.sem()}
+    return {"layers": layers, "units": units} | means_with_se({"error_h": errors})
 
 
 def best_architecture(search: pd.DataFrame) -> list[int]:
@@ -65,14 +65,14 @@ class Experiment:
         for name, chosen in groups.items():
             tell = self.train(samples[chosen & training], name)
             errors = {test: _errors(tell, samples[own & ~training]) for test, own in groups.items()}
-            rows.append({"training": name} | _means(errors))
+            rows.append({"training": name} | means_with_se(errors))
         return pd.DataFrame(rows)
 
     def smaller_panels(self, samples: pd.DataFrame) -> pd.DataFrame:
         training = random_split(samples, self.seed).training
         return pd.DataFrame(
             {"panel": f"{genes} genes"}
-            | _means(
+            | means_with_se(
                 {
                     "bio_clock": _errors(
                         self.train(samples[training], "all", genes), samples[~training]
@@ -102,11 +102,3 @@ class Experiment:
 
 def _errors(tell: Teller, samples: pd.DataFrame) -> pd.Series:
     return distance(tell(samples), samples.time_h)
-
-
-def _means(errors: Mapping[str, pd.Series]) -> dict[str, Any]:
-    return {
-        key: value
-        for name, own in errors.items()
-        for key, value in ((name, own.mean()), (f"{name}_se", own.sem()))
-    }
