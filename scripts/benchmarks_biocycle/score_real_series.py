@@ -3,8 +3,8 @@
 import pandas as pd
 
 from __main__ import snakemake
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms import real_series
-from circakit.research.benchmarks.rhythms.accuracy import OURS
 from circakit.research.datasets.load import load, mouse_symbols, wu_liver_labels
 from circakit.research.papers.biocycle.detector import paper_detectors
 from circakit.rhythms.fits import CIRCADIAN

@@ -1,7 +1,7 @@
 """Tabulate the AUCs on real series."""
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.real_series import recipe_table, size_table, wu_table
 from circakit.stats.seeds import stream
 from circakit.tables.write import stack_tables, write_table

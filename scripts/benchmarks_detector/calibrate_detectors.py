@@ -1,7 +1,7 @@
 """Run every detector on noise, on one design."""
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.calibration import false_positives, lone_rhythm
 from circakit.research.papers.biocycle.detector import paper_detectors
 from circakit.research.signals.sets import design_times

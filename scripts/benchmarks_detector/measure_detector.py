@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.accuracy import OURS, accuracy
+from circakit.research.benchmarks import OURS
+from circakit.research.benchmarks.rhythms.accuracy import accuracy
 from circakit.research.signals.sets import design_periods
 from circakit.research.signals.signals import Signals
 from circakit.research.stored import load_fits, load_record

@@ -1,7 +1,7 @@
 """Thin hughes2009 to a sample every 4 h."""
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.real_series import usable_series
 from circakit.research.benchmarks.rhythms.thinning import recovered
 from circakit.research.datasets.load import load

@@ -1,7 +1,7 @@
 """Measure the detectors on unseen designs and waveforms."""
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.unseen_designs import DESIGNS, unseen_table
 from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.universal.detector import UniversalDetector

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.splits import contrast, score_splits
 from circakit.research.datasets.timed_samples import (
     NEW_STUDY,
@@ -18,7 +19,6 @@ from circakit.stats.circular import distance
 from circakit.stats.seeds import stream
 from circakit.timing.model import ClockModel
 
-OURS = "circakit"
 CONDITIONS = {
     "HFD": "high-fat diet",
     "A": "aged",

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.synthetic import auc_contrast, completed
 from circakit.research.benchmarks.splits import contrast, score_splits
 from circakit.research.signals.signals import Signals
@@ -12,8 +13,6 @@ from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.fits import Fits, Periods
 from circakit.stats.arrays import Array
 from circakit.stats.circular import distance, signed_gap
-
-OURS = "circakit"
 
 
 def accuracy(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
-from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks import OURS
 from circakit.research.signals.formulas import ar1
 from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.fits import CIRCADIAN, Detector

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.api.detect import detect
-from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks import OURS
 from circakit.research.signals import impostors
 from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.fits import CIRCADIAN

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score
 
 from circakit.api.detect import detection
-from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.moderated_cosinor import moderated_cosinor
 from circakit.research.datasets.genes import GeneTable
 from circakit.research.standard_errors import group_means_with_se

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.splits import contrast
 from circakit.rhythms.baselines.cosinor import cosinor
 from circakit.rhythms.fits import CIRCADIAN, Detector

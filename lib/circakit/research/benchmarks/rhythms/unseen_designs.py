@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from circakit.research.benchmarks.rhythms.accuracy import OURS
+from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.synthetic import auc_contrast
 from circakit.research.signals.formulas import formula_signals
 from circakit.rhythms.fits import CIRCADIAN, Detector
