@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.api.compare import compare
+from circakit.research.benchmarks.rhythms.numbered import numbered_study
 from circakit.research.standard_errors import means_with_se
 from circakit.rhythms.analysis import SIGNIFICANT
 from circakit.stats.arrays import Array
@@ -73,16 +74,10 @@ def null_study(
     values = 8 + own(design.level) + size * (1 + own(design.amplitude)) * wave
     values += 0.25 * rng.lognormal(0, 0.3, (features, 1, 1)) * noise
     values[rng.random(shape) < design.gaps] = np.nan
-    sheet = pd.DataFrame(
-        {
-            "sample": [f"s{number}" for number in range(values[0].size)],
-            "time_h": np.tile(times, len(subjects)),
-            "condition": np.array(list("ABCDEFGH"))[conditions].repeat(len(times)),
-        }
-    )
-    sheet = sheet.assign(subject=subjects.repeat(len(times))) if design.level else sheet
-    ids = [f"g{row}" for row in range(features)]
-    return pd.DataFrame(values.reshape(features, -1), ids, sheet["sample"]), sheet
+    columns = {"condition": np.array(list("ABCDEFGH"))[conditions].repeat(len(times))}
+    if design.level:
+        columns["subject"] = subjects.repeat(len(times))
+    return numbered_study(values.reshape(features, -1), np.tile(times, len(subjects)), **columns)
 
 
 def false_positives(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from circakit.api.detect import detect
 from circakit.research.benchmarks import OURS
+from circakit.research.benchmarks.rhythms.numbered import numbered_study
 from circakit.research.signals import impostors
 from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.fits import CIRCADIAN
@@ -103,7 +104,5 @@ def _null_p_values(
 
 
 def _p_values(values: Array, times: Array, detector: UniversalDetector, **columns: Any) -> Array:
-    names = [f"sample{number}" for number in range(len(times))]
-    sheet = pd.DataFrame({"sample": names, "time_h": times, **columns})
-    table = pd.DataFrame(values, [f"row{number}" for number in range(len(values))], names)
+    table, sheet = numbered_study(values, times, **columns)
     return detect(table, sheet, model=detector).p_value.dropna().to_numpy()

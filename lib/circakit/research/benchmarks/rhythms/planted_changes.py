@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.api.compare import comparison
+from circakit.research.benchmarks.rhythms.numbered import numbered_study
 from circakit.research.benchmarks.rhythms.voom import compare_rhythms
 from circakit.research.datasets.load import load
 from circakit.research.standard_errors import group_means_with_se
@@ -68,11 +69,7 @@ def planted(study: Counts, second: Array, rng: np.random.Generator) -> tuple[Arr
 
 
 def both_methods(counts: Array, times: Array, second: Array) -> dict[str, pd.DataFrame]:
-    names = [f"s{number}" for number in range(len(times))]
-    sheet = pd.DataFrame(
-        {"sample": names, "time_h": times, "condition": np.where(second, "B", "A")}
-    )
-    table = pd.DataFrame(counts, [f"g{row}" for row in range(len(counts))], names)
+    table, sheet = numbered_study(counts, times, condition=np.where(second, "B", "A"))
     ours = comparison(table, sheet, reference="A", scale="counts")
     return {
         "circakit": ours.results.assign(weight=ours.weights),

@@ -9,6 +9,7 @@ import pandas as pd
 from circakit.api.compare import comparison
 from circakit.api.detect import detect
 from circakit.api.plan import plan
+from circakit.research.benchmarks.rhythms.numbered import numbered_study
 from circakit.research.benchmarks.rhythms.planted_changes import control_counts, null_split
 from circakit.research.benchmarks.rhythms.real_changes import as_study
 from circakit.research.datasets.load import load
@@ -74,9 +75,7 @@ def human_splits(step: int) -> pd.DataFrame:
 def planned_and_found(dataset: str, row_step: int, rng: np.random.Generator) -> pd.DataFrame:
     """Plan from half of a study's replicates; then run `detect` on the other half, and on all."""
     counts, times = control_counts(dataset, row_step)
-    names = [f"s{number}" for number in range(len(times))]
-    table = pd.DataFrame(counts, [f"g{row}" for row in range(len(counts))], names)
-    sheet, half = pd.DataFrame({"sample": names, "time_h": times}), null_split(times, rng)
+    (table, sheet), half = numbered_study(counts, times), null_split(times, rng)
     hours, parts = np.unique(times), [~half, half | ~half]
     replicates = [int(part.sum()) // len(hours) for part in parts]
     planned = plan(hours, replicates, pilot=table.loc[:, half], samples=sheet[half])
