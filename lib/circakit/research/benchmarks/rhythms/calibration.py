@@ -1,12 +1,13 @@
 """How often each detector calls noise rhythmic, and how small its p-values can get."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from circakit.research.benchmarks import OURS
 from circakit.research.signals.formulas import ar1
+from circakit.research.signals.impostors import Draw, white
 from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.fits import CIRCADIAN, Detector
 from circakit.rhythms.scaling import as_counts
@@ -18,7 +19,6 @@ from circakit.stats.multiple_testing import q_values
 GAP_SHARE = 0.12
 # A transcriptome, and the clearest rhythm of the synthetic sets.
 GENES, LONE_SNR, LONE_TRIALS = 20_000, 5, 200
-Noise = Callable[[Array, int, np.random.Generator], Array]
 
 
 def _counts(times: Array, count: int, rng: np.random.Generator) -> Array:
@@ -31,15 +31,15 @@ def _counts(times: Array, count: int, rng: np.random.Generator) -> Array:
 
 def _drifting(times: Array, count: int, rng: np.random.Generator) -> Array:
     slopes = rng.normal(size=(count, 1)) * rng.choice([0.03, 0.1, 1], (count, 1))
-    return slopes * times + rng.standard_normal((count, len(times)))
+    return slopes * times + white(times, count, rng)
 
 
-NOISES: dict[str, Noise] = {
-    "white": lambda times, count, rng: rng.standard_normal((count, len(times))),
+NOISES: dict[str, Draw] = {
+    "white": white,
     "heavy-tailed": lambda times, count, rng: rng.standard_t(3, (count, len(times))),
     "counts": _counts,
     "drifting": _drifting,
-    "autocorrelated": lambda times, count, rng: ar1(rng.standard_normal((count, len(times)))),
+    "autocorrelated": lambda times, count, rng: ar1(white(times, count, rng)),
 }
 
 

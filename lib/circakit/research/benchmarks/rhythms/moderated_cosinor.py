@@ -24,8 +24,13 @@ def moderated_cosinor(values: Array, times: Array) -> Array:
     knots = np.quantile(level, np.linspace(0, 1, SPLINE_TERMS))
     spline = CubicSpline(knots, np.eye(SPLINE_TERMS), bc_type="natural")(level)
     trend = regress(logs[None], spline.T, intercept=False)
-    excess = trend.rss[0] / trend.df_residual[0] - polygamma(1, df / 2)
-    half = brentq(lambda x: polygamma(1, x) - excess, 1e-6, 1e12) if excess > 1e-12 else 1e12
+    half = half_prior_df(trend.rss[0] / trend.df_residual[0], df)
     prior = np.exp(trend.fitted[0] + digamma(half) - np.log(half))
     moderated = (2 * half * prior + fit.rss) / (2 * half + df)
     return fdtrc(2, df + 2 * half, np.maximum(fit.tss - fit.rss, 0) / 2 / moderated)
+
+
+def half_prior_df(spread: float, df: int) -> float:
+    """From the variance of the log variances, each of which has `df`, as limma's `fitFDist`."""
+    excess = spread - polygamma(1, df / 2)
+    return brentq(lambda x: polygamma(1, x) - excess, 1e-6, 1e12) if excess > 1e-12 else 1e12

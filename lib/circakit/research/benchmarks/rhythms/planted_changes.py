@@ -4,7 +4,6 @@ Half of a study's replicates are set against the other half, so nothing differs 
 Thinning a count at random leaves it a count, with the study's own noise.
 """
 
-from math import tau
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from circakit.research.benchmarks.rhythms.voom import compare_rhythms
 from circakit.research.datasets.load import load
 from circakit.research.standard_errors import group_means_with_se
 from circakit.rhythms.analysis import SIGNIFICANT
+from circakit.rhythms.power import CHANGES
 from circakit.rhythms.scaling import as_counts
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
@@ -32,8 +32,6 @@ STUDIES = {
     "basse2023": ("brown", False),
 }
 LEAST_MEAN_COUNT, LEAST_AMPLITUDE, PLANTED_SHARE = 10, 0.25, 0.5
-# A rhythm is lost, doubled, or moved by 4 h.
-FACTORS = np.array([0, 2, np.exp(1j * tau * 4 / DAY_H)])
 
 
 class Counts(NamedTuple):
@@ -63,7 +61,7 @@ def planted(study: Counts, second: Array, rng: np.random.Generator) -> tuple[Arr
     before = fit.coefficients @ [1, 1j]
     rhythmic = (q_values(fit.p_value) < SIGNIFICANT) & (np.abs(before) > LEAST_AMPLITUDE)
     changed = rhythmic & (rng.random(len(before)) < PLANTED_SHARE)
-    change = changed * before * (rng.choice(FACTORS, len(before)) - 1)
+    change = changed * before * (rng.choice(CHANGES, len(before)) - 1)
     logs = np.column_stack([change.real, change.imag]) @ wave * second
     return rng.binomial(study.values, np.exp2(logs - logs.max(axis=1, keepdims=True))), changed
 

@@ -5,10 +5,10 @@ The empirical Bayes step is limma's plain one, where compareRhythms asks for its
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import digamma, fdtrc, polygamma
+from scipy.special import digamma, fdtrc
 from scipy.stats import rankdata
 
+from circakit.research.benchmarks.rhythms.moderated_cosinor import half_prior_df
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 from circakit.stats.cosine import cosine_design
@@ -87,6 +87,5 @@ def _lowess(x: Array, y: Array) -> tuple[Array, Array]:
 
 def _moderated(rss: Array, df: int) -> tuple[Array, float]:
     logs = np.log(np.maximum(rss, 1e-5 * np.median(rss)) / 2) - digamma(df / 2)
-    excess = logs.var(ddof=1) - polygamma(1, df / 2)
-    half = brentq(lambda x: polygamma(1, x) - excess, 1e-6, 1e12) if excess > 1e-12 else 1e12
+    half = half_prior_df(logs.var(ddof=1), df)
     return (2 * np.exp(logs.mean() + digamma(half)) + rss) / (2 * half + df), df + 2 * half
