@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -41,6 +41,10 @@ class Schedule:
     steps: int
     rate: float
     decay: float
+
+    @classmethod
+    def between(cls, steps: int, first_rate: float, last_rate: float) -> Self:
+        return cls(steps, first_rate, (first_rate / last_rate) ** (1 / steps))
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Training the one MLP."""
+"""Training the MLP behind `detect`."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ COVERAGE = 0.9
 def train_detector(
     examples: DetectorExamples, steps: int, rng: np.random.Generator
 ) -> UniversalDetector:
-    plan = Schedule(steps, FIRST_RATE, (FIRST_RATE / LAST_RATE) ** (1 / steps))
+    plan = Schedule.between(steps, FIRST_RATE, LAST_RATE)
     return UniversalDetector(fit(examples.inputs, examples.targets, _loss, HIDDEN, plan, rng))
 
 

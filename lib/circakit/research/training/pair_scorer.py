@@ -13,5 +13,5 @@ FIRST_RATE, LAST_RATE = 0.02, 0.0003
 
 
 def train_scorer(inputs: Array, labels: Array, steps: int, rng: np.random.Generator) -> PairScorer:
-    plan = Schedule(steps, FIRST_RATE, (FIRST_RATE / LAST_RATE) ** (1 / steps))
+    plan = Schedule.between(steps, FIRST_RATE, LAST_RATE)
     return PairScorer(fit(inputs, labels, cross_entropy, HIDDEN, plan, rng))
