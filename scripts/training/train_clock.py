@@ -6,7 +6,7 @@ import pandas as pd
 
 from __main__ import snakemake
 from circakit.research.datasets.timed_samples import NEW_STUDY, all_samples, read_samples
-from circakit.research.training.clock import selection
+from circakit.research.training.clock import held_out, selection
 from circakit.research.training.clock.knockouts import resting_states
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
@@ -22,8 +22,8 @@ for study in set(every.study):
     trials.save(Path(output.left_out, study), snakemake.rule, study)
 
 added = trials.samples[trials.samples.dataset.isin(snakemake.params.added)]
-parts = [selection.nested_predictions(trials, perturbed)]
+parts = [held_out.nested_predictions(trials, perturbed)]
 if len(added):
-    parts.append(selection.predictions(trials.model(*added.study)[1], added, NEW_STUDY))
+    parts.append(held_out.predictions(trials.model(*added.study)[1], added, NEW_STUDY))
 write_table(pd.concat(parts), output.predictions)
 write_table(selection.candidate_table(trials), output.candidates, digits=3)

@@ -10,7 +10,8 @@ from circakit.research.papers.bioclock.experiments import Experiment
 from circakit.research.papers.bioclock.model import train_autoencoder
 from circakit.research.training.clock.course_fits import CourseFits
 from circakit.research.training.clock.fitting import Settings, fit_mixture
-from circakit.research.training.clock.selection import Trials, nested_predictions
+from circakit.research.training.clock.held_out import nested_predictions
+from circakit.research.training.clock.selection import Trials
 from circakit.stats.circular import distance
 from circakit.tables.genes import SYMBOLS
 from circakit.timing import mixture

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.research.datasets.timed_samples import profiles_of, study_weights
-from circakit.research.training.clock.selection import calibrated
+from circakit.research.training.clock.calibration import calibrated
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H, from_circle, signed_gap, to_circle
 from circakit.tables.genes import HUMAN

@@ -1,21 +1,15 @@
-"""Choosing and calibrating the clock inside its training studies, and testing it outside them."""
+"""Choosing among the candidate clocks, inside their training studies."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from circakit.files import PathLike
-from circakit.research.datasets.timed_samples import (
-    PERTURBED,
-    STUDY_LEFT_OUT,
-    prediction_rows,
-    profiles_of,
-    study_weights,
-)
+from circakit.research.datasets.timed_samples import profiles_of
+from circakit.research.training.clock.calibration import calibrated
 from circakit.research.training.clock.course_fits import FEWEST_TIMES, CourseFits
 from circakit.research.training.clock.fitting import Settings, fit_cohort_mixture, fit_mixture
 from circakit.research.training.clock.knockouts import stopped_clocks
@@ -25,13 +19,7 @@ from circakit.tables.genes import PAPER_GENES
 from circakit.timing.cohort import cohort_log_likelihoods
 from circakit.timing.group_fits import ClockAxes, fit_wave
 from circakit.timing.mixture import Mixture, merged
-from circakit.timing.model import (
-    Calibration,
-    ClockModel,
-    Prediction,
-    UsualClock,
-    predict,
-)
+from circakit.timing.model import ClockModel, Prediction, UsualClock, predict
 
 PLAIN = Settings(tissues=False, platforms=False, shrinkage=0.5)
 TISSUES, PLATFORMS = Settings(platforms=False), PLAIN._replace(platforms=True)
@@ -49,16 +37,9 @@ PAPER_PANEL = {
     "16 genes, tissues, platforms": [Settings(PAPER_GENES)],
 }
 COHORT = "cohort"
-COVERAGE = 0.9
-# A new study may run further from its stated times than any of the few seen, so the least margin
-# is set to cover this much of those.
-COVERAGE_WITH_LEAST_MARGIN = 0.94
 # Training has few tissues, and a new one's clock may be much weaker or stronger.
 LEAST_LOG_STRENGTH_SD = UsualClock().log_strength_sd
-# From the upper quartile, since a higher quantile is set by the one oddest study.
-MISFIT_OVER_QUARTILE = 2.75
 MOST_INNER_SAMPLES, MOST_INNER_COURSES = 60, 5
-MODES = ("circakit", "circakit_tissue", "circakit_cohort")
 
 
 class Trials:
@@ -162,52 +143,6 @@ def _chosen(errors: pd.DataFrame) -> str:
     gaps = errors.sub(errors[MERGED], axis=0)
     clearly = gaps.mean()[gaps.mean() + gaps.sem() < 0]
     return str(clearly.idxmin()) if len(clearly) else MERGED
-
-
-def calibrated(samples: pd.DataFrame, found: Prediction, **fixed: float) -> Calibration:
-    """The least widening at which 90% of the times that are called reliable are covered.
-
-    `fixed` has any limits that are already known.
-    """
-    weights, errors = study_weights(samples.study), distance(found.time, samples.time_h.to_numpy())
-    quartile = np.quantile(found.misfit, 0.75, weights=weights, method="inverted_cdf")
-    misfit = MISFIT_OVER_QUARTILE * float(quartile)
-
-    def covers(limits: Calibration, share: float) -> bool:
-        sure, margin = limits.assess(found)
-        return bool(weights @ (sure & (errors <= margin)) >= share * (weights @ sure))
-
-    start = Calibration(6, misfit)._replace(**fixed)
-    widened = (start._replace(widening=float(widening)) for widening in np.arange(1, 6, 0.02))
-    limits = next((own for own in widened if covers(own, COVERAGE)), start)
-    for least in np.arange(0, start.widest_margin_h - 0.1, 0.05):
-        if covers(limits := limits._replace(least_margin_h=least), COVERAGE_WITH_LEAST_MARGIN):
-            break
-    return limits
-
-
-def predictions(model: ClockModel, samples: pd.DataFrame, split: str) -> pd.DataFrame:
-    """Each sample alone, alone with its tissue named, and with the rest of its course."""
-    parts = []
-    for _, own in samples.groupby("course"):
-        options: tuple[dict[str, Any], ...] = ({}, {"tissue": own.tissue.iloc[0]}, {"cohort": True})
-        for method, chosen in zip(MODES, options, strict=True):
-            if "cohort" in chosen and own.time_h.nunique() < FEWEST_TIMES:
-                continue
-            time, sure, margin = model.tell(profiles_of(own), **chosen)
-            parts.append(prediction_rows(own, split, method, time).assign(ok=sure, margin_h=margin))
-    return pd.concat(parts, ignore_index=True)
-
-
-def nested_predictions(trials: Trials, perturbed: pd.DataFrame) -> pd.DataFrame:
-    """Each study's controls and perturbed samples, by the model that was made without it."""
-    parts = []
-    for study in sorted({*trials.samples.study, *perturbed.study}):
-        chosen, model = trials.model(study)
-        for split, samples in ((STUDY_LEFT_OUT, trials.samples), (PERTURBED, perturbed)):
-            if (own := samples.study == study).any():
-                parts.append(predictions(model, samples[own], split).assign(chosen=chosen))
-    return pd.concat(parts, ignore_index=True)
 
 
 def candidate_table(trials: Trials) -> pd.DataFrame:
