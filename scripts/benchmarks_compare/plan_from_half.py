@@ -3,7 +3,7 @@
 import pandas as pd
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.real_designs import planned_and_found
+from circakit.research.benchmarks.rhythms.real_plans import planned_and_found
 from circakit.stats.seeds import stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to

@@ -4,7 +4,7 @@ from scipy.optimize import brentq
 from scipy.stats import chi2, ncx2
 
 from circakit import InputError, plan, planning
-from circakit.research.benchmarks.rhythms.real_designs import planned_and_found
+from circakit.research.benchmarks.rhythms.real_plans import planned_and_found
 from command_line import run, table_of
 from made_up import time_course
 

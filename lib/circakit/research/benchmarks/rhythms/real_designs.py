@@ -1,4 +1,4 @@
-"""`compare` on real studies with subjects or a second factor, and `plan` from a part of one."""
+"""`compare` on real studies with subjects or a second factor."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -7,10 +7,6 @@ import numpy as np
 import pandas as pd
 
 from circakit.api.compare import comparison
-from circakit.api.detect import detect
-from circakit.api.plan import plan
-from circakit.research.benchmarks.rhythms.numbered import numbered_study
-from circakit.research.benchmarks.rhythms.planted_changes import control_counts, null_split
 from circakit.research.benchmarks.rhythms.real_changes import as_study
 from circakit.research.datasets.load import load
 from circakit.research.standard_errors import group_means_with_se
@@ -70,16 +66,3 @@ def human_splits(step: int) -> pd.DataFrame:
             )
     each = pd.DataFrame(rows).groupby("subject", sort=False)
     return each.size().to_frame("splits").join(group_means_with_se(each)).reset_index()
-
-
-def planned_and_found(dataset: str, row_step: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Plan from half of a study's replicates; then run `detect` on the other half, and on all."""
-    counts, times = control_counts(dataset, row_step)
-    (table, sheet), half = numbered_study(counts, times), null_split(times, rng)
-    hours, parts = np.unique(times), [~half, half | ~half]
-    replicates = [int(part.sum()) // len(hours) for part in parts]
-    planned = plan(hours, replicates, pilot=table.loc[:, half], samples=sheet[half])
-    found = [(detect(table.loc[:, own], sheet[own]).q_value < SIGNIFICANT).sum() for own in parts]
-    return pd.DataFrame(
-        {"study": dataset, "replicates": replicates, "planned_calls": planned.calls, "calls": found}
-    )
