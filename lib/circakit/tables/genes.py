@@ -101,10 +101,10 @@ class Panel(NamedTuple):
         return np.array(list(map(self.place_of, names)), dtype=int)
 
 
-def panel_of(species: str, genes: Iterable[Gene] = PANEL) -> Panel:
+def panel_of(species: str) -> Panel:
     symbols = []
     places: dict[str, int] = {}
-    for place, gene in enumerate(genes):
+    for place, gene in enumerate(PANEL):
         if species == "human":
             symbol, ids = gene.symbol.upper(), (gene.human_entrez, f"ENSG{gene.human_ensembl:011d}")
         else:

@@ -44,9 +44,9 @@ def input_names(inputs: Inputs = current_inputs) -> tuple[str, ...]:
     return tuple(inputs(np.random.default_rng(0).normal(size=(100, 2)), 60))
 
 
-def pair_features(traces: Array, interval_min: float, inputs: Inputs = current_inputs) -> Array:
+def pair_features(traces: Array, interval_min: float) -> Array:
     """[source, target, input], from complete traces (frames by cells) of any units."""
-    return stacked(inputs(traces, interval_min), traces.shape[1], slice(None))
+    return stacked(current_inputs(traces, interval_min), traces.shape[1], slice(None))
 
 
 def stacked(columns: Columns, cells: int, sources: slice) -> Array:
