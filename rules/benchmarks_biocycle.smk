@@ -1,4 +1,4 @@
-# Stage 4, for BIO_CYCLE. The networks against their baselines, with the t-test over 10 splits.
+# Stage 4, for BIO_CYCLE. The MLPs against their baselines, with the t-test over 10 splits.
 #
 # Inputs:  work/signals/ (synthetic), models/biocycle_*.npz (training)
 #          work/downloads/ (real_data)
@@ -35,7 +35,7 @@ rule fit_baselines:
 
 
 rule fit_networks:
-    """Run the networks trained on formulas and on Gaussian processes on one test set."""
+    """Run the MLPs trained on formulas and on Gaussian processes on one test set."""
     input:
         signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
         dnn_f=f"{MODELS}/biocycle_form_{{design}}.npz",
@@ -113,7 +113,7 @@ rule tabulate_detectors:
 
 
 rule check_significance:
-    """Set the networks' q-values and posterior probabilities beside the truth."""
+    """Set the MLPs' q-values and posterior probabilities beside the truth."""
     input:
         signals=test_file("signals/{test_set}.npz"),
         mlps=test_file("fits/networks_{test_set}.npz"),
@@ -188,7 +188,7 @@ rule plot_detectors:
 
 
 rule fit_learners:
-    """Train nearest neighbours and a Gaussian process on the networks' inputs."""
+    """Train nearest neighbours and a Gaussian process on the MLPs' inputs."""
     input:
         signals=f"{WORK}/signals/form_{{design}}.npz",
         mlps=f"{WORK}/fits/networks_form_{{design}}.npz",

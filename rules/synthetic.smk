@@ -14,7 +14,7 @@ rule synthetic:
 
 
 rule training_examples:
-    """Draw the examples that one pair of networks trains on."""
+    """Draw the examples that one pair of MLPs trains on."""
     output:
         temp(f"{WORK}/examples/{{source}}_{{design}}.npz"),
     log:

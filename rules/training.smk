@@ -1,4 +1,4 @@
-# Stage 3. Training: the papers' networks, and the four models that circakit ships.
+# Stage 3. Training: the papers' MLPs, and the four models that circakit ships.
 #
 # Inputs:  work/examples/, work/detector_examples/ (synthetic)
 #          work/pair_examples/ (simulation), work/profiles/ (real_data)
@@ -11,7 +11,7 @@
 
 
 rule training:
-    """Train the three models, BIO_CLOCK, and BIO_CYCLE for the design of each test set."""
+    """Train the shipped models, BIO_CLOCK, and BIO_CYCLE for the design of each test set."""
     input:
         stage(
             "3. Training",
@@ -29,7 +29,7 @@ rule training:
 
 
 rule train_biocycle:
-    """Train the classifier and the period network for one design."""
+    """Train the classifier and the period MLP for one design."""
     input:
         f"{WORK}/examples/{{source}}_{{design}}.npz",
     output:
@@ -101,7 +101,7 @@ rule plot_learning_curves:
 
 
 rule train_detector:
-    """Train the one network behind `circakit detect`."""
+    """Train the MLP behind `circakit detect`."""
     input:
         expand(f"{WORK}/detector_examples/{{half}}.npz", half=["first", "second"]),
     output:
@@ -277,7 +277,7 @@ rule train_human_clock:
 
 
 rule train_pair_scorer:
-    """Train the network behind `circakit network --method learned`."""
+    """Train the MLP behind `circakit network --method learned`."""
     input:
         expand(f"{WORK}/pair_examples/{{half}}.npz", half=["first", "second"]),
     output:

@@ -1,4 +1,4 @@
-"""What a column's header says that it holds. Every word that the reader knows is here."""
+"""What a column's header says that it holds."""
 
 import re
 from enum import Enum, auto

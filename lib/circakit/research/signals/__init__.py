@@ -1,1 +1,1 @@
-"""BioCycle_Synth: labelled series from formulas and from Gaussian processes."""
+"""Simulated series with a known truth: the papers' sets, and our own."""
