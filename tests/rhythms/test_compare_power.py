@@ -62,3 +62,11 @@ def test_weights_gain_power_at_the_same_rate_whatever_the_order_of_the_rows():
     assert (called & real).sum() > 1.3 * ((q_values(p) < 0.05) & real).sum()
     assert (~real)[called].mean() < 0.06
     assert hypothesis_weights(p[::-1], covariate[:, ::-1])[::-1] == pytest.approx(weights, rel=1e-3)
+
+
+def test_a_high_covariate_never_costs_a_row_weight():
+    rng = np.random.default_rng(0)
+    covariate = rng.normal(size=4000)
+    p_values = rng.random(4000) ** np.where(covariate < -1, 4, 1)
+    weights = hypothesis_weights(p_values, covariate[None])
+    assert weights[covariate > 1].mean() >= 0.99 * weights[covariate < -1].mean()

@@ -56,4 +56,7 @@ def _log_odds(design: Array, densities: Array) -> Array:
         gradient = (chance * densities / mixed - chance) @ design
         return off @ off / 2 - np.log(mixed).sum(), off / sd - gradient
 
-    return minimize(loss, usual, jac=True, method="L-BFGS-B").x
+    # With slopes of either sign, a rhythm's size against its clarity would single out the noisy
+    # rows, whose moderated p-values are too small.
+    bounds = [(None, None), *[(0, None)] * slopes]
+    return minimize(loss, usual, jac=True, method="L-BFGS-B", bounds=bounds).x
