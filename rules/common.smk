@@ -194,7 +194,7 @@ def obstacle(analysis):
         "liver": LIVER_DATASETS,
         "labelled": [*REAL_SETS, *LABEL_DATASETS, "hughes2009"],
         "replication": REPLICATION_DATASETS,
-        "compared": COMPARED_DATASETS,
+        "compared": [*COMPARED_DATASETS, "gene_symbols"],
         "plates": PLATE_DATASETS,
         "planted": [*CHANGES["planted_studies"], *CHANGES["pilot_studies"]],
         "designs": DESIGN_DATASETS,

@@ -106,6 +106,7 @@ rule compare_real_study:
     input:
         model=f"{MODELS}/detector.npz",
         download=f"{WORK}/downloads/{{dataset}}.tsv",
+        symbols=f"{WORK}/downloads/gene_symbols.tsv",
     output:
         results=f"{OUT}/comparisons/{{dataset}}.tsv",
         page=f"{OUT}/comparisons/{{dataset}}.html",

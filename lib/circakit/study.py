@@ -1,5 +1,6 @@
 """The one form that every command's input takes."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,6 +9,8 @@ import pandas as pd
 
 from circakit.errors import InputError, some, wrong_type
 from circakit.stats.arrays import Array
+
+_SYMBOLS = re.compile(r"(?i)(\w+[ ._])?(gene[ ._]?)?symbol|(external_)?gene[ ._]?names?")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +73,18 @@ class Study:
     @property
     def ids(self) -> Array:
         return self.features["id"].to_numpy()
+
+    @property
+    def symbol_column(self) -> str | None:
+        """The column of `features` that has gene symbols, if there is one."""
+        return next((name for name in self.features if _SYMBOLS.fullmatch(str(name))), None)
+
+    @property
+    def titles(self) -> Array:
+        """What to call each feature in a figure: its symbol, or else its identifier."""
+        ids = self.features["id"].astype(str)
+        symbols = self.features[self.symbol_column or "id"].astype("string").fillna("")
+        return symbols.where(~symbols.isin(["", "NA"]), ids).to_numpy(str)
 
     @property
     def names(self) -> Array:

@@ -8,7 +8,7 @@ from circakit.api.detect import detection
 from circakit.plots import fitted_curve
 from circakit.plots.style import save
 from circakit.reports.notes import recorded
-from circakit.reports.study import comparison_page
+from circakit.reports.pages import page_of
 from circakit.research.benchmarks.rhythms.real_changes import SHOWN_GENES, as_study, tally
 from circakit.research.datasets.load import load
 from circakit.rhythms.universal.detector import UniversalDetector
@@ -17,11 +17,12 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 name, output = snakemake.wildcards.dataset, snakemake.output
-table, sheet = as_study(load(name)[0])
+study = load(name)[0]
+table, sheet = as_study(study)
 with recorded() as notes:
-    compared = comparison(table, sheet)
+    compared = comparison(table.set_axis(study.values.index), sheet, symbols="mouse")
 detected = detection(table, sheet, model=UniversalDetector.load(snakemake.input.model))
 write_table(compared.results, output.results)
 write_table(pd.DataFrame([{"dataset": name} | tally(compared, detected)]), output.tally)
 save(fitted_curve(compared, *SHOWN_GENES), output.figure)
-comparison_page(compared).save(output.page, name, notes)
+page_of(compared).save(output.page, name, notes)

@@ -10,6 +10,7 @@ from circakit.api import arguments
 from circakit.api.clock_genes import blood_samples, gene_places
 from circakit.api.clock_groups import design_of, verdicts
 from circakit.api.manual import as_table, documented
+from circakit.api.provenance import traced
 from circakit.api.train import stamps_by
 from circakit.errors import InputError, blaming, check_choice, option, some, wrong_type
 from circakit.files import PathLike
@@ -34,6 +35,7 @@ BLOOD = "blood"
 
 
 @documented
+@traced
 def time_stamps(
     table: Table,
     *,

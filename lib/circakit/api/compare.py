@@ -7,6 +7,7 @@ import numpy as np
 from circakit.api import arguments
 from circakit.api.design import Adjust, checked, modelled
 from circakit.api.manual import as_table, documented
+from circakit.api.provenance import traced
 from circakit.api.read import with_symbols, with_text_columns
 from circakit.errors import blaming, some
 from circakit.rhythms.analysis import SIGNIFICANT, Curves
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 
 @documented
+@traced
 def comparison(
     table: Table,
     samples: Samples = None,

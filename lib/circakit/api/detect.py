@@ -9,6 +9,7 @@ import pandas as pd
 from circakit.api import arguments
 from circakit.api.design import Adjust, checked, modelled
 from circakit.api.manual import as_table, documented
+from circakit.api.provenance import traced
 from circakit.api.read import with_symbols, with_text_columns
 from circakit.errors import InputError, blaming, check_choice, option
 from circakit.rhythms.analysis import SIGNIFICANT, Curves, Detection
@@ -33,6 +34,7 @@ MOST_SAMPLES, MOST_CYCLES = 20_000, 500
 
 
 @documented
+@traced
 def detection(
     table: Table,
     samples: Samples = None,

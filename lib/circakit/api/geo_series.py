@@ -50,6 +50,7 @@ class Stamper:
         self.model, self.probe_maps, self.archs4, self.keep = model, probe_maps, archs4, keep
         self.local = local
         self.failed: set[str] = set()
+        self.kept: list[Path] = []  # The matrices read, for a report's checksums.
         self._probes: dict[str, dict[str, int] | DownloadError | None] = {}
 
     def __call__(self, series: str) -> pd.DataFrame:
@@ -92,6 +93,7 @@ class Stamper:
         """One platform's samples, whose failure costs the other platforms nothing."""
         if isinstance(found, DownloadError):
             return pd.DataFrame({"status": [self._failure(series, found)]})
+        self.kept += [found] * self.keep
         records = self._with_counts(_records(matrix.read_header(found), matrix.has_rows(found)))
         try:
             return self._from_matrix(found, records)

@@ -78,7 +78,8 @@ def as_table(whole: Callable[P, Result], name: str, doc: str) -> Callable[P, pd.
 
     @wraps(whole, assigned=["__module__"])
     def table(*arguments: P.args, **keywords: P.kwargs) -> pd.DataFrame:
-        return whole(*arguments, **keywords).results
+        # A table has no place for its provenance, so the inputs need no checksums.
+        return inspect.unwrap(whole)(*arguments, **keywords).results
 
     doc = inspect.cleandoc(doc)
     for section in (whole.__doc__ or "").split("\n\n"):

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from circakit.api import arguments
 from circakit.api.manual import as_table, documented
+from circakit.api.provenance import traced
 from circakit.errors import InputError, blaming, check_choice, some
 from circakit.networks import afgc
 from circakit.networks.learned import model as learned
@@ -25,6 +26,7 @@ SLOWEST_FOR_AFGC_MIN = 5
 
 
 @documented
+@traced
 def inference(
     traces: Table,
     *,

@@ -6,6 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from circakit.api import arguments
 from circakit.api.manual import as_table, documented
+from circakit.api.provenance import traced
 from circakit.errors import InputError, blaming, option, some
 from circakit.progress import steps
 from circakit.recordings.doses import in_order
@@ -20,6 +21,7 @@ from circakit.tables.recording import load_recording
 
 
 @documented
+@traced
 def periodicity(
     traces: Table,
     wells: Samples = None,

@@ -13,6 +13,7 @@ from circakit.api.compare import comparison
 from circakit.api.design import checked, modelled
 from circakit.api.detect import detection
 from circakit.api.manual import as_table, documented
+from circakit.api.provenance import traced
 from circakit.errors import InputError, blaming, option, some, wrong_type
 from circakit.progress import steps
 from circakit.rhythms.analysis import SIGNIFICANT
@@ -38,6 +39,7 @@ MOST_DESIGNS, MOST_SAMPLES = 12, 2000
 
 
 @documented
+@traced
 def planning(
     times: Sequence[float] | Array | str,
     replicates: Sequence[int] | int | str = (1, 2, 3, 4),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from circakit.api import arguments
 from circakit.api.manual import documented
+from circakit.api.provenance import traced
 from circakit.errors import InputError, blaming, check_choice, option, some
 from circakit.rhythms.scaling import on_scale
 from circakit.stats.arrays import Array
@@ -31,6 +32,7 @@ MOST_GAPS = 0.3
 
 
 @documented
+@traced
 def train(
     table: Table,
     samples: Samples = None,

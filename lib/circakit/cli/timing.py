@@ -114,6 +114,7 @@ def train(
 
 @app.command(epilog="Example: circakit geo GSE9202 GSE71868")
 def geo(
+    context: Context,
     accessions: Annotated[list[str] | None, Argument(help="GEO series.")] = None,
     probe_maps: ProbeMaps = None,
     archs4: Annotated[
@@ -136,6 +137,7 @@ def geo(
     import pandas as pd
 
     from circakit.api.geo import each_series, make_stamper
+    from circakit.api.provenance import with_provenance
     from circakit.remote.geo.addresses import probe_maps_folder
     from circakit.tables.write import write_parts
     from circakit.timing.result import TimeStamps
@@ -153,5 +155,10 @@ def geo(
     else:
         with working("Stamping") as notes:
             stamps = pd.concat(parts, ignore_index=True)
-        deliver(TimeStamps(stamps), output, report, ", ".join(stamps.series.unique()), notes)
+        stamps.attrs["species"] = "mouse"
+        options = {k: v for k, v in context.params.items() if k not in ("output", "report")}
+        result = with_provenance(
+            TimeStamps(stamps), "geo", options | {"table": stamper.kept}, options
+        )
+        deliver(result, output, report, ", ".join(stamps.series.unique()), notes)
     stamper.check_downloads()

@@ -34,6 +34,20 @@ def spread_out(count: int, edges: Array) -> Array:
     return np.array([places[cell] for cell in range(count)])
 
 
+def places_of(pairs: pd.DataFrame, positions: pd.DataFrame | None) -> Array:
+    """For the cells of `network`'s result: those given, or else a layout of the called edges."""
+    names = list(pairs.source.unique())
+    if positions is None:
+        return spread_out(len(names), called_edges(pairs))
+    return given_positions(positions, names)
+
+
+def edge_weights(pairs: pd.DataFrame) -> Array:
+    """The called pairs' scores, by rank, from 0 to 1: an F statistic can be thousands."""
+    ranks = pairs.score[pairs.called].rank().to_numpy() - 1
+    return ranks / (len(ranks) - 1) if len(ranks) > 1 else np.ones(len(ranks))
+
+
 def called_edges(pairs: pd.DataFrame) -> Array:
     """The called pairs of `network`'s result, as rows of the two cells' numbers."""
     names, called = pd.Index(pairs.source.unique()), pairs[pairs.called]

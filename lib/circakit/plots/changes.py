@@ -1,18 +1,20 @@
-"""The results of `comparison` and `planning`."""
+"""The results of `comparison`: a panel for each condition against the reference."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from circakit.errors import wrong_type
 from circakit.plots import style
-from circakit.plots.given import table_of
 from circakit.rhythms.differences.result import Comparison
-from circakit.rhythms.power import ENOUGH_POWER
 from circakit.stats.arrays import Array
 
-MOST_PANELS, WIDEST_RATIO = 12, 3
+MOST_PANELS, WIDEST_RATIO, FEW_POINTS = 12, 3, 100
 COLOURS = {
     "undetermined": "#cccccc",
     "same": style.SKY,
@@ -20,30 +22,41 @@ COLOURS = {
     "lost": style.BLACK,
     "gained": style.GREEN,
 }
+RHYTHMIC_IN_BOTH = ("same", "changed")
+
+
+class _Pair(NamedTuple):
+    panel: Axes
+    rows: pd.DataFrame
+    first: str
+    second: str
+    prefix: str  # Of the columns of its changes.
+
+    def both(self, column: str) -> tuple[pd.Series, pd.Series]:
+        return self.rows[f"{self.first}.{column}"], self.rows[f"{self.second}.{column}"]
+
+    def label(self, words: str) -> None:
+        self.panel.set_xlabel(words.format(style.short(self.first)), parse_math=False)
+        self.panel.set_ylabel(words.format(style.short(self.second)), parse_math=False)
+
+    def scatter(self, x: ArrayLike, y: ArrayLike, kinds: Iterable[str]) -> list[Any]:
+        classes, marks = self.rows[f"{self.prefix}change"], []
+        size = 5 if classes.isin(list(kinds)).sum() <= FEW_POINTS else 2.5
+        for kind in kinds:
+            own = (classes == kind).to_numpy(bool, na_value=False)
+            points = np.asarray(x)[own], np.asarray(y)[own]
+            marks.append(self.panel.scatter(*points, s=size**2, c=COLOURS[kind], linewidths=0))
+        return marks
 
 
 def change_map(analysis: Comparison) -> Figure:
     """Each feature's change of peak and amplitude, by class. The cross is the overall change."""
-    if not isinstance(analysis, Comparison):
-        raise wrong_type("analysis", analysis, "the result of circakit.comparison(...)")
-    first, *others = analysis.compared
-    pairs = [(level, own, name) for level, own in analysis.levels for name in others][:MOST_PANELS]
-    figure, axes = style.panels(
-        len(pairs), 3, size=(5.6 if len(pairs) == 1 else 4, 3.4), share=True
-    )
+    figure, pairs = _pairs(analysis)
     half = analysis.cycle / 2
-    for panel, (level, own, name), whole in zip(
-        axes, pairs, analysis.overall.itertuples(), strict=False
-    ):
-        prefix = f"{name}." * (len(others) > 1)
-        ratio = _doublings(
-            (own[f"{name}.amplitude"] + 1e-300) / (own[f"{first}.amplitude"] + 1e-300)
-        )
-        marks = []
-        for kind, colour in COLOURS.items():
-            rows = own[f"{prefix}change"] == kind
-            shift = own[f"{prefix}peak_shift_h"][rows]
-            marks += panel.plot(shift, ratio[rows], "o", c=colour, ms=2.5, mew=0, rasterized=True)
+    for pair, whole in zip(pairs, analysis.overall.itertuples(), strict=False):
+        panel, (before, after) = pair.panel, pair.both("amplitude")
+        ratio = _doublings((after + 1e-300) / (before + 1e-300))
+        marks = pair.scatter(pair.rows[f"{pair.prefix}peak_shift_h"], ratio, COLOURS)
         panel.axhline(0, color=style.GREY, linestyle=":", linewidth=0.8)
         panel.axvline(0, color=style.GREY, linestyle=":", linewidth=0.8)
         middle, *ends = _doublings(
@@ -53,35 +66,57 @@ def change_map(analysis: Comparison) -> Figure:
         marks += panel.plot(
             [whole.peak_shift_low_h, whole.peak_shift_high_h], [middle] * 2, c=style.BLUE, lw=2
         )
-        panel.set(
-            xlim=(-half, half), xticks=np.linspace(-half, half, 9), xlabel="Shift of peak (h)"
-        )
+        panel.set(xlim=(-half, half), xticks=np.linspace(-half, half, 5))
+        panel.set(xlabel="Shift of peak (h)", ylabel="Ratio of amplitudes")
         panel.set_yticks(range(-3, 4), ["≤ 1/8", "1/4", "1/2", "1", "2", "4", "≥ 8"])
-        where = f" in {style.short(level)}" if level else ""
-        style.title(panel, f"{style.short(name)} against {style.short(first)}{where}")
-    for panel in axes[::3]:
-        panel.set_ylabel("Ratio of amplitudes")
     style.key(figure, marks, [*COLOURS, "overall (90%)"])
     return figure
 
 
-def power_curve(plan: object) -> Figure:
-    """The power, and the error of a peak, for each number of replicates."""
-    needed = {"replicates", "samples", "power", "power_se", "peak_error_h"}
-    table = table_of(plan, "plan", needed, "circakit.plan(...) or circakit.planning(...)")
-    figure, (power, error) = style.panels(2, 2, size=(3.6, 2.8))
-    power.errorbar(table.replicates, table.power, table.power_se, marker="o", clip_on=False)
-    power.axhline(ENOUGH_POWER, color=style.GREY, linestyle=":", linewidth=0.8)
-    power.set(ylabel="Power", ylim=(0, 1))
-    power.yaxis.set_major_formatter(PercentFormatter(1))
-    error.plot(table.replicates, table.peak_error_h, "o-")
-    error.set(ylabel="Median error of a peak (h)", ylim=(0, None))
-    for panel in (power, error):
-        panel.set_xticks(
-            table.replicates, list(map("{}\n({})".format, table.replicates, table.samples))
-        )
-        panel.set_xlabel("Replicates (samples)")
+def amplitude_against_amplitude(analysis: Comparison) -> Figure:
+    """Each rhythmic feature's amplitude in the reference and in each other condition, by class."""
+    figure, pairs = _pairs(analysis)
+    for pair in pairs:
+        marks = pair.scatter(*pair.both("amplitude"), COLOURS)
+        pair.label("Amplitude in {}")
+    top = max(max(pair.panel.get_xlim()[1], pair.panel.get_ylim()[1]) for pair in pairs)
+    for pair in pairs:
+        _square(pair.panel, top)
+        pair.panel.ticklabel_format(scilimits=(-3, 4), useMathText=True)
+    style.key(figure, marks, list(COLOURS))
     return figure
+
+
+def peak_against_peak(analysis: Comparison) -> Figure:
+    """The peaks, in the reference and in each other condition, of features rhythmic in both."""
+    figure, pairs = _pairs(analysis)
+    hours = np.linspace(0, analysis.cycle, 5)
+    for pair in pairs:
+        marks = pair.scatter(*pair.both("peak_h"), RHYTHMIC_IN_BOTH)
+        pair.label("Peak in {} (h)")
+        pair.panel.set(xticks=hours, yticks=hours)
+        _square(pair.panel, analysis.cycle)
+    style.key(figure, marks, RHYTHMIC_IN_BOTH)
+    return figure
+
+
+def _pairs(analysis: Comparison) -> tuple[Figure, list[_Pair]]:
+    if not isinstance(analysis, Comparison):
+        raise wrong_type("analysis", analysis, "the result of circakit.comparison(...)")
+    first, *others = analysis.compared
+    cases = [(level, own, name) for level, own in analysis.levels for name in others][:MOST_PANELS]
+    figure, axes = style.panels(len(cases), 3, size=(5.4 if len(cases) == 1 else 4, 3.6))
+    pairs = []
+    for panel, (level, own, name) in zip(axes, cases, strict=True):
+        where = f" in {style.short(level)}" if level else ""
+        style.title(panel, f"{style.short(name)} against {style.short(first)}{where}")
+        pairs.append(_Pair(panel, own, first, name, f"{name}." * (len(others) > 1)))
+    return figure, pairs
+
+
+def _square(panel: Axes, top: float) -> None:
+    panel.plot([0, top], [0, top], color=style.GREY, linestyle=":", linewidth=0.8)
+    panel.set(xlim=(0, top), ylim=(0, top), aspect="equal")
 
 
 def _doublings(ratios: ArrayLike) -> Array:

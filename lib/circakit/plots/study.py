@@ -10,12 +10,14 @@ from matplotlib.ticker import MaxNLocator
 from circakit.errors import InputError, some
 from circakit.plots import style
 from circakit.plots.given import check_analysis
-from circakit.rhythms.analysis import Analysis
+from circakit.rhythms.analysis import Analysis, Curves
+from circakit.rhythms.bands import band
 from circakit.rhythms.checks import NO_TIME, OTHER_TIME
 from circakit.rhythms.series import replicate_means
 from circakit.stats.arrays import Array
 
 MOST_CURVES, MOST_PANELS = 6, 12
+MOST_ROWS_NAMED, MOST_SAMPLES_NAMED = 60, 150
 
 
 def p_value_histogram(analysis: Analysis) -> Figure:
@@ -37,7 +39,7 @@ def p_value_histogram(analysis: Analysis) -> Figure:
     return figure
 
 
-def peak_dial(analysis: Analysis) -> Figure:
+def peak_dial(analysis: Analysis, *, night: style.Night = False) -> Figure:
     """How many rhythmic features peak at each hour."""
     check_analysis(analysis)
     figure, panel = style.clock_face(analysis.cycle, (5.2, 3.8))
@@ -50,7 +52,10 @@ def peak_dial(analysis: Analysis) -> Figure:
         )
     panel.yaxis.set_major_locator(MaxNLocator(3, integer=True, prune="lower"))
     panel.tick_params(axis="y", labelsize=8)
-    panel.set_ylim(0, max(1, panel.get_ylim()[1]))
+    panel.set_ylim(0, top := max(1, panel.get_ylim()[1]))
+    if hours := style.night_hours(night):
+        dusk, length = (hour * tau / analysis.cycle for hour in hours)
+        panel.bar(dusk, top, length, align="edge", color=style.NIGHT, zorder=0)
     _name_conditions(figure, marks, analysis)
     return figure
 
@@ -62,7 +67,9 @@ def heat_map(analysis: Analysis) -> Figure:
     rows = np.flatnonzero(analysis.rhythmic.any(axis=0))
     peaks = analysis.peaks[analysis.rhythmic[:, rows].argmax(axis=0), rows]
     rows = rows[np.argsort(peaks, kind="stable")]
-    figure, axes = style.panels(len(conditions), 4, size=(max(2.6, 5.2 / len(conditions)), 4.2))
+    named = len(rows) <= MOST_ROWS_NAMED
+    size = max(2.6, 5.2 / len(conditions)), np.clip(0.12 * len(rows) + 1, 2, 9) if named else 4.2
+    figure, axes = style.panels(len(conditions), 4, size=size)
     if not rows.size:
         figure.clear()
         figure.text(0.5, 0.5, f"No feature is rhythmic at q < {analysis.fdr:g}.", ha="center")
@@ -77,61 +84,87 @@ def heat_map(analysis: Analysis) -> Figure:
         image = panel.pcolorfast(
             _edges(times), np.arange(len(rows) + 1), values / spread, cmap="RdBu_r", vmin=-2, vmax=2
         )
-        panel.set(xlabel="Time (h)", ylim=(len(rows), 0), yticks=[], facecolor=style.GREY)
-        panel.set_xticks(times[:: -(-len(times) // 7)])
+        panel.set(ylim=(len(rows), 0), yticks=[], facecolor=style.GREY)
+        style.time_axis(panel, times[0], times[-1], most=4)
         style.title(panel, style.short(condition.name))
+    for panel in axes[::4] if named else []:
+        names = list(map(style.short, analysis.study.titles[rows]))
+        panel.set_yticks(np.arange(len(rows)) + 0.5, names, size=7, parse_math=False)
     axes[0].set_ylabel(f"{len(rows):,} features, by peak")
     figure.colorbar(image, ax=axes, label="Standard deviations from the mean", shrink=0.6)
     return figure
 
 
-def fitted_curve(analysis: Analysis, *features: object) -> Figure:
-    """The points and the fitted cosine of each of these identifiers."""
+def fitted_curve(analysis: Analysis, *features: object, night: style.Night = False) -> Figure:
+    """The points, the fitted cosine and its 90% band, for each of these identifiers or symbols.
+
+    `night` shades 12 to 24 h, or the hours given, as in (14, 24).
+    """
     check_analysis(analysis)
-    names, wanted = analysis.study.ids.astype(str), [str(feature) for feature in features]
-    if (absent := [name for name in wanted if name not in names]) or not wanted:
-        raise InputError(f"the features are {some(names, 2)}, but not {some(absent or [''])}.")
-    rows = [row for name in wanted for row in np.flatnonzero(names == name)[:MOST_CURVES]]
+    rows, titles = _rows_of(analysis, features), analysis.study.titles
     figure, axes = style.panels(len(rows), 3, size=(3.6 if len(rows) > 1 else 5.2, 2.8))
-    for panel, row in zip(axes, rows, strict=True):
-        marks = []
-        for number, condition in enumerate(analysis.conditions):
-            times, colour = (
-                np.linspace(condition.times[0], condition.times[-1], 400),
-                style.colour(number),
-            )
-            panel.plot(times, analysis.curves[number].at(row, times), color=colour)
-            marks += panel.plot(
-                condition.times, condition.values[row], "o", color=colour, markersize=3.5
-            )
-        panel.set(
-            xlabel="Time (h)", ylabel="log2 level" if analysis.scaled.scale != "as-is" else "Level"
+    marks = []
+    for number, (condition, curves) in enumerate(
+        zip(analysis.conditions, analysis.curves, strict=True)
+    ):
+        colour, own = style.colour(number), Curves(*(column[rows] for column in curves))
+        grid, shape, error = band(
+            condition._replace(values=condition.values[rows]), own, analysis.cycle
         )
-        style.title(panel, style.short(names[row]))
+        for at, (panel, row) in enumerate(zip(axes, rows, strict=True)):
+            curve, reach = own.at(at, grid), error[at] * shape
+            panel.fill_between(grid, curve - reach, curve + reach, color=colour, alpha=0.15, lw=0)
+            panel.plot(grid, curve, color=colour)
+            points = panel.plot(condition.times, condition.values[row], "o", color=colour, ms=3.5)
+        marks += points
+    for panel, row in zip(axes, rows, strict=True):
+        style.time_axis(panel, analysis.study.times.min(), analysis.study.times.max(), night)
+        panel.set_ylabel(unit_of(analysis))
+        panel.ticklabel_format(axis="y", useOffset=False, scilimits=(-3, 5), useMathText=True)
+        style.title(panel, style.short(titles[row]))
     _name_conditions(figure, marks, analysis)
     return figure
 
 
+def unit_of(analysis: Analysis) -> str:
+    return {"as-is": "Level", "ct": "Minus Ct"}.get(analysis.scaled.scale, "log2 level")
+
+
+def _rows_of(analysis: Analysis, features: Sequence[object]) -> list[int]:
+    ids, titles = analysis.study.ids.astype(str), analysis.study.titles
+    found = {
+        str(name): np.flatnonzero((ids == str(name)) | (titles == str(name))) for name in features
+    }
+    if (absent := [name for name, rows in found.items() if not rows.size]) or not found:
+        raise InputError(f"the features are {some(titles, 2)}, but not {some(absent or [''])}.")
+    return [int(row) for rows in found.values() for row in rows[:MOST_CURVES]]
+
+
 def sample_fit(analysis: Analysis) -> Figure:
-    """Each sample's label against the time that fits it best. Suspect samples are crosses."""
+    """How far each sample's best time lies from its label. Suspect samples are crosses.
+
+    Of more than 150 samples, those furthest off are drawn.
+    """
     check_analysis(analysis)
-    figure, (panel,) = style.panels(1, 1, size=(5.2, 3.4))
-    checks, marks = analysis.checks, []
-    gap = checks.best_time_h - checks.time_h
-    for number, condition in enumerate(analysis.conditions):
-        own = checks.condition == condition.name
-        marks += panel.plot(checks.time_h[own], gap[own], "o", c=style.colour(number), alpha=0.6)
-    for row in checks[checks.status.isin([NO_TIME, OTHER_TIME]) & gap.notna()].itertuples():
-        place = row.time_h, gap[row.Index]
-        panel.plot(*place, "x", color=style.BLACK, markersize=10)
-        panel.annotate(
-            style.short(row.sample), place, (7, 3), textcoords="offset points", size=8,
-            parse_math=False,
-        )  # fmt: skip
-    panel.axhline(0, color=style.GREY, linestyle=":", linewidth=0.8)
+    checks = analysis.checks.assign(gap=lambda own: own.best_time_h - own.time_h)
+    checks = checks.loc[
+        checks.gap.abs().fillna(-1).nlargest(MOST_SAMPLES_NAMED).index.sort_values()
+    ]
+    conditions = [own for own in analysis.conditions if own.name in set(checks.condition)]
+    height = 0.9 + 0.125 * checks.condition.value_counts().max()
+    figure, axes = style.panels(len(conditions), 4, size=(3.6, height))
     reach = 0.56 * analysis.cycle
-    panel.set(xlabel="Labelled time (h)", ylabel="Best time less label (h)", ylim=(-reach, reach))
-    _name_conditions(figure, marks, analysis)
+    for panel, condition in zip(axes, conditions, strict=True):
+        own = checks[checks.condition == condition.name]
+        places, suspect = np.arange(len(own)), own.status.isin([NO_TIME, OTHER_TIME]).to_numpy()
+        panel.plot(own.gap[~suspect], places[~suspect], "o", color=style.BLUE, markersize=3.5)
+        panel.plot(own.gap[suspect], places[suspect], "x", color=style.RED, markersize=7, mew=2)
+        panel.axvline(0, color=style.GREY, linestyle=":", linewidth=0.8)
+        panel.set_yticks(places, list(map(style.short, own["sample"])), size=7, parse_math=False)
+        panel.set(xlabel="Best time less label (h)", xlim=(-reach, reach), ylim=(len(own), -1))
+        panel.set_xticks(np.linspace(-0.5, 0.5, 5) * analysis.cycle)
+        panel.grid(axis="y", color=style.NIGHT)
+        style.title(panel, style.short(condition.name))
     return figure
 
 

@@ -4,12 +4,11 @@ from math import ceil, sqrt
 
 import numpy as np
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy.special import stdtrit
 
 from circakit.errors import wrong_type
-from circakit.plots.style import BLACK, BLUE, GREY, RED, panels, short
+from circakit.plots.style import BLACK, BLUE, GREY, RED_TEXT, Figure, panels, short
 from circakit.recordings.estimates import LEVEL, Rhythm
 from circakit.recordings.result import Periodicity
 from circakit.stats.arrays import Array
@@ -40,11 +39,13 @@ def plate(found: Periodicity) -> Figure:
     line_height = size / width / 48  # As a share of the cell's.
     for at, (row, column) in enumerate(places):
         own, rhythm = table.iloc[at], found.rhythms[at]
-        name = own.id if own.id.startswith(own.condition) else f"{own.id} {own.condition}"
+        name = short(own.id if own.id.startswith(own.condition) else f"{own.id} {own.condition}")
         if len(name) > letters:
             name = f"{name[: letters // 2]}…{name[1 - letters // 2 :]}"
         verdict = f"{own.period_h:.1f} h" if rhythm else own.status.replace("_", " ")
-        for line, (text, colour) in enumerate([(name, BLACK), (verdict, BLUE if rhythm else RED)]):
+        for line, (text, colour) in enumerate(
+            [(name, BLACK), (verdict, BLUE if rhythm else RED_TEXT)]
+        ):
             x, y = column + 0.04, -row - 0.02 - line * line_height
             panel.text(x, y, text, color=colour, size=size, va="top", parse_math=False)
         corner, extent = np.array([column + 0.04, -row - 0.97]), (0.9, 0.94 - 2 * line_height)

@@ -1,21 +1,35 @@
 """The report of `network`."""
 
+import numpy as np
 import pandas as pd
 
 from circakit import plots
+from circakit.networks.layout import called_edges, edge_weights, places_of
 from circakit.networks.result import Inference
-from circakit.reports.page import Page
+from circakit.reports.page import GRAPH, Page
 
-LISTED_EDGES = 20_000
+LISTED_PAIRS, DRAWN_EDGES = 20_000, 2000
 
 
 def network_page(found: Inference, positions: pd.DataFrame | None = None) -> Page:
     pairs = found.results
+    places = places_of(pairs, positions)
+    places = (places - places.min(axis=0)) / (np.ptp(places, axis=0).max() or 1)
+    weights = edge_weights(pairs)
+    edges = np.column_stack([called_edges(pairs), weights.round(2)])[np.argsort(weights)]
+    caption = "The called edges. Arrows run from driver to driven cell."
     return Page(
         heading="Network",
         summary=[found.headline, *found.details],
-        figures={"Arrows run from driver to driven cell.": plots.inferred_graph(pairs, positions)},
-        table=pairs.nlargest(LISTED_EDGES, "score"),
-        guide=f"The pairs, strongest first, up to {LISTED_EDGES:,} of them.",
+        figures={caption: plots.inferred_graph(pairs, positions)},
+        table=pairs.sort_values("score", ascending=False, kind="stable")[:LISTED_PAIRS],
+        guide=f"The pairs, strongest first, up to {LISTED_PAIRS:,} of them.",
         alerts=found.alerts,
+        series={
+            "cells": list(pairs.source.unique()),
+            "places": places.round(4).tolist(),
+            "edges": edges[-DRAWN_EDGES:].tolist(),
+        },
+        drawing=GRAPH,
+        made=found.made,
     )

@@ -1,6 +1,7 @@
 """The page for each kind of result."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from circakit.networks.result import Inference
@@ -28,4 +29,4 @@ PAGES: dict[type[Result], Callable[[Any], Page]] = {
 
 
 def page_of(result: Result) -> Page:
-    return PAGES[type(result)](result)
+    return replace(PAGES[type(result)](result), made=result.made)

@@ -10,5 +10,9 @@ def plan_page(plan: Plan) -> Page:
         f"Power is the share of the true {plan.sought} that are found, and calls is the number of "
         "features that would be called. The simulated noise is normal and independent."
     )
-    figures = {f"The {plan.sought} found, and how well they are timed.": power_curve(plan)}
+    figures = {
+        f"Power by replicates. The {plan.sought} found, and how well they are timed.": power_curve(
+            plan
+        )
+    }
     return Page("Power of a design", [plan.headline, *plan.details], figures, plan.results, guide)

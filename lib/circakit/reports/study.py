@@ -1,22 +1,19 @@
 """The reports of `detect` and `compare`."""
 
-import base64
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from circakit import plots
-from circakit.plots.style import colour
-from circakit.reports.page import Page
+from circakit.reports.curves import series_of
+from circakit.reports.page import CURVE, Page, Statements, interval, led_by
 from circakit.rhythms.analysis import Analysis
 from circakit.rhythms.differences.effects import ALIKE_SHIFT
 from circakit.rhythms.differences.result import Comparison
-from circakit.stats.arrays import Array
-from circakit.tables.identifiers import text_columns
 
-SHOWN_TEXT = 3
+MOST_STATED = 6  # Conditions whose changes stand over a picked feature's plot.
 
 
 def detection_page(analysis: Analysis) -> Page:
@@ -24,63 +21,98 @@ def detection_page(analysis: Analysis) -> Page:
         "Amplitude is half the swing. peak_h is the curve's peak nearest the middle of the sampled "
         f"span, modulo {analysis.cycle:g} h; its 90% interval is read clockwise."
     )
-    return _page("Rhythms", guide, "a rhythm", analysis)
+    results = analysis.results
+    verdicts = np.where(analysis.rhythmic.T.ravel(), "rhythmic", "not rhythmic")
+    table = results.assign(call=np.where(results.status == "ok", verdicts, "not tested"))
+    if "call" in results:  # The input's own column.
+        table["input.call"] = results["call"]
+    several = len(analysis.conditions) > 1
+    statements: Statements = [
+        [*[("In {}: ", "condition")] * several, ("{}", "call"), (", q = {}", "q_value")],
+        [("Amplitude {}", "amplitude"), (", period {} h", "period_h"), (" ({})", "period_note")],
+        interval("Peak at {} h", "peak_h"),
+    ]
+    main = [*["condition"] * several, "call", "q_value", "amplitude", "peak_h", "period_h"]
+    return _page("Rhythms", guide, "a rhythm", analysis, table, main, statements, {})
 
 
 def comparison_page(analysis: Comparison) -> Page:
+    first, *others = analysis.compared
     guide = (
-        f"Changes are from {analysis.compared[0]}, with 90% intervals; a positive peak shift is "
+        f"Changes are from {first}, with 90% intervals; a positive peak shift is "
         f"later. A feature is gained, lost or changed only if q < {analysis.fdr:g}. It is the same "
         "only if its intervals rule out a halving or doubling of amplitude and a shift of "
         f"{ALIKE_SHIFT * analysis.cycle:.3g} h, whatever its baseline (mesor) does. Any other "
         "rhythm is undetermined, and is left out of the dial and the heat map."
     )
-    page = _page("Changes of rhythm", guide, "a change of rhythm", analysis)
-    caption = "How each rhythm changed. The cross is the change that they have in common."
-    return replace(page, figures={caption: plots.change_map(analysis), **page.figures})
+    figures = {
+        "How each rhythm changed. The cross is the change that they have in common.": (
+            plots.change_map(analysis)
+        ),
+        "Amplitude against amplitude. Features below the line have faded.": (
+            plots.amplitude_against_amplitude(analysis)
+        ),
+        "Peak against peak. Features that are rhythmic in both; those above the line are later.": (
+            plots.peak_against_peak(analysis)
+        ),
+    }
+    within = [analysis.within] if analysis.within else []
+    statements: Statements = [
+        [*(("In {}: ", name) for name in within), ("{}", "change"), (", q = {}", "q_value")]
+    ]
+    if len(others) == 1:
+        effects = ["peak_shift_h", "amplitude_change"]
+        statements += [
+            interval("Amplitude change {}", "amplitude_change"),
+            interval("Peak shift {} h", "peak_shift_h"),
+            interval("Mesor change {}", "mesor_change"),
+        ]
+    else:
+        effects = [f"{name}.change" for name in others]
+        statements += [
+            [
+                (f"{name.replace('{}', '{ }')}: {{}}", f"{name}.change"),
+                (", amplitude change {}", f"{name}.amplitude_change"),
+                (", shift {} h", f"{name}.peak_shift_h"),
+            ]
+            for name in others[:MOST_STATED]
+        ]
+    main = [*within, "change", "q_value", *effects]
+    heading, tested = "Changes of rhythm", "a change of rhythm"
+    return _page(heading, guide, tested, analysis, analysis.results, main, statements, figures)
 
 
-def _page(heading: str, guide: str, tested: str, analysis: Analysis) -> Page:
-    figures: dict[str, Figure] = {
+def _page(
+    heading: str,
+    guide: str,
+    tested: str,
+    analysis: Analysis,
+    table: pd.DataFrame,
+    main: Sequence[str],
+    statements: Statements,
+    first_figures: Mapping[str, Figure],
+) -> Page:
+    figures = {
+        **first_figures,
         f"p-values of {tested}. Features without one make a flat floor.": plots.p_value_histogram(
             analysis
         ),
-        "How many rhythmic features peak at each hour.": plots.peak_dial(analysis),
-        "Rhythmic features, as means of the replicates.": plots.heat_map(analysis),
+        "Peak times. How many rhythmic features peak at each hour.": plots.peak_dial(analysis),
+        "Rhythmic features. Each cell is a mean of replicates.": plots.heat_map(analysis),
     }
     if analysis.checks.best_time_h.notna().any():
-        caption = "Each sample's best time, judged by the other samples' rhythms."
+        caption = "Sample checks. Each sample's best time, judged by the other samples' rhythms."
         figures[caption] = plots.sample_fit(analysis)
-    results, summary = analysis.results, [analysis.headline, *analysis.details]
-    # The input's first few columns of text come next to the identifier, where they are seen.
-    about = results.columns[results.shape[1] - len(text_columns(analysis.study)) :]
-    table = results[["id", *about[:SHOWN_TEXT], *results.columns[1:].drop(about)]]
+    symbol = analysis.study.symbol_column
     return Page(
-        heading, summary, figures, table, guide, analysis.alerts, "p_value", _series(analysis)
+        heading=heading,
+        summary=[analysis.headline, *analysis.details],
+        figures=figures,
+        table=led_by(table, ["id", symbol, *main]),
+        guide=guide,
+        alerts=analysis.alerts,
+        sort_by="p_value",
+        series=series_of(analysis, statements, symbol),
+        drawing=CURVE,
+        tables={"Sample checks": analysis.checks},
     )
-
-
-def _series(analysis: Analysis) -> dict[str, Any]:
-    conditions = [
-        {
-            "name": condition.name,
-            "colour": colour(number),
-            "samples": condition.samples.tolist(),
-            "times": condition.times.tolist(),
-            "values": _packed(condition.values),
-            "curves": _packed(np.column_stack(curves)),
-        }
-        for number, (condition, curves) in enumerate(
-            zip(analysis.conditions, analysis.curves, strict=True)
-        )
-    ]
-    return {
-        "conditions": conditions,
-        "rowsPerFeature": len(analysis.results) // len(analysis.study.ids),
-        "unit": "log2 level" if analysis.scaled.scale != "as-is" else "Level",
-    }
-
-
-def _packed(numbers: Array) -> str:
-    largest = np.finfo(np.float32).max
-    return base64.b64encode(np.clip(numbers, -largest, largest).astype("<f4").tobytes()).decode()

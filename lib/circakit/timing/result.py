@@ -31,6 +31,11 @@ class TimeStamps(Result):
     design: pd.DataFrame | None = None
 
     @property
+    def species(self) -> str | None:
+        """None for a clock from `train`."""
+        return self.results.attrs.get("species")
+
+    @property
     def headline(self) -> str:
         stamps = self.results
         tally = ", ".join(f"{n:,} {status}" for status, n in stamps.status.value_counts().items())
@@ -38,7 +43,7 @@ class TimeStamps(Result):
 
     @property
     def details(self) -> list[str]:
-        species = SPECIES_NOTES.get(self.results.attrs.get("species", ""))
+        species = SPECIES_NOTES.get(self.species or "")
         return [*filter(None, [species]), *self.verdicts]
 
     @property

@@ -1,5 +1,6 @@
 """index.html: a run's tables and figures with their captions, and what it left out."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 import pandas as pd
 from jinja2 import Template
 
-from circakit.research.papers.versus import published_cells
+from circakit.api.location import ROOT
+from circakit.research.papers.versus import published_cells, tally
 
 SHOWN_ROWS, LONGEST_WHOLE = 40, 500
+VERSUS = "tables/versus_papers.tsv"
 SPREADS = {"_se": "SE", "_sd": "SD"}
 
 
@@ -25,8 +28,18 @@ def render_index(
     for item in items:
         shown = _preview(folder / item["file"]) if item["file"].endswith(".tsv") else {}
         stages.setdefault(item["stage"], []).append({**item, **shown})
+    versus = pd.read_csv(folder / VERSUS, sep="\t")
+    misses = versus[versus.note.str.startswith("Not reproduced")]
+    full_run = ROOT / "results/reference" / VERSUS
     return Template(template, autoescape=True).render(
-        stages=stages, left_out=left_out, config=config
+        stages=stages,
+        left_out=left_out,
+        config=config,
+        tally=tally(versus),
+        misses=[
+            {name: _cell(cell) for name, cell in row.items()} for row in misses.to_dict("records")
+        ],
+        full_run=Path(os.path.relpath(full_run, folder)).as_posix(),
     )
 
 

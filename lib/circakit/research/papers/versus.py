@@ -36,6 +36,17 @@ def versus_papers(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
+def tally(versus: pd.DataFrame) -> pd.DataFrame:
+    """For each of the papers' tables and figures: how many numbers reproduce, of those compared."""
+    verdicts = versus.assign(
+        reproduced=versus.note.str.startswith("Reproduced"),
+        missed=versus.note.str.startswith("Not reproduced"),
+    )
+    groups = verdicts.groupby(["paper", "item"], sort=False)
+    counts = groups[["reproduced", "missed"]].sum()
+    return counts.assign(not_compared=groups.size() - counts.sum(axis=1)).reset_index()
+
+
 def _rows(item: Mapping[str, Any], table: pd.DataFrame | None) -> Iterator[list[Any]]:
     results = {} if table is None else table.set_index(table.columns[0]).to_dict("index")
     for case, numbers in item["published"].items():
@@ -62,7 +73,8 @@ def _difference(
 ) -> str | None:
     if method != "t_test_p":
         gap = ours[method] - published[method]
-        return None if abs(gap) <= item["tolerance"] else f"{gap:+.3g}"
+        # Rounded, since 0.87 less 0.85 is a little over 0.02 in binary.
+        return None if round(abs(gap), 9) <= item["tolerance"] else f"{gap:+.3g}"
     theirs, mine = _verdict(published), _verdict({name: ours[name] for name in published})
     # Rounding can hide which side the paper's significant difference is on.
     agree = theirs == mine or (theirs == "a difference" and mine != "no difference")

@@ -1,0 +1,122 @@
+"""circakit.plots."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom
+
+import circakit
+from circakit import plots
+from circakit.reports.pages import page_of
+from circakit.rhythms.bands import band
+from circakit.timing.result import TimeStamps
+from command_line import run
+from made_up import clock_table, time_course
+
+MARKUP = '</script><img src=x onerror="document.title=1">$\\frac$'
+TIMES = np.arange(0, 24, 4).repeat(3)
+
+
+def labels(axis):
+    return [text.get_text() for text in axis.get_ticklabels()]
+
+
+@pytest.mark.parametrize("analyse", [circakit.detection, circakit.comparison])
+def test_plots_save_as_pdf_and_png_with_any_names(analyse, tmp_path):
+    table, sheet = circakit.example()
+    table.iloc[0, 0], sheet["condition"] = MARKUP, sheet.condition.replace("control", "_$\\x$")
+    analysis = analyse(table, sheet)
+    draws = (plots.p_value_histogram, plots.heat_map, plots.peak_dial, plots.sample_fit)
+    for figure in [*(draw(analysis) for draw in draws), plots.fitted_curve(analysis, MARKUP)]:
+        for kind, start in (("pdf", b"%PDF"), ("png", b"\x89PNG")):
+            figure.savefig(tmp_path / f"figure.{kind}")
+            assert (tmp_path / f"figure.{kind}").read_bytes().startswith(start)
+    assert [text.get_text() for text in figure.legends[0].texts] == ["_$\\x$", "treated"]
+
+
+def test_the_heat_map_is_ordered_by_peak():
+    times, peaks = np.arange(0, 24, 2), [20, 4, 12]
+    table = pd.concat([time_course(times, 1, peak=peak, noise=0.01) for peak in peaks])
+    image = plots.heat_map(circakit.detection(table)).axes[0].images[0].get_array()
+    assert list(times[image.argmax(axis=1)]) == sorted(peaks)
+
+
+@pytest.mark.parametrize("command", ["detect", "compare"])
+def test_a_study_with_nothing_to_show_still_gets_a_report(command, tmp_path):
+    table = time_course(range(0, 24, 4), 0, 3, noise=0)
+    table.add_prefix("WT_").join(table.add_prefix("KO_")).to_csv(tmp_path / "t.csv")
+    run(command, tmp_path / "t.csv", "--report", tmp_path / "r.html")
+    assert "too few samples or rhythms to check" in (tmp_path / "r.html").read_text()
+
+
+def test_the_dial_draws_each_interval_clockwise(tmp_path):
+    stamps = circakit.clock(clock_table([23, 8]).assign(**{MARKUP: np.nan}))
+    arcs = plots.dial(stamps).axes[0].collections[0].get_segments()
+    ends = np.array([arc[[0, -1], 0] for arc in arcs]) * 12 / np.pi
+    assert ends % 24 == pytest.approx(stamps[["low_h", "high_h"]][:2].to_numpy())
+    assert (np.diff(ends) > 0).all()
+    for shown in (stamps, stamps[2:]):
+        page_of(TimeStamps(shown)).save(tmp_path / "r.html", MARKUP)
+        assert "<img src=x" not in (tmp_path / "r.html").read_text()
+
+
+def test_a_curve_has_its_symbol_whole_hours_a_night_and_text_that_can_be_edited(tmp_path):
+    table = time_course(np.arange(0, 48, 4), 2).assign(gene_symbol=["Per2", "Dbp"])
+    analysis = circakit.detection(table)
+    figure = plots.fitted_curve(analysis, "g1", "Per2", night=(14, 24))
+    assert [panel.get_title() for panel in figure.axes] == ["Dbp", "Per2"]
+    assert set(np.diff(figure.axes[0].get_xticks())) == {6}
+    assert (14, 10) in [(own.get_x(), own.get_width()) for own in figure.axes[0].patches]
+    assert sorted(labels(plots.heat_map(analysis).axes[0].yaxis)) == ["Dbp", "Per2"]
+    figure.savefig(tmp_path / "curve.pdf")
+    assert b"/CIDFontType2" in (pdf := (tmp_path / "curve.pdf").read_bytes())
+    assert b"/Type3" not in pdf
+
+
+def test_the_band_holds_the_true_curve_nine_times_in_ten():
+    truth = time_course(TIMES, 1, noise=0).to_numpy()[0]
+    noisy = truth + np.random.default_rng(0).normal(0, 0.3, (1000, len(TIMES)))
+    table = pd.DataFrame(noisy, columns=time_course(TIMES).columns).rename(index="g{}".format)
+    analysis = circakit.detection(table, method="cosinor", scale="as-is")
+    grid, shape, error = band(analysis.conditions[0], analysis.curves[0], 24)
+    fitted = np.array([analysis.curves[0].at(row, grid[0]) for row in range(1000)])
+    low, high = binom.interval(0.999, 1000, 0.9)
+    assert low <= (abs(fitted - truth[0]) < error * shape[0]).sum() <= high
+
+
+def test_twelve_conditions_have_twelve_colours():
+    tables = {
+        f"dose {name}": time_course(TIMES, 1, seed=n) for n, name in enumerate("abcdefghijkl")
+    }
+    figure = plots.fitted_curve(circakit.detection(tables), "g0")
+    assert len({mark.get_color() for mark in figure.legends[0].legend_handles}) == 12
+
+
+def test_amplitudes_and_peaks_are_set_against_the_references():
+    before = time_course(TIMES, 30, peak=6, noise=0.05)
+    after = time_course(TIMES, 30, peak=10, noise=0.05, seed=1) / 2
+    analysis = circakit.comparison({"WT": before, "KO": after}, scale="as-is")
+    for draw, wanted in (
+        (plots.amplitude_against_amplitude, [1, 0.5]),
+        (plots.peak_against_peak, [6, 10]),
+    ):
+        (panel,) = draw(analysis).axes
+        points = np.vstack([np.array(own.get_offsets()) for own in panel.collections])
+        assert points == pytest.approx(np.tile(wanted, (30, 1)), rel=0.1)
+        assert ("WT" in panel.get_xlabel(), "KO" in panel.get_ylabel()) == (True, True)
+
+
+def test_the_sample_checks_name_their_dots():
+    table, sheet = circakit.example()
+    figure = plots.sample_fit(circakit.detection(table, sheet))
+    assert {name for panel in figure.axes for name in labels(panel.yaxis)} == set(sheet["sample"])
+
+
+def test_a_higher_score_draws_a_wider_edge_between_cells_named_in_full():
+    cells = [f"suprachiasmatic_cell_{number}" for number in range(3)]
+    pairs = pd.DataFrame({"source": cells, "target": np.roll(cells, 1), "score": [1, 9, 5]})
+    (panel,) = plots.inferred_graph(pairs.assign(called=True)).axes
+    assert [text.get_text() for text in panel.texts] == cells
+    places = np.array([text.xy for text in panel.texts])
+    arrows = sorted(panel.collections[:-1], key=lambda own: own.width)
+    assert [np.hypot(*(places - own.XY[0]).T).argmin() for own in arrows] == [0, 2, 1]

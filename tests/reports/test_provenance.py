@@ -1,0 +1,60 @@
+"""Every result, and its report, says how it was made."""
+
+import html
+from hashlib import sha256
+
+import numpy as np
+import pytest
+
+import circakit
+from circakit.api.paragraphs import PARAGRAPHS
+from circakit.reports.pages import PAGES
+from command_line import run
+from made_up import clock_table, time_course
+
+
+def report(tmp_path, *arguments):
+    made = run(*arguments, "--report", "r.html", cwd=tmp_path)
+    assert made.returncode == 0, made.stderr
+    return html.unescape((tmp_path / "r.html").read_text(encoding="utf-8"))
+
+
+def test_the_method_and_the_input_leave_their_trace(tmp_path):
+    time_course(np.arange(0, 48, 4), 5).to_csv(path := tmp_path / "my table.csv")
+    page = report(tmp_path, "detect", path.name, "--method", "jtk", "--fdr", "0.01")
+    summary = circakit.detection(path, method="jtk", fdr=0.01).summary()
+    assert "circakit detect 'my table.csv' --method jtk --fdr 0.01 --report r.html" in page
+    assert f"circakit.detection(table='{path}', method='jtk', fdr=0.01)" in summary
+    for text in (page, summary):
+        assert f"my table.csv: SHA-256 {sha256(path.read_bytes()).hexdigest()}" in text
+        assert f"circakit {circakit.__version__}, by JTK_CYCLE (Hughes et al. 2010)" in text
+        assert "q < 0.01" in text
+        assert "Journal of Biological Rhythms 25:372" in text
+        assert "neural network" not in text
+    assert summary.rpartition("\n\n")[2] in page
+
+
+def test_a_cohort_leaves_its_trace(tmp_path):
+    clock_table(range(0, 24, 3)).to_csv(tmp_path / "t.csv")
+    assert "as one cohort" in report(tmp_path, "clock", "t.csv", "--cohort")
+    assert "one by one" in circakit.time_stamps(tmp_path / "t.csv").summary()
+
+
+def test_geo_gives_the_checksum_of_the_series(shared, tmp_path):
+    (matrix,) = shared.glob("mirror/**/GSE9202_series_matrix.txt.gz")
+    page = report(tmp_path, "geo", "GSE9202")
+    assert sha256(matrix.read_bytes()).hexdigest() in page
+    assert "samples of GEO's GSE9202" in page
+    assert "hours since lights on" in page
+
+
+def test_a_table_in_memory_has_a_checksum_of_its_cells():
+    table = time_course(np.arange(0, 48, 4), 3)
+    tables = (table, table.copy(), table + np.eye(*table.shape) / 1e6)
+    first, same, other = (circakit.detection(own).made.facts["Inputs"] for own in tables)
+    assert first == same != other
+
+
+@pytest.mark.parametrize("kind", PAGES)
+def test_every_kind_of_report_has_a_paragraph(kind):
+    assert kind.__name__ in PARAGRAPHS
