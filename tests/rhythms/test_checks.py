@@ -188,3 +188,13 @@ def test_two_swaps_at_once_in_a_real_liver(shared):
     (course,) = swap_trials(load("yang2016")[0], np.random.default_rng(0))
     assert course.found_12h_apart_beside_4h_in_6_by_3 >= 0.8
     assert course.with_a_sample_named == 0
+
+
+@pytest.mark.parametrize(("rows", "noise"), [(30, 0.05), (30, 0.3), (300, 0.3)])
+def test_rhythms_in_step_name_no_clean_sample_but_show_a_trough_among_peaks(rows, noise):
+    times = DESIGNS["one day"]
+    wave = np.cos((times - 4) * 2 * np.pi / 24)
+    tables = [np.random.default_rng(seed).normal(wave, noise, (rows, 18)) for seed in range(10)]
+    assert not any(named(table, times) for table in tables)
+    tables[0][:, 3] = tables[0][:, 12]
+    assert named(tables[0], times) == {3: NO_TIME}

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import fdtri
 
 from circakit.rhythms.fits import Periods
-from circakit.rhythms.placement import clearest_labellings, exchanges, place_samples
+from circakit.rhythms.placement import clearest_labellings, exchanges, in_step, place_samples
 from circakit.stats.arrays import Array, row_means
 from circakit.stats.cosine import cosine_design
 from circakit.stats.multiple_testing import q_values
@@ -50,6 +50,9 @@ def check_samples(values: Array, times: Array, periods: Periods) -> Verdicts:
     cycles = (times - times.mean()) / periods.middle
     if np.ptp(cycles) >= 1.5:  # A period takes this long to show.
         cycles = clearest_labellings(some, [cycles, *cycles / FREE_RUNNING[:, None]], drift)[0]
+    if in_step(some, cycles, drift):
+        noisy = _noisy(_spaced_rows(values), cosine_design(cycles, 1, drift=drift))
+        return Verdicts(np.where(noisy, NO_TIME, UNCHECKED), np.full(len(times), np.nan))
     labellings = clearest_labellings(some, [cycles, *exchanges(cycles, FAR)], drift)
     status, shift = _judge(values, cycles, labellings[0], drift)
     # Time could as well run backwards, so two exchanges can fit alike. Both are named.

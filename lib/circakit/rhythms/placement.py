@@ -32,6 +32,9 @@ STEPS = 3
 FEWEST_TIMES, MOST_TIMES = 6, 12
 # Real studies with right labels gain up to 0.2 in clarity from the best exchange of times.
 CLEARER = 0.25
+# Rhythms are in step if, across their common phase, their mean t squared is under this (noise
+# gives 1), and the table's second pattern is under this share of its first, beyond the noise.
+IN_STEP_T2, IN_STEP_SHARE = 3.0, 0.15
 
 
 class Placement(NamedTuple):
@@ -57,6 +60,20 @@ def place_samples(values: Array, cycles: Array, drift: bool) -> Placement:
         best = cosine_design(np.arctan2(position[1], position[0]), 2 * np.pi)
         design[-2:] = np.where(suspect, best, labelled)
     return Placement(position[0] + 1j * position[1], variance, misfit, suspect)
+
+
+def in_step(values: Array, cycles: Array, drift: bool) -> bool:
+    """Whether the rhythms share one phase, as replicate wells do. One phase makes no clock face."""
+    fit = regress(values, cosine_design(cycles, 1, drift=drift))
+    waves = fit.coefficients[rows := np.argsort(-_f_statistics(fit))[:CLEAREST], -2:]
+    across = np.linalg.eigh(waves.T @ waves)[1][:, 0]
+    errors = fit.unscaled_covariance[:, -2:, -2:] @ across @ across * fit.rss / fit.df_residual
+    if np.mean((waves @ across) ** 2 / (errors[rows] + 1e-12)) > IN_STEP_T2:
+        return False
+    # A swap can hide the second phase from the fit, but not from patterns, which need no labels.
+    patterns = np.linalg.svdvals(values[:: -(-len(values) // SHORTLIST)]) ** 2
+    first, second = patterns[:2] - np.median(patterns)
+    return bool(second < IN_STEP_SHARE * first)
 
 
 def clearest_labellings(values: Array, labellings: list[Array], drift: bool) -> list[Array]:
