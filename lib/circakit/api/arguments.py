@@ -47,6 +47,13 @@ def text(name: str, given: object) -> str:
     return given
 
 
+def level(name: str, given: object) -> str | None:
+    """Conditions are text, even where the sheet numbers them."""
+    if isinstance(given, Real):
+        return str(given).removesuffix(".0")
+    return None if given is None else text(name, given)
+
+
 def period_range(given: object) -> Periods:
     wanted = "the shortest and the longest period, as in (20, 28), or (24, 24) for just one"
     if not isinstance(given, tuple | list | np.ndarray) or len(given) != 2:

@@ -118,7 +118,7 @@ def time_stamps(
     if tissue is not None:
         known = [*model.tissues, *[BLOOD] * (panel.species == "human")]
         check_choice("tissue", tissue := arguments.text("tissue", tissue).lower(), known)
-    reference = None if reference is None else str(reference)
+    reference = arguments.level("reference", reference)
     probe_maps = arguments.path("probe_maps", probe_maps)
     study = load(table, samples, replace(options, are_features=model.finds_its_genes))
     with blaming(source_of(table)):

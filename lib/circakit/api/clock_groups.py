@@ -1,13 +1,13 @@
 """`circakit clock --groups`: from a sheet and its stamps to a verdict on each condition."""
 
 import logging
-import re
 
 import numpy as np
 import pandas as pd
 
 from circakit.errors import check_choice, option
 from circakit.stats.arrays import Array
+from circakit.tables.controls import control_among
 from circakit.tables.design import time_column, with_design
 from circakit.tables.headers import holds_time
 from circakit.tables.options import Options
@@ -15,11 +15,6 @@ from circakit.timing.groups import Group, judge_groups
 from circakit.timing.model import ClockModel
 
 log = logging.getLogger(__name__)
-
-_CONTROL = re.compile(
-    r"(?<![a-z])(wt|wild.?type|control|ctrl|ctl|sham|vehicle|untreated|ad.?lib[a-z]*)(?![a-z])",
-    re.IGNORECASE,
-)
 
 
 def design_of(samples: pd.DataFrame, options: Options, *, declared: bool) -> pd.DataFrame:
@@ -59,6 +54,5 @@ def _likely_reference(groups: list[Group]) -> str | None:
     """Time courses need none, and may be different tissues, so only a control's name makes one."""
     if len(groups) == 1:
         return None
-    named = [group.name for group in groups if _CONTROL.search(group.name)]
     first = None if all(group.is_course for group in groups) else groups[0].name
-    return named[0] if named else first
+    return control_among(group.name for group in groups) or first

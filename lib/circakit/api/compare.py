@@ -2,8 +2,6 @@
 
 import logging
 
-import numpy as np
-
 from circakit.api import arguments
 from circakit.api.design import Adjust, checked, modelled
 from circakit.api.manual import as_table, documented
@@ -90,7 +88,7 @@ def comparison(
     """
     period = arguments.positive("period", period, "hours")
     periods, design = Periods(period, period), checked(subject, adjust, fdr, min_amplitude)
-    reference = _level(reference)
+    reference = arguments.level("reference", reference)
     named = design.columns + ([] if within is None else [arguments.text("within", within)])
     study = load(table, samples, Options(layout, id, value, sep, worksheet, by, named))
     with blaming(source_of(table)):
@@ -157,13 +155,6 @@ compare = as_table(
     {References}
     """,
 )
-
-
-def _level(reference: object) -> str | None:
-    """Conditions are text, even where the sheet numbers them."""
-    if isinstance(reference, int | float | np.number):
-        return str(reference).removesuffix(".0")
-    return None if reference is None else arguments.text("reference", reference)
 
 
 def _state_assumptions(groups: Groups, conditions: list[Condition], periods: Periods) -> None:

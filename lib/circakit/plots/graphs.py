@@ -59,7 +59,9 @@ def _draw(
                 scale=1, color=style.BLUE, alpha=0.7, width=width if few else width / 2,
                 headwidth=6 * head, headlength=8 * head, headaxislength=7 * head,
             )  # fmt: skip
-    panel.scatter(positions[:, 0], positions[:, 1], s=120 if few else 8, color=style.ORANGE, zorder=0)
+    panel.scatter(
+        positions[:, 0], positions[:, 1], s=120 if few else 8, color=style.ORANGE, zorder=0
+    )
     for place, name in zip(positions if named else [], names, strict=False):
         panel.annotate(
             style.short(name), place, (0, 7 if few else 2), textcoords="offset points", ha="center",

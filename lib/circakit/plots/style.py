@@ -122,13 +122,5 @@ def legend(panel: Axes, place: Literal["best", "upper right", "lower right"] = "
     panel.legend(frameon=False, fontsize=8, loc=place)
 
 
-def roc_frame(figure: matplotlib.figure.Figure, axes: list[Axes]) -> None:
-    for panel in axes:
-        panel.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=0.8)
-        panel.set(xlim=(-0.02, 1), ylim=(0, 1.02))
-        panel.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "", "0.5", "", "1"])
-    label_all(figure, "False-positive rate", "True-positive rate")
-
-
 def save(figure: matplotlib.figure.Figure, path: PathLike) -> None:
     figure.savefig(path, dpi=300)

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from circakit.tables.controls import control_among
+
 _MOLAR = {"pm": 1e-12, "nm": 1e-9, "um": 1e-6, "μm": 1e-6, "mm": 1e-3}
 _MASS = {"ng": 1e-9, "ug": 1e-6, "μg": 1e-6, "mg": 1e-3}
 _UNITS = _MOLAR | _MASS
 # A number that stands alone, unlike those of prr79 and Cry1.
 _DOSE = re.compile(
     rf"(?<![^\W_])(\d+(?:[.,]\d+)?(?:e-?\d+)?)[ _]?({'|'.join(_UNITS)}|x)?(?![^\W_])"
-)
-_CONTROL = re.compile(
-    r"(?<![^\W_])(control|ctrl?|wt|wild.?type|vehicle|veh|dmso|untreated|mock|neg)(?![^\W_])"
 )
 
 
@@ -21,11 +20,8 @@ def in_order(conditions: Iterable[str], reference: str | None = None) -> list[st
     treatments = list(dict.fromkeys(treatment for treatment, _ in doses.values()))
     order = sorted(doses, key=lambda name: (treatments.index(doses[name][0]), doses[name][1]))
     if reference is None:
-        controls = [name for name in order if _CONTROL.search(name.lower())]
-        controls.sort(
-            key=lambda name: (not _CONTROL.fullmatch(name.lower()), "control" not in name.lower())
-        )
-        reference = [*controls, *(name for name in order if doses[name][1] == 0), *order][0]
+        undosed = (name for name in order if doses[name][1] == 0)
+        reference = control_among(order) or next(undosed, order[0])
     return [reference, *(name for name in order if name != reference)]
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from circakit.plots import style
+from circakit.research.figures.roc import roc_frame
 from circakit.rhythms.methods import BASELINES
 
 BASELINE_COLOURS = (style.ORANGE, style.GREEN, style.RED, style.PURPLE, style.GREY)
@@ -48,7 +49,7 @@ def curve_panels(curves: pd.DataFrame, name: str) -> Figure:
             panel.set_xticks(own.x.unique())
         style.title(panel, _design_name(dataset))
     if name == "roc":
-        style.roc_frame(figure, axes)
+        roc_frame(figure, axes)
     style.label_all(figure, *AXES[name])
     figure.set_figwidth(figure.get_figwidth() + 1.2)  # For the legend.
     figure.legend(

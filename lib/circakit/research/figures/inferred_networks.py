@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from circakit.plots import style
+from circakit.research.figures.roc import roc_frame
 
 
 def roc_panels(curves: pd.DataFrame, aucs: pd.DataFrame) -> Figure:
@@ -17,7 +18,7 @@ def roc_panels(curves: pd.DataFrame, aucs: pd.DataFrame) -> Figure:
             panel.plot(curve.fpr, curve.tpr, dashes, label=f"{method.upper()}: AUC {area:.3f}")
         style.title(panel, f"{network}, {hours:g} h of rises")
         style.legend(panel, "lower right")
-    style.roc_frame(figure, axes)
+    roc_frame(figure, axes)
     return figure
 
 
