@@ -16,6 +16,7 @@ from circakit.study import Study
 from circakit.tables import cells, programs
 from circakit.tables.annotated import from_anndata, is_anndata, read_h5ad
 from circakit.tables.design import with_design
+from circakit.tables.header_rows import with_one_header
 from circakit.tables.headers import ask_for_sheet
 from circakit.tables.layouts import arrange
 from circakit.tables.options import Options
@@ -132,6 +133,7 @@ def _part(
         if options.timed and not sheet and _only_numbered(table):
             raise ask_for_sheet("the columns are only numbered, not named by time", ["0", "1"])
         frame, own = _frame(table, options)
+        frame = with_one_header(frame, sheet.names if sheet else ())
         if name and frame.shape[1] == 2 and role(frame.columns[1]) is Role.VALUE:
             frame.columns = [frame.columns[0], name]  # A file for each sample.
         sheet, described = sheet and sheet.named_as(list(frame.columns)), False

@@ -166,8 +166,9 @@ def _contents(
 ) -> Contents:
     lines = [line for line in every if any(line[1])]
     lines = instruments.as_plain(lines, read) or lines
-    if len(lines) > 2 and lines[0][1][0] in ("#1.2", "#1.3"):
-        return _gct(lines)
+    for position, (_, row) in enumerate(lines[:-2][:PREVIEW_LINES]):
+        if row[0] in ("#1.2", "#1.3") and lines[position + 1][1][0].isdigit():
+            return _gct(lines[position:])
     if lines and lines[-1][1][0] in HTSEQ_ROWS and "\t".join(lines[0][1][1:]).isdigit():
         lines.insert(0, (0, ["id", "count"]))  # HTSeq gives its one sample no header.
     lines = lines[_header_position(lines, headers) :]
@@ -184,6 +185,10 @@ def _gct(lines: list[Line]) -> Contents:
     table = _rectangle(lines[2:])
     if not sizes[3]:
         return Contents(table)
+    if (repeated := table.columns[table.columns.duplicated()]).size:
+        raise InputError(
+            f"{some(repeated.unique())}: each column of a GCT file needs its own name."
+        )
     about = table.iloc[: sizes[3]].set_index(table.columns[0]).iloc[:, sizes[2] :].T
     return Contents(
         table.iloc[sizes[3] :].reset_index(drop=True), about.reset_index(names="sample")
@@ -199,8 +204,16 @@ def _header_position(lines: list[Line], headers: Collection[str]) -> int:
     for position, row in enumerate(rows):
         wide = 2 * reach[position] > max(reach) and sum(map(bool, row)) > 1
         if wide or all(is_number(cell) for cell in row if cell):
-            return position
+            return position - (position > 0 and _spans(rows[position - 1], row))
     return 0
+
+
+def _spans(above: list[str], header: list[str]) -> bool:
+    """Whether merged cells above the header, such as WT and KO, tell its repeats apart."""
+    starts = [place for place, cell in enumerate(above) if cell and place]
+    if len(above) != len(header) or len(starts) < 2:
+        return False
+    return bool(header[starts[1]]) and header[starts[1]] in header[starts[0] : starts[1]]
 
 
 def _rectangle(lines: list[Line]) -> pd.DataFrame:

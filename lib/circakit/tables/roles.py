@@ -65,8 +65,8 @@ def hours_per_unit(label: str) -> float | None:
         return 1 / 3600
     if re.fullmatch("times?(point)?", word := _squashed(label)):
         return None
-    unit = re.sub(f"^{_TIME}", "", word)
-    return next(hours for words, hours in _HOURS_IN.items() if re.fullmatch(words, unit))
+    units = _HOURS_IN.items()
+    return next(hours for words, hours in units if re.fullmatch(f"{_TIME}({words})", word))
 
 
 def _squashed(label: str) -> str:
