@@ -8,8 +8,13 @@ from circakit import InputError, compare, comparison
 from circakit.research.benchmarks.rhythms.real_changes import as_study
 from circakit.research.benchmarks.rhythms.simulated_changes import CASES, shares
 from circakit.research.datasets.load import load
+from circakit.rhythms.differences.joint import with_correlation
+from circakit.rhythms.differences.overall import overall
+from circakit.rhythms.differences.waves import series_of
+from circakit.rhythms.model import NOTHING
 from circakit.rhythms.simulated import simulated_study
 from circakit.stats.circular import distance
+from circakit.stats.sandwich import Units
 from circakit.stats.variances import variance_prior
 from made_up import time_course
 
@@ -202,6 +207,45 @@ def test_the_overall_intervals_allow_for_animals_that_move_every_gene_together()
             ]
         )
     assert np.mean(covered, axis=0).min() >= 0.8
+
+
+def overall_coverage(studies, subjects=None):
+    """Of the shift and the ratio, between two like conditions. Sample checks are not needed."""
+    covered = []
+    for halves in studies:
+        units = [subjects and Units(subjects.numbers + at, 10) for at in (0, 5)]
+        given = [(*own, NOTHING, each) for own, each in zip(halves, units, strict=True)]
+        pair = with_correlation(series_of(given, 24))
+        whole = overall(pair, [own.fit() for own in pair])
+        covered.append(
+            [
+                whole.peak_shift_low_h < 0 < whole.peak_shift_high_h,
+                whole.amplitude_ratio_low < 1 < whole.amplitude_ratio_high,
+            ]
+        )
+    return np.mean(covered, axis=0)
+
+
+def test_the_overall_ratio_allows_for_few_subjects_of_unlike_amplitude():
+    rng, times, who = np.random.default_rng(0), np.arange(0, 24, 4).repeat(5), np.arange(30) % 5
+    waves = np.cos((times - rng.uniform(0, 24, (20, 1))) * np.pi / 12)
+
+    def group():
+        return rng.lognormal(0, 0.3, 5)[who] * waves + rng.normal(0, 0.4, waves.shape), times
+
+    studies = ([group(), group()] for _ in range(200))
+    assert 0.86 < overall_coverage(studies, Units(who, 5))[1] < 0.97
+
+
+def test_the_overall_intervals_allow_for_noise_that_replicates_share():
+    rng = np.random.default_rng(0)
+    waves = np.cos((TIMES - rng.uniform(0, 24, (100, 1))) * np.pi / 12)
+
+    def group():
+        shared = rng.normal(0, 0.3, (100, 6)).repeat(3, axis=1)
+        return waves + shared + rng.normal(0, 0.3, waves.shape), TIMES
+
+    assert overall_coverage([group(), group()] for _ in range(60)).min() > 0.85
 
 
 def test_a_high_fat_diet_brings_the_whole_liver_forward(shared):

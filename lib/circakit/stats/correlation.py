@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from circakit.stats.arrays import Array
+from circakit.stats.arrays import Array, row_blocks
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,15 @@ class Correlation:
     series: Array
     share: float
     memory: float
+
+    def variances(self, terms: Array) -> Array:
+        """Of each term's product with the noise, if every sample has a weight of 1."""
+        shared = np.zeros(len(terms))
+        for block in row_blocks(len(self.times), len(self.times)):
+            kernel = np.exp(-np.abs(self.times[:, None] - self.times[block]) / self.memory)
+            kernel *= self.series[:, None] == self.series[block]
+            shared += (terms @ kernel * terms[:, block]).sum(axis=1)
+        return self.share * shared + (1 - self.share) * (terms**2).sum(axis=1)
 
     def whiten(self, columns: Array, weights: Array) -> tuple[Array, Array]:
         """Kalman innovations of unit variance, and the log determinant of each covariance.

@@ -5,11 +5,14 @@ from math import tau
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import brentq
 
 from circakit.rhythms.differences.effects import quantile
 from circakit.rhythms.differences.hypotheses import all_equal, pooled
-from circakit.rhythms.differences.waves import Series, Wave
+from circakit.rhythms.differences.waves import Series, Wave, drift_terms
 from circakit.stats.arrays import Array
+from circakit.stats.cosine import cosine_design
+from circakit.stats.linear import outside, spanning
 from circakit.stats.multiple_testing import q_values
 from circakit.stats.sandwich import Pulls, Units, scatter
 
@@ -40,7 +43,7 @@ def overall(pair: Sequence[Series], waves: Sequence[Wave]) -> Overall:
         return Overall(len(rows))
     samples = np.cumsum([0, *(len(own.times) for own in pair)])
     fits = [
-        own.rows(rows).fit(units=own.subjects or Units(np.arange(start, end), samples[-1]))
+        _with_pulls(own.rows(rows), own.subjects or Units(np.arange(start, end), samples[-1]))
         for own, start, end in zip(pair, samples, samples[1:], strict=False)
     ]
     before, after = (fit.wave @ [1, 1j] for fit in fits)
@@ -53,14 +56,43 @@ def overall(pair: Sequence[Series], waves: Sequence[Wave]) -> Overall:
     turn = _reach(fits, [weights * own for own in turning]) / abs(product)
     turn = np.arcsin(turn) if turn < 1 else np.pi
     shift = (np.angle(product) + np.array([0, -turn, turn])) * pair[0].period / tau
-    # The interval is that of the ratio's square, which stays sound as a rhythm fades to nothing.
-    flip = int(powers[1] > powers[0])
-    square = powers[1 - flip] / powers[flip]
-    factors = [square, 1][:: 1 - 2 * flip]
-    gradients = [2 * weights * factors[0] * before, 2 * weights * factors[1] * after]
-    margin = _reach(fits, gradients) / powers[flip]
-    ratio = np.sqrt(np.maximum(square + np.array([0, -margin, margin]), LEAST_RATIO**2))
-    return Overall(len(rows), *shift, *(1 / ratio[[0, 2, 1]] if flip else ratio))
+    gradients = [2 * weights * before, 2 * weights * after]
+    return Overall(len(rows), *shift, *np.sqrt(_power_ratio(fits, powers, gradients)))
+
+
+def _with_pulls(series: Series, units: Units) -> Wave:
+    """Where noise is shared between samples, each one's own residual shows too little of it."""
+    fit, correlation = series.fit(units=units), series.model.correlation
+    if correlation is None:
+        return fit
+    assert fit.pulls
+    others = spanning(np.vstack([series.model.fixed, drift_terms(series.times, series.period)]))
+    wave = spanning(outside(cosine_design(series.times, series.period), others))
+    variances, samples = correlation.variances(np.vstack([wave, others])), len(series.times)
+    left = (samples - variances.sum()) / (samples - len(variances))
+    widening = np.sqrt(max(variances[: len(wave)].mean() / left, 1))
+    return fit._replace(pulls=fit.pulls._replace(errors=widening * fit.pulls.errors))
+
+
+def _power_ratio(fits: Sequence[Wave], powers: Array, gradients: Sequence[Array]) -> Array:
+    """With Fieller's interval: each r for which the second, less r times the first, may be 0.
+
+    Unlike the delta method's, it counts the errors of both in full, however far apart they fall.
+    """
+
+    def excess(log_ratio: float) -> float:
+        ratio = np.exp(log_ratio)
+        reach = _reach(fits, [ratio * gradients[0], gradients[1]])
+        return float(abs(powers[1] - ratio * powers[0]) - reach)
+
+    found = np.log(powers[1] / powers[0])
+    if excess(found) >= 0:  # There is no noise.
+        return np.exp(np.full(3, found))
+    ends = [
+        brentq(excess, found, limit, xtol=1e-5) if excess(limit) > 0 else limit
+        for limit in 2 * np.log([LEAST_RATIO, 1 / LEAST_RATIO])
+    ]
+    return np.exp([found, *ends])
 
 
 def _rhythmic(waves: Sequence[Wave]) -> tuple[Array, Array]:
