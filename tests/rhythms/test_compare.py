@@ -209,21 +209,48 @@ def test_the_overall_intervals_allow_for_animals_that_move_every_gene_together()
     assert np.mean(covered, axis=0).min() >= 0.8
 
 
+def overall_of(halves, subjects=None):
+    """From two conditions' values and times, without the cost of the sample checks."""
+    units = [subjects and Units(subjects.numbers + at, 10) for at in (0, 5)]
+    given = [(*own, NOTHING, each) for own, each in zip(halves, units, strict=True)]
+    pair = with_correlation(series_of(given, 24))
+    return overall(pair, [own.fit() for own in pair])
+
+
 def overall_coverage(studies, subjects=None):
-    """Of the shift and the ratio, between two like conditions. Sample checks are not needed."""
-    covered = []
-    for halves in studies:
-        units = [subjects and Units(subjects.numbers + at, 10) for at in (0, 5)]
-        given = [(*own, NOTHING, each) for own, each in zip(halves, units, strict=True)]
-        pair = with_correlation(series_of(given, 24))
-        whole = overall(pair, [own.fit() for own in pair])
-        covered.append(
-            [
-                whole.peak_shift_low_h < 0 < whole.peak_shift_high_h,
-                whole.amplitude_ratio_low < 1 < whole.amplitude_ratio_high,
-            ]
-        )
-    return np.mean(covered, axis=0)
+    """Of the shift and the ratio, between two like conditions."""
+    found = pd.DataFrame([overall_of(halves, subjects) for halves in studies])
+    shift = (found.peak_shift_low_h < 0) & (found.peak_shift_high_h > 0)
+    ratio = (found.amplitude_ratio_low < 1) & (found.amplitude_ratio_high > 1)
+    return np.mean([shift, ratio], axis=1)
+
+
+def weakened(ratio, rng):
+    """Most rhythms are faint, so that noise decides which of them are clear."""
+    waves = rng.exponential(0.25, (1000, 1)) * np.cos(
+        TIMES * np.pi / 12 - rng.uniform(0, 7, (1000, 1))
+    )
+    return [(size * waves + rng.normal(0, 0.3, waves.shape), TIMES) for size in (1, ratio)]
+
+
+def test_a_condition_without_rhythms_has_no_overall_shift():
+    rng = np.random.default_rng(0)
+    found = pd.DataFrame([overall_of(weakened(0, rng)) for _ in range(20)])
+    assert (found.peak_shift_low_h * found.peak_shift_high_h > 0).mean() <= 0.1
+
+
+def test_the_summary_gives_no_shift_to_a_flat_condition():
+    flat = time_course(TIMES, 0, 20, seed=1)
+    flat -= flat.T.groupby(TIMES).transform("mean").T
+    found = comparison(joined(a=time_course(TIMES), b=flat), scale="as-is")
+    assert "b has no phase" in found.summary()
+    assert "peaks are" not in found.headline
+
+
+def test_the_choice_of_rows_does_not_draw_the_overall_ratio_towards_one():
+    rng = np.random.default_rng(0)
+    ratios = [overall_of(weakened(0.3, rng)).amplitude_ratio for _ in range(20)]
+    assert np.mean(ratios) == pytest.approx(0.3, abs=0.01)
 
 
 def test_the_overall_ratio_allows_for_few_subjects_of_unlike_amplitude():

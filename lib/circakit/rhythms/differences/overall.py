@@ -19,6 +19,8 @@ from circakit.stats.sandwich import Pulls, Units, scatter
 FEWEST_FEATURES, CLEAR_P, CLEAR_Q = 3, 0.001, 0.05
 # A condition with less than this share of the other's amplitude has no phase worth a shift.
 LEAST_RATIO = 0.01
+# The rows and the ratio of their amplitudes are found in turn, this many times.
+CHOICES = 3
 
 
 class Overall(NamedTuple):
@@ -48,16 +50,24 @@ def overall(pair: Sequence[Series], waves: Sequence[Wave]) -> Overall:
     ]
     before, after = (fit.wave @ [1, 1j] for fit in fits)
     product = weights @ (after * before.conj())
-    # Noise adds to the square of an amplitude.
-    powers = np.array([weights @ (fit.amplitude**2 - _noise(fit)) for fit in fits])
-    powers = np.maximum(powers, LEAST_RATIO**2 * np.abs(powers).max())
+    powers = _powers(fits, list(map(_noise, fits)), weights)
+    ratio = np.sqrt(_power_ratio(fits, powers, [2 * weights * before, 2 * weights * after]))
 
     turning = [1j * after * abs(product) / product, 1j * before * product / abs(product)]
     turn = _reach(fits, [weights * own for own in turning]) / abs(product)
-    turn = np.arcsin(turn) if turn < 1 else np.pi
+    # It takes two rhythms to have a shift.
+    both = ratio[1] > 1.001 * LEAST_RATIO and ratio[2] < 0.999 / LEAST_RATIO
+    turn = np.arcsin(turn) if turn < 1 and both else np.pi
     shift = (np.angle(product) + np.array([0, -turn, turn])) * pair[0].period / tau
-    gradients = [2 * weights * before, 2 * weights * after]
-    return Overall(len(rows), *shift, *np.sqrt(_power_ratio(fits, powers, gradients)))
+    return Overall(len(rows), *shift, *ratio)
+
+
+def _powers(waves: Sequence[Wave], noises: Sequence[Array], weights: Array) -> Array:
+    """Each condition's sum of squared amplitudes, less what noise adds to them."""
+    powers = [
+        weights @ (own.amplitude**2 - noise) for own, noise in zip(waves, noises, strict=True)
+    ]
+    return np.maximum(powers, LEAST_RATIO**2 * np.abs(powers).max())
 
 
 def _with_pulls(series: Series, units: Units) -> Wave:
@@ -98,24 +108,38 @@ def _power_ratio(fits: Sequence[Wave], powers: Array, gradients: Sequence[Array]
 def _rhythmic(waves: Sequence[Wave]) -> tuple[Array, Array]:
     """The clear rhythms, and weights under which no large one outvotes the rest.
 
-    They are chosen by the pooled wave, which favours neither condition. The second is first turned
-    back by the common shift, or opposite waves would cancel.
+    They are chosen by the pooled wave, once the conditions are brought to one phase and one size.
+    That wave is independent of what the common change leaves, so the choice favours neither. With
+    sizes left unequal, it would pick the rows where the weaker one's noise mimics the stronger.
     """
     first, other = waves
-    noise = np.trace(first.wave_covariance + other.wave_covariance, axis1=1, axis2=2)
-    products = (other.wave @ [1, 1j]) * (first.wave @ [1, -1j])
+    noises = np.array([np.trace(own.wave_covariance, axis1=1, axis2=2) for own in waves])
+    noise, products = noises.sum(axis=0), (other.wave @ [1, 1j]) * (first.wave @ [1, -1j])
     angle = np.angle((products / (10 * noise + first.amplitude**2 + other.amplitude**2)).sum())
+    gains = np.ones(2)
+    for _ in range(CHOICES):
+        common = pooled([_turned(first, 0, gains[0]), _turned(other, angle, gains[1])])
+        rows = np.flatnonzero((common.p_value < CLEAR_P) & (q_values(common.p_value) < CLEAR_Q))
+        if len(rows) < FEWEST_FEATURES:
+            return rows, np.ones(len(rows))
+        sizes = (common.wave[rows] ** 2).sum(axis=1)
+        weights = 1 / (sizes + 10 * noise[rows] + np.median(sizes))
+        powers = _powers([own.rows(rows) for own in waves], list(noises[:, rows]), weights)
+        gains = np.sqrt(powers.max() / powers)
+    return rows, weights
+
+
+def _turned(wave: Wave, angle: float, gain: float) -> Wave:
+    """Back by this angle, and larger by this gain."""
     back = np.eye(3)
-    back[1:, 1:] = [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
-    turned = other._replace(
-        coefficients=other.coefficients @ back.T,
-        covariance=back @ other.covariance @ back.T,
-        shared=back @ other.shared,
+    back[1:, 1:] = gain * np.array(
+        [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
     )
-    common = pooled([first, turned])
-    rows = np.flatnonzero((common.p_value < CLEAR_P) & (q_values(common.p_value) < CLEAR_Q))
-    sizes = (common.wave[rows] ** 2).sum(axis=1)
-    return rows, 1 / (sizes + 10 * noise[rows] + (np.median(sizes) if rows.size else 0))
+    return wave._replace(
+        coefficients=wave.coefficients @ back.T,
+        covariance=back @ wave.covariance @ back.T,
+        shared=back @ wave.shared,
+    )
 
 
 def _noise(fit: Wave) -> Array:

@@ -57,11 +57,16 @@ class Comparison(Analysis):
     def _overall_lines(self) -> Iterator[str]:
         for _, row in self.overall.dropna().iterrows():
             where = f" in {row[self.within]}" if self.within else ""
+            low, high, reference = row.peak_shift_low_h, row.peak_shift_high_h, self.compared[0]
+            phase = (
+                f"peaks {_shift(row)} than {reference} (90% interval {low:+.1f} to {high:+.1f} h)"
+                if high - low < 0.999 * self.cycle
+                else f"has no phase that can be set against {reference}'s"
+            )
             yield (
-                f"Over {row.features:,} rhythmic features{where}, {row.condition} peaks "
-                f"{_shift(row)} than {self.compared[0]} (90% interval {row.peak_shift_low_h:+.1f} "
-                f"to {row.peak_shift_high_h:+.1f} h), with {row.amplitude_ratio:.2f} times the "
-                f"amplitude ({row.amplitude_ratio_low:.2f} to {row.amplitude_ratio_high:.2f})."
+                f"Over {row.features:,} rhythmic features{where}, {row.condition} {phase}, with "
+                f"{row.amplitude_ratio:.2f} times the amplitude ({row.amplitude_ratio_low:.2f} to "
+                f"{row.amplitude_ratio_high:.2f})."
             )
 
     def _period_lines(self) -> Iterator[str]:
