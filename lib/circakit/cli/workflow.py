@@ -1,6 +1,8 @@
 """fetch and workflow."""
 
 import os
+import subprocess
+import sys
 from typing import Annotated, Any
 
 from typer import Argument, Context, Typer
@@ -42,4 +44,6 @@ def workflow(context: Context) -> None:
     from circakit.cli.launch import snakemake_command
 
     command = snakemake_command(context.args)
+    if os.name == "nt":  # There, execv neither quotes its arguments nor waits.
+        sys.exit(subprocess.call(command))
     os.execv(command[0], command)

@@ -6,8 +6,10 @@ Snakemake's own process imports this, so it needs nothing that Snakemake does no
 import os
 import re
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
 
 from platformdirs import user_cache_path
 
@@ -16,6 +18,12 @@ from circakit.errors import CircakitError
 # NCBI allows 3 requests a second; the rest is room for jitter on the way.
 NCBI_SPACING_S = 0.36
 _NOT_A_FILE = re.compile(rb'\s*(<(!doctype|html|head|\?xml)|\{\s*"error")', re.IGNORECASE)
+# What Windows refuses in a name: these characters, a last dot or space, and the names of devices.
+_NOT_PORTABLE = re.compile(
+    r'[<>:"\\|?*\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))', re.IGNORECASE
+)
+# Windows ends a path at 260 characters, which the cache's folder and a temporary name share.
+LONGEST_PATH, LONGEST_NAME = 150, 60
 
 
 class DownloadError(CircakitError):
@@ -45,9 +53,29 @@ def cache_folder() -> Path:
 
 
 def relative_path(url: str) -> Path:
-    """The layout of a folder mirror, and of the cache."""
+    """HOST/PATH: the layout of a folder mirror, and of the cache."""
+    return Path(_spelt_out(url))
+
+
+def portable_path(url: str) -> Path:
+    """HOST/PATH if every system allows it, and else HOST/DIGEST/NAME, with the name's ending."""
+    parts = (plain := _spelt_out(url)).split("/")
+    if len(plain) <= LONGEST_PATH and not any(map(_NOT_PORTABLE.search, parts)):
+        return Path(plain)
+    host, name = (_NOT_PORTABLE.sub("_", part[-LONGEST_NAME:]) for part in (parts[0], parts[-1]))
+    return Path(host, sha256(plain.encode()).hexdigest()[:16], name)
+
+
+def _spelt_out(url: str) -> str:
     parts = urlsplit(url)
-    return Path(parts.netloc + unquote(parts.path + (f"?{parts.query}" if parts.query else "")))
+    return parts.netloc + unquote(parts.path + (f"?{parts.query}" if parts.query else ""))
+
+
+def _place_in(folder: Path, url: str) -> Path:
+    """Whatever stands at HOST/PATH is used, though we would not have named it so."""
+    plain = folder / relative_path(url)
+    # Unlike Path.exists, this takes a name that the system refuses for one that is not there.
+    return plain if os.path.exists(plain) else folder / portable_path(url)  # noqa: PTH110
 
 
 def source_of(url: str) -> str | Path:
@@ -56,14 +84,15 @@ def source_of(url: str) -> str | Path:
         return url
     if re.match("https?://", mirror):
         return f"{mirror.rstrip('/')}/{url.partition('://')[2]}"
-    folder = Path(mirror.removeprefix("file://")).expanduser()
+    local = mirror.removeprefix("file://")
+    folder = Path(url2pathname(local) if local != mirror else local).expanduser()
     if not folder.is_dir():
         raise UnreachableError(f"CIRCAKIT_MIRROR is {mirror}, which is not a folder or an address.")
-    return folder / relative_path(url)
+    return _place_in(folder, url)
 
 
 def cached_path(url: str) -> Path:
-    return cache_folder() / relative_path(url)
+    return _place_in(cache_folder(), url)
 
 
 def cached_start(url: str) -> Path:
