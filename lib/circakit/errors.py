@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from importlib.util import find_spec
 
 on_command_line = ContextVar("on_command_line", default=False)
+in_config = ContextVar("in_config", default=False)
 
 
 class CircakitError(Exception):
@@ -31,10 +32,13 @@ def blaming(file: object) -> Iterator[None]:
 
 
 def option(name: str, value: object = None) -> str:
-    """An option as its caller would write it: `--scale log2`, or `scale="log2"`."""
+    """An option as its caller would write it: `--scale log2`, `scale: log2` or `scale="log2"`."""
     if on_command_line.get():
         flag = f"--{name.replace('_', '-')}"
         return flag if value is None or value is True else f"{flag} {value}"
+    if in_config.get():
+        key = "sheet" if name == "samples" else name.rstrip("_")
+        return f"`{key}: {'...' if value is None else value}`"
     shown = f'"{value}"' if isinstance(value, str) else value
     return f"{name}={'...' if value is None else shown}"
 

@@ -1,5 +1,6 @@
 """Run `detect` or `compare` on one of the user's studies."""
 
+import logging
 from pathlib import Path
 
 from __main__ import snakemake
@@ -8,12 +9,12 @@ from circakit.api.detect import detection
 from circakit.reports.notes import recorded
 from circakit.reports.pages import page_of
 from circakit.tables.write import write_table
-from circakit.workflow.job import log_to
+from circakit.workflow.job import users_study
 
-log_to(snakemake.log[0])
 files, output, params = snakemake.input, snakemake.output, snakemake.params
 analyse = detection if params.command == "detect" else comparison
-with recorded() as notes:
+with users_study(snakemake.log[0]), recorded() as notes:
     result = analyse(list(files.table), files.get("sheet"), **params.options)
 page_of(result).save(output.page, ", ".join(Path(path).name for path in files.table), notes)
 write_table(result.results, output.table)
+logging.getLogger("circakit").info("%s", result.headline)

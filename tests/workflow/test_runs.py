@@ -73,6 +73,8 @@ def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, mon
         ("seed=one", "seed: 'one' is not of type 'integer'"),
         ("demo={bioclock: {step: 5}}", "demo.bioclock.step: unknown key"),
         ("clock_datasets=[cho2012, yang2016, wen2020, nobody]", "unknown data set 'nobody'"),
+        ("studies={wt: {table: a.csv}, WT: {table: b.csv}}", "it would overwrite wt"),
+        ("studies={wt: {table: absent.csv}}", "absent.csv"),
         ("real_data=required", "real_data is required, but no answer"),
     ],
 )
@@ -80,6 +82,7 @@ def test_a_run_that_cannot_work_is_refused_at_once(checkout, setting, message):
     run = checkout.snakemake("--config", setting)
     assert run.returncode != 0
     assert message in run.stdout
+    assert "Traceback" not in run.stdout
     assert not (checkout.folder / "results").exists()
 
 
@@ -156,7 +159,25 @@ def test_users_studies_run_without_the_papers(checkout):
     changes = pd.read_csv(results / "studies/two/changes.tsv", sep="\t")
     assert list(changes.change) == list(circakit.compare(table, sheet).change)
     assert "Read 1000 features" in (results / "studies/two/changes.html").read_text()
+    said = dict(re.findall(r"(?m)^(\w+ \(\w+\)):\n((?:    .*\n)+)", run.stdout))
+    assert set(said) == {"one (detect)", "two (detect)", "two (compare)", "plate (period)"}
+    assert "Read 1000 features" in said["two (detect)"]
+    assert "counts" in said["two (detect)"]
+    assert "Read 1000 features" not in said["two (compare)"]
     assert NOTHING in checkout.snakemake().stdout
+
+
+def test_bad_input_in_a_users_study_gives_one_message(checkout):
+    (checkout.folder / "untimed.csv").write_text("gene,a,b,c\nx,1,2,3\ny,2,3,4\n")
+    (checkout.folder / "cut.xlsx").write_bytes(b"PK\x03\x04")
+    studies = "studies={a: {table: untimed.csv}, b: {table: cut.xlsx, command: period}}"
+    run = checkout.snakemake("--keep-going", "--config", studies)
+    assert run.returncode != 0
+    for message in ("untimed.csv: no header holds a time", "(`sheet: ...`)", "    cut.xlsx: "):
+        assert run.stdout.count(message) == 1, run.stdout
+    logs = [path.read_text() for path in checkout.folder.glob("results/demo/logs/*/*.log")]
+    assert len(logs) == 2
+    assert not re.search("Traceback|Error|Exception", "".join([run.stdout, *logs])), run.stdout
 
 
 @pytest.mark.parametrize("snakefile", ["Snakefile", "workflow/Snakefile"])

@@ -29,7 +29,13 @@ def checked(config: Mapping[str, Any], schema: Path) -> dict[str, Any]:
     validator = Draft202012Validator(rules)
     if faults := [line for error in validator.iter_errors(settings) for line in _explain(error)]:
         raise InputError("\n  ".join(["The config is not valid:", *faults]))
+    folders: dict[str, str] = {}
     for name, own in settings["studies"].items():
+        if (first := folders.setdefault(name.lower(), name)) != name:
+            raise InputError(
+                f"studies.{name}: where case is ignored, as on a Mac, it would overwrite {first}. "
+                "Rename one."
+            )
         recording = own.get("command", "period" if "wells" in own else "detect") == "period"
         if foreign := set(own) - PERIOD_KEYS if recording else set(own) & ONLY_PERIOD_KEYS:
             cure = "Remove it" if recording else "Give `command: period`"
