@@ -20,6 +20,7 @@ else:
     LIBRARY = ROOT.parents[1]  # The workflow is inside an installed package.
 
 # A launcher may have only Snakemake, so these modules import nothing that it does not bring.
+from circakit.errors import CircakitError
 from circakit.errors import InputError
 from circakit.remote.catalog import files_of
 from circakit.workflow.console import shorten
@@ -29,6 +30,7 @@ from circakit.workflow.reach import Reach
 from circakit.workflow.reach import probe_maps_digest
 from circakit.workflow.reachable import Library
 from circakit.workflow.settings import checked
+from circakit.workflow.slurm import check_status_command
 
 try:
     CONFIG = checked(config, ROOT / "schemas/config.schema.yaml")
@@ -80,6 +82,13 @@ LEFT_OUT = {}  # The reason for each result that this run's targets want, and ca
 shown = workflow.output_settings
 if workflow.is_main_process and not (shown.dryrun or shown.verbose or shown.printshellcmds):
     shorten(logger.handlers, Path(OUT), shown.show_failed_logs)
+
+
+onstart:
+    try:
+        check_status_command(workflow.executor_settings)
+    except CircakitError as error:
+        sys.exit(str(error))
 
 
 wildcard_constraints:

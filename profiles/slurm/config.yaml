@@ -1,31 +1,29 @@
+# For a cluster with accounting: the executor asks sacct about its jobs, at its own pace.
+# Without accounting, add --slurm-status-command squeue.
 # Each rule states its own threads, mem_mb and runtime, set from results/reference/costs.tsv.
 executor: slurm
 jobs: 50
-# A group's members run one after another, on one core.
+# For each job, not for the run. A group's members run one after another, on that one core.
 cores: 1
 local-cores: 2
 latency-wait: 60
-slurm-init-seconds-before-status-checks: 5
 
-# These two suit a cluster with no accounting database. If yours has one, remove them.
-slurm-status-command: squeue
-slurm-no-account: true
-
-# A submission costs 10 to 20 s, so small jobs share one. A group waits only for those above it.
+# The executor looks for ended jobs every 40 s at best, so small jobs share a submission.
+# A group waits only for those above it. Long rules, and your own studies, are in none.
 groups:
   training_examples: training
   train_biocycle: training
   compare_learning_rates: training
   test_signals: signals
   fit_baselines: signals
+  detector_examples: detector
+  train_detector: detector
   fit_networks: scores
   score_test_set: scores
   measure_detector: scores
   fit_learners: scores
   fit_limit: scores
   drop_replicates: scores
-  detector_examples: detector
-  train_detector: detector
   clock_profiles: profiles
   try_architecture: bioclock
   choose_architecture: bioclock
@@ -34,17 +32,28 @@ groups:
   train_clock: clocks
   train_human_clock: clocks
   judge_clock_groups: clocks
+  train_own_clocks: clocks
   fit_clock_baselines: clocks
   stamp_series: clocks
+  stamp_timed_series: clocks
   simulate_network: simulations
   infer_network: simulations
   pair_examples: pairs
   train_pair_scorer: pairs
+  fit_plates: periods
+  fit_rival_periods: periods
+  compare_nulls: changes
+  plant_changes: changes
+  compare_designs: changes
+  plan_from_half: changes
+  swap_real_samples: changes
   calibrate_detectors: trials
   try_unseen_designs: trials
+  try_nulls: trials
   thin_real_study: trials
+  replicate_rhythms: trials
+  shuffle_times: trials
   compare_simulated: trials
-  swap_real_samples: trials
   score_real_series: trials
   detect_liver: trials
   compare_real_study: trials
@@ -74,6 +83,9 @@ groups:
   plot_sweeps: tables
   gather_afgc_cases: tables
   tabulate_slow_recordings: tables
+  score_simulated_plates: tables
+  score_real_plates: tables
+# How many parts of a group that do not wait for each other share a submission.
 group-components:
   training: 4
   signals: 5
@@ -81,5 +93,6 @@ group-components:
   profiles: 13
   clocks: 2
   simulations: 4
+  changes: 3
   trials: 5
   tables: 40
