@@ -4,6 +4,9 @@ channels:
 dependencies:
   - _openmp_mutex=4.5=20_gnu
   - _python_abi3_support=1.0=hd8ed1ab_3
+  - anndata=0.13.4=pyhd8ed1ab_0
+  - annotated-types=0.8.0=pyhd8ed1ab_0
+  - array-api-compat=1.15.0=pyhc364b38_0
   - aws-c-auth=1.0.0=h7648d90_2
   - aws-c-cal=1.0.0=hcf7459e_1
   - aws-c-common=1.0.3=hebe6cf0_0
@@ -30,6 +33,8 @@ dependencies:
   - contourpy=1.4.0=py312h9be0db6_1
   - cpython=3.12.15=py312hd8ed1ab_2
   - cycler=0.12.1=pyhcf101f3_2
+  - deprecated=3.0.0=pyhc364b38_0
+  - donfig=0.8.1.post1=pyhd8ed1ab_1
   - et_xmlfile=2.0.0=pyhd8ed1ab_1
   - filelock=4.2.0=pyhd8ed1ab_0
   - font-ttf-dejavu-sans-mono=2.37=hab24e00_0
@@ -42,6 +47,7 @@ dependencies:
   - fonttools=4.67.0=py312hfd18d64_0
   - freetype=2.14.3=ha770c72_2
   - fribidi=1.0.17=h7cc23a3_0
+  - google-crc32c=1.8.0=py312hda0ef95_2
   - graphite2=1.3.15=h54a6638_1
   - h2=4.4.1=pyhcf101f3_0
   - h5py=3.16.0=nompi_py312h7082e50_105
@@ -57,6 +63,7 @@ dependencies:
   - krb5=1.22.2=hbc21106_2
   - lcms2=2.19.1=h9073bf1_3
   - ld_impl_linux-64=2.46.1=default_hbd61a6d_103
+  - legacy-api-wrap=1.5=pyhd8ed1ab_0
   - lerc=4.2.0=hdb68285_0
   - libaec=1.1.5=h088129d_0
   - libblas=3.11.0=11_h4a7cf45_openblas
@@ -64,6 +71,7 @@ dependencies:
   - libbrotlidec=1.2.1=ha411449_0
   - libbrotlienc=1.2.1=h018ffa1_0
   - libcblas=3.11.0=11_h0358290_openblas
+  - libcrc32c=1.1.2=h9c3ff4c_0
   - libcurl=8.23.0=ha042cf0_0
   - libdeflate=1.25=hd45a770_1
   - libedit=3.1.20260512=pl5321h373387f_0
@@ -103,11 +111,15 @@ dependencies:
   - llvmlite=0.50.0=py312hb491018_0
   - markupsafe=3.0.4=py312h8b7ec3f_1
   - matplotlib-base=3.11.2=py312hfe9aac7_1
+  - msgpack-python=1.2.3=py312h9be0db6_0
+  - msgspec=0.21.1=py312h5cc1888_1
   - munkres=1.1.4=pyhd8ed1ab_1
   - narwhals=2.27.1=pyh5ded981_0
+  - natsort=8.4.0=pyhcf101f3_2
   - ncurses=6.6=hdb14827_1
   - networkx=3.7=pyhc364b38_0
   - numba=0.68.0=py312h80505a6_1
+  - numcodecs=0.16.5=py312hf79963d_0
   - numpy=2.5.4=py312he827f4e_0
   - openjpeg=2.5.4=heb1ab33_2
   - openpyxl=3.1.5=py312hafd94c1_4
@@ -120,9 +132,13 @@ dependencies:
   - pixman=0.46.4=h54a6638_3
   - platformdirs=4.13.0=pyh5ded981_0
   - pthread-stubs=0.4=h7cc23a3_1004
+  - pydantic-core=2.50.1=py312hc767a74_0
+  - pydantic-settings=2.16.0=pyh5ded981_0
+  - pydantic=2.14.1=pyh5ded981_0
   - pyparsing=3.3.3=pyh5ded981_0
   - pysocks=1.7.1=pyha55dd90_7
   - python-dateutil=2.9.0.post0=pyhe01879c_2
+  - python-dotenv=1.2.4=pyh5ded981_0
   - python-gil=3.12.15=hd8ed1ab_2
   - python=3.12.15=h5f976f7_2_cpython
   - python_abi=3.12=9_cp312
@@ -134,6 +150,8 @@ dependencies:
   - s2n=1.7.7=ha5dc4ae_0
   - scikit-learn=1.9.1=np2py312h91ec553_1
   - scipy=1.18.1=py312h106c528_1
+  - scverse-misc=0.1.6=pyhc364b38_0
+  - session-info2=0.4.2=pyhd8ed1ab_0
   - setuptools=84.0.0=pyh332efcf_0
   - six=1.17.0=pyhe01879c_1
   - soupsieve=3.0.3=pyhd8ed1ab_0
@@ -141,11 +159,13 @@ dependencies:
   - threadpoolctl=3.7.0=pyhc455866_0
   - tk=8.6.13=noxft_h1df4ec4_4
   - typing-extensions=4.16.0=h69aa097_0
+  - typing-inspection=0.4.4=pyhcf101f3_0
   - typing_extensions=4.16.0=pyhcf101f3_0
   - tzdata=2026c=h151e31d_0
   - unicodedata2=18.0.0=py312h5cc1888_0
   - urllib3=2.8.0=pyhd8ed1ab_0
   - wheel=0.48.0=pyhd8ed1ab_0
+  - wrapt=2.5.0=py312h1b36aeb_0
   - xarray=2026.9.0=pyh5ded981_0
   - xorg-libice=1.1.2=h280c20c_0
   - xorg-libsm=1.2.6=h0d788c3_1
@@ -155,5 +175,6 @@ dependencies:
   - xorg-libxext=1.3.7=h7cc23a3_1
   - xorg-libxrender=0.9.12=hb03c661_1
   - yaml=0.2.5=hebe6cf0_3
+  - zarr=3.4.1=pyhc364b38_0
   - zlib-ng=2.3.3=hce19668_1
   - zstd=1.5.7=hb78ec9c_7

@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 ANALYSIS = [
-    *("python=3.12", "beautifulsoup4", "filelock", "h5py", "jinja2", "matplotlib-base"),
-    *("networkx", "numba", "openpyxl", "pandas>=3", "platformdirs", "pyyaml", "rdata"),
-    *("requests", "scikit-learn", "scipy", "tenacity", "threadpoolctl"),
+    *("python=3.12", "anndata", "beautifulsoup4", "filelock", "h5py", "jinja2"),
+    *("matplotlib-base", "networkx", "numba", "openpyxl", "pandas>=3", "platformdirs", "pyyaml"),
+    *("rdata", "requests", "scikit-learn", "scipy", "tenacity", "threadpoolctl"),
 ]
 NUMERICAL = ["python=3.12", "pandas>=3", "pyyaml", "scipy"]
 ENVIRONMENTS = {
