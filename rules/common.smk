@@ -22,6 +22,7 @@ else:
 # A launcher may have only Snakemake, so these modules import nothing that it does not bring.
 from circakit.errors import CircakitError
 from circakit.errors import InputError
+from circakit.remote.catalog import TIMED_SERIES
 from circakit.remote.catalog import files_of
 from circakit.workflow.console import shorten
 from circakit.workflow.fingerprint import fingerprint
@@ -56,7 +57,6 @@ LIVER_DATASETS = ["zhang2014", "basse2023"]  # The second has the gene symbols.
 COMPARED_DATASETS = ["quagliarini2019", "cho2012"]
 DESIGN_DATASETS = ["basse2023", "lundell2020", "bjarnason"]
 TRAINED_DATASETS = ["lundell2020", "bjarnason", "yang2016"]
-TIMED_SERIES = {"GSE70497": "yang2016_ko", "GSE135898": "weger2021", "GSE171975": "aviram2021"}
 LABEL_DATASETS = ["wu2012_labels", "basse2023"]
 PLATE_DATASETS = ["biodare2_prr", "baggs2009", "biodare2_reference"]
 PAIRED_DATASETS = ["zhang2014", "wang2026"] if REPLICATION["tissues"] else []

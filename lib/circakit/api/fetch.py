@@ -10,7 +10,7 @@ from circakit.api.geo import geo
 from circakit.api.location import ROOT
 from circakit.errors import some
 from circakit.progress import steps
-from circakit.remote.catalog import catalog, files_of
+from circakit.remote.catalog import TIMED_SERIES, catalog, files_of
 from circakit.remote.download import fetch as download
 from circakit.remote.geo import addresses
 from circakit.remote.sources import DownloadError, cache_folder
@@ -39,6 +39,7 @@ def fetch(names: str | Iterable[str] = ()) -> None:
     names = arguments.names("names", names)
     names = names or [
         *catalog(),
+        *TIMED_SERIES,
         *yaml.safe_load((ROOT / "config.yaml").read_bytes())["geo_series"],
     ]
     series = [addresses.checked(name, "GSE") for name in names if name.upper().startswith("GSE")]

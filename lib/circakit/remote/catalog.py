@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from circakit.errors import check_choice
 
+# GEO series whose records state their times, and the data set with the values of each.
+TIMED_SERIES = {"GSE70497": "yang2016_ko", "GSE135898": "weger2021", "GSE171975": "aviram2021"}
+
 
 class File(NamedTuple):
     dataset: str
