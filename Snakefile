@@ -2,7 +2,7 @@
 # The rules here report on the stages (scripts/report/). A default target cannot be in rules/.
 #
 # Inputs:  every result in rules/contents.yaml; for verify, a reference run
-# Outputs: index.html, config.yaml, run.yaml, costs.tsv, tables/versus_papers.tsv, verification.tsv
+# Outputs: index.html, config.yaml, run.yaml, costs.tsv, tables/versus_*.tsv, verification.tsv
 # Targets: all, studies, verify
 #
 # Here and in rules/, these paths are under results/<scale>/.
@@ -82,7 +82,9 @@ rule versus_papers:
     input:
         lambda _: [f"{OUT}/{file}" for file in published_tables()],
     output:
-        f"{TABLES}/versus_papers.tsv",
+        numbers=f"{TABLES}/versus_papers.tsv",
+        counts=f"{TABLES}/versus_counts.tsv",
+        variants=f"{TABLES}/versus_variants.tsv",
     log:
         f"{LOGS}/versus_papers.log",
     benchmark:

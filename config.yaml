@@ -37,6 +37,7 @@ paper:
     # Designs are in quotes, or YAML reads 24_4 as 244.
     missing_designs: ["24_4", "48_4"]
     neighbour_examples: 100000
+    variant_signals: 4000
     real_sets:
       - { dataset: quagliarini2019, design: "20_4" }
       - { dataset: menet2012, design: "20_4" }
@@ -101,6 +102,7 @@ demo:
     test_sets: [form_24_4, gauss_24_4, arser_44_4, jtk_24_4, form_24_2_P12]
     missing_designs: ["24_4"]
     neighbour_examples: 20000
+    variant_signals: 500
     real_sets:
       - { dataset: yang2016, design: "20_4" }
   detector:

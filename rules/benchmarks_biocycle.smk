@@ -5,6 +5,9 @@
 # Outputs: work/fits/, tables/biocycle_*.tsv, figures/biocycle_*.png, figures/signals_real.png
 # Target:  benchmarks_biocycle
 
+VARIED_SETS = [name for name in BIOCYCLE["test_sets"] if "_P" not in name]
+VARIED_DESIGNS = [name.partition("_")[2] for name in VARIED_SETS]
+
 
 rule benchmarks_biocycle:
     """Make the BIO_CYCLE paper's tables and figures."""
@@ -110,6 +113,37 @@ rule tabulate_detectors:
         code=code("benchmarks_biocycle/tabulate_detectors"),
     script:
         "../scripts/benchmarks_biocycle/tabulate_detectors.py"
+
+
+rule vary_biocycle:
+    """Score small test sets again, with other choices where the paper leaves them open."""
+    input:
+        **{
+            name: expand(f"{MODELS}/biocycle_{source}_{{design}}.npz", design=VARIED_DESIGNS)
+            for name, source in (("dnn_f", "form"), ("dnn_g", "gauss"))
+        },
+    output:
+        f"{TABLES}/biocycle_variants.tsv",
+    log:
+        f"{LOGS}/vary_biocycle.log",
+    benchmark:
+        f"{TIMINGS}/vary_biocycle.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=800,
+        runtime=8,
+    params:
+        code=code("benchmarks_biocycle/vary_biocycle"),
+        seed=SEED,
+        test_sets=VARIED_SETS,
+        signals={
+            source: min(count, BIOCYCLE["variant_signals"])
+            for source, count in BIOCYCLE["test_signals"].items()
+        },
+    script:
+        "../scripts/benchmarks_biocycle/vary_biocycle.py"
 
 
 rule check_significance:

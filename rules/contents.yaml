@@ -2,9 +2,20 @@
 # `needs` names the real data behind a result (see `obstacle` in common.smk).
 # `published` marks a table that versus_papers reads, and `headline` a figure that `make ship` keeps.
 
-- stage: Against the papers
+- stage: &papers Against the papers
   file: tables/versus_papers.tsv
-  caption: Each published number beside ours, with our standard error and the likely reason for any gap.
+  caption: >-
+    Each published number beside ours, with our standard error. A miss has a reason only where there
+    is evidence for it. Its kind is a result, a t-test's verdict, or an AUC that our generators were
+    set to match.
+- stage: *papers
+  file: tables/versus_counts.tsv
+  caption: How many numbers of each kind reproduce.
+- stage: *papers
+  file: tables/versus_variants.tsv
+  caption: >-
+    The published numbers that each variant would bring within tolerance (gained) or put outside it
+    (lost). Verdicts are not counted.
 
 - stage: &signals 1. Synthetic signals
   file: tables/synthetic_signals.tsv
@@ -83,6 +94,12 @@
   file: tables/biocycle_amplitude.tsv
   published: true
   caption: R² of the amplitude (Table 5).
+- stage: *biocycle
+  file: tables/biocycle_variants.tsv
+  published: true
+  caption: >-
+    How far Tables 1 and 3 to 5 move under other choices where the paper leaves them open, on small
+    sets with the same random draws. The networks are not trained again.
 - stage: *biocycle
   file: tables/biocycle_harmonics.tsv
   caption: The same measures for periods near 12 h and 8 h.
@@ -342,6 +359,10 @@
   file: tables/afgc_published_cases.tsv
   published: true
   caption: AUCs in per cent, with standard errors, under the paper's names for them.
+- stage: *networks
+  file: tables/afgc_variants.tsv
+  published: true
+  caption: How far LASSO AFGC's AUCs move under other penalties, and with the 100-cell networks wired otherwise.
 - stage: *networks
   file: tables/learned_networks.tsv
   caption: >-

@@ -127,6 +127,30 @@ rule plot_sweeps:
         "../scripts/networks/plot_sweeps.py"
 
 
+rule vary_afgc:
+    """Score each network again, with other choices where the paper leaves them open."""
+    input:
+        expand(f"{WORK}/recordings/{{network}}.npz", network=NETWORKS),
+    output:
+        f"{TABLES}/afgc_variants.tsv",
+    log:
+        f"{LOGS}/vary_afgc.log",
+    benchmark:
+        f"{TIMINGS}/vary_afgc.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=4,
+    params:
+        code=code("networks/vary_afgc"),
+        seed=SEED,
+        hours_observed={name: row["hours_observed"] for name, row in NETWORKS.items()},
+    script:
+        "../scripts/networks/vary_afgc.py"
+
+
 rule gather_afgc_cases:
     """Put the AUCs under the names that the paper gives them."""
     input:

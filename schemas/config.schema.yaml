@@ -112,7 +112,8 @@ $defs:
         type: object
         additionalProperties: false
         required:
-          [training_examples, steps, test_signals, test_sets, missing_designs, neighbour_examples, real_sets]
+          [training_examples, steps, test_signals, test_sets, missing_designs, neighbour_examples,
+           variant_signals, real_sets]
         properties:
           training_examples: { $ref: "#/$defs/signals" }
           steps: { $ref: "#/$defs/count", description: Batches of 100 for each network. }
@@ -145,6 +146,9 @@ $defs:
             items: { $ref: "#/$defs/design" }
           neighbour_examples:
             description: The training examples of nearest neighbours.
+            $ref: "#/$defs/signals"
+          variant_signals:
+            description: The most signals of a test set that are drawn again under each variant of a generator.
             $ref: "#/$defs/signals"
           real_sets:
             description: The data sets of BioCycle_Real, each with the design that its times follow.

@@ -80,7 +80,7 @@ def test_every_published_number_gets_a_row_and_a_verdict():
     ]
     notes = rows[:7].set_index("method").note
     assert notes["arser"] == "Reproduced."
-    assert notes["ls"].startswith("Not reproduced (-0.16). The paper")
+    assert notes["ls"] == "Not reproduced (-0.16). unexplained"
     assert "published: the network is better; ours: the network is worse" in notes["t_test_p"]
     assert rows.spread[4] == 0.01
     assert set(rows.note[7:].str.split("[.,]").str[0]) == {"Not made by this run", "Not compared"}

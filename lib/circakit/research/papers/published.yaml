@@ -1,10 +1,13 @@
 # The papers' numbers. `table` names ours, whose first column holds the case and whose other
-# columns are the methods. `reasons` explain a gap wider than `tolerance`;
-# the first pattern that matches "case method" is used.
+# columns are the methods. A number reproduces if ours is within `tolerance`.
+# `matched` is a pattern of "case method" for the numbers that our generators were set to match.
+# `other_data` says how our data differ from the paper's, for every number of the item.
+# Any other reason for a miss is worked out from the run's tables, in reasons.py.
 
 - paper: BIO_CYCLE
   item: Table 1
   table: biocycle_auc
+  matched: "^(form|gauss).* (ls|jtk)$"
   tolerance: 0.03
   methods: &detectors [arser, ls, jtk, meta2d, dnn_f, dnn_g, t_test_p]
   published:
@@ -23,20 +26,6 @@
     arser_44_4: [0.99, 0.98, 0.97, 0.99, 0.99, 0.99, 0]
     jtk_48_1: [1.00, 1.00, 1.00, 1.00, 1.00, 1.00, 0.2]
     jtk_48_4: [0.96, 0.97, 0.98, 0.98, 0.98, 0.97, 1]
-  reasons:
-    "jtk_48_4 (dnn|t_test)": >-
-      Half of this set's nulls carry an outlier, while in our BioCycle_Form only cosines do, so the
-      networks never learn that noise can have one. The paper does not say how it mixed them.
-    "gauss_24_(6|U) (dnn|t_test)|gauss.* dnn_f": >-
-      The networks see only replicate means. With our Gaussian-process ranges, which the paper does
-      not give, the scatter among replicates also tells the classes apart, and the baselines use it.
-    "dnn_g": >-
-      Our aperiodic Gaussian processes are nearly white, so DNN_G never sees a drift or
-      autocorrelation. The paper does not give its ranges.
-    "jtk$": >-
-      Ours puts uneven times on their common grid and ranks by the uncapped p-value, its best fair
-      setting. MetaCycle caps p at 1, which ties many series.
-    "": &generator The paper does not give its trend sizes, its mix of kinds or its definition of SNR.
 
 - paper: BIO_CYCLE
   item: Table 2
@@ -47,11 +36,10 @@
     real_24_4: [0.97, 0.97, 0.89, 0.97, 0.97, 0.97, 0.7]
     real_48_1: [0.96, 0.94, 0.91, 0.98, 0.98, 0.97, 0.5]
     real_48_2: [0.98, 0.97, 0.95, 0.96, 0.94, 0.95, 0.3]
-  our_cases: &real_cases { real_24_4: real_20_4, real_48_1: real_47_1, real_48_2: real_46_2 }
-  reasons:
-    "": &other_data >-
-      The paper's 36 data sets are not available, and it weeded both classes by eye. Ours are other
-      studies, labelled by rule, with negatives that the baselines cannot get wrong.
+  our_cases: { real_24_4: real_20_4, real_48_1: real_47_1, real_48_2: real_46_2 }
+  other_data: &other_studies >-
+    the paper's 36 data sets are not available, and it weeded both classes by eye. Ours are other
+    studies, labelled by rule.
 
 - paper: BIO_CYCLE
   item: Table 3
@@ -74,13 +62,6 @@
     arser_44_4: [0.74, 0.85, 0.66, 0.83, 0.89, 0.89, 0]
     jtk_48_1: [0.66, 0.94, 0.91, 0.90, 0.93, 0.93, 0.003]
     jtk_48_4: [0.67, 0.84, 0.62, 0.80, 0.85, 0.83, 0.03]
-  reasons:
-    "^gauss": The paper does not give its Gaussian-process ranges; ours were fitted to the baselines' AUCs alone.
-    "^jtk": &small This set has 512 rhythms, and the paper does not give its replicates or outlier rule.
-    "(_U|_6|_8) jtk$": &jtk_grid >-
-      Ours puts uneven times on their common grid, and where JTK_CYCLE gives no period or lag it is
-      credited with the middle of the range.
-    "": *generator
 
 - paper: BIO_CYCLE
   item: Table 4
@@ -97,15 +78,6 @@
     arser_44_4: [0.67, 0.12, 0.41, 0.69, 0.65, 0.65, 0.1]
     jtk_48_1: [0.60, 0.16, 0.80, 0.70, 0.72, 0.79, 0.9]
     jtk_48_4: [0.47, 0.12, 0.30, 0.55, 0.49, 0.50, 0.5]
-  reasons:
-    "(ls|meta2d)$": &loess >-
-      MetaCycle takes Lomb-Scargle's lag and amplitude from a loess curve; ours come from the
-      least-squares cosine, its best fair setting.
-    "^jtk": *small
-    "(_U|_6|_8) jtk$": *jtk_grid
-    "": >-
-      R² on a line is ruled by the few lags that wrap round the cycle, and so by unstated generator
-      settings. biocycle_lag_error.tsv has the circular error.
 
 - paper: BIO_CYCLE
   item: Table 5
@@ -122,12 +94,6 @@
     arser_44_4: [0.97, 0.82, 0.93, 0.99, 0.98, 0.98, 0]
     jtk_48_1: [0.86, 0.64, 0.90, 0.93, 0.91, 0.92, 0]
     jtk_48_4: [0.72, 0.43, 0.71, 0.74, 0.71, 0.72, 0.9]
-  reasons:
-    "^(jtk|arser).* (ls|meta2d)$": *loess
-    "^jtk": *small
-    "": >-
-      In our cosine-times-exponential signals the true amplitude is that at hour 0, and the wave can
-      grow elevenfold, which lowers every method's R². The paper does not give its trend sizes.
 
 - paper: BIO_CYCLE
   item: Section 2.1.2
@@ -136,7 +102,7 @@
   methods: [periodic, aperiodic]
   published:
     all: [739, 18094]
-  reasons: { "": *other_data }
+  other_data: *other_studies
 
 - paper: BIO_CYCLE
   item: Table 6
@@ -149,10 +115,7 @@
     set1: [4.06, 4.25, 2.03, 4.69, 3.58]
     set2: [2.31, 4.10, 2.14, 0.75, 2.00]
     all: [1.28, 1.66, 1.49, 0.70, 1.22]
-  reasons:
-    "": &other_mice >-
-      The paper's samples are not available. Ours are other studies, most of them from two atlases,
-      and lack its gut, colon, pituitary and cultured cells.
+  other_data: &other_mice the paper's samples are not available, and ours are from other studies.
 
 - paper: BIO_CYCLE
   item: Section 4.4.1
@@ -160,7 +123,7 @@
   tolerance: 0.5
   methods: [bio_clock]
   published: { 6 genes: [3.72], 8 genes: [1.65], 16 genes: [1.22] }
-  reasons: { "": *other_mice }
+  other_data: *other_mice
 
 - paper: BIO_CYCLE
   item: Section 4.4.3
@@ -168,8 +131,7 @@
   tolerance: 0.5
   methods: [bio_clock]
   published: { all: [2.57] }
-  reasons:
-    "": The paper's perturbed mice are not available; ours have other diets, ages and knock-outs.
+  other_data: *other_mice
 
 - paper: AFGC
   item: AUC (%)
@@ -186,11 +148,6 @@
     "scn20, 66 h": [93.75, 96.86]
     "scale-free, 60 h": [null, 66.07]
     "small-world, 60 h": [null, 81.23]
-  reasons:
-    "^(scale-free|small-world)": >-
-      The paper does not give these networks' edges, their directions or the LASSO's penalty. Ours
-      stay in synchrony and are sparse, which makes them easier than the 20-cell network.
-    "": &one_run The paper gives one run, on a network that it does not fully specify; ours is a mean over runs.
 
 - paper: AFGC
   item: Figure 6, AUC (%)
@@ -198,7 +155,6 @@
   tolerance: 5
   methods: [afgc]
   published: { "scn20, 14 h": [61.95] }
-  reasons: { "": *one_run }
 
 - paper: AFGC
   item: Tables 1 and 2

@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 import yaml
 
-COLUMNS = ["paper", "item", "case", "method", "published", "ours", "spread", "note"]
+from circakit.research.papers.reasons import UNEXPLAINED, reason, variant_trials, within
+
+COLUMNS = ["paper", "item", "case", "method", "published", "ours", "spread", "note", "kind"]
+VARIANT_TABLES = ("biocycle_variants", "afgc_variants")
 SIGNIFICANT = 0.05
 
 
@@ -30,42 +33,85 @@ def published_cells(table: str) -> dict[tuple[str, str], float]:
 
 def versus_papers(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """`tables` are the run's, by name. A number that the run did not make keeps its row."""
-    rows = [
-        row for item in published_items() for row in _rows(item, tables.get(item.get("table", "")))
+    numbers = _numbers(tables)
+    trials, missed = _trials(numbers, tables), numbers.fault.notna()
+    numbers.loc[missed, "note"] = [
+        f"Not reproduced ({number.fault}). {reason(number, trials)}"
+        for _, number in numbers[missed].iterrows()
     ]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    return numbers[COLUMNS]
 
 
 def tally(versus: pd.DataFrame) -> pd.DataFrame:
-    """For each of the papers' tables and figures: how many numbers reproduce, of those compared."""
+    """For each kind of number in each of the papers' tables and figures: how many reproduce."""
     verdicts = versus.assign(
         reproduced=versus.note.str.startswith("Reproduced"),
         missed=versus.note.str.startswith("Not reproduced"),
+        unexplained=versus.note.str.endswith(UNEXPLAINED),
     )
-    groups = verdicts.groupby(["paper", "item"], sort=False)
-    counts = groups[["reproduced", "missed"]].sum()
-    return counts.assign(not_compared=groups.size() - counts.sum(axis=1)).reset_index()
+    verdicts["not_compared"] = ~(verdicts.reproduced | verdicts.missed)
+    groups = verdicts.groupby(["paper", "item", "kind"], sort=False)
+    return groups[["reproduced", "missed", "unexplained", "not_compared"]].sum().reset_index()
 
 
-def _rows(item: Mapping[str, Any], table: pd.DataFrame | None) -> Iterator[list[Any]]:
+def variant_tally(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """What each variant gains and loses in each of the papers' tables that it moves."""
+    numbers = _numbers(tables)
+    compared = numbers[(numbers.kind != "verdict") & numbers.ours.notna()]
+    usual = compared.groupby("item").note.agg(compared="size", reproduced="count")
+    moved = _trials(numbers, tables).groupby(["variant", "item"])[["gained", "lost"]].sum()
+    return moved.join(usual)[[*usual, *moved]].reset_index()
+
+
+def _trials(numbers: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    return variant_trials(numbers, [tables[name] for name in VARIANT_TABLES if name in tables])
+
+
+def _numbers(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """A miss has a `fault`, and no `note` yet."""
+    rows = [
+        row for item in published_items() for row in _rows(item, tables.get(item.get("table", "")))
+    ]
+    return pd.DataFrame(rows)
+
+
+def _rows(item: Mapping[str, Any], table: pd.DataFrame | None) -> Iterator[dict[str, Any]]:
     results = {} if table is None else table.set_index(table.columns[0]).to_dict("index")
+    facts = {name: item.get(name) for name in ("paper", "item", "table", "tolerance", "other_data")}
     for case, numbers in item["published"].items():
         ours = results.get(item.get("our_cases", {}).get(case, case), {})
         published = dict(zip(item["methods"], numbers, strict=True))
+        rival = ours.get("best_baseline")
         for method, number in published.items():
             if number is None and "table" in item:
                 continue
+            fault = None
             if method not in ours:
                 note = item.get("no_comparison", "Not made by this run.")
             elif fault := _difference(item, method, published, ours):
-                reason = _reason(item["reasons"], f"{case} {method}")
-                note = f"Not reproduced ({fault}). {reason}"
+                note = None
             elif np.isnan(ours[method]) and method == "t_test_p":
                 note = "Reproduced. Ours has no p-value, as the two methods tie on every subset."
             else:
                 note = "Reproduced."
-            values = [number, ours.get(method), ours.get(f"{method}_se", np.nan)]
-            yield [item["paper"], item["item"], case, method, *values, note]
+            yield facts | {
+                "case": case,
+                "method": method,
+                "published": number,
+                "ours": ours.get(method, np.nan),
+                "spread": ours.get(f"{method}_se", np.nan),
+                "note": note,
+                "kind": _kind(item, case, method),
+                "fault": fault,
+                "other_rival": None if rival in published else rival,
+            }
+
+
+def _kind(item: Mapping[str, Any], case: str, method: str) -> str:
+    if method == "t_test_p":
+        return "verdict"
+    matched = "matched" in item and re.search(item["matched"], f"{case} {method}")
+    return "matched" if matched else "result"
 
 
 def _difference(
@@ -73,9 +119,10 @@ def _difference(
 ) -> str | None:
     if method != "t_test_p":
         gap = ours[method] - published[method]
-        # Rounded, since 0.87 less 0.85 is a little over 0.02 in binary.
-        return None if round(abs(gap), 9) <= item["tolerance"] else f"{gap:+.3g}"
-    theirs, mine = _verdict(published), _verdict({name: ours[name] for name in published})
+        return None if within(gap, item["tolerance"]) else f"{gap:+.3g}"
+    # Our p-value may be against a baseline that the paper lacks, and so must its direction be.
+    tested = [*published, ours.get("best_baseline", method)]
+    theirs, mine = _verdict(published), _verdict({name: ours[name] for name in tested})
     # Rounding can hide which side the paper's significant difference is on.
     agree = theirs == mine or (theirs == "a difference" and mine != "no difference")
     return None if agree else f"published: {theirs}; ours: {mine}"
@@ -94,7 +141,3 @@ def _verdict(row: Mapping[str, Any]) -> str:
         if mlp == baseline
         else f"the network is {'better' if mlp > baseline else 'worse'}"
     )
-
-
-def _reason(reasons: Mapping[str, str], name: str) -> str:
-    return next(why for pattern, why in reasons.items() if re.search(pattern, name))

@@ -10,11 +10,21 @@ from circakit.rhythms.fits import CIRCADIAN, Periods
 from circakit.stats.arrays import Array
 
 SNR_CHOICES = (1, 2, 3, 4, 5)  # Amplitude over the noise's SD.
-# The paper gives no trend sizes. This one puts the baselines near their AUCs in its Table 1.
-STEEPEST_PER_H = 0.05
 LONGEST_TREND_H = 48
 OUTLIER_SDS = 20
 AR1_COEFFICIENT = 0.5
+
+
+@dataclass(frozen=True)
+class FormulaSettings:
+    """What the paper does not state. These put the baselines near their AUCs in its Table 1."""
+
+    steepest_per_h: float = 0.05
+    outlier_sds: float = OUTLIER_SDS
+    snr_exponent: float = 1  # A half if the ratio is of squares.
+
+
+USUAL_FORMULAS = FormulaSettings()
 
 
 @dataclass(frozen=True)
@@ -60,12 +70,16 @@ APERIODIC: dict[str, Shape] = {
 
 
 def formula_signals(
-    times: Array, count: int, rng: np.random.Generator, periods: Periods = CIRCADIAN
+    times: Array,
+    count: int,
+    rng: np.random.Generator,
+    periods: Periods = CIRCADIAN,
+    settings: FormulaSettings = USUAL_FORMULAS,
 ) -> Signals:
     """Half periodic and half not, with each kind equally common within its half."""
     nulls = [kind for kind in APERIODIC if kind != "linear" or periods.can_tell_drift(times)]
     counts = _shares(count // 2, list(PERIODIC)) | _shares(count - count // 2, nulls)
-    parts = [of_kind(kind, times, n, rng, periods) for kind, n in counts.items()]
+    parts = [of_kind(kind, times, n, rng, periods, settings) for kind, n in counts.items()]
     return Signals.shuffled(parts, rng)
 
 
@@ -74,7 +88,12 @@ def _shares(count: int, kinds: list[str]) -> dict[str, int]:
 
 
 def of_kind(
-    kind: str, times: Array, count: int, rng: np.random.Generator, periods: Periods = CIRCADIAN
+    kind: str,
+    times: Array,
+    count: int,
+    rng: np.random.Generator,
+    periods: Periods = CIRCADIAN,
+    settings: FormulaSettings = USUAL_FORMULAS,
 ) -> Signals:
     """Replicates, which are repeated entries of `times`, share the signal but not the noise."""
     distinct, column = np.unique(times, return_inverse=True)
@@ -83,7 +102,7 @@ def of_kind(
     amplitude = rng.uniform(*AMPLITUDE_RANGE, (count, 1))
     snr = rng.choice(SNR_CHOICES, (count, 1))
     # Longer designs get gentler slopes, or an exponential would hide every cycle but the last.
-    steepest = STEEPEST_PER_H * min(1, LONGEST_TREND_H / np.ptp(distinct))
+    steepest = settings.steepest_per_h * min(1, LONGEST_TREND_H / np.ptp(distinct))
     draw = Draw(
         x=2 * np.pi * (distinct - peak) / period,
         t=distinct - distinct[0],
@@ -93,15 +112,19 @@ def of_kind(
     )
     noise = rng.standard_normal((count, len(times)))
     if kind == "cosine_outlier":
-        add_outliers(noise, np.arange(count), rng)
+        add_outliers(noise, np.arange(count), rng, settings.outlier_sds)
     shape = (PERIODIC | APERIODIC)[kind](draw)[:, column]
-    values = rng.uniform(*OFFSET_RANGE, (count, 1)) + amplitude * (shape + noise / snr)
+    values = rng.uniform(*OFFSET_RANGE, (count, 1)) + amplitude * (
+        shape + noise / snr**settings.snr_exponent
+    )
     truth = np.hstack([period, peak, amplitude]).T
     if kind in APERIODIC:
         truth[:] = np.nan
     return Signals(times, values, np.full(count, kind), truth[0], truth[1], truth[2], snr[:, 0])
 
 
-def add_outliers(noise: Array, rows: Array, rng: np.random.Generator) -> None:
+def add_outliers(
+    noise: Array, rows: Array, rng: np.random.Generator, sds: float = OUTLIER_SDS
+) -> None:
     columns = rng.integers(noise.shape[1], size=len(rows))
-    noise[rows, columns] += OUTLIER_SDS * rng.choice([-1, 1], len(rows))
+    noise[rows, columns] += sds * rng.choice([-1, 1], len(rows))

@@ -9,7 +9,9 @@ from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_wave
 
 
-def jtk_signals(times: Array, count: int, rng: np.random.Generator, periods: Periods) -> Signals:
+def jtk_signals(
+    times: Array, count: int, rng: np.random.Generator, periods: Periods, clean_nulls: bool = False
+) -> Signals:
     """Half are cosines in unit noise and half are noise alone; half of each carry an outlier.
 
     Circadian periods run from 20 to 30 h, past the range that the detectors search.
@@ -18,9 +20,12 @@ def jtk_signals(times: Array, count: int, rng: np.random.Generator, periods: Per
     period, amplitude = rng.uniform(1, 1.5, count) * periods.shortest, rng.uniform(1, 6, count)
     peak, cosine = _cosines(times, period, rng)
     noise = rng.standard_normal(cosine.shape)
-    add_outliers(noise, np.flatnonzero(np.arange(count) % 4 < 2), rng)
+    kinds = ["cosine_outlier", "flat" if clean_nulls else "flat_outlier", "cosine", "flat"]
+    kind = np.array(kinds)[np.arange(count) % 4]
+    outliers = np.zeros_like(noise)
+    add_outliers(outliers, np.flatnonzero(np.arange(count) % 4 < 2), rng)
+    noise += outliers * (kind != "flat")[:, None]
     values = (periodic * amplitude)[:, None] * cosine + noise
-    kind = np.array(["cosine_outlier", "flat_outlier", "cosine", "flat"])[np.arange(count) % 4]
     truth = np.where(periodic, [period, peak, amplitude], np.nan)
     return Signals(times, values, kind, truth[0], truth[1], truth[2], amplitude)
 
