@@ -1,23 +1,22 @@
-import shutil
-
 import pandas as pd
 import pytest
+import yaml
 
 from circakit.errors import CircakitError
-from circakit.workflow.verify import conclude, verify
+from circakit.workflow.claims import listed_claims, stated_claims
+from circakit.workflow.verify import conclude, tolerances, verify
 
 
 @pytest.fixture
 def judge(root, tmp_path):
-    """The verdicts on a copy of the reference in which one table has been edited."""
-    reference = root / "results/reference"
-    shutil.copytree(reference / "tables", tmp_path / "tables")
-    made = [f"tables/{path.name}" for path in reference.glob("tables/*")]
+    """The verdicts on an edited copy of one of the reference's tables."""
+    (tmp_path / "tables").mkdir()
 
-    def edited(name, edit):
-        path = tmp_path / f"tables/{name}.tsv"
-        edit(pd.read_csv(path, sep="\t")).to_csv(path, sep="\t", index=False)
-        return verify(tmp_path, reference, made)
+    def edited(name, edit, scale=""):
+        reference, file = root / "results/reference" / scale, f"tables/{name}.tsv"
+        table = edit(pd.read_csv(reference / file, sep="\t"))
+        table.to_csv(tmp_path / file, sep="\t", index=False)
+        return verify(tmp_path, reference, [file]).query("verdict != 'not made'")
 
     return edited
 
@@ -57,6 +56,11 @@ def test_what_another_machine_would_change_passes(judge, name, edit):
         ("liver_clock_genes", moved("peak_h", 3)),
         ("liver_rhythmic_genes", lambda table: table[:-500]),
         ("geo_times", lambda table: table.assign(status="ok")),
+        ("scn_controls", lambda table: table.assign(edges_likely=table.edges_likely // 5)),
+        ("scn_slices", lambda table: table.assign(edges_likely=0)),
+        ("detector_thinned", moved("cosinor", 40)),
+        ("detector_thinned", moved("circakit", -80)),
+        ("clock_intervals", moved("error_h", 0.3)),
     ],
 )
 def test_a_result_that_is_really_different_fails(judge, name, edit):
@@ -64,6 +68,79 @@ def test_a_result_that_is_really_different_fails(judge, name, edit):
     assert set(verdicts.table[verdicts.verdict == "differs"]) == {name}
     with pytest.raises(CircakitError, match=f"Differs: {name}"):
         conclude(verdicts)
+
+
+def turned_round(claim):
+    """Exchanges two rows' labels, or puts one column just beyond the other side."""
+    first, second = claim["of"], claim["against"]
+
+    def edit(table):
+        if "across" in claim:
+            return table.replace({claim["across"]: {first: second, second: first}})
+        other = table.get(second, second)
+        return table.assign(**{first: other - (table[first] - other) / 1000})
+
+    return edit
+
+
+@pytest.mark.parametrize("name", listed_claims())
+def test_reversing_any_claim_fails(judge, name):
+    for claim in stated_claims(name, demo=False):
+        verdicts = judge(name, turned_round(claim))
+        named = verdicts.column[verdicts.verdict == "reversed"].astype(str)
+        assert named.str.endswith(f"{claim['of']} less {claim['against']}").any(), claim
+        with pytest.raises(CircakitError, match=f"Reversed: {name}"):
+            conclude(verdicts)
+
+
+@pytest.mark.parametrize(
+    ("name", "scale", "first", "second"),
+    [
+        ("bioclock_error", "", "bio_clock", "knn"),
+        ("bioclock_error", "demo", "bio_clock", "knn"),
+        ("biocycle_learners", "", "dnn_f", "knn"),  # Not listed: its t-test makes it a claim.
+    ],
+)
+def test_a_lead_narrower_than_the_tolerance_cannot_be_lost(judge, name, scale, first, second):
+    def edit(table):
+        clear = (table.t_test_p < 0.01) | (len(table) == 1)
+        row = (table[first] - table[second]).abs()[clear].idxmin()
+        table.loc[row, first] = table.loc[row, second]
+        return table
+
+    assert set(judge(name, edit, scale).verdict) == {"reversed"}
+
+
+def test_a_tie_may_go_either_way_and_the_demo_is_not_held_to_the_full_run_s_claims(judge):
+    def level_rows_exchanged(table):
+        lead = (table.dnn_f - table.jtk).abs()
+        table.loc[lead.idxmin(), ["dnn_f", "jtk"]] = table.loc[
+            lead.idxmin(), ["jtk", "dnn_f"]
+        ].values
+        return table
+
+    assert "reversed" not in set(judge("biocycle_auc", level_rows_exchanged).verdict)
+    (bound,) = stated_claims("biocycle_significance", demo=False)
+    assert "reversed" not in set(
+        judge("biocycle_significance", turned_round(bound), "demo").verdict
+    )
+
+
+@pytest.mark.parametrize("scale", ["", "demo"])
+def test_each_reference_agrees_with_itself(root, scale):
+    reference = root / "results/reference" / scale
+    made = [f"tables/{path.name}" for path in reference.glob("tables/*")]
+    assert set(verify(reference, reference, made).verdict) == {"agrees"}
+
+
+def test_tolerances_and_claims_name_only_tables_and_columns_that_a_run_makes(root):
+    contents = yaml.safe_load((root / "rules/contents.yaml").read_bytes())
+    files = {item["file"] for item in contents}
+    assert {f"tables/{name}.tsv" for name in [*tolerances()["tables"], *listed_claims()]} <= files
+    for name, rules in tolerances()["tables"].items():
+        table = pd.read_csv(root / f"results/reference/tables/{name}.tsv", sep="\t")
+        parts = ("keys", "between", "share", "within", "free")
+        assert {column for part in parts for column in rules.get(part, [])} <= set(table), name
 
 
 def test_tables_that_were_not_made_are_named_and_an_empty_reference_is_refused(root, tmp_path):

@@ -1,6 +1,7 @@
 """Whether two runs agree. They cannot to the digit, since training differs between machines."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import yaml
 
 from circakit.errors import CircakitError
 from circakit.stats.circular import DAY_H, distance
+from circakit.workflow.claims import Claim, reversals, stated_claims, tested_claims
 
 # A run has thousands of numbers, and each standard error comes from only ten subsets.
 STANDARD_ERRORS, STANDARD_DEVIATIONS = 5.0, 2.5
@@ -20,11 +22,12 @@ COLUMNS = ["table", "row", "column", "reference", "run", "tolerance", "verdict"]
 
 
 def verify(run: Path, reference: Path, made: Collection[str]) -> pd.DataFrame:
-    """A row for each value that differs, and for each table that agrees or was not `made`."""
+    """A row for each value or claim that differs, and each table that agrees or was not `made`."""
     paths = sorted(reference.glob("tables/*.tsv"))
     if not paths:
         raise CircakitError(f"{reference} holds no tables/ to compare with.")
-    rules = yaml.safe_load(Path(__file__).with_name("tolerances.yaml").read_bytes())
+    config = reference / "config.yaml"
+    demo = config.is_file() and yaml.safe_load(config.read_bytes())["scale"] == "demo"
     rows: list[dict[str, Any]] = []
     for name in sorted({f"tables/{path.name}" for path in paths}.union(made)):
         if not name.startswith("tables/"):
@@ -32,12 +35,40 @@ def verify(run: Path, reference: Path, made: Collection[str]) -> pd.DataFrame:
         if name not in made or not (reference / name).is_file():
             found = [{"verdict": "not in the reference" if name in made else "not made"}]
         else:
-            own = rules["tables"].get(Path(name).stem, {})
-            own["free"] = own.get("free", []) + rules["free"]
-            tables = (pd.read_csv(folder / name, sep="\t") for folder in (reference, run))
-            found = list(differences(next(tables), next(tables), own)) or [{"verdict": "agrees"}]
+            expected, actual = (pd.read_csv(folder / name, sep="\t") for folder in (reference, run))
+            rules, claims = rules_of(Path(name).stem), stated_claims(Path(name).stem, demo=demo)
+            found = [
+                *differences(expected, actual, rules),
+                *_reversed(expected, actual, rules, claims),
+            ] or [{"verdict": "agrees"}]
         rows += [{"table": Path(name).stem} | row for row in found]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+@cache
+def tolerances() -> dict[str, Any]:
+    return yaml.safe_load(Path(__file__).with_name("tolerances.yaml").read_bytes())
+
+
+def rules_of(table: str) -> dict[str, Any]:
+    rules = tolerances()
+    own = rules["tables"].get(table, {})
+    return own | {"free": own.get("free", []) + rules["free"]}
+
+
+def keys_of(table: pd.DataFrame, rules: Mapping[str, Any]) -> list[str]:
+    text = [name for name in table if name not in rules["free"] and not _is_number(table[name])]
+    return [name for name in rules.get("keys", text) if name in table]
+
+
+def _reversed(
+    expected: pd.DataFrame, actual: pd.DataFrame, rules: Mapping[str, Any], claims: Sequence[Claim]
+) -> Iterator[dict[str, Any]]:
+    if set(expected) != set(actual):
+        return  # It differs already.
+    keys = keys_of(expected, rules)
+    for claim in [*claims, *tested_claims(expected, keys)]:
+        yield from reversals(expected, actual, keys, claim)
 
 
 def differences(
@@ -45,9 +76,8 @@ def differences(
 ) -> Iterator[dict[str, Any]]:
     for column in expected.columns.symmetric_difference(actual.columns):
         yield {"column": column, "verdict": "differs"}
-    names = [name for name in expected if name in actual and name not in rules.get("free", [])]
-    text = [name for name in names if not _is_number(expected[name])]
-    keys = [name for name in rules.get("keys", text) if name in names]
+    names = [name for name in expected if name in actual and name not in rules["free"]]
+    keys = keys_of(expected[names], rules)
     order = rules.get("repeats_by", [])
     expected, actual = (_keyed(each.sort_values(order), keys) for each in (expected, actual))
     unmatched = expected.index.symmetric_difference(actual.index)
@@ -82,9 +112,10 @@ def _tolerance(
         theirs, ours = ((each[high] - each[low]) % DAY_H for each in (expected, actual))
         spread = np.fmax(theirs, np.fmin(ours, theirs.max()))
     size = 1 if name in TIMES_OF_DAY else abs(expected[name])
-    return (spread + ROUNDING * size).fillna(WITHOUT_SPREAD * size) + rules.get("within", {}).get(
-        name, 0
-    )
+    usual = (spread + ROUNDING * size).fillna(WITHOUT_SPREAD * size)
+    if name in rules.get("share", {}):
+        usual = rules["share"][name] * abs(expected[name])
+    return usual + rules.get("within", {}).get(name, 0)
 
 
 def _is_number(column: pd.Series) -> bool:
@@ -106,6 +137,6 @@ def conclude(verdicts: pd.DataFrame) -> str:
         f"{kind.capitalize()}: {', '.join(tables[kind])}."
         for kind in tables.index.drop("agrees", errors="ignore")
     ]
-    if {"differs", "not in the reference"} & set(tables.index):
+    if {"differs", "reversed", "not in the reference"} & set(tables.index):
         raise CircakitError(" ".join([agreed, *others]))
     return " ".join([agreed, *others])
