@@ -1,6 +1,9 @@
 """The reports in both browsers, used as a biologist would."""
 
 import re
+import shutil
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,8 +14,10 @@ from selenium.webdriver import Keys
 
 import browsers
 import circakit
+from circakit.api.location import ROOT
 from circakit.reports.pages import page_of
 from circakit.timing.result import TimeStamps
+from circakit.workflow.index import VERSUS, render_index
 from command_line import run
 from made_up import clock_table, time_course
 
@@ -225,3 +230,27 @@ def test_picking_a_well_shows_its_trace_and_period(browser, folder):
     browser.type("#search", "A2")
     assert [line[:10] for line in drawn(browser)] == ["A2", "arrhythmic"]
     assert "Fit" not in browser.texts("#picked text")
+
+
+def test_a_runs_index_opens_with_a_tally_and_can_show_just_the_misses(browser, tmp_path):
+    shutil.copytree(ROOT / "results/reference/demo/tables", tmp_path / "tables")
+    items = [{"stage": "Papers", "file": VERSUS, "caption": "Theirs and ours."}]
+    page = render_index(tmp_path, items, [], {"scale": "demo", "seed": 1})
+    (tmp_path / "index.html").write_text(page, encoding="utf-8")
+    versus = pd.read_csv(tmp_path / VERSUS, sep="\t")
+    missed = versus.note[versus.note.str.startswith("Not reproduced")].tolist()
+    reproduced = (versus.note.str.startswith("Reproduced") & (versus.kind == "result")).sum()
+
+    browser.open(tmp_path / "index.html")
+    assert browser.text("h2").startswith(f"{reproduced} of ")
+    column = browser.texts("#tally th").index("Missed") + 1
+    assert sum(map(int, browser.texts(f"#tally td:nth-child({column})"))) == len(missed)
+    link = browser.driver.find_element("partial link text", "full run").get_property("href")
+    assert url2pathname(urlparse(link).path) == str(ROOT / "results/reference" / VERSUS)
+    assert not browser.find("#misses td").is_displayed()
+    browser.find("summary").send_keys(Keys.ENTER)
+    assert browser.texts("#misses td:last-child") == missed
+    reason = browser.find("#misses td:last-child")
+    assert reason.is_displayed()
+    assert reason.rect["x"] + reason.rect["width"] < 1280
+    assert browser.contrast() >= 4.5
