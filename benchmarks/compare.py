@@ -1,24 +1,16 @@
-"""`circakit compare` against limma's voom in R, and `circakit plan`, in CPU seconds.
-
-Start-up and reading are left out on both sides. It needs an Rscript with edgeR on the PATH.
-"""
+"""`compare` against limma's voom in R, and `plan`. Start-up and reading are left out."""
 
 import logging
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from circakit import compare, plan
 from circakit.rhythms.simulated import Case, simulated_study
-from circakit.tables.write import write_table
-from harness import timed
+from harness import Pair, of_call, of_r, report
 
-TIMES = np.arange(0, 24, 4)
+TIMES, ROWS = np.arange(0, 24, 4), 15_000
 VOOM = """
 suppressMessages(library(edgeR))
 counts <- read.delim(commandArgs(TRUE)[1], row.names = 1)
@@ -32,25 +24,19 @@ cat(sum(system.time({
 """
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    with threadpool_limits(1):
-        work()
-    return time.process_time() - start
+def measure(folder: Path) -> Iterator[Pair]:
+    rng, case = np.random.default_rng(0), Case(TIMES.repeat(3), TIMES.repeat(3), noise="counts")
+    table, sheet, _ = simulated_study(case, ROWS, rng)
+    # Real samples share factors, and fitting those is much of the work.
+    table = (table * np.exp2(rng.normal(0, 0.1, (ROWS, 8)) @ rng.normal(size=(8, 36)))).round()
+    table.to_csv(path := folder / "counts.tsv", sep="\t")
+    voom, usual = of_r("edgeR", "-e", VOOM, path), of_call(lambda: compare(table, sheet))
+    yield Pair(f"`compare`, {ROWS:,} rows by {len(sheet)}", usual, "voom in R", voom)
+    people = sheet.assign(subject=np.tile([1, 2, 3], 12))
+    yield Pair("The same with subjects", of_call(lambda: compare(table, people)), "Without", usual)
+    planned = of_call(lambda: plan(TIMES, pilot=table, samples=sheet))
+    yield Pair("`plan` of four designs, from that table", planned, "`compare`", usual)
 
 
 logging.disable()
-rng, case = np.random.default_rng(0), Case(TIMES.repeat(3), TIMES.repeat(3), noise="counts")
-table, sheet, _ = simulated_study(case, 15_000, rng)
-# Real samples share factors, and fitting those is much of the work.
-table = (table * np.exp2(rng.normal(0, 0.1, (15_000, 8)) @ rng.normal(size=(8, 36)))).round()
-people = sheet.assign(subject=np.tile([1, 2, 3], 12))
-with TemporaryDirectory() as scratch:
-    table.to_csv(path := Path(scratch) / "counts.tsv", sep="\t")
-    seconds = {"voom in R": float(timed(["Rscript", "-e", VOOM, path]).printed)}
-seconds["compare"] = cpu_seconds(lambda: compare(table, sheet))
-seconds["compare, with subjects"] = cpu_seconds(lambda: compare(table, people))
-seconds["plan, from a pilot"] = cpu_seconds(lambda: plan(TIMES, pilot=table, samples=sheet))
-seconds["plan --compare"] = cpu_seconds(lambda: plan(TIMES, compare=True))
-costs = pd.DataFrame(seconds.items(), columns=["what", "cpu_seconds"])
-write_table(costs.assign(share_of_voom=costs.cpu_seconds / seconds["voom in R"]), digits=3)
+report(measure)

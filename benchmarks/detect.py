@@ -1,81 +1,58 @@
-"""`circakit detect` against a bare read, and with its baselines against R's MetaCycle if that is
-installed. Usage: detect.py [ROWS]
-"""
+"""`circakit detect` against a bare read, and with its baselines against R's MetaCycle."""
 
-import shutil
-import subprocess
+import logging
 import sys
-import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
+from circakit import detect
 from circakit.rhythms.fits import CIRCADIAN
 from circakit.rhythms.methods import BASELINES
-from circakit.tables.write import write_table
-from harness import Cost, made_up_table, metacycle, timed
+from harness import CIRCAKIT, Cost, Pair, made_up_table, metacycle, of_call, of_process, report
 
 TIMES = np.arange(0, 48, 2.0)
+ROWS, MANY_ROWS = 20_000, 100_000
+R_ROWS = 600  # R takes minutes over a whole transcriptome.
 LONG_ROWS, LONG_TIMES = 50, 10_000
 R_NAMES = {"jtk": "JTK", "ls": "LS", "arser": "ARS", "meta2d": "ARS,JTK,LS"}
-Row = tuple[str, float, str, float, float]
 
 
-def median_of_three(command: list[object]) -> Cost:
-    return sorted(timed(command) for _ in range(3))[1]
+def against_r(folder: Path) -> Iterator[Pair]:
+    table = made_up_table(R_ROWS, TIMES)
+    table.to_csv(path := folder / "for_r.tsv", sep="\t")
+    r = {method: metacycle(path, name, folder / "r.tsv") for method, name in R_NAMES.items()}
+    ours = of_call(partial(detect, table))
+    yield Pair(f"`detect`, {R_ROWS} rows", ours, "meta2d in R", r["meta2d"])
+    for method, theirs in r.items():
+        ours = of_call(partial(BASELINES[method].load(), table.to_numpy(), TIMES, CIRCADIAN))
+        yield Pair(f"Our `{method}`, {R_ROWS} rows", ours, "The same in R", theirs)
 
 
-def has_metacycle() -> bool:
-    probe = ["Rscript", "-e", "library(MetaCycle)"]
-    return (
-        bool(shutil.which("Rscript"))
-        and not subprocess.run(probe, capture_output=True, check=False).returncode
+def measure(folder: Path) -> Iterator[Pair]:
+    path = folder / "table.tsv"
+
+    def command(table: pd.DataFrame) -> Cost:
+        table.to_csv(path, sep="\t")
+        return of_process(*CIRCAKIT, "detect", path, "-o", folder / "out.tsv")
+
+    yield from against_r(folder)
+    usual = command(made_up_table(ROWS, TIMES))
+    bare = of_process(sys.executable, "-c", f"import pandas; pandas.read_table({str(path)!r})")
+    yield Pair(f"`circakit detect`, {ROWS:,} rows by {len(TIMES)}", usual, "A pandas read", bare)
+    gaps, many = command(made_up_table(ROWS, TIMES, 0.12)), command(made_up_table(MANY_ROWS, TIMES))
+    yield Pair("The same with 12% missing", gaps, "None missing", usual)
+    yield Pair(f"The same with {MANY_ROWS:,} rows", many, f"{ROWS:,} rows", usual)
+    long, quarter = (
+        command(made_up_table(LONG_ROWS, np.arange(count), 0.12).add_prefix("ZT"))
+        for count in (LONG_TIMES, LONG_TIMES // 4)
     )
+    what = f"The same with {LONG_ROWS} rows by {LONG_TIMES:,} times, and gaps"
+    yield Pair(what, long, "A quarter of the times", quarter)
 
 
-def against_r(rows: int, folder: Path, whole: Cost) -> Iterator[Row]:
-    values = made_up_table(rows, TIMES).to_numpy()
-    for method, r_name in R_NAMES.items():
-        r = metacycle(folder / "whole", r_name, folder / "r.tsv")
-        detector = BASELINES[method].load()
-        start = time.perf_counter()
-        with threadpool_limits(1):
-            detector(values, TIMES, CIRCADIAN)
-        yield method, time.perf_counter() - start, "the same in R", float(r.printed), np.nan
-    yield "circakit detect", whole.seconds, "R's meta2d, whole process", r.seconds, whole.megabytes
-
-
-def measure(rows: int, folder: Path) -> Iterator[Row]:
-    tables = {
-        "whole": made_up_table(rows, TIMES),
-        "gaps": made_up_table(rows, TIMES, 0.12),
-        "tenfold": made_up_table(10 * rows, TIMES),
-        "quarter": made_up_table(LONG_ROWS, np.arange(LONG_TIMES / 4), 0.12).add_prefix("ZT"),
-        "long": made_up_table(LONG_ROWS, np.arange(LONG_TIMES), 0.12).add_prefix("ZT"),
-    }
-    detect = [sys.executable, "-m", "circakit", "detect", "-o", folder / "out.tsv"]
-    costs = {}
-    for name, table in tables.items():
-        table.to_csv(folder / name, sep="\t")
-        costs[name] = median_of_three([*detect, folder / name])
-    read = f"import pandas; pandas.read_csv({str(folder / 'whole')!r}, sep='\\t')"
-    costs["bare"] = median_of_three([sys.executable, "-c", read])
-    for what, own, against, other in (
-        ("circakit detect", "whole", "a pandas read, whole process", "bare"),
-        ("with 12% missing", "gaps", "circakit detect", "whole"),
-        ("with ten times the rows", "tenfold", "circakit detect", "whole"),
-        ("50 rows by 10,000 times, with gaps", "long", "a quarter of the times", "quarter"),
-    ):
-        yield what, costs[own].seconds, against, costs[other].seconds, costs[own].megabytes
-    if has_metacycle():
-        yield from against_r(rows, folder, costs["whole"])
-
-
-with TemporaryDirectory() as scratch:
-    results = measure(int(sys.argv[1]) if sys.argv[1:] else 20_000, Path(scratch))
-    table = pd.DataFrame(results, columns=["what", "seconds", "against", "its_seconds", "peak_mb"])
-write_table(table.assign(times_faster=table.its_seconds / table.seconds), digits=4)
+logging.disable()
+report(measure)

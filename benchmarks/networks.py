@@ -1,17 +1,15 @@
-"""The numba engine against GillesPy2's C++ solver, and our F-tests against statsmodels'."""
+"""The numba engine against GillesPy2's C++ solver, our F tests against statsmodels', and the two
+commands at two sizes.
+"""
 
-import sys
-import time
-from collections.abc import Callable, Iterator
+import resource
+from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 from statsmodels.tsa.api import VAR
-from threadpoolctl import threadpool_limits
 
 from circakit.networks import direct, gillespy
 from circakit.networks.afgc import granger_tests
@@ -19,16 +17,21 @@ from circakit.networks.recording import Tissue, frame_times
 from circakit.networks.topologies import named_tissue
 from circakit.research.training.camera import Camera, film
 from circakit.stats.arrays import Array
-from circakit.tables.write import write_table
-from harness import timed
+from harness import CIRCAKIT, Cost, Pair, of_call, of_process, report
+
+ENGINE_HOURS = {"dual-chain": 300, "small-world": 12}
+SCN_HOURS, CELLS = 4, 200
 
 rng = np.random.default_rng(0)
 
 
-def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
+def of_gillespy(tissue: Tissue, times: Array) -> Cost:
+    """Its solver is another process, which is all that is counted."""
+    solver = gillespy.compiled(tissue, times)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    solver.run(seed=1)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return Cost(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 
 
 def statsmodels_tests(changes: Array) -> None:
@@ -37,42 +40,36 @@ def statsmodels_tests(changes: Array) -> None:
         fitted.test_causality(target, source)
 
 
-def measure(folder: Path) -> Iterator[tuple[str, float, float, float]]:
-    """Neither engine's compilation is counted, except in the whole commands."""
+def kernels() -> Iterator[Pair]:
+    """Neither engine's compilation is counted."""
     direct.run(named_tissue("chain3", 0), frame_times(1, 1), 1, rng)
-    for name, hours in (("dual-chain", 1000), ("small-world", 48)):
+    for name, hours in ENGINE_HOURS.items():
         tissue, times = named_tissue(name, 0), frame_times(hours, 1)
-        theirs = seconds(partial(gillespy.compiled(tissue, times).run, seed=1))
-        yield (
-            f"{tissue.cells} cells, against GillesPy2",
-            seconds(partial(direct.run, tissue, times, 1, rng)),
-            theirs,
-            np.nan,
-        )
-
+        ours = of_call(partial(direct.run, tissue, times, 1, rng))
+        what = f"Simulating {tissue.cells} cells for {hours} h"
+        yield Pair(what, ours, "GillesPy2's C++ solver", of_gillespy(tissue, times))
     changes = rng.standard_normal((66 * 60, 20))
-    ours = np.median([seconds(partial(granger_tests, changes, "afgc")) for _ in range(5)])
-    yield (
-        "F-tests of 20 cells, against statsmodels",
-        ours,
-        seconds(partial(statsmodels_tests, changes)),
-        np.nan,
-    )
-
-    command = [sys.executable, "-m", "circakit"]
-    cost = timed([*command, "simulate", "whole-scn", "--hours", 24, "-o", folder / "scn.tsv"])
-    yield "circakit simulate: 20,000 cells for 24 h", cost.seconds, np.nan, cost.megabytes
-    edges = named_tissue("whole-scn", 0).edges
-    traces = film(Tissue(500, edges[edges.max(axis=1) < 500]), Camera(), rng)
-    np.savetxt(folder / "traces.csv", traces, delimiter=",")
-    cost = timed(
-        [*command, "network", folder / "traces.csv", "--interval", 30, "-o", folder / "pairs.tsv"]
-    )
-    yield "circakit network: 500 cells for 14 days", cost.seconds, np.nan, cost.megabytes
+    ours = of_call(partial(granger_tests, changes, "afgc"))
+    theirs = of_call(partial(statsmodels_tests, changes))
+    yield Pair("AFGC's F tests of 20 cells", ours, "statsmodels", theirs)
 
 
-with TemporaryDirectory() as scratch, threadpool_limits(1):
-    table = pd.DataFrame(
-        measure(Path(scratch)), columns=["what", "seconds", "their_seconds", "peak_mb"]
+def measure(folder: Path) -> Iterator[Pair]:
+    yield from kernels()
+    output, scn = ["-o", folder / "out.tsv"], named_tissue("whole-scn", 0)
+    large, small = (
+        of_process(*CIRCAKIT, "simulate", name, "--hours", hours, *output)
+        for name, hours in (("whole-scn", SCN_HOURS), ("small-world", SCN_HOURS * scn.cells // 100))
     )
-write_table(table.assign(times_faster=table.their_seconds / table.seconds), digits=4)
+    what = f"`circakit simulate`, {scn.cells:,} cells for {SCN_HOURS} h"
+    yield Pair(what, large, "100 cells, as many cell-hours", small)
+    traces = film(Tissue(CELLS, scn.edges[scn.edges.max(axis=1) < CELLS]), Camera(), rng)
+    costs = []
+    for cells in (CELLS, CELLS // 4):
+        np.savetxt(path := folder / "traces.csv", traces[:, :cells], delimiter=",")
+        costs.append(of_process(*CIRCAKIT, "network", path, "--interval", 30, *output))
+    what = f"`circakit network`, {CELLS} cells for {Camera().days:g} days"
+    yield Pair(what, costs[0], f"{CELLS // 4} cells", costs[1])
+
+
+report(measure)

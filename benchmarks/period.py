@@ -1,36 +1,44 @@
-"""`circakit period`, from file to table, on plates of 96 and 1,536 rhythmic wells."""
+"""`period` against pyBOAT and a damped cosine, and the whole command on two sizes of plate."""
 
-import resource
-import sys
+import logging
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
+from circakit import period
+from circakit.research.benchmarks.recordings.rivals import Rival, settings
 from circakit.research.signals.plates import Plate, simulate_plate
-from circakit.tables.write import write_table
-from harness import timed
+from harness import CIRCAKIT, Pair, of_call, of_process, report
 
-FRAMES, INTERVAL_MIN = 1000, 10
+WELLS, MANY_WELLS, FRAMES, INTERVAL_MIN = 96, 384, 1000, 10
 PLATE = Plate(days=(FRAMES - 1) * INTERVAL_MIN / 1440, interval_min=INTERVAL_MIN)
+RIVALS = {"pyboat": "pyBOAT", "damped_cosine": "A damped cosine"}
 
 
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def measure(wells: int, folder: Path) -> dict[str, float]:
+def plate(wells: int) -> pd.DataFrame:
     times, values, _ = simulate_plate(PLATE, wells, 0, np.random.default_rng(0))
-    table = pd.DataFrame(values.T.round(), pd.Index(times, name="time_h")).add_prefix("well ")
-    table.to_csv(folder / "plate.csv")
-    before = cpu_seconds()
-    cost = timed([sys.executable, "-m", "circakit", "period", folder / "plate.csv"])
-    return {"wells": wells, "cpu_s": cpu_seconds() - before, "megabytes": cost.megabytes}
+    return pd.DataFrame(values.T.round(), pd.Index(times, name="time_h")).add_prefix("well ")
 
 
-if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        costs = pd.DataFrame(measure(wells, Path(folder)) for wells in (96, 1536))
-    write_table(costs.assign(ratio=costs.cpu_s / costs.cpu_s[0]), digits=3)
+def each_well(rival: Rival, table: pd.DataFrame) -> list[float]:
+    return [rival(table.index.to_numpy(), values) for values in table.to_numpy().T]
+
+
+def measure(folder: Path) -> Iterator[Pair]:
+    table = plate(WELLS)
+    ours = of_call(partial(period, table.reset_index()))
+    for method, name in RIVALS.items():
+        theirs = of_call(partial(each_well, next(iter(settings(method).values())), table))
+        yield Pair(f"`period`, {WELLS} wells of {FRAMES:,} frames", ours, name, theirs)
+    costs = []
+    for wells in (MANY_WELLS, WELLS):
+        plate(wells).to_csv(path := folder / "plate.csv")
+        costs.append(of_process(*CIRCAKIT, "period", path, "-o", folder / "out.tsv"))
+    yield Pair(f"`circakit period`, {MANY_WELLS} wells", costs[0], f"{WELLS} wells", costs[1])
+
+
+logging.disable()
+report(measure)

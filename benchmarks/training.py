@@ -1,39 +1,34 @@
-"""Steps of BIO_CYCLE's training for each CPU-second, with compilation, against Keras' `fit`."""
+"""BIO_CYCLE's training against Keras' `fit`, for the same steps, with compilation."""
 
-import time
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from circakit.research.papers.biocycle.examples import make_examples
-from circakit.research.papers.biocycle.training import HIDDEN, PAPER_STEPS, schedule
+from circakit.research.papers.biocycle.training import HIDDEN, schedule
 from circakit.research.signals.sets import sampler
-from circakit.research.training.descent import cross_entropy, fit, tf
-from circakit.tables.write import write_table
+from circakit.research.training.descent import BATCH, cross_entropy, fit, tf
+from harness import Pair, of_call, report
 
-KERAS_STEPS = 3000
+STEPS = 6000
 
-examples = make_examples(sampler("form", "48_4", 0, "training"), 1_000_000)
-start = time.process_time()
-fit(
-    examples.inputs,
-    examples.periodic,
-    cross_entropy,
-    HIDDEN,
-    schedule(PAPER_STEPS),
-    np.random.default_rng(0),
-)
-ours = PAPER_STEPS / (time.process_time() - start)
 
-layers = [
-    *(tf.keras.layers.Dense(units, "relu") for units in HIDDEN),
-    tf.keras.layers.Dense(1, "sigmoid"),
-]
-model = tf.keras.Sequential(layers)
-model.compile(tf.keras.optimizers.SGD(0.1, momentum=0.9), "binary_crossentropy")
-start, rows = time.process_time(), slice(100 * KERAS_STEPS)
-model.fit(examples.inputs[rows], examples.periodic[rows], batch_size=100, verbose=0)
-keras = KERAS_STEPS / (time.process_time() - start)
-write_table(
-    pd.DataFrame([{"ours": ours, "keras_fit": keras, "times_faster": ours / keras}]), digits=4
-)
+def measure(_: Path) -> Iterator[Pair]:
+    examples = make_examples(sampler("form", "48_4", 0, "training"), STEPS * BATCH)
+    inputs, labels, rng = examples.inputs, examples.periodic, np.random.default_rng(0)
+
+    def keras_fit() -> None:
+        hidden = [tf.keras.layers.Dense(units, "relu") for units in HIDDEN]
+        model = tf.keras.Sequential([*hidden, tf.keras.layers.Dense(1, "sigmoid")])
+        descent = tf.keras.optimizers.SGD(0.1, momentum=0.9)
+        model.compile(descent, "binary_crossentropy", steps_per_execution=100, jit_compile=True)
+        model.fit(inputs, labels, batch_size=BATCH, verbose=0)
+
+    # Once each: a second run would not compile.
+    ours = of_call(lambda: fit(inputs, labels, cross_entropy, HIDDEN, schedule(STEPS), rng), 1)
+    theirs = of_call(keras_fit, 1)
+    yield Pair(f"Training BIO_CYCLE, {STEPS:,} steps", ours, "Keras' `fit`, with XLA", theirs)
+
+
+report(measure)
