@@ -2,9 +2,10 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/installed
+SPEED := results/reference/speed
 UV := $(BIN)/uv --system-certs
 
-.PHONY: demo test deployments lint format ship setup pins
+.PHONY: demo test deployments lint format ship docs speed setup pins
 
 demo: $(INSTALLED)
 	@$(BIN)/snakemake --cores $(CORES) --config scale=demo
@@ -29,6 +30,18 @@ format: $(INSTALLED)
 
 ship: $(INSTALLED)
 	$(BIN)/python -m circakit.workflow.ship
+	$(BIN)/python -m circakit.workflow.documents
+
+docs: $(INSTALLED)
+	$(BIN)/python -m circakit.workflow.documents
+
+# One at a time, on an idle machine.
+speed: $(INSTALLED)
+	mkdir -p $(SPEED)
+	set -e; for name in detect compare period geo networks training; do \
+		$(BIN)/python benchmarks/$$name.py $(SPEED)/$$name.tsv; \
+	done
+	$(BIN)/python -m circakit.workflow.documents
 
 setup: $(INSTALLED)
 

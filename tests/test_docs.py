@@ -7,13 +7,22 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from circakit.errors import CircakitError
+from circakit.workflow import documents
+
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *ROOT.glob("docs/*.md")]
-
-
-def reference(name):
-    return pd.read_csv(ROOT / f"results/reference/tables/{name}.tsv", sep="\t")
+TYPED = sorted(
+    {*PAGES, *ROOT.glob(f"{documents.TEMPLATES}/*")} - {ROOT / page for page in documents.PAGES}
+)
+MEASURED = re.compile(
+    r"\d ± \d"
+    r"|\b(?:off by|good to|AUCs? of|precision of|leads? (?:\S+ )?by) (?:about )?\d[\d.]*"
+    r"|\d[\d.]* in AUC"
+    r"|\d[\d.,]* times (?:as fast|faster|slower)"
+    r"|\btakes? (?:about )?\d[\d.]* (?:s|seconds|minutes|MB|GB)\b"
+)
 
 
 def test_the_readmes_commands_work(shared, tmp_path):
@@ -29,40 +38,58 @@ def test_the_readmes_commands_work(shared, tmp_path):
     assert (rhythms.q_value[rhythms.id.str.endswith("same")] < 0.05).mean() > 0.9
 
 
-def test_the_readmes_figures_are_the_references():
-    nulls = reference("detector_calibration").query(
-        "method == 'circakit' and noise != 'autocorrelated'"
-    )
-    low, high = 100 * nulls["below_0.05"].agg(["min", "max"])
-    compared, clock = reference("compare_simulated"), reference("clock_left_out").iloc[0]
-    found = reference("compare_planted").set_index(["method", "study"]).true_calls_at_realised_rate
-    lead = found["circakit"] / found["voom"]
-    worst, best = 100 * compared.changes_classed_rightly.agg(["min", "max"])
-    networks = reference("learned_networks")
-    slow = networks.query("case == 'every 30 min'").groupby("method").auc
-    learned = networks.query("method == 'learned'")
-    luminous = learned.auc[learned.case.str.startswith("luciferase")]
-    verdicts = (
-        reference("versus_papers").note.str.extract("^(Reproduced|Not reproduced)")[0].dropna()
-    )
-    ours = reference("clock_intervals").query("studies == 'peripheral'").set_index("method").error_h
-    people = reference("clock_human").query("mode == 'cohort'").error_h
-    for claim in (
-        f"{low:.1f} to {high + 1e-9:.1f}% of nulls",
-        f"at most {100 * compared['unchanged_below_0.05'].max():.1f}% of unchanged",
-        f"finds {lead.min():.1f} to {lead.max():.1f} times as many as compareRhythms",
-        f"classes {worst:.0f} to {best:.0f}% of clear changes rightly, over {len(compared)} ",
-        f"off by {ours.circakit:.1f} h on a peripheral",
-        f"by {ours.circakit_cohort:.1f} h with `--cohort`",
-        f"`--cohort` is off by {people.min():.1f} to {people.max():.1f} h",
-        f"model is off by {clock.bio_clock:.1f} h",
-        f"AUC of {int(100 * slow.min()['learned']) / 100} or more",
-        f"{int(100 * luminous.min()) / 100} or more through luciferase",
-        f"at most {100 * learned.called_false.max():.0f}% of its calls are false",
-        f"{len(verdicts)} numbers that we can compare, {sum(verdicts == 'Reproduced')} reproduce",
-    ):
-        assert claim in " ".join(README.split())
-    assert slow.max()["afgc"] < 0.6
+def test_the_pages_are_what_the_shipped_tables_give():
+    for page, text in documents.render(ROOT / "results/reference", ROOT).items():
+        assert page.read_text(encoding="utf-8") == text, "Edit docs/templates/, and run make docs."
+
+
+@pytest.fixture
+def rendered(tmp_path):
+    """Renders every page from one template, on one small table."""
+    for folder in ("tables", documents.TEMPLATES):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "tables/t.tsv").write_text("by\tx\tx_se\na\t0.25\t0.012\nb\t-0.5\t\n")
+
+    def render(template):
+        for page in documents.PAGES:
+            (tmp_path / documents.TEMPLATES / f"{Path(page).name}.jinja").write_text(template)
+        documents.main(tmp_path, tmp_path)
+        return (tmp_path / "README.md").read_text(encoding="utf-8").partition("\n")[2]
+
+    return render
+
+
+def test_a_template_prints_a_tables_numbers(rendered):
+    template = '{{ row("t", by="a")|pm("x", ".0%") }}; {{ table("t").x|span(".2f") }}'
+    assert rendered(template) == "25 ± 1%; \N{MINUS SIGN}0.50 to 0.25"
+
+
+def test_only_prose_is_refilled(rendered):
+    kept = "# A\n\n```sh\na  b\n\nc\nd\n```\n\n| a |\n| b |\n\n"
+    assert rendered(f"{kept}- a\n  b\n- c\n\nd\n`e`\n") == f"{kept}- a b\n- c\n\nd `e`\n"
+
+
+@pytest.mark.parametrize(
+    ("template", "message"),
+    [
+        ('{{ claim("b leads", table("t").set_index("by").x.idxmax() == "b") }}', "b leads"),
+        ('{{ row("t", by="b")|pm("x") }}', "leaves empty"),
+        ('{{ row("t", by="c") }}', "no row"),
+        ('{{ row("t") }}', "several rows"),
+        ('{{ table("u") }}', "no table u"),
+    ],
+)
+def test_what_the_tables_do_not_support_is_not_written(rendered, tmp_path, template, message):
+    with pytest.raises(CircakitError, match=message):
+        rendered(template)
+    assert not (tmp_path / "README.md").exists()
+
+
+@pytest.mark.parametrize("page", TYPED, ids=lambda page: page.name)
+def test_no_measured_figure_is_typed_by_hand(page):
+    """It knows the usual wordings of a measurement. Settings and limits are numbers too."""
+    prose = re.sub(r"(?s)```.*?```|{{.*?}}|{%.*?%}", "", page.read_text(encoding="utf-8"))
+    assert MEASURED.findall(" ".join(prose.split())) == []
 
 
 def test_the_python_pages_examples_work(tmp_path):

@@ -64,7 +64,10 @@ def test_ship_copies_a_whole_run_or_nothing(tmp_path):
     assert {path.read_text() for path in reference.rglob("*.*")} == set(files[:-2])
     assert (reference / "tables/a.tsv").read_text() == "paper/tables/a.tsv"
     shutil.rmtree(tmp_path / "demo")
+    (reference / "speed").mkdir()
+    (reference / "speed/detect.tsv").touch()
     ship(tmp_path, weights, contents)
+    assert (reference / "speed/detect.tsv").exists()
     assert (reference / "demo/tables/a.tsv").read_text() == "demo/tables/a.tsv"
 
 
