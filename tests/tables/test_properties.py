@@ -5,11 +5,12 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from circakit import read_study
 from circakit.errors import InputError
+from circakit.tables.headers import holds_time
 from circakit.tables.read import read_table
 from made_up import samples_from_headers
 
@@ -24,6 +25,7 @@ styles = st.sampled_from(
 @st.composite
 def saved_tables(draw):
     times, ids = draw(hours), draw(st.lists(names, min_size=2, max_size=6))
+    assume(sum(map(holds_time, ids)) < min(4, len(ids)))  # Or both margins are times.
     values = [[0.25, *(draw(numbers) for _ in times[1:])] for _ in ids]
     separator, missing = draw(st.sampled_from(",;\t")), draw(st.sampled_from(["", "NA", "#N/A"]))
     point = draw(st.sampled_from("." if separator == "," else ".,"))
@@ -52,6 +54,13 @@ def test_a_table_comes_back_however_it_is_saved(tmp_path, table, zipped):
     study = read_study(read_table(path))
     assert (list(study.ids), list(study.times)) == (ids, times)
     np.testing.assert_equal(study.values, values)
+
+
+def test_a_small_panel_of_symbols_that_read_as_times_is_still_features(tmp_path):
+    rows = [f"ZT{time},1.5,2.5,{time}.5" for time in (0, 6, 12, 18)]
+    (tmp_path / "t.csv").write_text("\n".join([",TP53,CT55,PER2", *rows]))
+    study = read_study(tmp_path / "t.csv")
+    assert (list(study.ids), list(study.times)) == (["TP53", "CT55", "PER2"], [0, 6, 12, 18])
 
 
 pieces = st.sampled_from(

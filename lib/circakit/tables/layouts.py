@@ -70,7 +70,10 @@ def _in_rows(table: pd.DataFrame, listed: Collection[str], options: Options) -> 
             described = timed or Role.SAMPLE in roles or _timed_rows(table, options)
             return repeated and described and not _timed_across(labels)
     if not (timed and _timed_across(labels)):
-        return timed or (not _timed_across(labels) and _timed_rows(table, options))
+        # In a small panel, two or three such symbols can be most of the headers.
+        count, first = sum(map(holds_time, labels)), table.iloc[:, : NAMING_COLUMNS + FEWEST_TIMED]
+        doubtful = count < min(FEWEST_TIMED, sum(cells.mostly_numbers(c) for _, c in first.items()))
+        return timed or ((doubtful or not _timed_across(labels)) and _timed_rows(table, options))
     if roles[0] is Role.TIME or Role.SAMPLE in lead or Role.SUBJECT in lead:
         return True
     if roles[0] is Role.UNIT or _timed_across(labels, in_words=True):
