@@ -114,6 +114,7 @@ rule plan_from_half:
     """Plan from half of a real study's replicates, and count what `detect` then finds."""
     input:
         expand(f"{WORK}/downloads/{{dataset}}.tsv", dataset=CHANGES["pilot_studies"]),
+        model=f"{MODELS}/detector.npz",
     output:
         f"{TABLES}/plan_real.tsv",
     log:

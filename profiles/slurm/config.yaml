@@ -45,12 +45,12 @@ groups:
   compare_nulls: changes
   plant_changes: changes
   compare_designs: changes
-  plan_from_half: changes
   swap_real_samples: changes
   calibrate_detectors: trials
   try_unseen_designs: trials
   try_nulls: trials
   thin_real_study: trials
+  plan_from_half: trials
   replicate_rhythms: trials
   shuffle_times: trials
   compare_simulated: trials

@@ -5,6 +5,7 @@ from scipy.stats import chi2, ncx2
 
 from circakit import InputError, plan, planning
 from circakit.research.benchmarks.rhythms.real_plans import planned_and_found
+from circakit.rhythms.universal.detector import UniversalDetector
 from command_line import run, table_of
 from made_up import time_course
 
@@ -43,7 +44,7 @@ def test_the_command_plans_a_comparison_and_draws_it(tmp_path):
     table = table_of(run("plan", *options, "--report", tmp_path / "plan.html"))
     assert list(table.samples) == [12, 48]
     assert table.power[0] + 0.3 < table.power[1]
-    assert "image/png" in (tmp_path / "plan.html").read_text(encoding="utf-8")
+    assert "data:image/svg+xml" in (tmp_path / "plan.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -63,5 +64,7 @@ def test_bad_plans_are_refused(keywords, says):
 
 
 def test_half_of_a_real_study_foretells_the_whole(shared):
-    whole = planned_and_found("yang2016", 5, np.random.default_rng(0)).iloc[-1]
+    whole = planned_and_found(
+        "yang2016", 5, np.random.default_rng(0), UniversalDetector.load()
+    ).iloc[-1]
     assert whole.planned_calls == pytest.approx(whole.calls, rel=0.25)

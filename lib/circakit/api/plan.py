@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ from circakit.rhythms.model import learn_noise
 from circakit.rhythms.power import CHANGED_SHARE, Features, Plan, judged, pilot_features, trial
 from circakit.rhythms.scaling import on_scale
 from circakit.rhythms.summary import FEWEST_TIMES
+from circakit.rhythms.universal.detector import UniversalDetector
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 from circakit.tables.load import Samples, Table, load, source_of
@@ -54,6 +56,7 @@ def planning(
     fdr: float = SIGNIFICANT,
     scale: str = "auto",
     seed: int = 0,
+    model: UniversalDetector | None = None,
 ) -> Plan:
     """As `plan`, with a summary of what was assumed, and for `circakit.plots.power_curve`.
 
@@ -82,6 +85,8 @@ def planning(
     {scale}
     seed : int, default 0
         For the simulation.
+    model : UniversalDetector, optional
+        In place of the shipped one.
 
     Returns
     -------
@@ -116,7 +121,7 @@ def planning(
     seeds, found = rng.integers(2**32, size=tables), []
     for count in steps(counts, "Simulating"):
         tried = pd.concat(
-            _analysed(part, hours.repeat(count), compare, fdr, own)
+            _analysed(part, hours.repeat(count), compare, fdr, own, model)
             for part, own in zip(parts, seeds, strict=True)
         )
         hits = tried.called[tried.sought]
@@ -245,13 +250,17 @@ def _features(
 
 
 def _analysed(
-    features: Features, times: Array, compare: bool, fdr: float, seed: int
+    features: Features,
+    times: Array,
+    compare: bool,
+    fdr: float,
+    seed: int,
+    model: UniversalDetector | None,
 ) -> pd.DataFrame:
     study = trial(features, times, compare=compare, seed=seed)
+    analyse = comparison if compare else partial(detection, model=model)
     with _quiet():
-        found = (comparison if compare else detection)(
-            study.table, study.sheet, scale="as-is", fdr=fdr
-        )
+        found = analyse(study.table, study.sheet, scale="as-is", fdr=fdr)
     return judged(found.results, study.waves, fdr)
 
 
