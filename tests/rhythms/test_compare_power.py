@@ -26,7 +26,7 @@ def test_the_rival_gives_the_p_values_of_limma():
 
 def test_planted_changes_are_found_more_often_than_by_the_rival(shared):
     found = (
-        trials(control_counts("yang2016", 4), 2, np.random.default_rng(0)).groupby("method").mean()
+        trials(control_counts("yang2016", 4), 8, np.random.default_rng(0)).groupby("method").mean()
     )
     ours = found.loc["circakit"]
     assert ours.true_calls_at_realised_rate > 1.2 * found.true_calls_at_realised_rate["voom"]
