@@ -97,7 +97,7 @@ def test_the_report_keeps_names_as_text(traces, tmp_path):
     page = (tmp_path / "r.html").read_text()
     assert r'"\u003ci\u003e$0"' in page
     assert "<i>" not in page
-    assert "data:image/png" in page
+    assert "data:image/svg+xml" in page
 
 
 def test_a_real_slice_has_too_many_cells_for_afgc_but_not_for_auto(shared):

@@ -154,7 +154,7 @@ def test_the_command_writes_its_table_groups_and_report(doses, tmp_path):
     assert list(table_of(done).status) == ["ok"] * 13
     assert done.stderr.splitlines()[-1].startswith("13 of 13 traces are rhythmic")
     assert pd.read_csv(tmp_path / "g.tsv", sep="\t").condition[0] == "lone"
-    assert (tmp_path / "r.html").read_text().count("data:image/png") == 2
+    assert (tmp_path / "r.html").read_text().count("data:image/svg+xml") == 2
 
 
 def test_the_plate_is_drawn_as_it_lies():

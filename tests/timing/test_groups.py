@@ -117,7 +117,7 @@ def test_the_command_writes_verdicts_and_leaves_each_time_alone(tmp_path):
     for text in (process.stderr, (tmp_path / "r.html").read_text(encoding="utf-8")):
         assert "KO: stopped; against same" in text
         assert "taken to be mouse" in text
-    assert (tmp_path / "r.html").read_text(encoding="utf-8").count("<img") == 2
+    assert (tmp_path / "r.html").read_text(encoding="utf-8").count("<img src") == 2
 
 
 def test_the_summary_warns_that_a_stopped_clocks_times_mean_nothing():

@@ -9,7 +9,13 @@ from circakit.networks.topologies import named_tissue
 from circakit.research.papers.afgc import variants as afgc
 from circakit.research.papers.biocycle import variants as biocycle
 from circakit.research.papers.reasons import CHANGE_COLUMNS
-from circakit.research.papers.versus import published_cells, tally, variant_tally, versus_papers
+from circakit.research.papers.versus import (
+    published_cells,
+    published_items,
+    tally,
+    variant_tally,
+    versus_papers,
+)
 
 
 def as_published(table, case, **ours):
@@ -105,3 +111,12 @@ def test_afgc_s_variants_rewire_and_penalise_as_named():
     changes = afgc.variant_changes("dual-chain", recording, [5], rng).set_index("variant")
     assert set(changes.case) == {"dual-chain, 5 h"}
     assert changes.change["16 times the LASSO's penalty"] < -20
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_difference_of_exactly_the_tolerance_reproduces(side):
+    (item,) = (own for own in published_items() if own.get("table") == "biocycle_period")
+    for beyond, missed in ((0, []), (1e-4, ["ls"])):
+        ours = round(0.22 + side * (item["tolerance"] + beyond), 4)
+        table = as_published("biocycle_period", "form_24_4", ls=ours)
+        assert list(misses({"biocycle_period": table}).index) == missed

@@ -17,7 +17,7 @@ def finished(checkout, shared):
     for files in re.findall(r"(?m)^    (?:output|benchmark): (.*)", plan):
         for path in (checkout.folder / name.removesuffix(" (temp)") for name in files.split(", ")):
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch()
+            path.mkdir() if not path.suffix else path.touch()
     touched = checkout.snakemake("--touch", "--forceall", *TARGETS)
     assert touched.returncode == 0, touched.stdout
     return checkout
