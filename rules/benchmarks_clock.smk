@@ -17,7 +17,7 @@ rule benchmarks_clock:
 rule fit_clock_baselines:
     """Predict each held-out set with the simpler learners."""
     input:
-        profiles=clock_profiles(),
+        profiles=clock_profiles(MOUSE_CLOCK_DATASETS),
     output:
         f"{WORK}/predictions/baselines.tsv",
     log:
@@ -32,6 +32,7 @@ rule fit_clock_baselines:
         runtime=2,
     params:
         code=code("benchmarks_clock/fit_clock_baselines"),
+        added=CONFIG["added_clock_datasets"],
         seed=SEED,
     script:
         "../scripts/benchmarks_clock/fit_clock_baselines.py"

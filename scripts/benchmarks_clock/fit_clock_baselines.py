@@ -7,5 +7,8 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-samples = read_samples(snakemake.input.profiles)
-write_table(baseline_predictions(samples, snakemake.params.seed), snakemake.output[0])
+everything = read_samples(snakemake.input.profiles)
+added = everything.dataset.isin(snakemake.params.added)
+samples = everything[~added].reset_index(drop=True)
+predictions = baseline_predictions(samples, everything[added], snakemake.params.seed)
+write_table(predictions, snakemake.output[0])

@@ -51,11 +51,11 @@ def test_every_method_shows_a_left_out_studys_whole_shift():
     parts = [
         nested_predictions(Trials(SAMPLES), SAMPLES[:0]),
         Experiment([20], steps=1000, seed=0).held_out(SAMPLES, SAMPLES[:1]),
-        baseline_predictions(SAMPLES, seed=0),
+        baseline_predictions(SAMPLES, SAMPLES[:0], seed=0),
     ]
     late = scores.by_study(pd.concat(parts, ignore_index=True)).set_index("study").loc["late"]
     errors = late.drop(["scn", "samples", "chosen"]).astype(float)
-    assert len(errors) == 10
+    assert len(errors) == 11
     assert np.allclose(errors, 4, atol=0.4)
 
 

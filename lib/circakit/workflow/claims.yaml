@@ -36,7 +36,7 @@ clock_intervals:
   - { of: circakit_cohort, against: circakit, across: method, value: error_h }
   - { of: coverage, against: 0.9 }
 clock_left_out:
-  - { of: circakit, against: [circakit_cohort, bio_clock, knn, ridge_40, timetable], where: { studies: peripheral } }
+  - { of: circakit, against: [circakit_cohort, bio_clock, knn, knn_40, ridge_40, timetable], where: { studies: peripheral } }
 clock_planted_shifts:
   - { of: [coverage, called_shifted], against: 0.85 }
 clock_trained:

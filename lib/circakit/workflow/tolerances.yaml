@@ -41,7 +41,7 @@ tables:
     between: { auc: [auc_low, auc_high] }
   clock_by_study:
     keys: [study]
-    within: { bio_clock: 1.5, knn: 0.2, tree: 0.5 }
+    within: { bio_clock: 1.5, knn: 0.2, knn_40: 0.2, tree: 0.5 }
     free: [autoencoder]
   clock_groups:
     keys: [study, tissue, design, condition]

@@ -53,7 +53,7 @@ def by_study(predictions: pd.DataFrame) -> pd.DataFrame:
 def left_out_table(predictions: pd.DataFrame) -> pd.DataFrame:
     """Studies count equally. The t-test is of ours, one sample at a time, and the best rival.
 
-    The rivals have only BIO_CLOCK's studies, so the last row, which has the added ones, lacks them.
+    The rivals are tested only on BIO_CLOCK's studies, so the last row lacks them.
     """
     every = by_study(predictions)
     studies = every.dropna(subset="bio_clock")

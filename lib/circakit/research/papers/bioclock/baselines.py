@@ -18,23 +18,30 @@ from circakit.stats.circular import distance, from_circle, to_circle
 from circakit.tables.genes import PANEL, PAPER_GENES
 
 RIDGE = Ridge(), {"alpha": [0.01, 0.1, 1, 10, 100, 1000]}
+NEIGHBOURS = KNeighborsRegressor(weights="distance"), {"n_neighbors": [1, 3, 10, 20]}
 LEARNERS: dict[str, tuple[int, Any, dict[str, Any]]] = {
     "ridge": (PAPER_GENES, *RIDGE),
-    "knn": (PAPER_GENES, KNeighborsRegressor(weights="distance"), {"n_neighbors": [1, 3, 10, 20]}),
+    "knn": (PAPER_GENES, *NEIGHBOURS),
     "tree": (
         PAPER_GENES,
         DecisionTreeRegressor(random_state=0),
         {"min_samples_leaf": [1, 3, 10, 30]},
     ),
     "ridge_40": (len(PANEL), *RIDGE),
+    "knn_40": (len(PANEL), *NEIGHBOURS),
 }
 
 
-def baseline_predictions(samples: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """The tuning splits are of the same kind as the test."""
+def baseline_predictions(samples: pd.DataFrame, added: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """The tuning splits are of the same kind as the test.
+
+    With a study left out they are our clock's rivals, and learn from `added` as it does.
+    """
     scorer, parts = make_scorer(_circular_error, greater_is_better=False), []
     for fold in folds(samples, seed):
         training, test = samples[fold.training], samples[~fold.training]
+        if fold.split != RANDOM_SPLIT:
+            training = pd.concat([training, added[added.study != fold.name]], ignore_index=True)
         inner = list(
             KFold(5, shuffle=True, random_state=0).split(training)
             if fold.split == RANDOM_SPLIT
