@@ -53,7 +53,7 @@ rule fit_networks:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=900,
         runtime=2,
     params:
         code=code("benchmarks_biocycle/fit_networks"),
@@ -161,7 +161,7 @@ rule check_significance:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=600,
+        mem_mb=700,
         runtime=2,
     params:
         code=code("benchmarks_biocycle/check_significance"),
@@ -361,7 +361,7 @@ rule plot_real_series:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=700,
+        mem_mb=800,
         runtime=2,
     params:
         code=code("benchmarks_biocycle/plot_real_series"),

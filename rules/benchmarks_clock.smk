@@ -58,7 +58,7 @@ rule score_clocks:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=600,
+        mem_mb=700,
         runtime=2,
     params:
         code=code("benchmarks_clock/score_clocks"),
@@ -106,7 +106,7 @@ rule plot_clocks:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=700,
+        mem_mb=800,
         runtime=2,
     params:
         code=code("benchmarks_clock/plot_clocks"),

@@ -26,7 +26,7 @@ rule compare_simulated:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=700,
+        mem_mb=1000,
         runtime=3,
     params:
         code=code("benchmarks_compare/compare_simulated"),

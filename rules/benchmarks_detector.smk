@@ -29,7 +29,7 @@ rule measure_detector:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=1200,
         runtime=2,
     params:
         code=code("benchmarks_detector/measure_detector"),
@@ -80,7 +80,7 @@ rule calibrate_detectors:
     threads: 1
     resources:
         mem_mb=800,
-        runtime=3,
+        runtime=4,
     params:
         code=code("benchmarks_detector/calibrate_detectors"),
         seed=SEED,
@@ -159,7 +159,7 @@ rule thin_real_study:
     threads: 1
     resources:
         mem_mb=800,
-        runtime=4,
+        runtime=5,
     params:
         code=code("benchmarks_detector/thin_real_study"),
         seed=SEED,

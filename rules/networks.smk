@@ -52,7 +52,7 @@ rule score_networks:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=700,
+        mem_mb=800,
         runtime=2,
     params:
         code=code("networks/score_networks"),
@@ -75,7 +75,7 @@ rule plot_network_roc:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=700,
+        mem_mb=800,
         runtime=2,
     params:
         code=code("networks/plot_network_roc"),
@@ -119,7 +119,7 @@ rule plot_sweeps:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=700,
+        mem_mb=800,
         runtime=2,
     params:
         code=code("networks/plot_sweeps"),
@@ -141,7 +141,7 @@ rule vary_afgc:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=1100,
         runtime=4,
     params:
         code=code("networks/vary_afgc"),
@@ -188,7 +188,7 @@ rule test_slow_recordings:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=900,
+        mem_mb=1100,
         runtime=4,
     params:
         code=code("networks/test_slow_recordings"),
@@ -259,7 +259,7 @@ rule control_real_slices:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=900,
         runtime=2,
     params:
         code=code("networks/control_real_slices"),

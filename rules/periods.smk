@@ -50,7 +50,7 @@ rule fit_rival_periods:
         "../envs/pyboat.yaml"
     threads: 1
     resources:
-        mem_mb=600,
+        mem_mb=700,
         runtime=5,
     params:
         code=code("periods/fit_rival_periods"),

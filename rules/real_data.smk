@@ -46,7 +46,7 @@ rule clock_profiles:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=900,
         runtime=2,
     params:
         code=code("real_data/clock_profiles"),
@@ -120,7 +120,7 @@ rule compare_real_study:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=1100,
         runtime=2,
     params:
         code=code("real_data/compare_real_study"),

@@ -50,7 +50,7 @@ rule describe_simulations:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=900,
         runtime=2,
     params:
         code=code("simulation/describe_simulations"),

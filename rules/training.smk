@@ -114,7 +114,7 @@ rule train_detector:
         "../envs/training.yaml"
     threads: 1
     resources:
-        mem_mb=2800,
+        mem_mb=2900,
         runtime=4,
     params:
         code=code("training/train_detector"),
@@ -241,7 +241,7 @@ rule train_clock:
         "../envs/analysis.yaml"
     threads: 1
     resources:
-        mem_mb=700,
+        mem_mb=800,
         runtime=3,
     params:
         code=code("training/train_clock"),
@@ -290,7 +290,7 @@ rule train_pair_scorer:
         "../envs/training.yaml"
     threads: 1
     resources:
-        mem_mb=2500,
+        mem_mb=3100,
         runtime=3,
     params:
         code=code("training/train_pair_scorer"),

@@ -17,6 +17,16 @@ clock_datasets:
 - hughes2009_panel
 - hughes2012
 - deota2023
+added_clock_datasets:
+- aviram2021
+- aviram2021_ko
+- weger2021
+- yang2016_ko
+- ingiosi2019
+- pendergrast2023
+human_clock_datasets:
+- lundell2020
+- bjarnason
 geo_series:
   GSE9202:
   - GPL1261
@@ -55,6 +65,7 @@ paper:
     - '24_4'
     - '48_4'
     neighbour_examples: 100000
+    variant_signals: 4000
     real_sets:
     - dataset: quagliarini2019
       design: '20_4'
@@ -86,8 +97,46 @@ paper:
     - 24_4x3
     - 44_4x1
     - 46_2x1
+    impostors: 4000
     thinned_row_step: 1
     compared_features: 20000
+  periods:
+    wells: 80
+    rival_setting_step: 1
+  replication:
+    genes: 13000
+    tissues:
+    - liver
+    - kidney
+    - brown_adipose
+    - heart
+    - muscle
+    - aorta
+    - white_adipose
+    liver_studies:
+    - zhang2014
+    - wang2026
+    - yang2016
+    - quagliarini2019
+    - hughes2012
+    - cho2012
+    - menet2012
+    - hughes2009
+    - aviram2021
+    shuffles: 10
+  changes:
+    planted_studies:
+    - yang2016
+    - wang2026
+    - aviram2021
+    - basse2023
+    splits: 4
+    pilot_studies:
+    - yang2016
+    - aviram2021
+    row_step: 1
+    human_split_step: 1
+    null_features: 4000
   bioclock:
     architectures:
     - 2x100
@@ -130,8 +179,8 @@ paper:
   recordings:
     engine_runs: 500
     sweep_runs: 10
-    training_networks: 1400
-    steps: 60000
+    training_networks: 1100
+    steps: 120000
     test_networks:
     - name: dual-chain
       runs: 20
@@ -159,6 +208,7 @@ demo:
     missing_designs:
     - '24_4'
     neighbour_examples: 20000
+    variant_signals: 500
     real_sets:
     - dataset: yang2016
       design: '20_4'
@@ -169,8 +219,30 @@ demo:
     nulls: 4000
     null_designs:
     - 24_4x3
+    impostors: 1000
     thinned_row_step: 8
     compared_features: 1000
+  periods:
+    wells: 4
+    rival_setting_step: 9
+  replication:
+    genes: 3000
+    tissues:
+    - liver
+    liver_studies:
+    - zhang2014
+    - wang2026
+    - yang2016
+    shuffles: 3
+  changes:
+    planted_studies:
+    - yang2016
+    splits: 2
+    pilot_studies:
+    - yang2016
+    row_step: 8
+    human_split_step: 18
+    null_features: 600
   bioclock:
     architectures:
     - 2x100
