@@ -108,7 +108,7 @@ demo:
   detector:
     designs: 400
     steps: 8000
-    unseen_signals: 300
+    unseen_signals: 500
     nulls: 2000
     null_designs: ["24_4x3"]
     impostors: 500

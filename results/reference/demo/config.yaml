@@ -192,8 +192,8 @@ paper:
       runs: 3
 demo:
   biocycle:
-    training_examples: 100000
-    steps: 5000
+    training_examples: 50000
+    steps: 3000
     test_signals:
       form: 4000
       gauss: 4000
@@ -214,26 +214,26 @@ demo:
       design: '20_4'
   detector:
     designs: 400
-    steps: 15000
-    unseen_signals: 600
-    nulls: 4000
+    steps: 8000
+    unseen_signals: 500
+    nulls: 2000
     null_designs:
     - 24_4x3
-    impostors: 1000
-    thinned_row_step: 8
+    impostors: 500
+    thinned_row_step: 16
     compared_features: 1000
   periods:
     wells: 4
     rival_setting_step: 9
   replication:
-    genes: 3000
+    genes: 2000
     tissues:
     - liver
     liver_studies:
     - zhang2014
     - wang2026
     - yang2016
-    shuffles: 3
+    shuffles: 2
   changes:
     planted_studies:
     - yang2016
@@ -241,12 +241,11 @@ demo:
     pilot_studies:
     - yang2016
     row_step: 8
-    human_split_step: 18
+    human_split_step: 42
     null_features: 600
   bioclock:
     architectures:
     - 2x100
-    - 3x100
     steps: 1000
   networks:
   - name: chain3
@@ -269,7 +268,7 @@ demo:
   recordings:
     engine_runs: 50
     sweep_runs: 2
-    training_networks: 100
+    training_networks: 50
     steps: 3000
     test_networks:
     - name: dual-chain
