@@ -56,4 +56,5 @@ $(INSTALLED): pyproject.toml requirements.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv==0.14.0
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt -e .
+	$(BIN)/python -m compileall -q lib
 	touch $@
