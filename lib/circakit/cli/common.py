@@ -83,11 +83,16 @@ def deliver(
     log.info("%s", result.headline)
 
 
+def options_of(context: Context) -> dict[str, Any]:
+    """A command's options, less where its results go."""
+    return {key: own for key, own in context.params.items() if key not in ("output", "report")}
+
+
 def run(command: Callable[..., "Result"], description: str, context: Context) -> None:
     """Call a command's function on `tables`. Each other option is its keyword of the same name."""
-    options = dict(context.params)
+    options = options_of(context)
     tables = list(map(Path, options.pop("tables")))
-    output, report = (_path(options.pop(name)) for name in ("output", "report"))
+    output, report = (_path(context.params[name]) for name in ("output", "report"))
     check_outputs(
         [output, report], [*tables, *(_path(options.get(n)) for n in ("samples", "model"))]
     )

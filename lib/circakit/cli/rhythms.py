@@ -18,6 +18,7 @@ from circakit.cli.common import (
     Zeros,
     check_outputs,
     deliver,
+    options_of,
     run,
     working,
 )
@@ -160,9 +161,8 @@ def plan(
 ) -> None:
     """Find how many replicates a time course needs."""
     check_outputs([output, report], [pilot, samples])
-    options = {k: v for k, v in context.params.items() if k not in ("output", "report")}
     with working("Simulating") as notes:
-        result = circakit.planning(**options)
+        result = circakit.planning(**options_of(context))
     deliver(result, output, report, pilot.name if pilot else "stated effects", notes)
 
 

@@ -20,6 +20,7 @@ from circakit.cli.common import (
     Zeros,
     check_outputs,
     deliver,
+    options_of,
     run,
     working,
 )
@@ -156,7 +157,7 @@ def geo(
         with working("Stamping") as notes:
             stamps = pd.concat(parts, ignore_index=True)
         stamps.attrs["species"] = "mouse"
-        options = {k: v for k, v in context.params.items() if k not in ("output", "report")}
+        options = options_of(context)
         result = with_provenance(
             TimeStamps(stamps), "geo", options | {"table": stamper.kept}, options
         )

@@ -23,8 +23,12 @@ def inferred_graph(
 ) -> Figure:
     """The called edges of `network`'s result, wider for a higher score."""
     table = table_of(pairs, "pairs", {"source", "called"}, "circakit.network(...)")
+    return graph_at(table, places_of(table, positions))
+
+
+def graph_at(table: pd.DataFrame, places: Array) -> Figure:
+    """The same, for a caller that has laid the cells out already."""
     names, edges = list(table.source.unique()), called_edges(table)
-    places = places_of(table, positions)
     figure, (panel,) = style.panels(1, 1, size=(7, 6))
     _draw(panel, places, edges, names, edge_weights(table))
     return figure

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from circakit import plots
 from circakit.networks.layout import called_edges, edge_weights, places_of
 from circakit.networks.result import Inference
+from circakit.plots.graphs import graph_at
 from circakit.reports.page import GRAPH, Page
 
 LISTED_PAIRS, DRAWN_EDGES = 20_000, 2000
@@ -14,20 +14,20 @@ LISTED_PAIRS, DRAWN_EDGES = 20_000, 2000
 def network_page(found: Inference, positions: pd.DataFrame | None = None) -> Page:
     pairs = found.results
     places = places_of(pairs, positions)
-    places = (places - places.min(axis=0)) / (np.ptp(places, axis=0).max() or 1)
+    unit_square = (places - places.min(axis=0)) / (np.ptp(places, axis=0).max() or 1)
     weights = edge_weights(pairs)
     edges = np.column_stack([called_edges(pairs), weights.round(2)])[np.argsort(weights)]
     caption = "The called edges. Arrows run from driver to driven cell."
     return Page(
         heading="Network",
         summary=[found.headline, *found.details],
-        figures={caption: plots.inferred_graph(pairs, positions)},
+        figures={caption: graph_at(pairs, places)},
         table=pairs.sort_values("score", ascending=False, kind="stable")[:LISTED_PAIRS],
         guide=f"The pairs, strongest first, up to {LISTED_PAIRS:,} of them.",
         alerts=found.alerts,
         series={
             "cells": list(pairs.source.unique()),
-            "places": places.round(4).tolist(),
+            "places": unit_square.round(4).tolist(),
             "edges": edges[-DRAWN_EDGES:].tolist(),
         },
         drawing=GRAPH,
