@@ -1,4 +1,4 @@
-"""Run R's MetaCycle on small made-up tables, for tests/rhythms/metacycle/. Prints our agreement."""
+"""Store what R's MetaCycle gives on small made-up tables, for the tests. Prints our agreement."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from circakit.rhythms.fits import CIRCADIAN
 from circakit.rhythms.methods import BASELINES
-from circakit.stats.circular import distance
+from circakit.rhythms.model.periods import CIRCADIAN
+from circakit.stats.circular import circular_distance
 from circakit.tables.write import write_table
 from harness import made_up_table, metacycle
 
-FOLDER = Path(__file__).parents[1] / "tests/rhythms/metacycle"
+FOLDER = Path(__file__).parents[1] / "tests/rhythms/baselines/metacycle"
 KEPT_ROWS, MEASURED_ROWS = 30, 600
 # Times, the share missing, and the digits kept: few digits make ties.
 CASES = {
@@ -46,7 +46,7 @@ for case, (times, missing, digits) in CASES.items():
                     np.abs(np.log2((fits.p_value + 1e-14) / (theirs + 1e-14))) < 1
                 ).mean(),
                 "same_call": ((fits.p_value < 0.05) == clear).mean(),
-                "median_peak_gap_h": pd.Series(distance(fits.peak, peaks, fits.period))[
+                "median_peak_gap_h": pd.Series(circular_distance(fits.peak, peaks, fits.period))[
                     clear
                 ].median(),
             }

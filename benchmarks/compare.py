@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from circakit import compare, plan
-from circakit.rhythms.simulated import Case, simulated_study
+from circakit.rhythms.simulation import Scenario, simulated_study
 from harness import Pair, of_call, of_r, report
 
 TIMES, ROWS = np.arange(0, 24, 4), 15_000
@@ -25,7 +25,7 @@ cat(sum(system.time({
 
 
 def measure(folder: Path) -> Iterator[Pair]:
-    rng, case = np.random.default_rng(0), Case(TIMES.repeat(3), TIMES.repeat(3), noise="counts")
+    rng, case = np.random.default_rng(0), Scenario(TIMES.repeat(3), TIMES.repeat(3), noise="counts")
     table, sheet, _ = simulated_study(case, ROWS, rng)
     # Real samples share factors, and fitting those is much of the work.
     table = (table * np.exp2(rng.normal(0, 0.1, (ROWS, 8)) @ rng.normal(size=(8, 36)))).round()

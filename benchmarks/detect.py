@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from circakit import detect
-from circakit.rhythms.fits import CIRCADIAN
 from circakit.rhythms.methods import BASELINES
+from circakit.rhythms.model.periods import CIRCADIAN
 from harness import CIRCAKIT, Cost, Pair, made_up_table, metacycle, of_call, of_process, report
 
 TIMES = np.arange(0, 48, 2.0)

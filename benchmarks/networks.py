@@ -13,7 +13,7 @@ from statsmodels.tsa.api import VAR
 
 from circakit.networks import direct, gillespy
 from circakit.networks.afgc import granger_tests
-from circakit.networks.recording import Tissue, frame_times
+from circakit.networks.simulation import Tissue, frame_times
 from circakit.networks.topologies import named_tissue
 from circakit.research.training.camera import Camera, film
 from circakit.stats.arrays import Array

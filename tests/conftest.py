@@ -5,9 +5,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from circakit.remote import sources, transport
+from circakit.remote.catalog import catalog
 from loopback import CLOSED_PORT, Server
 
-SHARED = Path(__file__).parents[2] / "shared"
+SHARED = Path(__file__).parents[2] / "shared/data"
+# Read before any test points CIRCAKIT_CACHE at a folder of its own.
+USERS_CACHE = sources.cache_folder().resolve()
 
 settings.register_profile(
     "seeded",
@@ -31,13 +34,32 @@ def offline(monkeypatch, tmp_path):
 
 @pytest.fixture
 def shared(monkeypatch):
-    """../shared/data, with its mirror and probe maps in use."""
-    data = SHARED / "data"
-    if not data.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the real data in ../shared")
-    monkeypatch.setenv("CIRCAKIT_MIRROR", str(data / "mirror"))
-    monkeypatch.setenv("CIRCAKIT_PROBE_MAPS", str(data / "probe-maps"))
-    return data
+    """../shared/data, for the files that `circakit fetch` cannot get, such as R's outputs."""
+    if not SHARED.is_dir():
+        _skip("needs the reference files in ../shared/data")
+    monkeypatch.setenv("CIRCAKIT_MIRROR", str(SHARED / "mirror"))
+    monkeypatch.setenv("CIRCAKIT_PROBE_MAPS", str(SHARED / "probe-maps"))
+    return SHARED
+
+
+@pytest.fixture
+def public_data(request, monkeypatch):
+    """The workflow's data sets: from ../shared/data, or else from what `circakit fetch` cached.
+
+    The cache is laid out as a mirror is, and serves as one, so that no test writes to it.
+    """
+    if SHARED.is_dir():
+        request.getfixturevalue("shared")
+        return
+    monkeypatch.setenv("CIRCAKIT_MIRROR", str(USERS_CACHE))
+    files = [file for dataset in catalog().values() for file in dataset]
+    if not (USERS_CACHE.is_dir() and all(sources.source_of(f.url).is_file() for f in files)):
+        _skip("needs the public data sets: run `circakit fetch` once")
+
+
+def _skip(reason):
+    """In CI, a missing input must not pass for a green test."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture

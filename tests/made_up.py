@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from circakit import clock
+from circakit.clock_genes import SYMBOLS
 from circakit.remote.geo import addresses
-from circakit.tables.genes import SYMBOLS
-from circakit.tables.headers import groups_in, timed_headers, times_in
+from circakit.tables.samples.names import groups_in, timed_headers, times_in
 from loopback import place
 
 

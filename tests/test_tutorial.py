@@ -14,7 +14,7 @@ def words_and_numbers(page):
     return NUMBER.sub("#", page).split(), numbers
 
 
-def test_the_tutorial_shows_what_its_steps_give(shared, tmp_path):
+def test_the_tutorial_shows_what_its_steps_give(public_data, tmp_path):
     shown = words_and_numbers(tutorial.PAGE.read_text(encoding="utf-8"))
     given = words_and_numbers(tutorial.as_run(tmp_path))
     assert given[0] == shown[0], STALE

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from circakit.api.train import train as train
     from circakit.errors import InputError as InputError
     from circakit.study import Study as Study
-    from circakit.tables.read import read_table as read_table
+    from circakit.tables.formats.text import read_table as read_table
 
 __version__ = "0.1.0"
 
@@ -58,7 +58,7 @@ _MODULES = {
     "plan": "api.plan",
     "planning": "api.plan",
     "read_study": "api.read",
-    "read_table": "tables.read",
+    "read_table": "tables.formats.text",
     "simulate": "api.simulate",
     "time_stamps": "api.clock",
     "train": "api.train",

@@ -20,7 +20,7 @@ class InputError(CircakitError, ValueError):
 
 
 @contextmanager
-def blaming(file: object) -> Iterator[None]:
+def prefix_errors(file: object) -> Iterator[None]:
     """Start the message of any InputError with the file's name, unless it has one already."""
     try:
         yield
@@ -65,7 +65,7 @@ def require_extra(module: str, extra: str, purpose: str) -> None:
         )
 
 
-def some(names: Iterable[object], most: int = 5) -> str:
+def format_names(names: Iterable[object], most: int = 5) -> str:
     """The first few names, for a message that stays short however large the input."""
     names = list(names)
     shown = ", ".join(repr(str(name)[:40]) for name in names[:most])

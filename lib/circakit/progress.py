@@ -12,7 +12,7 @@ _display: ContextVar[Any] = ContextVar("display", default=None)
 
 
 @contextmanager
-def shown(description: str) -> Iterator[None]:
+def show_progress(description: str) -> Iterator[None]:
     """If standard error is a terminal, draw a running clock there, and a bar for each task."""
     if not sys.stderr.isatty():
         yield
@@ -30,14 +30,14 @@ def shown(description: str) -> Iterator[None]:
     )
     token = _display.set(display)
     try:
-        with display, task(description, None):
+        with display, progress_bar(description, None):
             yield
     finally:
         _display.reset(token)
 
 
 @contextmanager
-def task(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with each amount of work done."""
     if (display := _display.get()) is None:
         yield lambda _: None
@@ -49,9 +49,9 @@ def task(description: str, total: int | None) -> Iterator[Callable[[int], None]]
         display.remove_task(bar)
 
 
-def steps(items: Iterable[T], description: str) -> Iterator[T]:
+def track(items: Iterable[T], description: str) -> Iterator[T]:
     listed = list(items)
-    with task(description, len(listed)) as advance:
+    with progress_bar(description, len(listed)) as advance:
         for item in listed:
             yield item
             advance(1)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, some, wrong_type
+from circakit.errors import InputError, format_names, wrong_type
 from circakit.stats.arrays import Array
 
 _SYMBOLS = re.compile(r"(?i)(\w+[ ._])?(gene[ ._]?)?symbol|(external_)?gene[ ._]?names?")
@@ -67,7 +67,7 @@ class Study:
         features, samples = self.values.shape
         return (
             f"<Study of {features:,} features and {samples:,} samples; "
-            f"of the samples: {some(self.samples.columns, 8)}>"
+            f"of the samples: {format_names(self.samples.columns, 8)}>"
         )
 
     @property

@@ -6,10 +6,10 @@ import pandas as pd
 
 from __main__ import snakemake
 from circakit.api.geo import make_stamper
-from circakit.api.geo_series import COLUMNS
-from circakit.api.geo_survey import survey
 from circakit.remote.geo.listing import batch_of
 from circakit.tables.write import write_parts
+from circakit.timing.geo_series import COLUMNS
+from circakit.timing.geo_survey import survey
 from circakit.timing.model import ClockModel
 from circakit.workflow.job import log_to
 

@@ -7,13 +7,13 @@ from circakit.research.signals.sets import design_periods
 from circakit.research.signals.signals import Signals
 from circakit.research.stored import load_record
 from circakit.rhythms.methods import BASELINES
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 design, seed = snakemake.wildcards.design, snakemake.params.seed
 detectors = BASELINES | paper_detectors(snakemake.input, design, seed)
-signals, rng = load_record(snakemake.input.signals, Signals), stream(seed, "missing", design)
+signals, rng = load_record(snakemake.input.signals, Signals), random_stream(seed, "missing", design)
 rows = missing_replicates(signals, detectors, design_periods(design), rng)
 write_table(rows.assign(dataset=f"form_{design}"), snakemake.output[0])

@@ -10,7 +10,7 @@ from circakit.research.papers.biocycle.model import mlp_inputs
 from circakit.research.signals.sets import sampler
 from circakit.research.signals.signals import Signals
 from circakit.research.stored import load_fits, load_record
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
@@ -25,5 +25,7 @@ scores = {
     "gaussian_process": gaussian_process(training, inputs),
 }
 scores |= {name: fit.score for name, fit in load_fits([snakemake.input.mlps]).items()}
-row = auc_contrast(signals.periodic, scores, PAPER_MLPS, stream(seed, "splits", f"form_{design}"))
+row = auc_contrast(
+    signals.periodic, scores, PAPER_MLPS, random_stream(seed, "splits", f"form_{design}")
+)
 write_table(pd.DataFrame([{"dataset": f"form_{design}"} | row]), snakemake.output[0])

@@ -7,17 +7,17 @@ from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms import real_series
 from circakit.research.datasets.load import load, mouse_symbols, wu_liver_labels
 from circakit.research.papers.biocycle.detector import paper_detectors
-from circakit.rhythms.fits import CIRCADIAN
+from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.methods import BASELINES
-from circakit.rhythms.universal.detector import UniversalDetector
-from circakit.stats.seeds import stream
+from circakit.rhythms.model.periods import CIRCADIAN
+from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 dataset, design = snakemake.wildcards.dataset, snakemake.params.design
 detectors = BASELINES | paper_detectors(snakemake.input, design, snakemake.params.seed)
-ours, parts = UniversalDetector.load(snakemake.input.detector), []
+ours, parts = RhythmDetector.load(snakemake.input.detector), []
 for course in load(dataset):
     series = real_series.usable_series(course)
     labels = {"recipe": real_series.recipe_labels(series, BASELINES)}
@@ -32,6 +32,6 @@ write_table(
     pd.concat(parts).assign(dataset=dataset, design=design), snakemake.output.scores, digits=9
 )
 examples = real_series.examples(
-    series, labels["recipe"], stream(snakemake.params.seed, "examples", dataset)
+    series, labels["recipe"], random_stream(snakemake.params.seed, "examples", dataset)
 )
 write_table(examples.assign(dataset=dataset), snakemake.output.examples)

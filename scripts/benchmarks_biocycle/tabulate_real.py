@@ -3,12 +3,12 @@
 from __main__ import snakemake
 from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.real_series import recipe_table, size_table, wu_table
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 from circakit.tables.write import stack_tables, write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-scores, rng = stack_tables(snakemake.input), stream(snakemake.params.seed, "real")
+scores, rng = stack_tables(snakemake.input), random_stream(snakemake.params.seed, "real")
 others = ["id", "recipe", "wu", "dataset", "design", OURS]
 methods = list(scores.columns.drop(others, errors="ignore"))
 scores["wu"] = scores.get("wu")  # Only liver has these labels.

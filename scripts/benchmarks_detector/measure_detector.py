@@ -8,8 +8,8 @@ from circakit.research.benchmarks.rhythms.accuracy import accuracy
 from circakit.research.signals.sets import design_periods
 from circakit.research.signals.signals import Signals
 from circakit.research.stored import load_fits, load_record
-from circakit.rhythms.universal.detector import UniversalDetector
-from circakit.stats.seeds import stream
+from circakit.rhythms.detect.detector import RhythmDetector
+from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
@@ -17,9 +17,7 @@ log_to(snakemake.log[0])
 name, signals = Path(snakemake.input.signals).stem, load_record(snakemake.input.signals, Signals)
 periods = design_periods(snakemake.wildcards.design)
 fits = load_fits([snakemake.input.baselines, snakemake.input.mlps])
-fits[OURS] = UniversalDetector.load(snakemake.input.detector)(
-    signals.values, signals.times, periods
-)
-rows = accuracy(signals, fits, periods, stream(snakemake.params.seed, "splits", name))
+fits[OURS] = RhythmDetector.load(snakemake.input.detector)(signals.values, signals.times, periods)
+rows = accuracy(signals, fits, periods, random_stream(snakemake.params.seed, "splits", name))
 rows.insert(0, "dataset", name)
 write_table(rows, snakemake.output[0])

@@ -6,17 +6,20 @@ from circakit.research.benchmarks.rhythms.real_series import usable_series
 from circakit.research.benchmarks.rhythms.thinning import recovered
 from circakit.research.datasets.load import load
 from circakit.research.papers.biocycle.detector import paper_detectors
+from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.methods import BASELINES
-from circakit.rhythms.universal.detector import UniversalDetector
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 seed, series = snakemake.params.seed, usable_series(load("hughes2009")[0])
-ours = {OURS: UniversalDetector.load(snakemake.input.detector)}
+ours = {OURS: RhythmDetector.load(snakemake.input.detector)}
 detectors = BASELINES | ours | paper_detectors(snakemake.input, "44_4", seed)
 table = recovered(
-    series.values[:: snakemake.params.every], series.times, detectors, stream(seed, "thinning")
+    series.values[:: snakemake.params.every],
+    series.times,
+    detectors,
+    random_stream(seed, "thinning"),
 )
 write_table(table, snakemake.output[0], digits=5)

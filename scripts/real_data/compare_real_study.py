@@ -7,11 +7,11 @@ from circakit.api.compare import comparison
 from circakit.api.detect import detection
 from circakit.plots import fitted_curve
 from circakit.plots.style import save
-from circakit.reports.notes import recorded
-from circakit.reports.pages import page_of
+from circakit.reports.notes import record_messages
+from circakit.reports.pages import report_page
 from circakit.research.benchmarks.rhythms.real_changes import SHOWN_GENES, as_study, tally
 from circakit.research.datasets.load import load
-from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
@@ -19,10 +19,10 @@ log_to(snakemake.log[0])
 name, output = snakemake.wildcards.dataset, snakemake.output
 study = load(name)[0]
 table, sheet = as_study(study)
-with recorded() as notes:
+with record_messages() as notes:
     compared = comparison(table.set_axis(study.values.index), sheet, symbols="mouse")
-detected = detection(table, sheet, model=UniversalDetector.load(snakemake.input.model))
+detected = detection(table, sheet, model=RhythmDetector.load(snakemake.input.model))
 write_table(compared.results, output.results)
 write_table(pd.DataFrame([{"dataset": name} | tally(compared, detected)]), output.tally)
 save(fitted_curve(compared, *SHOWN_GENES), output.figure)
-page_of(compared).save(output.page, name, notes)
+report_page(compared).save(output.page, name, notes)

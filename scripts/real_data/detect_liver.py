@@ -4,13 +4,13 @@ from __main__ import snakemake
 from circakit.api.detect import detect
 from circakit.research.benchmarks.rhythms.known_genes import known_genes
 from circakit.research.datasets.load import load, mouse_symbols
-from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 (liver,) = load("zhang2014", "liver")
-results = detect(liver.values, model=UniversalDetector.load(snakemake.input.model))
+results = detect(liver.values, model=RhythmDetector.load(snakemake.input.model))
 results.insert(1, "symbol", results.id.map(mouse_symbols()))
 rhythmic = results[results.q_value < 0.05].sort_values("score", ascending=False, kind="stable")
 write_table(results, snakemake.output.results)

@@ -3,12 +3,12 @@
 from __main__ import snakemake
 from circakit.research.benchmarks.rhythms.replication import ranked, replication_table, studies_of
 from circakit.research.datasets.genes import gene_table
-from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-detector, params = UniversalDetector.load(snakemake.input.detector), snakemake.params
+detector, params = RhythmDetector.load(snakemake.input.detector), snakemake.params
 studies = {
     key: ranked(gene_table(*key, params.genes), detector)
     for key in studies_of(params.tissues, params.livers)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from __main__ import snakemake
-from circakit.networks.recording import Recording
+from circakit.networks.simulation import Simulation
 from circakit.plots.style import save
 from circakit.research.figures.traces import cell_traces
 from circakit.research.stored import load_record
@@ -11,4 +11,4 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 path = Path(snakemake.input[0])
-save(cell_traces(path.stem, load_record(path, Recording)), snakemake.output[0])
+save(cell_traces(path.stem, load_record(path, Simulation)), snakemake.output[0])

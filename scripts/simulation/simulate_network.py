@@ -2,16 +2,16 @@
 
 from __main__ import snakemake
 from circakit.networks.direct import run
-from circakit.networks.recording import frame_times, hours_for_rises
+from circakit.networks.simulation import frame_times, hours_for_rises
 from circakit.networks.topologies import named_tissue
 from circakit.research.stored import save_record
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 name, params = snakemake.wildcards.network, snakemake.params
 times, rng = (
     frame_times(hours_for_rises(params.hours_observed), 1),
-    stream(params.seed, "simulation", name),
+    random_stream(params.seed, "simulation", name),
 )
 save_record(snakemake.output[0], run(named_tissue(name, params.seed), times, params.runs, rng))

@@ -6,15 +6,15 @@ from pathlib import Path
 from __main__ import snakemake
 from circakit.api.compare import comparison
 from circakit.api.detect import detection
-from circakit.reports.notes import recorded
-from circakit.reports.pages import page_of
+from circakit.reports.notes import record_messages
+from circakit.reports.pages import report_page
 from circakit.tables.write import write_table
 from circakit.workflow.job import users_study
 
 files, output, params = snakemake.input, snakemake.output, snakemake.params
 analyse = detection if params.command == "detect" else comparison
-with users_study(snakemake.log[0]), recorded() as notes:
+with users_study(snakemake.log[0]), record_messages() as notes:
     result = analyse(list(files.table), files.get("sheet"), **params.options)
-page_of(result).save(output.page, ", ".join(Path(path).name for path in files.table), notes)
+report_page(result).save(output.page, ", ".join(Path(path).name for path in files.table), notes)
 write_table(result.results, output.table)
 logging.getLogger("circakit").info("%s", result.headline)

@@ -7,7 +7,7 @@ from circakit.research.papers.biocycle.examples import BioCycleExamples, make_ex
 from circakit.research.papers.biocycle.training import LEARNING_RATES, learning_curve, schedule
 from circakit.research.signals.sets import sampler
 from circakit.research.stored import load_record
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
@@ -16,7 +16,9 @@ seed, steps = snakemake.params.seed, snakemake.params.steps
 training = load_record(snakemake.input[0], BioCycleExamples)
 validation = make_examples(sampler("form", "48_4", seed, "validation"), snakemake.params.signals)
 curves = pd.concat(
-    pd.DataFrame(learning_curve(training, validation, schedule(steps, rate), stream(seed, "rates")))
+    pd.DataFrame(
+        learning_curve(training, validation, schedule(steps, rate), random_stream(seed, "rates"))
+    )
     for rate in LEARNING_RATES
 )
 write_table(curves, snakemake.output.curves)

@@ -5,7 +5,7 @@ from circakit.research.papers.biocycle.examples import BioCycleExamples
 from circakit.research.papers.biocycle.training import schedule, train_biocycle
 from circakit.research.signals.sets import design_periods
 from circakit.research.stored import load_record
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
@@ -15,7 +15,7 @@ examples, periods = (
     load_record(snakemake.input[0], BioCycleExamples),
     design_periods(snakemake.wildcards.design),
 )
-model = train_biocycle(examples, periods, schedule(steps), stream(seed, "biocycle", data))
+model = train_biocycle(examples, periods, schedule(steps), random_stream(seed, "biocycle", data))
 made_by = {
     "rule": snakemake.rule,
     "seed": seed,

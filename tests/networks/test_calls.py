@@ -85,7 +85,7 @@ def test_the_benchmark_leaves_afgc_empty_where_it_cannot_run():
     assert table.auc[1, "correlation"] == max(tried) > min(tried)
 
 
-def test_real_cells_are_not_linked_under_ttx_or_across_slices(shared):
+def test_real_cells_are_not_linked_under_ttx_or_across_slices(public_data):
     slices = {name: traces.iloc[:, :120] for name, (traces, _) in scn_slices().items()}
     table = control_table(slices, PairScorer.load())
     assert len(table) == 9

@@ -100,7 +100,7 @@ def test_the_report_keeps_names_as_text(traces, tmp_path):
     assert "data:image/svg+xml" in page
 
 
-def test_a_real_slice_has_too_many_cells_for_afgc_but_not_for_auto(shared):
+def test_a_real_slice_has_too_many_cells_for_afgc_but_not_for_auto(public_data):
     recording, _ = scn_slices()["scn5"]
     result = network(recording, interval=60)
     assert len(result) == recording.shape[1] * (recording.shape[1] - 1)

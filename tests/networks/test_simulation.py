@@ -9,7 +9,7 @@ from scipy.stats import ks_2samp
 from circakit import simulate
 from circakit.networks import direct, gillespy
 from circakit.networks.cell_model import REACTIONS, propensity_function, start
-from circakit.networks.recording import Tissue, frame_times
+from circakit.networks.simulation import Tissue, frame_times
 from circakit.networks.topologies import named_tissue
 from circakit.research.benchmarks.networks.trace_statistics import trace_statistics
 

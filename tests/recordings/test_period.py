@@ -210,7 +210,7 @@ def test_the_rivals_find_a_plain_wave():
     assert wavelet_ridge(HOURS, values, 60, False) == pytest.approx(26, abs=0.4)
 
 
-def test_real_plates_come_out_as_published(shared):
+def test_real_plates_come_out_as_published(public_data):
     plates = real_plates()
     reference = circakit.period(plates["biodare2_reference"])
     assert list(reference.period_h[:9]) == pytest.approx(list(reference.biodare2_h[:9]), abs=0.2)

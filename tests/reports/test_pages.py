@@ -14,8 +14,8 @@ from selenium.webdriver import Keys
 
 import browsers
 import circakit
-from circakit.api.location import ROOT
-from circakit.reports.pages import page_of
+from circakit.location import ROOT
+from circakit.reports.pages import report_page
 from circakit.timing.result import TimeStamps
 from circakit.workflow.index import VERSUS, render_index
 from command_line import run
@@ -62,7 +62,7 @@ def changes(folder):
 
 
 def saved(result, path):
-    page_of(result).save(path, "made up")
+    report_page(result).save(path, "made up")
     return path
 
 

@@ -7,8 +7,8 @@ from scipy.stats import binom
 
 import circakit
 from circakit import plots
-from circakit.reports.pages import page_of
-from circakit.rhythms.bands import band
+from circakit.reports.pages import report_page
+from circakit.rhythms.bands import confidence_band
 from circakit.timing.result import TimeStamps
 from command_line import run
 from made_up import clock_table, time_course
@@ -56,7 +56,7 @@ def test_the_dial_draws_each_interval_clockwise(tmp_path):
     assert ends % 24 == pytest.approx(stamps[["low_h", "high_h"]][:2].to_numpy())
     assert (np.diff(ends) > 0).all()
     for shown in (stamps, stamps[2:]):
-        page_of(TimeStamps(shown)).save(tmp_path / "r.html", MARKUP)
+        report_page(TimeStamps(shown)).save(tmp_path / "r.html", MARKUP)
         assert "<img src=x" not in (tmp_path / "r.html").read_text()
 
 
@@ -78,7 +78,7 @@ def test_the_band_holds_the_true_curve_nine_times_in_ten():
     noisy = truth + np.random.default_rng(0).normal(0, 0.3, (1000, len(TIMES)))
     table = pd.DataFrame(noisy, columns=time_course(TIMES).columns).rename(index="g{}".format)
     analysis = circakit.detection(table, method="cosinor", scale="as-is")
-    grid, shape, error = band(analysis.conditions[0], analysis.curves[0], 24)
+    grid, shape, error = confidence_band(analysis.conditions[0], analysis.curves[0], 24)
     fitted = np.array([analysis.curves[0].at(row, grid[0]) for row in range(1000)])
     low, high = binom.interval(0.999, 1000, 0.9)
     assert low <= (abs(fitted - truth[0]) < error * shape[0]).sum() <= high

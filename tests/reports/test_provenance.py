@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import circakit
-from circakit.api.paragraphs import PARAGRAPHS
+from circakit.api.support.methods_text import PARAGRAPHS
 from circakit.reports.pages import PAGES
 from command_line import run
 from made_up import clock_table, time_course

@@ -7,7 +7,7 @@ from scipy.stats import false_discovery_control
 
 from circakit import InputError, compare, detect, detection, example
 from circakit.rhythms.methods import METHODS
-from circakit.stats.circular import distance
+from circakit.stats.circular import circular_distance
 from made_up import time_course
 
 TWO_DAYS = np.arange(0, 48, 4)
@@ -35,7 +35,7 @@ def test_metacycle_16_a_long_series_every_half_hour_with_gaps(method):
     table = time_course(np.arange(0, 120, 0.5), 3)
     result = detect(table.mask(np.random.default_rng(0).random(table.shape) < 0.1), method=method)
     assert (result.q_value < 1e-6).all()
-    assert distance(result.peak_h, 7).max() < 1
+    assert circular_distance(result.peak_h, 7).max() < 1
 
 
 def test_metacycle_17_four_times_in_triplicate_give_useful_q_values():
@@ -72,7 +72,7 @@ def test_compare_rhythms_10_the_peak_is_that_of_the_drawn_curve(period):
     table = time_course(np.arange(18, 66, 2), 1, peak=45, period=period, noise=0.02)
     analysis, times = detection(table), np.linspace(33, 53, 2001)
     summit = times[analysis.curves[0].at(0, times).argmax()]
-    assert distance(analysis.results.peak_h[0], summit) < 0.1
+    assert circular_distance(analysis.results.peak_h[0], summit) < 0.1
     assert summit == pytest.approx(45, abs=0.3)
 
 

@@ -5,14 +5,14 @@ import pytest
 import statsmodels.api as sm
 from scipy.stats import nbinom
 
+from circakit.preprocess.count_weights import log_count_bias_and_weights
+from circakit.rhythms.model.latent_factors import latent_factors
+from circakit.rhythms.model.shared_noise import Layout, fit_correlation
 from circakit.stats.correlation import Correlation
 from circakit.stats.cosine import cosine_design
-from circakit.stats.depth import depth_effects
-from circakit.stats.factors import latent_factors
 from circakit.stats.linear import LinearModel
-from circakit.stats.mixtures import fit_shares
-from circakit.stats.outliers import tamed
-from circakit.stats.shared_noise import Layout, fit_correlation
+from circakit.stats.mixtures import fit_mixture_weights
+from circakit.stats.outliers import shrink_outliers
 
 TIMES = np.array([0, 0, 3, 7, 7, 7, 12, 16, 21, 25, 30, 30.5])
 SERIES = np.array([0, 1, 0, 0, 1, 1, 0, 1, 0, 1, 0, 1])
@@ -93,7 +93,9 @@ def test_the_effects_of_depth_are_those_of_the_negative_binomial():
     for mean in (1.5**5, 1.5**11):
         counts = nbinom(10, 10 / (10 + mean * sizes)).rvs((20_000, 24), random_state=rng)
         values = np.log2(counts / sizes + 1)
-        bias, weights = (np.median(each, axis=0) for each in depth_effects(values, sizes))
+        bias, weights = (
+            np.median(each, axis=0) for each in log_count_bias_and_weights(values, sizes)
+        )
         assert bias == pytest.approx(values.mean(axis=0) - values.mean(), abs=0.02)
         precision = 1 / values.var(axis=0)
         assert weights == pytest.approx(precision / precision.mean(), rel=0.1)
@@ -101,12 +103,12 @@ def test_the_effects_of_depth_are_those_of_the_negative_binomial():
 
 def test_only_outliers_are_moved():
     values, wave = np.random.default_rng(0).normal(size=(5000, 12)), cosine_design(TIMES, 24)
-    assert 0.005 < (tamed(values, wave) != values).any(axis=1).mean() < 0.015
+    assert 0.005 < (shrink_outliers(values, wave) != values).any(axis=1).mean() < 0.015
     values[:, 6] += 100
-    assert np.isnan(tamed(values, wave)[:, 6]).all()
+    assert np.isnan(shrink_outliers(values, wave)[:, 6]).all()
 
 
 def test_the_shares_of_a_mixture_are_recovered():
     draws = np.random.default_rng(0).normal(np.arange(10_000) % 5 == 0, 0.5)
     likelihoods = -2 * (draws - np.array([[0], [1]])) ** 2
-    assert fit_shares(likelihoods, np.full(2, 0.5)) == pytest.approx([0.8, 0.2], abs=0.02)
+    assert fit_mixture_weights(likelihoods, np.full(2, 0.5)) == pytest.approx([0.8, 0.2], abs=0.02)

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
+from circakit.clock_genes import SYMBOLS
 from circakit.errors import InputError
 from circakit.networks.learned.model import PairScorer
-from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.stats.mlp import MLP
-from circakit.tables.genes import SYMBOLS
 from circakit.timing.model import ClockModel
 from circakit.weights.files import load_model, save_model
 
-every_model = pytest.mark.parametrize("kind", [UniversalDetector, PairScorer, ClockModel])
+every_model = pytest.mark.parametrize("kind", [RhythmDetector, PairScorer, ClockModel])
 
 
 def saved(model, path):
@@ -28,10 +28,12 @@ def test_a_model_file_holds_its_mlp_and_its_origin(tmp_path):
         load_model(tmp_path / "later.npz")
 
 
-@pytest.mark.parametrize("kind", [UniversalDetector, PairScorer])
+@pytest.mark.parametrize("kind", [RhythmDetector, PairScorer])
 def test_every_input_of_an_mlp_has_a_name(kind, tmp_path):
     model = kind.load()
-    assert len(set(saved(model, tmp_path / "m.npz")["inputs"])) == len(model.mlp.layers[0][0])
+    assert len(set(saved(model, tmp_path / "m.npz")["inputs"])) == len(
+        getattr(model, "estimator", model).mlp.layers[0][0]
+    )
 
 
 def test_the_clock_names_its_genes(tmp_path):

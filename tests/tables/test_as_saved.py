@@ -5,7 +5,7 @@ import pytest
 
 from circakit import read_study
 from circakit.errors import InputError
-from circakit.tables.read import read_table
+from circakit.tables.formats.text import read_table
 
 STATISTICS = ["meta2d_pvalue", "JTK_period"]
 # The separator, the line end, the columns before, the samples' headers, their times, those after.

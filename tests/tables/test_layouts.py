@@ -10,7 +10,7 @@ import pytest
 
 import circakit
 from circakit import InputError, read_study
-from circakit.tables.genes import SYMBOLS
+from circakit.clock_genes import SYMBOLS
 from command_line import run, table_of
 from made_up import clock_table, series_matrix, time_course
 
@@ -307,7 +307,7 @@ def test_a_workbook_gives_its_first_visible_table(tmp_path, caplog):
         read_study(tmp_path / "t.xlsx", worksheet="Data")
 
 
-def test_symbols_are_added_only_on_request(shared, tmp_path):
+def test_symbols_are_added_only_on_request(public_data, tmp_path):
     table = WIDE.set_axis(["ENSMUSG00000055866.9", "13170", "ENSMUSG00000055116", "x", "y"])
     assert "symbol" not in circakit.detect(table)
     assert not (tmp_path / "cache").exists()

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from circakit import read_study
 from circakit.errors import InputError
-from circakit.tables.headers import holds_time
-from circakit.tables.read import read_table
+from circakit.tables.formats.text import read_table
+from circakit.tables.samples.names import holds_time
 from made_up import samples_from_headers
 
 names = st.from_regex(r"g[a-z0-9é][a-z0-9é ,;\"'<=]{0,6}[a-z]", fullmatch=True)

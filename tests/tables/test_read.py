@@ -6,8 +6,8 @@ import pytest
 
 from circakit import read_study
 from circakit.errors import InputError
-from circakit.tables import read
-from circakit.tables.read import read_table
+from circakit.tables.formats import text as text_files
+from circakit.tables.formats.text import read_table
 
 CLEAN = "id,ZT0,ZT6,ZT12\nPér1,1.5,-2.25,1200.5\nNA,4,,0.001\n007,7,8,9\n"
 TABS = CLEAN.replace(",", "\t")
@@ -91,7 +91,7 @@ def test_a_bad_table_gets_the_place_and_the_cause(tmp_path, content, message):
 
 
 def test_the_size_limit_holds_after_unpacking(tmp_path, monkeypatch):
-    monkeypatch.setattr(read, "LARGEST_MB", 1)
+    monkeypatch.setattr(text_files, "LARGEST_MB", 1)
     with pytest.raises(InputError, match="limit of 1 MB"):
         study_of(tmp_path, gzip.compress(b"1,2\n" * 10**6), "table.csv.gz")
 

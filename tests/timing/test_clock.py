@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from circakit import InputError, clock
+from circakit.clock_genes import PANEL as WHOLE_PANEL
+from circakit.clock_genes import SYMBOLS, panel_index, panel_indices
 from circakit.research.datasets.load import load
-from circakit.stats.circular import distance, signed_gap
-from circakit.tables.genes import PANEL as WHOLE_PANEL
-from circakit.tables.genes import SYMBOLS, place_of, places_of
+from circakit.stats.circular import circular_difference, circular_distance
 from made_up import clock_table
 
 TABLE, PANEL = clock_table(), WHOLE_PANEL[:16]
@@ -15,7 +15,7 @@ TABLE, PANEL = clock_table(), WHOLE_PANEL[:16]
 def test_a_textbook_clock_is_read():
     result = clock(TABLE)
     assert list(result.columns) == ["sample", "status", "time_h", "low_h", "high_h", "genes_found"]
-    assert distance(result.time_h, [2, 8, 14, 20]).max() < 3
+    assert circular_distance(result.time_h, [2, 8, 14, 20]).max() < 3
     assert (result.status == "ok").all()
     assert (result.genes_found == 16).all()
 
@@ -55,7 +55,7 @@ def test_missing_genes_are_counted_and_too_few_give_no_time():
     assert list(result.time_h.isna()) == [False, True, True, False]
 
 
-def test_real_samples_with_their_genes_scrambled_are_uncertain(shared):
+def test_real_samples_with_their_genes_scrambled_are_uncertain(public_data):
     levels = load("yang2016")[0].values.groupby(level=0).max().reindex(SYMBOLS).to_numpy()
     scrambled = np.random.default_rng(0).permuted(np.tile(levels, 4), axis=0)
     result = clock(pd.DataFrame(scrambled, SYMBOLS))
@@ -102,12 +102,12 @@ def test_human_tables_get_no_mouse_times():
     ],
 )
 def test_lists_of_names(name, symbol):
-    assert place_of(name) == (SYMBOLS.index(symbol) if symbol else -1)
+    assert panel_index(name) == (SYMBOLS.index(symbol) if symbol else -1)
 
 
 def test_affymetrixs_own_probes_are_not_taken_for_entrez_ids():
-    assert list(places_of(["217166_at", "11865_at"])) == [6, 0]
-    assert list(places_of(["217166_at", "209782_s_at"])) == [-1, -1]
+    assert list(panel_indices(["217166_at", "11865_at"])) == [6, 0]
+    assert list(panel_indices(["217166_at", "209782_s_at"])) == [-1, -1]
 
 
 def test_a_sample_with_every_gene_at_its_daily_mean_is_uncertain():
@@ -121,7 +121,7 @@ def test_a_cohort_takes_away_its_own_baseline(times):
         clock(clock_table(times) + each, cohort=True, scale="as-is") for each in (0, offsets)
     )
     assert list(shifted.time_h) == pytest.approx(list(plain.time_h), abs=0.2)
-    assert distance(shifted.time_h, list(times)).mean() < 1.3
+    assert circular_distance(shifted.time_h, list(times)).mean() < 1.3
 
 
 def test_a_cohort_from_one_time_of_day_gets_no_confident_time():
@@ -133,7 +133,7 @@ def test_a_cohort_from_one_time_of_day_gets_no_confident_time():
 
 def test_the_scn_is_known_to_run_ahead():
     table = clock_table(range(0, 24, 3))
-    lead = signed_gap(
+    lead = circular_difference(
         clock(table, cohort=True).time_h, clock(table, cohort=True, tissue="SCN").time_h
     )
     assert 0.5 < lead.mean() < 4
@@ -141,15 +141,15 @@ def test_the_scn_is_known_to_run_ahead():
         clock(table, tissue="lever")
 
 
-def test_a_study_that_the_shipped_model_never_saw(shared):
+def test_a_study_that_the_shipped_model_never_saw(public_data):
     gaps = [
-        signed_gap(clock(c.values).time_h.to_numpy(), c.samples.time_h.to_numpy())
+        circular_difference(clock(c.values).time_h.to_numpy(), c.samples.time_h.to_numpy())
         for c in load("deota2023")
     ]
     assert np.median(np.abs(np.concatenate(gaps) + 2.7)) < 1.5  # These mice run 2.7 h late.
 
 
-def test_a_knocked_out_clock_is_mostly_uncertain(shared):
+def test_a_knocked_out_clock_is_mostly_uncertain(public_data):
     (liver,) = load("cho2012")
     ok = (clock(liver.values).status == "ok").groupby(liver.samples.control.to_numpy()).mean()
     assert ok[False] < 0.5 < ok[True]

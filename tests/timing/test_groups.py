@@ -128,7 +128,7 @@ def test_the_summary_warns_that_a_stopped_clocks_times_mean_nothing():
     assert "'KO' mean nothing" in lines[4]
 
 
-def test_a_real_knock_out_is_stopped_and_never_runs_at_one_time(shared):
+def test_a_real_knock_out_is_stopped_and_never_runs_at_one_time(public_data):
     (liver,) = load("weger2021")
     sheet = liver.samples[["sample", "time_h", "condition"]]
     assert groups(liver.values, sheet).verdict.to_dict() == {

@@ -7,9 +7,9 @@ import pytest
 
 import circakit
 from circakit import InputError, clock
+from circakit.clock_genes import PANEL, Panel
 from circakit.research.datasets.load import load
-from circakit.stats.circular import distance, signed_gap
-from circakit.tables.genes import PANEL, Panel
+from circakit.stats.circular import circular_difference, circular_distance
 from circakit.timing.blood import ATTACHED_CELLS, WHITE_CELLS
 from circakit.timing.model import ClockModel
 from made_up import clock_table, series_matrix
@@ -50,7 +50,7 @@ def test_mouse_identifiers_and_other_species_are_refused():
 
 def test_the_wall_clock_is_three_hours_behind_the_mouses_and_the_run_says_so():
     stamps = circakit.time_stamps(HUMAN, species="human", cohort=True)
-    gaps = signed_gap(clock(clock_table(TIMES), cohort=True).time_h, stamps.results.time_h)
+    gaps = circular_difference(clock(clock_table(TIMES), cohort=True).time_h, stamps.results.time_h)
     assert gaps.mean() == pytest.approx(3, abs=0.4)
     assert "human solid tissue" in stamps.summary()
     assert "wall clock" in circakit.plots.dial(stamps).axes[0].get_title()
@@ -90,7 +90,7 @@ def test_eight_genes_of_real_people_are_enough_but_one_time_is_not(shared):
     table = mucosa.values.set_axis(probes.reindex(mucosa.values.index).fillna("none"))
     stamps, times = human(table, cohort=True), mucosa.samples.time_h.to_numpy()
     assert set(stamps.genes_found) == {8}
-    assert distance(stamps.time_h, times).mean() < 1.9
+    assert circular_distance(stamps.time_h, times).mean() < 1.9
     assert (stamps.status == "ok").mean() > 0.8
     sheet = mucosa.samples[["sample", "time_h"]]
     (row,) = circakit.time_stamps(table, samples=sheet, species="human").groups.itertuples()

@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 
 import circakit
 from circakit import InputError, clock, train
-from circakit.stats.circular import distance, to_circle
+from circakit.stats.circular import circular_distance, to_circle
 from circakit.timing import ridge
 from command_line import run, table_of
 
@@ -38,7 +38,7 @@ def test_the_held_out_error_and_the_intervals_hold_for_new_people(trained):
     table, sheet = people(100, 2)
     told = clock(table, model=trained)
     assert trained.left_out == "donor"
-    assert distance(told.time_h, sheet.time_h).mean() == pytest.approx(
+    assert circular_distance(told.time_h, sheet.time_h).mean() == pytest.approx(
         trained.results.error_h[0], abs=3 * trained.results.error_h_se[0]
     )
     covered = (sheet.time_h - told.low_h) % 24 <= (told.high_h - told.low_h) % 24
@@ -95,7 +95,7 @@ def test_counts_with_zeros_and_gaps():
     counts[:] = rng.poisson(2 ** (table - 4))
     new[:] = rng.poisson(2 ** (new - 3))
     result = train(counts.mask(rng.random(counts.shape) < 0.05), sheet)
-    assert distance(clock(new, model=result).time_h, truth.time_h).mean() < 1.8
+    assert circular_distance(clock(new, model=result).time_h, truth.time_h).mean() < 1.8
 
 
 def test_the_command_writes_a_model_that_clock_uses(tmp_path, trained):
@@ -115,7 +115,7 @@ def test_the_command_writes_a_model_that_clock_uses(tmp_path, trained):
 def test_a_stored_model_of_format_1_opens_and_tells_the_time():
     table, sheet = people(3, 2)
     told = circakit.clock(table, model=STORED)
-    assert distance(told.time_h, sheet.time_h).mean() < 1.5
+    assert circular_distance(told.time_h, sheet.time_h).mean() < 1.5
     assert told.iloc[1, 1:].tolist() == pytest.approx(["ok", 2.7512, 1.1493, 4.3530, 10], abs=1e-3)
 
 

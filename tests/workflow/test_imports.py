@@ -21,9 +21,10 @@ LAYERS = [
     {"rhythms", "recordings", "timing", "networks"},
     {"remote"},
     {"tables"},
-    {"study", "results"},
+    {"preprocess"},
+    {"study", "results", "clock_genes"},
     {"stats", "weights"},
-    {"errors", "files", "progress", "__version__"},
+    {"errors", "files", "progress", "location", "__version__"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 

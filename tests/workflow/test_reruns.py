@@ -9,7 +9,7 @@ TARGETS = ["--", "all", "results/demo/studies/one/changes.tsv"]
 
 
 @pytest.fixture
-def finished(checkout, shared):
+def finished(checkout, public_data):
     (checkout.folder / "one.csv").touch()
     with (checkout.folder / "tiny.yaml").open("a") as config:
         config.write(f"studies:\n  one: {{table: {checkout.folder / 'one.csv'}}}\n")

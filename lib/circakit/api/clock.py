@@ -6,26 +6,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from circakit.api import arguments
-from circakit.api.clock_genes import blood_samples, gene_places
-from circakit.api.clock_groups import design_of, verdicts
-from circakit.api.manual import as_table, documented
-from circakit.api.provenance import traced
+from circakit.api.support import arguments
+from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.provenance import records_provenance
 from circakit.api.train import stamps_by
-from circakit.errors import InputError, blaming, check_choice, option, some, wrong_type
+from circakit.errors import (
+    InputError,
+    check_choice,
+    format_names,
+    option,
+    prefix_errors,
+    wrong_type,
+)
 from circakit.files import PathLike
+from circakit.preprocess.counts import zeros_are_gaps
+from circakit.preprocess.scales import SCALES, ZEROS
 from circakit.stats.arrays import Array
-from circakit.stats.counts import zeros_are_gaps
-from circakit.stats.scales import SCALES, ZEROS
 from circakit.study import Study
-from circakit.tables.load import Samples, Table, load, source_of
-from circakit.tables.options import Options
+from circakit.tables.load import Samples, Table, file_names, load_study
+from circakit.tables.options import ReadOptions
 from circakit.tables.write import write_table
+from circakit.timing.gene_rows import blood_samples, gene_places
 from circakit.timing.model import ClockModel
 from circakit.timing.profiles import panel_levels
 from circakit.timing.result import TimeStamps, Training
-from circakit.timing.stamps import could_be_cycles, doubted, read_profiles, stamp
+from circakit.timing.stamps import could_be_cycles, mark_uncertain, read_profiles, stamp
 from circakit.timing.trained import TrainedClock
+from circakit.timing.verdicts import design_of, verdicts
 from circakit.weights.files import SHIPPED, load_model
 
 log = logging.getLogger(__name__)
@@ -34,8 +41,8 @@ MODELS = {"mouse": "clock.npz", "human": "clock_human.npz"}
 BLOOD = "blood"
 
 
-@documented
-@traced
+@fill_docstring
+@records_provenance
 def time_stamps(
     table: Table,
     *,
@@ -102,7 +109,7 @@ def time_stamps(
     Agostinelli et al. (2016) What time is it? Deep learning approaches for circadian rhythms.
     Bioinformatics 32:i8.
     """
-    options = Options(layout, id, value, sep, worksheet, by, timed=False)
+    options = ReadOptions(layout, id, value, sep, worksheet, by, timed=False)
     file = None if isinstance(groups, bool) else arguments.path("groups", groups)
     grouped = bool(groups or by or reference is not None or samples is not None)
     if not isinstance(opened := _opened(model), ClockModel | None):
@@ -120,8 +127,8 @@ def time_stamps(
         check_choice("tissue", tissue := arguments.text("tissue", tissue).lower(), known)
     reference = arguments.level("reference", reference)
     probe_maps = arguments.path("probe_maps", probe_maps)
-    study = load(table, samples, replace(options, are_features=model.finds_its_genes))
-    with blaming(source_of(table)):
+    study = load_study(table, samples, replace(options, are_features=model.finds_its_genes))
+    with prefix_errors(file_names(table)):
         places = gene_places(study, model, id, probe_maps, declared=species is not None)
         _say_what_was_read(study, places, model)
         values, scale = _measured(study, places, model, scale, zeros)
@@ -133,12 +140,12 @@ def time_stamps(
             "tissues. `circakit train` fits a clock to timed samples of blood.",
             blood.sum(),
         )
-    stamps = doubted(stamps, blood)
+    stamps = mark_uncertain(stamps, blood)
     stamps.insert(0, "sample", study.names)
     stamps.attrs["species"] = panel.species
     if not grouped:
         return TimeStamps(stamps)
-    with blaming(source_of(samples) or source_of(table)):
+    with prefix_errors(file_names(samples) or file_names(table)):
         declared = samples is not None and "organism" not in study.samples
         design = design_of(study.samples, options, declared=declared)
     _, profiles, upside_down = read_profiles(values, places, model, scale, as_one=True)
@@ -210,17 +217,17 @@ def _say_what_was_read(study: Study, places: Array, model: ClockModel) -> None:
         "human solid tissue" if model.panel.species == "human" else model.panel.species,
         len(symbols) - len(absent),
         len(symbols),
-        f" (lacking {some(absent)})" if absent else "",
+        f" (lacking {format_names(absent)})" if absent else "",
     )
 
 
 def _by_trained(
-    table: Table, clock: TrainedClock, options: Options, scale: str, zeros: str
+    table: Table, clock: TrainedClock, options: ReadOptions, scale: str, zeros: str
 ) -> TimeStamps:
     known = set(clock.features.tolist())
     options = replace(options, are_features=lambda names: len(known.intersection(names)) > 1)
-    study = load(table, None, options)
-    with blaming(source_of(table)):
+    study = load_study(table, None, options)
+    with prefix_errors(file_names(table)):
         return TimeStamps(stamps_by(clock, study, scale, zeros))
 
 

@@ -1,30 +1,26 @@
 """`circakit compare`."""
 
-import logging
+from collections.abc import Sequence
 
-from circakit.api import arguments
-from circakit.api.design import Adjust, checked, modelled
-from circakit.api.manual import as_table, documented
-from circakit.api.provenance import traced
-from circakit.api.read import with_symbols, with_text_columns
-from circakit.errors import blaming, some
-from circakit.rhythms.analysis import SIGNIFICANT, Curves
-from circakit.rhythms.conditions import Condition, conditions_of, sample_checks
-from circakit.rhythms.covariates import NONE, choose
-from circakit.rhythms.differences.groups import Groups, groups_of, levelled, subjects_of
-from circakit.rhythms.differences.result import Comparison
-from circakit.rhythms.differences.tabulate import tabulate
-from circakit.rhythms.fits import Periods
-from circakit.rhythms.scaling import on_scale
+from circakit.api.read import with_symbols
+from circakit.api.support import arguments
+from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.provenance import records_provenance
+from circakit.errors import prefix_errors
+from circakit.rhythms.compare.groups import groups_of, levelled, subjects_of
+from circakit.rhythms.compare.result import Comparison
+from circakit.rhythms.compare.tabulate import tabulate
+from circakit.rhythms.model.periods import PeriodRange
+from circakit.rhythms.prepare import prepare
+from circakit.rhythms.qc.table import sample_checks
+from circakit.rhythms.result import DEFAULT_FDR, Curves, with_text_columns
 from circakit.stats.circular import DAY_H
-from circakit.tables.load import Samples, Table, load, source_of
-from circakit.tables.options import Options
-
-log = logging.getLogger(__name__)
+from circakit.tables.load import Samples, Table, file_names, load_study
+from circakit.tables.options import ReadOptions
 
 
-@documented
-@traced
+@fill_docstring
+@records_provenance
 def comparison(
     table: Table,
     samples: Samples = None,
@@ -34,8 +30,8 @@ def comparison(
     within: str | None = None,
     period: float = DAY_H,
     subject: str | None = None,
-    adjust: Adjust = None,
-    fdr: float = SIGNIFICANT,
+    adjust: str | Sequence[str] | None = None,
+    fdr: float = DEFAULT_FDR,
     min_amplitude: float = 0,
     scale: str = "auto",
     zeros: str = "auto",
@@ -87,18 +83,17 @@ def comparison(
     in microarray experiments. Statistical Applications in Genetics and Molecular Biology 3:3.
     """
     period = arguments.positive("period", period, "hours")
-    periods, design = Periods(period, period), checked(subject, adjust, fdr, min_amplitude)
+    periods = PeriodRange(period, period)
+    options = arguments.prepare_options(scale, zeros, normalise, subject, adjust)
+    fdr = arguments.rate("fdr", fdr)
+    min_amplitude = arguments.non_negative("min_amplitude", min_amplitude)
     reference = arguments.level("reference", reference)
-    named = design.columns + ([] if within is None else [arguments.text("within", within)])
-    study = load(table, samples, Options(layout, id, value, sep, worksheet, by, named))
-    with blaming(source_of(table)):
+    named = options.named_columns + ([] if within is None else [arguments.text("within", within)])
+    study = load_study(table, samples, ReadOptions(layout, id, value, sep, worksheet, by, named))
+    with prefix_errors(file_names(table)):
         groups = groups_of(with_symbols(study, symbols), reference, within)
-        study, scaled = groups.study, on_scale(groups.study, period, scale, zeros, normalise)
-        chosen = choose(study.samples, design.subject, design.adjust)
-        # Subjects are drawn at random here, and not the fixed terms that they are in `detect`.
-        fixed = design._replace(subject=NONE, adjust=[*chosen.adjust, NONE])
-        conditions = conditions_of(study, scaled, periods)
-        conditions, _ = modelled(study, scaled, conditions, periods, fixed)
+        prepared = prepare(groups.study, periods, options, subject_levels=False)
+        study, scaled, conditions, chosen = prepared
         subjects = subjects_of(study, conditions, chosen.subject)
         found = tabulate(
             groups,
@@ -107,14 +102,13 @@ def comparison(
             scaled.values,
             chosen.adjust,
             period,
-            design.fdr,
-            design.min_amplitude,
+            fdr,
+            min_amplitude,
         )
-    _state_assumptions(groups, conditions, periods)
     conditions = [levelled(*each, period) for each in zip(conditions, subjects, strict=True)]
     return Comparison(
         results=with_text_columns(found.results, study),
-        checks=sample_checks(study, scaled, conditions, periods),
+        checks=sample_checks(prepared._replace(conditions=conditions), periods),
         study=study,
         scaled=scaled,
         conditions=conditions,
@@ -122,7 +116,7 @@ def comparison(
         rhythmic=found.rhythmic,
         peaks=found.peaks,
         cycle=period,
-        fdr=design.fdr,
+        fdr=fdr,
         covariates=chosen.names,
         overall=found.overall,
         compared=groups.conditions,
@@ -155,15 +149,3 @@ compare = as_table(
     {References}
     """,
 )
-
-
-def _state_assumptions(groups: Groups, conditions: list[Condition], periods: Periods) -> None:
-    log.info(
-        "Changes are from %s, at a period of %g h.", some(groups.conditions[:1]), periods.cycle
-    )
-    if not all(periods.can_tell_drift(own.times) for own in conditions):
-        log.warning(
-            "The samples span less than %g h, so a drift cannot be told from a rhythm: "
-            "a change of drift, or of period, counts as one of amplitude or peak.",
-            periods.cycle,
-        )

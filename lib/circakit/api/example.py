@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from circakit.rhythms.simulated import Case, simulated_study
-from circakit.stats.seeds import stream
+from circakit.rhythms.simulation import Scenario, simulated_study
+from circakit.stats.seeds import random_stream
 
 GENES = 1000
 
@@ -24,5 +24,7 @@ def example() -> tuple[pd.DataFrame, pd.DataFrame]:
     ['sample', 'time_h', 'condition']
     """
     times = np.arange(0, 48, 4).repeat(2)
-    study = simulated_study(Case(times, times, noise="counts"), GENES, stream(0, "example"))
+    study = simulated_study(
+        Scenario(times, times, noise="counts"), GENES, random_stream(0, "example")
+    )
     return study.table.astype(int).reset_index(), study.sheet

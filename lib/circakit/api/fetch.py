@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import yaml
 
-from circakit.api import arguments
 from circakit.api.geo import geo
-from circakit.api.location import ROOT
-from circakit.errors import some
-from circakit.progress import steps
+from circakit.api.support import arguments
+from circakit.errors import format_names
+from circakit.location import ROOT
+from circakit.progress import track
 from circakit.remote.catalog import TIMED_SERIES, catalog, files_of
 from circakit.remote.download import fetch as download
 from circakit.remote.geo import addresses
@@ -46,13 +46,13 @@ def fetch(names: str | Iterable[str] = ()) -> None:
     files = [
         file for name in names if not name.upper().startswith("GSE") for file in files_of(name)
     ]
-    for file in steps(files, "Files"):
+    for file in track(files, "Files"):
         download(file.url, file.sha256)
     if series:
         # Stamping a series is what finds out which annotation it needs.
         stamps = geo(series)
         if (failed := stamps.series[stamps.status.isin(FAILURES)].unique()).size:
             raise DownloadError(
-                f"{some(failed)} could not be fetched whole, for the reasons above."
+                f"{format_names(failed)} could not be fetched whole, for the reasons above."
             )
     log.info("%d files and %d series are in %s.", len(files), len(series), cache_folder())

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from circakit.api import arguments
 from circakit.api.clock import clock
-from circakit.api.geo_series import COLUMNS, Stamper
-from circakit.api.geo_survey import survey
+from circakit.api.support import arguments
 from circakit.errors import InputError, option, wrong_type
 from circakit.files import PathLike
-from circakit.progress import steps
+from circakit.progress import track
 from circakit.remote.geo import addresses
 from circakit.remote.geo.annotation import check_probe_maps
 from circakit.remote.geo.archs4 import Archs4
 from circakit.remote.geo.listing import batch_of, mouse_series
 from circakit.tables.load import Table
+from circakit.timing.geo_series import COLUMNS, Stamper
+from circakit.timing.geo_survey import survey
 from circakit.timing.model import ClockModel
 
 
@@ -107,6 +107,6 @@ def each_series(
     if not 1 <= batch[0] <= batch[1]:
         raise InputError("a batch is K N, with K from 1 to N.")
     wanted = batch_of(mouse_series() if all_mouse else named, *batch)
-    yield from survey(wanted, stamper) if all_mouse else map(stamper, steps(wanted, "Series"))
+    yield from survey(wanted, stamper) if all_mouse else map(stamper, track(wanted, "Series"))
     if not wanted:
         yield pd.DataFrame(columns=COLUMNS)

@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from circakit.api import arguments
-from circakit.api.manual import as_table, documented
-from circakit.api.provenance import traced
-from circakit.errors import InputError, blaming, check_choice, some
+from circakit.api.support import arguments
+from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.provenance import records_provenance
+from circakit.errors import InputError, check_choice, format_names, prefix_errors
 from circakit.networks import afgc
 from circakit.networks.learned import model as learned
 from circakit.networks.result import Inference
 from circakit.networks.traces import Traces, alive, bridged, traces_of
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
-from circakit.tables.load import Table, load, source_of
-from circakit.tables.options import Options
+from circakit.tables.load import Table, file_names, load_study
+from circakit.tables.options import ReadOptions
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +25,8 @@ METHODS = ("auto", *afgc.ESTIMATORS, "learned")
 SLOWEST_FOR_AFGC_MIN = 5
 
 
-@documented
-@traced
+@fill_docstring
+@records_provenance
 def inference(
     traces: Table,
     *,
@@ -75,9 +75,9 @@ def inference(
     check_choice("method", method, METHODS)
     fdr = arguments.rate("fdr", fdr)
     interval = None if interval is None else arguments.positive("interval", interval, "minutes")
-    options = Options(layout, id, value, sep, worksheet, timed=False, frames=True)
-    study = load(traces, None, options)
-    with blaming(source_of(traces)):
+    options = ReadOptions(layout, id, value, sep, worksheet, timed=False, frames=True)
+    study = load_study(traces, None, options)
+    with prefix_errors(file_names(traces)):
         return _pairs(traces_of(study, interval), method, fdr, model)
 
 
@@ -110,9 +110,11 @@ def _pairs(
 ) -> Inference:
     names, living = np.array(recording.cells), alive(recording)
     if living.sum() < 2:
-        raise InputError(f"fewer than two cells change over time: {some(names[~living])} do not.")
+        raise InputError(
+            f"fewer than two cells change over time: {format_names(names[~living])} do not."
+        )
     if not living.all():
-        log.warning("Left out as dead: %s.", some(names[~living]))
+        log.warning("Left out as dead: %s.", format_names(names[~living]))
     if gaps := np.isnan(recording.values[:, living]).mean():
         log.warning("%.2g%% of the values are missing.", 100 * gaps)
     used, found = _infer(recording.values[:, living], recording.interval_min, method, model)

@@ -4,24 +4,24 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from circakit.api import arguments
-from circakit.api.manual import as_table, documented
-from circakit.api.provenance import traced
-from circakit.errors import InputError, blaming, option, some
-from circakit.progress import steps
+from circakit.api.support import arguments
+from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.provenance import records_provenance
+from circakit.errors import InputError, format_names, option, prefix_errors
+from circakit.progress import track
 from circakit.recordings.doses import in_order
 from circakit.recordings.groups import compare_groups
-from circakit.recordings.result import Periodicity, trace_table
+from circakit.recordings.result import Periodicity, tabulate_traces
 from circakit.recordings.trace import FEWEST_PER_CYCLE, fit_trace, longest_span
 from circakit.study import Study
 from circakit.tables import cells
-from circakit.tables.load import Samples, Table, source_of
-from circakit.tables.options import Options
-from circakit.tables.recording import load_recording
+from circakit.tables.load import Samples, Table, file_names
+from circakit.tables.options import ReadOptions
+from circakit.tables.traces.load import load_recording
 
 
-@documented
-@traced
+@fill_docstring
+@records_provenance
 def periodicity(
     traces: Table,
     wells: Samples = None,
@@ -98,16 +98,20 @@ def periodicity(
     start = -np.inf if from_ is None else arguments.number("from_", from_, "a number of hours")
     end = np.inf if to is None else arguments.number("to", to, "a number of hours")
     interval = None if interval is None else arguments.positive("interval", interval, "minutes")
-    study = load_recording(traces, wells, Options(layout, id, value, sep, worksheet, by), interval)
+    study = load_recording(
+        traces, wells, ReadOptions(layout, id, value, sep, worksheet, by), interval
+    )
     conditions = study.features["condition"]
     order = in_order(conditions, _reference(reference, list(conditions.unique())))
-    with blaming(source_of(traces)):
+    with prefix_errors(file_names(traces)):
         study = _stretch(study, start, end, shortest)
 
     times = study.times
     with threadpool_limits(1):  # On matrices this small, more threads only spin.
-        fits = [fit_trace(times, y, shortest, longest, fdr) for y in steps(study.values, "Traces")]
-    table = study.features[["id", "condition"]].join(trace_table(fits, (shortest, longest), fdr))
+        fits = [fit_trace(times, y, shortest, longest, fdr) for y in track(study.values, "Traces")]
+    table = study.features[["id", "condition"]].join(
+        tabulate_traces(fits, (shortest, longest), fdr)
+    )
     rhythms = [f.rhythm if s == "ok" else None for f, s in zip(fits, table.status, strict=True)]
     others = [name for name in study.features if name not in (*table, "well")]
     results = table.join(pd.DataFrame({name: cells.typed(study.features[name]) for name in others}))
@@ -156,7 +160,7 @@ def _reference(given: object, conditions: list[str]) -> str | None:
             f"{option('reference')} needs conditions. Give them with {option('wells')}."
         )
     raise InputError(
-        f"{option('reference')} is {name!r}, but the conditions are {some(conditions, 20)}."
+        f"{option('reference')} is {name!r}, but the conditions are {format_names(conditions, 20)}."
     )
 
 

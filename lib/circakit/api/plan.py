@@ -9,28 +9,27 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from circakit.api import arguments
 from circakit.api.compare import comparison
-from circakit.api.design import checked, modelled
 from circakit.api.detect import detection
-from circakit.api.manual import as_table, documented
-from circakit.api.provenance import traced
-from circakit.errors import InputError, blaming, option, some, wrong_type
-from circakit.progress import steps
-from circakit.rhythms.analysis import SIGNIFICANT
-from circakit.rhythms.conditions import conditions_of
-from circakit.rhythms.differences.groups import statuses
-from circakit.rhythms.differences.waves import Wave, series_of
-from circakit.rhythms.fits import CIRCADIAN
-from circakit.rhythms.model import learn_noise
-from circakit.rhythms.power import CHANGED_SHARE, Features, Plan, judged, pilot_features, trial
-from circakit.rhythms.scaling import on_scale
-from circakit.rhythms.summary import FEWEST_TIMES
-from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.api.support import arguments
+from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.provenance import records_provenance
+from circakit.errors import InputError, format_names, option, prefix_errors, wrong_type
+from circakit.progress import track
+from circakit.rhythms.compare.groups import statuses
+from circakit.rhythms.compare.waves import CosinorFit, series_of
+from circakit.rhythms.conditions import FEWEST_TIMES
+from circakit.rhythms.detect.detector import RhythmDetector
+from circakit.rhythms.model.noise import fit_noise_model
+from circakit.rhythms.model.periods import CIRCADIAN
+from circakit.rhythms.options import PrepareOptions
+from circakit.rhythms.plan.power import CHANGED_SHARE, Features, Plan, judged, pilot_features, trial
+from circakit.rhythms.prepare import prepare
+from circakit.rhythms.result import DEFAULT_FDR
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
-from circakit.tables.load import Samples, Table, load, source_of
-from circakit.tables.options import Options
+from circakit.tables.load import Samples, Table, file_names, load_study
+from circakit.tables.options import ReadOptions
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +39,8 @@ SIMULATED_ROWS, MOST_TABLES = 4000, 25
 MOST_DESIGNS, MOST_SAMPLES = 12, 2000
 
 
-@documented
-@traced
+@fill_docstring
+@records_provenance
 def planning(
     times: Sequence[float] | Array | str,
     replicates: Sequence[int] | int | str = (1, 2, 3, 4),
@@ -53,10 +52,10 @@ def planning(
     rhythmic: float | None = None,
     features: int | None = None,
     compare: bool = False,
-    fdr: float = SIGNIFICANT,
+    fdr: float = DEFAULT_FDR,
     scale: str = "auto",
     seed: int = 0,
-    model: UniversalDetector | None = None,
+    model: RhythmDetector | None = None,
 ) -> Plan:
     """As `plan`, with a summary of what was assumed, and for `circakit.plots.power_curve`.
 
@@ -85,7 +84,7 @@ def planning(
     {scale}
     seed : int, default 0
         For the simulation.
-    model : UniversalDetector, optional
+    model : RhythmDetector, optional
         In place of the shipped one.
 
     Returns
@@ -119,7 +118,7 @@ def planning(
         log.info("%s", line)
     parts = list(map(Features, *(np.split(column, tables) for column in drawn)))
     seeds, found = rng.integers(2**32, size=tables), []
-    for count in steps(counts, "Simulating"):
+    for count in track(counts, "Simulating"):
         tried = pd.concat(
             _analysed(part, hours.repeat(count), compare, fdr, own, model)
             for part, own in zip(parts, seeds, strict=True)
@@ -198,27 +197,27 @@ def _design(times: object, replicates: object) -> tuple[Array, list[int]]:
     return hours, counts.astype(int).tolist()
 
 
-def _pilot(table: Table, samples: Samples, scale: str) -> tuple[Wave, int]:
+def _pilot(table: Table, samples: Samples, scale: str) -> tuple[CosinorFit, int]:
     """The first condition's fit, and its number of samples."""
-    study = load(table, samples, Options())
-    with blaming(source_of(table)):
+    study = load_study(table, samples, ReadOptions())
+    with prefix_errors(file_names(table)):
         if len(study.condition_order) > 1:
-            log.info("The pilot is %s, the first condition.", some(study.condition_order[:1]))
+            log.info(
+                "The pilot is %s, the first condition.", format_names(study.condition_order[:1])
+            )
             study = study.take(study.conditions == study.condition_order[0])
-        scaled = on_scale(study, DAY_H, scale)
-        conditions = conditions_of(study, scaled, CIRCADIAN)
-        (own,), _ = modelled(study, scaled, conditions, CIRCADIAN, checked(None, None, 0.5, 0))
+        (own,) = prepare(study, CIRCADIAN, PrepareOptions(scale)).conditions
         if not (ok := statuses([own], [None], DAY_H) == "ok").any():
             raise InputError("no row of the pilot varies, with enough values to fit.")
-    (series,) = series_of([(own.values[ok], own.times, own.known.rows(ok), None)], DAY_H)
-    model = learn_noise(
-        series.model, series.level, own.times, CIRCADIAN, own.known.subjects
+    (series,) = series_of([(own.values[ok], own.times, own.sample_terms.rows(ok), None)], DAY_H)
+    model = fit_noise_model(
+        series.model, series.level, own.times, CIRCADIAN, own.sample_terms.subjects
     ).typical
     return replace(series, model=model).fit(), len(own.times)
 
 
 def _features(
-    pilot: tuple[Wave, int] | None,
+    pilot: tuple[CosinorFit, int] | None,
     amplitude: float | None,
     noise: float | None,
     rhythmic: float | None,
@@ -255,7 +254,7 @@ def _analysed(
     compare: bool,
     fdr: float,
     seed: int,
-    model: UniversalDetector | None,
+    model: RhythmDetector | None,
 ) -> pd.DataFrame:
     study = trial(features, times, compare=compare, seed=seed)
     analyse = comparison if compare else partial(detection, model=model)

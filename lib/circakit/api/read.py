@@ -2,16 +2,14 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
-from circakit.api.manual import documented
+from circakit.api.support.docstrings import fill_docstring
 from circakit.study import Study
-from circakit.tables.identifiers import text_columns
-from circakit.tables.load import Samples, Table, load
-from circakit.tables.options import Options
+from circakit.tables.layout.identifiers import text_columns
+from circakit.tables.load import Samples, Table, load_study
+from circakit.tables.options import ReadOptions
 
 
-@documented
+@fill_docstring
 def read_study(
     table: Table,
     samples: Samples = None,
@@ -46,8 +44,8 @@ def read_study(
     >>> study.values.shape, list(study.samples)
     ((1000, 48), ['sample', 'time_h', 'condition', 'batch'])
     """
-    options = Options(layout, id, value, sep, worksheet, by)
-    return with_symbols(load(table, samples, options), symbols)
+    options = ReadOptions(layout, id, value, sep, worksheet, by)
+    return with_symbols(load_study(table, samples, options), symbols)
 
 
 def with_symbols(study: Study, species: str | None) -> Study:
@@ -62,11 +60,3 @@ def with_symbols(study: Study, species: str | None) -> Study:
     own = features.pop("symbol").replace("", None) if "symbol" in features else found
     features.insert(1, "symbol", own.fillna(found))
     return replace(study, features=features)
-
-
-def with_text_columns(results: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """`results` has the same number of rows for each feature, in the study's order."""
-    about = study.features[text_columns(study)]
-    about = about.rename(columns=lambda name: f"input.{name}" if name in results else name)
-    rows = results.index // (len(results) // len(about))
-    return pd.concat([results, about.iloc[rows].set_axis(results.index)], axis=1)

@@ -8,24 +8,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from circakit.api import arguments
+from circakit.api.support import arguments
 from circakit.errors import (
     InputError,
-    blaming,
     check_choice,
+    format_names,
     option,
+    prefix_errors,
     require_extra,
-    some,
     wrong_type,
 )
 from circakit.files import PathLike
-from circakit.networks.recording import Tissue, frame_times
 from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase, bleached, luminescence
+from circakit.networks.simulation import Tissue, frame_times
 from circakit.networks.topologies import NAMED, named_tissue
 from circakit.stats.arrays import row_blocks
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 from circakit.tables.cells import as_text, check_spelling, column
-from circakit.tables.read import read_file
+from circakit.tables.formats.text import read_file
 
 # Each engine's module, and the most cells that it takes.
 ENGINES = {"numba": ("direct", 100_000), "gillespy2": ("gillespy", 300)}
@@ -131,9 +131,9 @@ def simulate(
     chosen: Any = import_module(f"circakit.networks.{module}")
     times, steps = frame_times(hours, interval), int(steps)
     sampled = np.arange(len(times) * steps + 1) * interval / steps / 60 if luciferase else times
-    mrna = chosen.run(tissue, sampled, 1, stream(seed, "simulate"), 1).counts[0, :, :, 0]
+    mrna = chosen.run(tissue, sampled, 1, random_stream(seed, "simulate"), 1).counts[0, :, :, 0]
     if luciferase:
-        rng, left = stream(seed, "reporter"), bleached(times, bleaching or np.inf)
+        rng, left = random_stream(seed, "reporter"), bleached(times, bleaching or np.inf)
         light = [
             luminescence(mrna[:, cells], interval / steps, steps, luciferase, left, rng)
             for cells in row_blocks(tissue.cells, len(mrna))
@@ -183,7 +183,7 @@ def _tissue(network: str | PathLike | pd.DataFrame, seed: int) -> tuple[list[str
     if not isinstance(network, str | os.PathLike):
         raise wrong_type("network", network, "a name, or an edge list as a DataFrame or a path")
     if network not in NAMED and Path(network).exists():
-        with blaming(network):
+        with prefix_errors(network):
             return _from_edges(read_file(network, ["source", "target"]).table)
     check_choice("network", str(network), NAMED)
     tissue = named_tissue(str(network), seed)
@@ -196,6 +196,8 @@ def _from_edges(network: pd.DataFrame) -> tuple[list[str], Tissue]:
     numbers, names = pd.factorize(ends.ravel())
     check_spelling(names.tolist())
     if not len(names) or "time_h" in names:
-        raise InputError(f"the edge list needs cells, none named time_h, but has: {some(names)}.")
+        raise InputError(
+            f"the edge list needs cells, none named time_h, but has: {format_names(names)}."
+        )
     edges = np.unique(numbers.reshape(-1, 2), axis=0)
     return names.tolist(), Tissue(len(names), edges[edges[:, 0] != edges[:, 1]])

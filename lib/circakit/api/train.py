@@ -6,20 +6,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from circakit.api import arguments
-from circakit.api.manual import documented
-from circakit.api.provenance import traced
-from circakit.errors import InputError, blaming, check_choice, option, some
-from circakit.rhythms.scaling import on_scale
+from circakit.api.support import arguments
+from circakit.api.support.docstrings import fill_docstring
+from circakit.api.support.provenance import records_provenance
+from circakit.errors import InputError, check_choice, format_names, option, prefix_errors
+from circakit.preprocess.scales import SCALES, ZEROS
+from circakit.preprocess.scaling import scale_study
 from circakit.stats.arrays import Array
-from circakit.stats.circular import DAY_H, distance
-from circakit.stats.scales import SCALES, ZEROS
+from circakit.stats.circular import DAY_H, circular_distance
 from circakit.study import Study
 from circakit.tables import cells
-from circakit.tables.identifiers import text_columns
-from circakit.tables.load import Samples, Table, load, source_of
-from circakit.tables.options import POOLED, Options
-from circakit.tables.roles import Role, role
+from circakit.tables.layout.identifiers import text_columns
+from circakit.tables.load import Samples, Table, file_names, load_study
+from circakit.tables.options import POOLED, ReadOptions
+from circakit.tables.roles import Role, header_role
 from circakit.timing.result import Training
 from circakit.timing.trained import LEAST_SHARE, HeldOut, TrainedClock, train_clock
 
@@ -31,8 +31,8 @@ MOST_SAMPLES = 2000
 MOST_GAPS = 0.3
 
 
-@documented
-@traced
+@fill_docstring
+@records_provenance
 def train(
     table: Table,
     samples: Samples = None,
@@ -79,12 +79,14 @@ def train(
     American Statistical Association 113:1094.
     """
     named = [] if subject is None else [arguments.text("subject", subject)]
-    study = load(table, samples, Options(layout, id, value, sep, worksheet, POOLED, named))
-    with blaming(source_of(table)):
+    study = load_study(
+        table, samples, ReadOptions(layout, id, value, sep, worksheet, POOLED, named)
+    )
+    with prefix_errors(file_names(table)):
         study = study.take(np.flatnonzero(~np.isnan(study.values).all(axis=0)))
         _check_design(study)
-        scaled = on_scale(study, DAY_H, scale, zeros)
-        log.info("Values: %s.", scaled.account)
+        scaled = scale_study(study, DAY_H, scale, zeros)
+        log.info("Values: %s.", scaled.description)
         logs = _by_name(scaled.values[scaled.expressed], study.ids[scaled.expressed])
         logs = logs[(logs.isna().mean(axis=1) <= MOST_GAPS) & (logs.max(axis=1) > logs.min(axis=1))]
         if len(logs) < FEWEST_FEATURES:
@@ -95,7 +97,7 @@ def train(
     )
     gaps = (np.isnan(scaled.values) & (study.values == 0)).any()
     clock = replace(
-        clock, scale=scaled.scale, step=scaled.step, zeros="missing" if gaps else "measured"
+        clock, scale=scaled.scale, step=scaled.pseudocount, zeros="missing" if gaps else "measured"
     )
     return Training(*_tables(study, held_out, groups), clock, left_out)
 
@@ -111,8 +113,8 @@ def stamps_by(clock: TrainedClock, study: Study, scale: str, zeros: str) -> pd.D
     values = _by_name(values, names.to_numpy()).reindex(clock.features).to_numpy().T
     if np.isnan(values).all():
         raise InputError(
-            f"it has none of the model's features, such as {some(clock.features, 3)}. Its own are "
-            f"{some(names, 3)}."
+            f"it has none of the model's features, such as {format_names(clock.features, 3)}. Its own are "
+            f"{format_names(names, 3)}."
         )
     told, sure, margin = clock.tell(values, study.scale if scale == "auto" else scale)
     time = np.where(told.share >= LEAST_SHARE, told.time, np.nan)
@@ -151,12 +153,12 @@ def _groups(study: Study, subject: str | None) -> tuple[str, Array]:
     """What is left out at a time, and each sample's number among those."""
     samples = study.samples
     if subject is not None:
-        column = cells.column(samples, cells.key(subject))
+        column = cells.column(samples, cells.normalise_header(subject))
         if column.nunique() < 2:
             raise InputError(f"{option('subject', subject)} needs two groups or more to leave out.")
         return subject, pd.factorize(np.array(cells.as_text(column), dtype=object))[0]
-    studies = [name for name in samples if cells.key(name) == "study"]
-    subjects = [name for name in samples if role(str(name)) is Role.SUBJECT]
+    studies = [name for name in samples if cells.normalise_header(name) == "study"]
+    subjects = [name for name in samples if header_role(str(name)) is Role.SUBJECT]
     # Pooling leaves conditions only where there are several tables.
     for name in [*studies, *subjects, "condition"]:
         groups = pd.factorize(samples[name], use_na_sentinel=False)[0]
@@ -169,7 +171,7 @@ def _tables(study: Study, held_out: HeldOut, groups: Array) -> tuple[pd.DataFram
     """The standard error is over the groups, whose samples tend to be off together."""
     rows = []
     for method, time in zip(("circakit", "ridge"), held_out, strict=True):
-        errors = pd.Series(distance(time, study.times))
+        errors = pd.Series(circular_distance(time, study.times))
         rows.append((method, errors.mean(), errors.groupby(groups).mean().sem(), errors.median()))
     results = pd.DataFrame(rows, columns=["method", "error_h", "error_h_se", "median_error_h"])
     predictions = {"predicted_h": held_out.time, "ridge_predicted_h": held_out.ridge_time}

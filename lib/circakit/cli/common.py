@@ -11,7 +11,7 @@ from typer import Context, Option
 from circakit import progress
 from circakit.errors import InputError
 from circakit.files import check_writable
-from circakit.reports.notes import recorded
+from circakit.reports.notes import record_messages
 
 if TYPE_CHECKING:
     from circakit.results import Result
@@ -45,7 +45,7 @@ ProbeMaps = Annotated[
 @contextmanager
 def working(description: str) -> Iterator[list[str]]:
     """Show progress on a terminal, and keep the messages for a report."""
-    with progress.shown(description), recorded() as notes:
+    with progress.show_progress(description), record_messages() as notes:
         yield notes
 
 
@@ -76,9 +76,9 @@ def deliver(
 
     if report:
         # Imported here, since matplotlib takes as long to load as a study does to analyse.
-        from circakit.reports.pages import page_of
+        from circakit.reports.pages import report_page
 
-        page_of(result).save(report, source, notes)
+        report_page(result).save(report, source, notes)
     write_table(result.results, output)
     log.info("%s", result.headline)
 

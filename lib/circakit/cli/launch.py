@@ -4,8 +4,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from circakit.api.location import ROOT
 from circakit.errors import require_extra
+from circakit.location import ROOT
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:

@@ -18,7 +18,7 @@ from circakit.cli.common import (
     deliver,
     working,
 )
-from circakit.errors import InputError, blaming
+from circakit.errors import InputError, prefix_errors
 
 app = Typer()
 
@@ -94,12 +94,12 @@ def network(
     output: Output = None,
 ) -> None:
     """Infer which cell drives which."""
-    from circakit.tables.read import read_file, with_header_as_row
+    from circakit.tables.formats.text import read_file, with_header_as_row
 
     check_outputs([output, report], [traces, positions])
     if positions and not report:
         raise InputError("--positions is for the picture in --report. Give both.")
-    with blaming(positions):
+    with prefix_errors(positions):
         places = with_header_as_row(read_file(positions, ["x"]).table) if positions else None
     with working("Inferring") as notes:
         found = circakit.inference(
@@ -109,7 +109,7 @@ def network(
     if report:
         from circakit.reports.network import network_page
 
-        with blaming(positions):
+        with prefix_errors(positions):
             page = network_page(found, places)
         page.save(report, traces.name, notes)
     deliver(found, output, None, traces.name, notes)

@@ -138,7 +138,7 @@ def geo(
     import pandas as pd
 
     from circakit.api.geo import each_series, make_stamper
-    from circakit.api.provenance import with_provenance
+    from circakit.api.support.provenance import with_provenance
     from circakit.remote.geo.addresses import probe_maps_folder
     from circakit.tables.write import write_parts
     from circakit.timing.result import TimeStamps

@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 
 from circakit.networks.cell_model import REACTIONS, SPECIES, propensity_function, start
-from circakit.networks.recording import Recording, Tissue
-from circakit.progress import steps
+from circakit.networks.simulation import Simulation, Tissue
+from circakit.progress import track
 from circakit.stats.arrays import Array, row_blocks
 
 # How a cell answers the gaps between its drivers' mRNA and its own.
@@ -26,7 +26,7 @@ _HEARD, _WEIGHT, _RATES = 3, 4, 5
 
 def run(
     tissue: Tissue, times: Array, runs: int, rng: np.random.Generator, species: int = len(SPECIES)
-) -> Recording:
+) -> Simulation:
     """Only the first `species` are recorded. Light changes between frames, which is exact."""
     order = np.argsort(tissue.edges[:, 0], kind="stable")
     source, target = tissue.edges[order].T.astype(np.int64)
@@ -53,10 +53,10 @@ def run(
     for own in counts:
         now = state.copy()
         # In stretches that share their end frames, since compiled code cannot be interrupted.
-        for stretch in steps(row_blocks(len(times), tissue.cells, 200_000), "Simulating"):
+        for stretch in track(row_blocks(len(times), tissue.cells, 200_000), "Simulating"):
             frames = slice(stretch.start, stretch.stop + 1)
             _simulate(now, *links, times[frames], light[frames], *constants, rng, own[frames])
-    return Recording(times, counts, tissue.edges)
+    return Simulation(times, counts, tissue.edges)
 
 
 @njit(error_model="numpy", inline="always")

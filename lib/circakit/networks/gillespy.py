@@ -14,13 +14,13 @@ import numpy as np
 
 from circakit.errors import CircakitError
 from circakit.networks.cell_model import REACTIONS, SPECIES, propensities, start
-from circakit.networks.recording import Recording, Tissue
+from circakit.networks.simulation import Simulation, Tissue
 from circakit.stats.arrays import Array
 
 
 def run(
     tissue: Tissue, times: Array, runs: int, rng: np.random.Generator, species: int = len(SPECIES)
-) -> Recording:
+) -> Simulation:
     """`times` start at 0 and are evenly spaced. Only the first `species` are kept."""
     solver = compiled(tissue, times)
     results = solver.run(number_of_trajectories=runs, seed=int(rng.integers(1, 2**31)))
@@ -29,7 +29,7 @@ def run(
         raise KeyboardInterrupt
     names = [list(_names(cell).values())[:species] for cell in range(tissue.cells)]
     counts = np.array([[[each[name] for name in own] for own in names] for each in results])
-    return Recording(times, counts.transpose(0, 3, 1, 2).astype(np.int32), tissue.edges)
+    return Simulation(times, counts.transpose(0, 3, 1, 2).astype(np.int32), tissue.edges)
 
 
 def compiled(tissue: Tissue, times: Array) -> gillespy2.SSACSolver:

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, some
+from circakit.errors import InputError, format_names
 from circakit.stats.arrays import Array
 from circakit.tables import cells
 
@@ -14,7 +14,7 @@ def given_positions(table: pd.DataFrame, names: list[str]) -> Array:
     if cells.has_column(table, "cell"):
         listed = cells.as_text(cells.column(table, "cell"))
         if absent := [name for name in names if name not in listed]:
-            raise InputError(f"there is no position for {some(absent)}.")
+            raise InputError(f"there is no position for {format_names(absent)}.")
         table = table.iloc[[listed.index(name) for name in names]]
     if cells.has_column(table, "x"):
         table = pd.concat([cells.column(table, axis) for axis in "xy"], axis=1)
@@ -34,7 +34,7 @@ def spread_out(count: int, edges: Array) -> Array:
     return np.array([places[cell] for cell in range(count)])
 
 
-def places_of(pairs: pd.DataFrame, positions: pd.DataFrame | None) -> Array:
+def cell_positions(pairs: pd.DataFrame, positions: pd.DataFrame | None) -> Array:
     """For the cells of `network`'s result: those given, or else a layout of the called edges."""
     names = list(pairs.source.unique())
     if positions is None:

@@ -6,8 +6,8 @@ from itertools import permutations, product
 import networkx as nx
 import numpy as np
 
-from circakit.networks.recording import Tissue
-from circakit.stats.seeds import stream
+from circakit.networks.simulation import Tissue
+from circakit.stats.seeds import random_stream
 
 Edges = list[tuple[int, int]]
 
@@ -55,5 +55,5 @@ NAMED: dict[str, Callable[[np.random.Generator], Edges]] = {
 
 
 def named_tissue(name: str, seed: int) -> Tissue:
-    edges = np.array(sorted(NAMED[name](stream(seed, "topology", name))))
+    edges = np.array(sorted(NAMED[name](random_stream(seed, "topology", name))))
     return Tissue(int(edges.max()) + 1, edges)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, option, some
+from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.study import Study
-from circakit.tables.cells import key
-from circakit.tables.design import in_hours, time_column
-from circakit.tables.headers import holds_time, times_in
+from circakit.tables.cells import normalise_header
 from circakit.tables.roles import hours_per_unit
+from circakit.tables.samples.design import in_hours, time_column
+from circakit.tables.samples.names import holds_time, times_in
 
 log = logging.getLogger(__name__)
 
@@ -40,10 +40,12 @@ def traces_of(study: Study, interval_min: float | None) -> Traces:
         )
     else:
         frames = np.arange(len(study.samples))
-    is_cell = [not NOT_A_CELL.fullmatch(key(name)) for name in study.ids]
+    is_cell = [not NOT_A_CELL.fullmatch(normalise_header(name)) for name in study.ids]
     names = study.ids[is_cell].astype(str).tolist()
     if len(names) < 2:
-        raise InputError(f"a network needs two cells or more, but there is only: {some(names)}.")
+        raise InputError(
+            f"a network needs two cells or more, but there is only: {format_names(names)}."
+        )
     if len(set(names)) < len(names):
         raise InputError("every cell needs a name of its own. Rename the repeated ones.")
     if len(names) > MOST_CELLS:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from circakit.errors import wrong_type
 from circakit.plots import style
-from circakit.rhythms.differences.result import Comparison
+from circakit.rhythms.compare.result import Comparison
 from circakit.stats.arrays import Array
 
 MOST_PANELS, WIDEST_RATIO, FEW_POINTS = 12, 3, 100

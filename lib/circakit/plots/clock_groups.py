@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from circakit.errors import InputError
 from circakit.plots import style
-from circakit.stats.circular import DAY_H, signed_gap
+from circakit.stats.circular import DAY_H, circular_difference
 from circakit.timing.result import TimeStamps
 
 MARGIN_H = 3
@@ -25,7 +25,7 @@ def clock_groups(stamps: TimeStamps) -> Figure:
         across = design.stated_time_h[own] % DAY_H if timed else np.full(own.sum(), row)
         told = stamps.results.time_h[own]
         # A sample of 0 h that reads 23 h is drawn an hour under its line, not a day above it.
-        nearest: pd.Series = signed_gap(told, across) + across
+        nearest: pd.Series = circular_difference(told, across) + across
         told = told.mask(timed & nearest.between(-MARGIN_H, DAY_H + MARGIN_H), nearest)
         times.plot(across, told, "o", color=style.colour(row), markersize=4, alpha=0.7)
     hours = range(0, 25, 6)

@@ -4,11 +4,11 @@ import pandas as pd
 
 from circakit.errors import wrong_type
 from circakit.results import Result
-from circakit.rhythms.analysis import Analysis
+from circakit.rhythms.result import RhythmResult
 
 
 def check_analysis(given: object) -> None:
-    if not isinstance(given, Analysis):
+    if not isinstance(given, RhythmResult):
         wanted = "the result of circakit.detection(...) or circakit.comparison(...)"
         raise wrong_type("analysis", given, wanted)
 

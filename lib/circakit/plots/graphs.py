@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from circakit.networks.layout import called_edges, edge_weights, places_of
+from circakit.networks.layout import called_edges, cell_positions, edge_weights
 from circakit.networks.result import Inference
 from circakit.plots import style
 from circakit.plots.given import table_of
@@ -23,7 +23,7 @@ def inferred_graph(
 ) -> Figure:
     """The called edges of `network`'s result, wider for a higher score."""
     table = table_of(pairs, "pairs", {"source", "called"}, "circakit.network(...)")
-    return graph_at(table, places_of(table, positions))
+    return graph_at(table, cell_positions(table, positions))
 
 
 def graph_at(table: pd.DataFrame, places: Array) -> Figure:

@@ -5,7 +5,7 @@ from matplotlib.ticker import PercentFormatter
 
 from circakit.plots import style
 from circakit.plots.given import table_of
-from circakit.rhythms.power import ENOUGH_POWER
+from circakit.rhythms.plan.power import ENOUGH_POWER
 
 
 def power_curve(plan: object) -> Figure:

@@ -7,20 +7,20 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from circakit.errors import InputError, some
+from circakit.errors import InputError, format_names
 from circakit.plots import style
 from circakit.plots.given import check_analysis
-from circakit.rhythms.analysis import Analysis, Curves
-from circakit.rhythms.bands import band
-from circakit.rhythms.checks import NO_TIME, OTHER_TIME
-from circakit.rhythms.series import replicate_means
+from circakit.rhythms.bands import confidence_band
+from circakit.rhythms.qc.sample_times import NO_TIME, OTHER_TIME
+from circakit.rhythms.result import Curves, RhythmResult
 from circakit.stats.arrays import Array
+from circakit.stats.replicates import replicate_means
 
 MOST_CURVES, MOST_PANELS = 6, 12
 MOST_ROWS_NAMED, MOST_SAMPLES_NAMED = 60, 150
 
 
-def p_value_histogram(analysis: Analysis) -> Figure:
+def p_value_histogram(analysis: RhythmResult) -> Figure:
     """Features without an effect make a flat floor."""
     check_analysis(analysis)
     figure, (panel,) = style.panels(1, 1, size=(5.2, 3.4))
@@ -39,7 +39,7 @@ def p_value_histogram(analysis: Analysis) -> Figure:
     return figure
 
 
-def peak_dial(analysis: Analysis, *, night: style.Night = False) -> Figure:
+def peak_dial(analysis: RhythmResult, *, night: style.Night = False) -> Figure:
     """How many rhythmic features peak at each hour."""
     check_analysis(analysis)
     figure, panel = style.clock_face(analysis.cycle, (5.2, 3.8))
@@ -60,7 +60,7 @@ def peak_dial(analysis: Analysis, *, night: style.Night = False) -> Figure:
     return figure
 
 
-def heat_map(analysis: Analysis) -> Figure:
+def heat_map(analysis: RhythmResult) -> Figure:
     """Rhythmic features, in order of their peak in the first condition that has one."""
     check_analysis(analysis)
     conditions = analysis.conditions[:MOST_PANELS]
@@ -95,7 +95,7 @@ def heat_map(analysis: Analysis) -> Figure:
     return figure
 
 
-def fitted_curve(analysis: Analysis, *features: object, night: style.Night = False) -> Figure:
+def fitted_curve(analysis: RhythmResult, *features: object, night: style.Night = False) -> Figure:
     """The points, the fitted cosine and its 90% band, for each of these identifiers or symbols.
 
     `night` shades 12 to 24 h, or the hours given, as in (14, 24).
@@ -108,7 +108,7 @@ def fitted_curve(analysis: Analysis, *features: object, night: style.Night = Fal
         zip(analysis.conditions, analysis.curves, strict=True)
     ):
         colour, own = style.colour(number), Curves(*(column[rows] for column in curves))
-        grid, shape, error = band(
+        grid, shape, error = confidence_band(
             condition._replace(values=condition.values[rows]), own, analysis.cycle
         )
         for at, (panel, row) in enumerate(zip(axes, rows, strict=True)):
@@ -126,21 +126,23 @@ def fitted_curve(analysis: Analysis, *features: object, night: style.Night = Fal
     return figure
 
 
-def unit_of(analysis: Analysis) -> str:
+def unit_of(analysis: RhythmResult) -> str:
     return {"as-is": "Level", "ct": "Minus Ct"}.get(analysis.scaled.scale, "log2 level")
 
 
-def _rows_of(analysis: Analysis, features: Sequence[object]) -> list[int]:
+def _rows_of(analysis: RhythmResult, features: Sequence[object]) -> list[int]:
     ids, titles = analysis.study.ids.astype(str), analysis.study.titles
     found = {
         str(name): np.flatnonzero((ids == str(name)) | (titles == str(name))) for name in features
     }
     if (absent := [name for name, rows in found.items() if not rows.size]) or not found:
-        raise InputError(f"the features are {some(titles, 2)}, but not {some(absent or [''])}.")
+        raise InputError(
+            f"the features are {format_names(titles, 2)}, but not {format_names(absent or [''])}."
+        )
     return [int(row) for rows in found.values() for row in rows[:MOST_CURVES]]
 
 
-def sample_fit(analysis: Analysis) -> Figure:
+def sample_fit(analysis: RhythmResult) -> Figure:
     """How far each sample's best time lies from its label. Suspect samples are crosses.
 
     Of more than 150 samples, those furthest off are drawn.
@@ -168,7 +170,7 @@ def sample_fit(analysis: Analysis) -> Figure:
     return figure
 
 
-def _name_conditions(figure: Figure, marks: Sequence[object], analysis: Analysis) -> None:
+def _name_conditions(figure: Figure, marks: Sequence[object], analysis: RhythmResult) -> None:
     if len(analysis.conditions) > 1:
         style.key(figure, marks, [style.short(condition.name) for condition in analysis.conditions])
 

@@ -12,7 +12,7 @@ from circakit.plots.style import BLACK, BLUE, GREY, RED_TEXT, Figure, panels, sh
 from circakit.recordings.estimates import LEVEL, Rhythm
 from circakit.recordings.result import Periodicity
 from circakit.stats.arrays import Array
-from circakit.tables.plates import place_of
+from circakit.tables.traces.plates import well_position
 
 MOST_TRACES, MOST_POINTS, MOST_CONDITIONS = 1536, 300, 100
 WIDEST_INCHES = 24
@@ -121,7 +121,7 @@ def _check(given: object) -> None:
 def _places(found: Periodicity) -> Array:
     """Each trace's row and column. Rows and columns without a trace are closed up."""
     table = found.results[:MOST_TRACES]
-    wells = list(map(place_of, table["id"]))
+    wells = list(map(well_position, table["id"]))
     if all(wells) and len(set(wells)) == len(wells):
         return np.column_stack(
             [np.unique(own, return_inverse=True)[1] for own in np.array(wells).T]

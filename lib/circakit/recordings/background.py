@@ -10,7 +10,7 @@ import numpy as np
 
 from circakit.recordings.binning import Bins
 from circakit.stats.arrays import Array
-from circakit.stats.reml import Reml, fitted_with
+from circakit.stats.reml import RemlFit, fitted_with
 
 BASELINE_H = (30, 100)
 ROUGH_H = (2, 24)
@@ -84,7 +84,7 @@ def background(bins: Bins, series: Series, stretch: float) -> tuple[Array, Array
     return np.stack(slow + noise), np.array([0.3] * len(slow) + [bend / 4 + 1e-6] * len(noise))
 
 
-def stiff_fit(series: Series, stretch: float) -> Reml:
+def stiff_fit(series: Series, stretch: float) -> RemlFit:
     """Under a baseline that cannot follow a rhythm, a transient, and white noise of any size."""
     times = series.times / stretch
     lags, fading = np.abs(times[:, None] - times), np.exp(-times / TRANSIENT_H[0])
@@ -96,7 +96,7 @@ def stiff_fit(series: Series, stretch: float) -> Reml:
     return fit._replace(precision=scale * fit.precision, scores=scale * fit.scores)
 
 
-def baseline_of(series: Series, kernels: Array, fit: Reml, *, transient: bool = False) -> Array:
+def baseline_of(series: Series, kernels: Array, fit: RemlFit, *, transient: bool = False) -> Array:
     """In the trace's own units. The design starts with `series.line`."""
     count = len(BASELINE_H) + transient * len(TRANSIENT_H)
     slow = fit.variances[:count] @ (kernels[:count] @ fit.scores)

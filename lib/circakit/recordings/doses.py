@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from circakit.tables.controls import control_among
+from circakit.tables.samples.controls import find_control
 
 _MOLAR = {"pm": 1e-12, "nm": 1e-9, "um": 1e-6, "μm": 1e-6, "mm": 1e-3}
 _MASS = {"ng": 1e-9, "ug": 1e-6, "μg": 1e-6, "mg": 1e-3}
@@ -21,7 +21,7 @@ def in_order(conditions: Iterable[str], reference: str | None = None) -> list[st
     order = sorted(doses, key=lambda name: (treatments.index(doses[name][0]), doses[name][1]))
     if reference is None:
         undosed = (name for name in order if doses[name][1] == 0)
-        reference = control_among(order) or next(undosed, order[0])
+        reference = find_control(order) or next(undosed, order[0])
     return [reference, *(name for name in order if name != reference)]
 
 

@@ -10,7 +10,7 @@ from circakit.recordings.background import Series, background, baseline_of, mate
 from circakit.recordings.binning import Bins
 from circakit.recordings.search import Candidate, Wave, moved, slopes
 from circakit.stats.arrays import Array
-from circakit.stats.reml import Prior, Reml, reml, revived
+from circakit.stats.reml import RemlFit, VariancePenalty, reml, revived
 
 LEVEL = 0.9
 HARMONICS = (2, 3, 4)
@@ -51,7 +51,7 @@ def estimate(bins: Bins, series: Series, found: Candidate, stretch: float) -> Rh
     noise, _ = background(bins, series, stretch)
     coefficients = found.coefficients
     variances = np.append(found.variances, np.divide(DEPARTURES, 20))
-    prior = Prior(PRIOR_POWER, np.append([np.inf] * len(noise), DEPARTURES), MODEL_ERROR)
+    prior = VariancePenalty(PRIOR_POWER, np.append([np.inf] * len(noise), DEPARTURES), MODEL_ERROR)
     overtones = np.zeros((len(HARMONICS), 2))
     for round_ in range(MOST_ROUNDS):
         times = series.times
@@ -87,7 +87,7 @@ def estimate(bins: Bins, series: Series, found: Candidate, stretch: float) -> Rh
     fitted = baseline + series.restored(shape) - series.restored(0 * shape)
     flattening = np.exp(-((tau * wave.frequency) ** 2) * bins.time_variance / 2)
     # The intervals are those of this estimator under the noise that the trace really has.
-    real = reml(series.values, design, kernels, revived(fit, kernels), Prior(*prior[:2]))
+    real = reml(series.values, design, kernels, revived(fit, kernels), VariancePenalty(*prior[:2]))
     covariance = fit.estimator @ np.tensordot(real.variances, kernels, 1) @ fit.estimator.T
     fit = real._replace(
         coefficients=fit.coefficients, covariance=covariance, estimator=fit.estimator
@@ -110,7 +110,7 @@ def _departures(
 
 
 def _measures(
-    fit: Reml, kernels: Array, wave: Wave, start: float, unit: float
+    fit: RemlFit, kernels: Array, wave: Wave, start: float, unit: float
 ) -> tuple[Estimate, Estimate, Estimate, Estimate]:
     """By the delta method. The coefficients end with cosine, sine, frequency and damping."""
     cosine, sine = fit.coefficients[2:4]

@@ -11,7 +11,7 @@ from scipy.special import stdtr, stdtrit
 
 from circakit.recordings.estimates import LEVEL
 from circakit.stats.arrays import Array
-from circakit.stats.circular import signed_gap
+from circakit.stats.circular import circular_difference
 from circakit.stats.multiple_testing import q_values
 
 
@@ -32,7 +32,7 @@ def compare_groups(traces: pd.DataFrame, order: list[str]) -> pd.DataFrame:
     peaks = _contrasts([_unwrapped(own) for own in groups])
     table["first_peak_h"] = peaks["mean"] % periods["mean"]
     # A peak just before time 0 is reported a cycle later: take the one nearest the reference's.
-    turns = signed_gap(peaks.change, 0, periods["mean"]) - peaks.change
+    turns = circular_difference(peaks.change, 0, periods["mean"]) - peaks.change
     peaks = _contrasts(
         [_unwrapped(g) + turn for g, turn in zip(groups, turns.fillna(0), strict=True)]
     )
@@ -64,7 +64,7 @@ def _unwrapped(group: pd.DataFrame) -> Array:
     """First peaks, each moved by its own period to lie near the group's circular mean."""
     peaks, periods = group.first_peak_h.to_numpy(), group.period_h.to_numpy()
     centre = np.angle(np.exp(1j * tau * peaks / periods).sum()) / tau * periods
-    return centre + signed_gap(peaks, centre, periods)
+    return centre + circular_difference(peaks, centre, periods)
 
 
 def _contrasts(groups: list[Array]) -> pd.DataFrame:

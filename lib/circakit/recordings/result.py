@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from circakit.errors import option, some
+from circakit.errors import format_names, option
 from circakit.recordings.estimates import Rhythm
 from circakit.recordings.groups import half_life
 from circakit.recordings.trace import TraceFit
@@ -71,7 +71,7 @@ class Periodicity(Result):
                 self.results.amplitude_unit == "signal"
             ],
         }
-        lines = [f"{some(names)} {what}." for what, names in found.items() if len(names)]
+        lines = [f"{format_names(names)} {what}." for what, names in found.items() if len(names)]
         if len(self.groups) > 1 and not reference.rhythmic:
             lines.append(
                 f"The reference, {reference.condition!r}, has no rhythmic trace, so nothing is "
@@ -80,7 +80,9 @@ class Periodicity(Result):
         return lines
 
 
-def trace_table(fits: Sequence[TraceFit], periods: tuple[float, float], fdr: float) -> pd.DataFrame:
+def tabulate_traces(
+    fits: Sequence[TraceFit], periods: tuple[float, float], fdr: float
+) -> pd.DataFrame:
     p = np.array([fit.p_value for fit in fits])
     q, tested = np.full(len(p), np.nan), ~np.isnan(p)
     q[tested] = q_values(p[tested])

@@ -7,7 +7,7 @@ import numpy as np
 
 from circakit.recordings.background import Series, matern, stiff_fit
 from circakit.stats.arrays import Array
-from circakit.stats.reml import Reml, reml, revived
+from circakit.stats.reml import RemlFit, reml, revived
 
 # For a circadian range. A wave that fades faster than the last is a transient.
 HALF_LIVES_H = np.array([np.inf, 80, 40, 24, 16])
@@ -46,7 +46,7 @@ class Candidate(NamedTuple):
 class Search(NamedTuple):
     series: Series
     kernels: Array
-    null: Reml
+    null: RemlFit
     stretch: float
 
     def strongest(self, shortest: float, longest: float) -> tuple[Candidate, float]:
@@ -81,7 +81,7 @@ class Search(NamedTuple):
         gaps = np.array([each.wave.frequency - wave.frequency for each in tried])
         return bool((np.abs(gaps) * self.series.times[-1] > 0.4).all())
 
-    def _size(self, wave: Wave, noise: Reml) -> float:
+    def _size(self, wave: Wave, noise: RemlFit) -> float:
         terms = wave.terms(self.series.times)
         return float(np.std(_solved(terms, noise.precision, self.series.values) @ terms))
 
@@ -89,7 +89,7 @@ class Search(NamedTuple):
         count = np.ceil((high - low) * self.series.times[-1] * STEPS_PER_PEAK) + 1
         return np.linspace(low, high, int(count) if high >= low else 0)
 
-    def _peak(self, frequencies: Array, noise: Reml) -> tuple[Wave, float]:
+    def _peak(self, frequencies: Array, noise: RemlFit) -> tuple[Wave, float]:
         """The best wave on a grid by generalised least squares, and its chi-square."""
         times, dampings = self.series.times, log(2) / (HALF_LIVES_H * self.stretch)
         angles, envelopes = tau * np.outer(frequencies, times), np.exp(-np.outer(dampings, times))
@@ -103,7 +103,7 @@ class Search(NamedTuple):
         damping, frequency = divmod(int(squares.argmax()), len(frequencies))
         return Wave(frequencies[frequency], dampings[damping]), squares.max()
 
-    def _fitted(self, wave: Wave, noise: Reml) -> Candidate:
+    def _fitted(self, wave: Wave, noise: RemlFit) -> Candidate:
         """The wave is one more variance component, so that the two likelihoods compare."""
         series, times, fit = self.series, self.series.times, noise
         start = np.minimum(revived(self.null, self.kernels), START)

@@ -71,7 +71,10 @@ def _download(url: str, target: Path, verify: Check, cut: Cut) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with replacing(target) as temporary:
-                with progress.task(target.name[:40], size) as advance, temporary.open("wb") as file:
+                with (
+                    progress.progress_bar(target.name[:40], size) as advance,
+                    temporary.open("wb") as file,
+                ):
                     for chunk in cut(chunks):
                         if not file.tell():
                             refuse_web_page(url, chunk)

@@ -5,7 +5,7 @@ import warnings
 
 import pandas as pd
 
-from circakit.errors import InputError, check_choice, option, some
+from circakit.errors import InputError, check_choice, format_names, option
 from circakit.files import replacing
 from circakit.remote.download import fetch
 from circakit.remote.sources import cached_path
@@ -36,7 +36,7 @@ def symbols_of(names: pd.DataFrame, species: str) -> pd.Series:
     if not best.count():
         raise InputError(
             f"{option('symbols', species)} needs {species} Ensembl or Entrez IDs, but the features "
-            f"are {some(names.iloc[:, 0], 3)}."
+            f"are {format_names(names.iloc[:, 0], 3)}."
         )
     log.info("Found the symbols of %d of the %d features.", best.count(), len(best))
     return best

@@ -7,17 +7,17 @@ import numpy as np
 from circakit.plots.study import unit_of
 from circakit.plots.style import colour
 from circakit.reports.page import Statements, packed
-from circakit.rhythms.analysis import Analysis
-from circakit.rhythms.bands import band
+from circakit.rhythms.bands import confidence_band
+from circakit.rhythms.result import RhythmResult
 
 
-def series_of(analysis: Analysis, statements: Statements, symbol: str | None) -> dict[str, Any]:
+def series_of(analysis: RhythmResult, statements: Statements, symbol: str | None) -> dict[str, Any]:
     """Values are stored less their row's level, so that single precision keeps their swings."""
     values = np.ma.masked_invalid(np.hstack([own.values for own in analysis.conditions]))
     levels = values.mean(axis=1).filled(0)
     conditions = []
     for number, (own, curves) in enumerate(zip(analysis.conditions, analysis.curves, strict=True)):
-        grid, shape, error = band(own, curves, analysis.cycle)
+        grid, shape, error = confidence_band(own, curves, analysis.cycle)
         drawn = np.column_stack([curves.level - levels, *curves[1:], error])
         conditions.append(
             {

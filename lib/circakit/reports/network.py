@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from circakit.networks.layout import called_edges, edge_weights, places_of
+from circakit.networks.layout import called_edges, cell_positions, edge_weights
 from circakit.networks.result import Inference
 from circakit.plots.graphs import graph_at
 from circakit.reports.page import GRAPH, Page
@@ -13,7 +13,7 @@ LISTED_PAIRS, DRAWN_EDGES = 20_000, 2000
 
 def network_page(found: Inference, positions: pd.DataFrame | None = None) -> Page:
     pairs = found.results
-    places = places_of(pairs, positions)
+    places = cell_positions(pairs, positions)
     unit_square = (places - places.min(axis=0)) / (np.ptp(places, axis=0).max() or 1)
     weights = edge_weights(pairs)
     edges = np.column_stack([called_edges(pairs), weights.round(2)])[np.argsort(weights)]

@@ -7,7 +7,7 @@ from logging.handlers import BufferingHandler
 
 
 @contextmanager
-def recorded() -> Iterator[list[str]]:
+def record_messages() -> Iterator[list[str]]:
     """Yield a list that holds circakit's messages once the block has ended."""
     notes: list[str] = []
     handler, logger = BufferingHandler(capacity=10_000), logging.getLogger("circakit")

@@ -13,9 +13,9 @@ from circakit.reports.plan import plan_page
 from circakit.reports.stamps import stamps_page
 from circakit.reports.study import comparison_page, detection_page
 from circakit.results import Result
-from circakit.rhythms.analysis import Detection
-from circakit.rhythms.differences.result import Comparison
-from circakit.rhythms.power import Plan
+from circakit.rhythms.compare.result import Comparison
+from circakit.rhythms.detect.result import Detection
+from circakit.rhythms.plan.power import Plan
 from circakit.timing.result import TimeStamps
 
 PAGES: dict[type[Result], Callable[[Any], Page]] = {
@@ -28,5 +28,5 @@ PAGES: dict[type[Result], Callable[[Any], Page]] = {
 }
 
 
-def page_of(result: Result) -> Page:
+def report_page(result: Result) -> Page:
     return replace(PAGES[type(result)](result), made=result.made)

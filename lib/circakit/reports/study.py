@@ -9,14 +9,14 @@ from matplotlib.figure import Figure
 from circakit import plots
 from circakit.reports.curves import series_of
 from circakit.reports.page import CURVE, Page, Statements, interval, led_by
-from circakit.rhythms.analysis import Analysis
-from circakit.rhythms.differences.effects import ALIKE_SHIFT
-from circakit.rhythms.differences.result import Comparison
+from circakit.rhythms.compare.effects import ALIKE_SHIFT
+from circakit.rhythms.compare.result import Comparison
+from circakit.rhythms.result import RhythmResult
 
 MOST_STATED = 6  # Conditions whose changes stand over a picked feature's plot.
 
 
-def detection_page(analysis: Analysis) -> Page:
+def detection_page(analysis: RhythmResult) -> Page:
     guide = (
         "Amplitude is half the swing. peak_h is the curve's peak nearest the middle of the sampled "
         f"span, modulo {analysis.cycle:g} h; its 90% interval is read clockwise."
@@ -86,7 +86,7 @@ def _page(
     heading: str,
     guide: str,
     tested: str,
-    analysis: Analysis,
+    analysis: RhythmResult,
     table: pd.DataFrame,
     main: Sequence[str],
     statements: Statements,

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from circakit.rhythms.analysis import Curves
 from circakit.rhythms.conditions import Condition
+from circakit.rhythms.result import Curves
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, cosine_wave
 
@@ -22,7 +22,7 @@ class Band(NamedTuple):
     error: Array
 
 
-def band(condition: Condition, curves: Curves, cycle: float) -> Band:
+def confidence_band(condition: Condition, curves: Curves, cycle: float) -> Band:
     """Pointwise, from each row's own residuals, with the period held at the cycle."""
     times, drift = condition.times, bool(np.nan_to_num(curves.slope).any())
     points = np.clip(POINTS_PER_CYCLE * np.ptp(times) / cycle, FEWEST_POINTS, MOST_POINTS)

@@ -1,108 +1,52 @@
-"""A study made ready for `detect` and `compare`: its conditions, and its suspect samples."""
+"""A study split into its conditions, with the rows that can be tested in each."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from circakit.errors import InputError, option, some
-from circakit.rhythms import checks
-from circakit.rhythms.fits import Periods
-from circakit.rhythms.model import NOTHING, Known
-from circakit.rhythms.scaling import Scaled, on_scale
-from circakit.rhythms.summary import FEWEST_TIMES, statuses
+from circakit.preprocess.scaling import ScaledValues
+from circakit.rhythms.model.noise import NO_SAMPLE_TERMS, SampleTerms
 from circakit.stats.arrays import Array
-from circakit.stats.circular import distance
-from circakit.stats.scales import Kind, possible_kinds
+from circakit.stats.replicates import replicate_counts
 from circakit.study import Study
 
-log = logging.getLogger(__name__)
+# A level, a cosine and a sine pass through any three points.
+FEWEST_TIMES = 4
 
 
 class Condition(NamedTuple):
-    """One condition's samples, on the scale analysed, with each row's status."""
+    """One condition's samples, in order of time, on the scale analysed."""
 
     name: str
-    columns: Array  # The samples' places in the study.
-    samples: Array
-    times: Array
-    values: Array
-    status: Array
-    known: Known = NOTHING
+    columns: Array  # (samples,) Their positions in the study.
+    samples: Array  # (samples,) Their names.
+    times: Array  # (samples,) In hours.
+    values: Array  # (rows, samples), with NaN where a value is missing.
+    status: Array  # (rows,) "ok" if the row can be tested, or else why it cannot.
+    sample_terms: SampleTerms = NO_SAMPLE_TERMS
 
 
-def conditions_of(study: Study, scaled: Scaled, periods: Periods) -> list[Condition]:
-    level = logging.INFO if scaled.values is study.values else logging.WARNING
-    log.log(level, "Values: %s.", scaled.account)
-    if (blank := np.isnan(scaled.values).all(axis=0)).any():
-        log.warning("Left out, as they hold no values: %s.", some(study.names[blank], 200))
+def split_conditions(study: Study, scaled: ScaledValues) -> list[Condition]:
+    """Split the scaled values by condition, leaving out the samples that hold no values."""
+    missing = np.isnan(scaled.values)
+    conditions = []
     for name in study.condition_order:
-        _check_design(study.times[(study.conditions == name) & ~blank], periods, name)
-    return list(_split(study, scaled))
-
-
-def sample_checks(
-    study: Study, scaled: Scaled, conditions: list[Condition], periods: Periods
-) -> pd.DataFrame:
-    """Name each sample that does not fit its label. The analysis still uses it."""
-    if scaled.scale == "as-is" and possible_kinds(study.values) == {Kind.UNLOGGED}:
-        # Unlogged, every deep library would look like a bad sample.
-        with suppress(InputError):
-            conditions = list(_split(study, on_scale(study, periods.middle)))
-    parts = []
-    for own in conditions:
-        verdicts = checks.check_samples(own.values[own.status == "ok"], own.times, periods)
-        columns = {"sample": own.samples, "condition": own.name, "time_h": own.times}
-        parts.append(pd.DataFrame(columns | verdicts._asdict()))
-    table = pd.concat(parts, ignore_index=True)
-    for complaint in complaints(table, periods.cycle):
-        log.warning("%s", complaint)
-    if (unchecked := table[table.status == checks.UNCHECKED]).size:
-        where = f" in {some(unchecked.condition.unique())}" if len(conditions) > 1 else ""
-        whose = f" of {some(unchecked['sample'])}" if len(unchecked) < len(table) else ""
-        log.info("There are too few samples or rhythms%s to check the time labels%s.", where, whose)
-    return table
-
-
-def complaints(table: pd.DataFrame, cycle: float) -> Iterator[str]:
-    for row in table[table.status.isin([checks.OTHER_TIME, checks.NO_TIME])].itertuples():
-        start = f"Check the sample {some([row.sample])}: it is labelled {row.time_h:g} h, but fits"
-        if row.status == checks.OTHER_TIME:
-            others = np.unique(table.time_h[distance(table.time_h, row.time_h, cycle) > 0])
-            nearest = others[distance(others, row.best_time_h, cycle).round(6).argmin()]
-            yield f"{start} {nearest:g} h far better."
-        else:
-            yield f"{start} no time."
-
-
-def _split(study: Study, scaled: Scaled) -> Iterator[Condition]:
-    gaps = np.isnan(scaled.values)
-    for name in study.condition_order:
-        columns = np.flatnonzero((study.conditions == name) & ~gaps.all(axis=0))
+        columns = np.flatnonzero((study.conditions == name) & ~missing.all(axis=0))
         times, values = study.times[columns], scaled.values[:, columns]
-        status = statuses(values, times)
+        status = row_statuses(values, times)
         status[~scaled.expressed] = "unexpressed"
         if scaled.values is not study.values:
-            # Normalising gives a constant row the pattern of the library sizes.
-            flat = statuses(np.where(gaps, np.nan, study.values)[:, columns], times) != "ok"
-            status[(status == "ok") & flat] = "constant"
-        yield Condition(name, columns, study.names[columns], times, values, status)
+            # Dividing by the size factors makes a constant row vary, so look at it as measured.
+            measured = np.where(missing, np.nan, study.values)[:, columns]
+            status[(status == "ok") & (row_statuses(measured, times) != "ok")] = "constant"
+        conditions.append(Condition(name, columns, study.names[columns], times, values, status))
+    return conditions
 
 
-def _check_design(times: Array, periods: Periods, condition: str) -> None:
-    distinct, where = np.unique(times), f" in the condition {condition!r}" if condition else ""
-    if len(distinct) < FEWEST_TIMES:
-        raise InputError(
-            f"a rhythm needs values at {FEWEST_TIMES} times or more, but there are "
-            f"{len(distinct)}{where}. If the times were misread, give a sample sheet "
-            f"({option('samples')})."
-        )
-    if np.ptp(distinct) < periods.shortest / 2 or np.diff(distinct).min() >= periods.middle / 2:
-        raise InputError(
-            f"{len(distinct)} times from {distinct[0]:g} to {distinct[-1]:g} h{where} cannot show "
-            f"a period of {periods.middle:g} h: they must span half a cycle, and be less than "
-            "half a cycle apart. Check that the times are hours, and the period range."
-        )
+def row_statuses(values: Array, times: Array) -> Array:
+    """Mark each row of `values` (rows, samples) as "ok", "constant" or "too_few_values"."""
+    status = np.full(len(values), "ok", dtype=object)
+    status[np.fmax.reduce(values, axis=1) == np.fmin.reduce(values, axis=1)] = "constant"
+    times_measured = (replicate_counts(values, times) > 0).sum(axis=1)
+    status[times_measured < FEWEST_TIMES] = "too_few_values"
+    return status

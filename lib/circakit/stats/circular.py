@@ -8,13 +8,13 @@ from circakit.stats.cosine import cosine_design, peak_and_amplitude
 DAY_H = 24.0
 
 
-def signed_gap(a: Array, b: Array | float, period: Array | float = DAY_H) -> Array:
+def circular_difference(a: Array, b: Array | float, period: Array | float = DAY_H) -> Array:
     """How far `a` is after `b`, the short way round."""
     return (a - b + period / 2) % period - period / 2
 
 
-def distance(a: Array, b: Array | float, period: Array | float = DAY_H) -> Array:
-    return np.abs(signed_gap(a, b, period))
+def circular_distance(a: Array, b: Array | float, period: Array | float = DAY_H) -> Array:
+    return np.abs(circular_difference(a, b, period))
 
 
 def to_circle(hours: Array) -> Array:

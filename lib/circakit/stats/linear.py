@@ -14,10 +14,10 @@ from circakit.stats.correlation import Correlation, whiten
 from circakit.stats.regression import regress
 
 # On a fixed term, so that one which a row's gaps leave without values gets no weight.
-FREE = 1e-9
+FIXED_TERM_RIDGE = 1e-9
 
 
-class Fit(NamedTuple):
+class LinearFit(NamedTuple):
     """A row for each row of the table. The coefficients are those of the terms asked for."""
 
     coefficients: Array
@@ -62,7 +62,7 @@ class LinearModel:
 
     def samples(self, chosen: Array) -> Self:
         """Only these samples, in independent noise."""
-        fixed = spanning(self.fixed[:, chosen])
+        fixed = orthonormal_basis(self.fixed[:, chosen])
         return type(self)(self.values[:, chosen], self.weights[:, chosen], fixed, fixed[:0])
 
     def whitener(self) -> Array:
@@ -75,11 +75,11 @@ class LinearModel:
         """The values, with each gap on its row's fit to the fixed terms and these."""
         if (self.weights > 0).all():
             return self.values
-        terms = spanning(np.vstack([self.fixed, terms]))
+        terms = orthonormal_basis(np.vstack([self.fixed, terms]))
         fit = regress(self.values, terms, weights=self.weights, ridge=1e-4, intercept=False)
         return np.where(self.weights > 0, self.values, fit.coefficients @ terms)
 
-    def fit(self, terms: Array, variances: Array | float = np.inf) -> Fit:
+    def fit(self, terms: Array, variances: Array | float = np.inf) -> LinearFit:
         """Add `terms`: (terms, samples), or (rows, terms, samples).
 
         A term with a finite entry in `variances` is random, with that multiple of the noise's.
@@ -89,9 +89,9 @@ class LinearModel:
             self.rows(rows)._fit(terms if terms.ndim == 2 else terms[rows], variances)
             for rows in row_blocks(max(len(self.values), 1), width * (width + terms.shape[-1]))
         ]
-        return Fit(*map(np.concatenate, zip(*parts, strict=True)))
+        return LinearFit(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _fit(self, terms: Array, variances: Array | float) -> Fit:
+    def _fit(self, terms: Array, variances: Array | float) -> LinearFit:
         count, terms = terms.shape[-2], terms if terms.ndim == 3 else terms[None]
         others = np.vstack([self.fixed, self.random])
         design = np.hstack([terms, np.broadcast_to(others, (len(terms), *others.shape))])
@@ -106,10 +106,16 @@ class LinearModel:
                 whiten(values[:, None], weights, self.correlation)[0][:, 0],
                 weights > 0,
             )
-        fit = regress(values, design, weights=1.0 * weights, ridge=ridge + FREE, intercept=False)
+        fit = regress(
+            values, design, weights=1.0 * weights, ridge=ridge + FIXED_TERM_RIDGE, intercept=False
+        )
         covariance = fit.unscaled_covariance
-        rank = (1 - FREE * np.diagonal(covariance, 0, 1, 2)[:, ridge == 0]).sum(axis=1).round()
-        return Fit(
+        rank = (
+            (1 - FIXED_TERM_RIDGE * np.diagonal(covariance, 0, 1, 2)[:, ridge == 0])
+            .sum(axis=1)
+            .round()
+        )
+        return LinearFit(
             fit.coefficients[:, :count],
             np.broadcast_to(covariance[:, :count, :count], (len(values), count, count)),
             fit.rss + fit.coefficients**2 @ ridge,
@@ -118,13 +124,13 @@ class LinearModel:
         )
 
 
-def spanning(terms: Array, tolerance: float = 1e-8) -> Array:
+def orthonormal_basis(terms: Array, tolerance: float = 1e-8) -> Array:
     """Orthonormal rows that span `terms`, less directions weaker than `tolerance` of the first."""
     _, sizes, directions = np.linalg.svd(terms, full_matrices=False)
     return directions[sizes > tolerance * sizes.max(initial=0)]
 
 
-def outside(terms: Array, others: Array) -> Array:
+def residualise(terms: Array, others: Array) -> Array:
     """The part of `terms` that `others` cannot fit."""
-    basis = spanning(others)
+    basis = orthonormal_basis(others)
     return terms - terms @ basis.T @ basis

@@ -9,13 +9,13 @@ PRIOR_ROWS = 20
 ROUNDS = 60
 
 
-def posteriors(log_likelihoods: Array, shares: Array) -> Array:
+def component_posteriors(log_likelihoods: Array, shares: Array) -> Array:
     """Each row's chance of each component. The components lie along the first axis."""
     joint = np.exp(log_likelihoods - log_likelihoods.max(axis=0)) * shares[:, None]
     return joint / joint.sum(axis=0)
 
 
-def fit_shares(log_likelihoods: Array, prior: Array) -> Array:
+def fit_mixture_weights(log_likelihoods: Array, prior: Array) -> Array:
     """By expectation and maximisation, with a Dirichlet prior."""
     likelihoods, shares = np.exp(log_likelihoods - log_likelihoods.max(axis=0)), prior
     for _ in range(ROUNDS):

@@ -12,7 +12,7 @@ LEAST_KEPT = 0.25
 SAMPLES_PER_OUTLIER, MOST_OUTLIERS = 16, 4
 
 
-def tamed(values: Array, terms: Array) -> Array:
+def shrink_outliers(values: Array, terms: Array) -> Array:
     """A value t standard errors from the fit to the others, past a limit L, moves to L * L / t.
 
     One just past the limit hardly moves, so the noise is not made to look smaller than it is.

@@ -12,7 +12,7 @@ NUGGET, SMALLEST, LARGEST = 1e-7, 1e-10, 1e3
 MOST_STEPS, TOLERANCE = 40, 0.02
 
 
-class Prior(NamedTuple):
+class VariancePenalty(NamedTuple):
     """On each variance v, the penalty `power * log(v) - v / scale`.
 
     The power keeps off zero a variance that the values cannot rule out, which intervals need.
@@ -23,10 +23,10 @@ class Prior(NamedTuple):
     nugget: float = NUGGET  # White noise that is there whatever the values say.
 
 
-FLAT = Prior()
+FLAT = VariancePenalty()
 
 
-class Reml(NamedTuple):
+class RemlFit(NamedTuple):
     """The fit of values ~ Normal(coefficients @ design, sum of variances * kernels)."""
 
     variances: Array
@@ -52,7 +52,9 @@ class Reml(NamedTuple):
         return float(2 / (shares @ np.linalg.solve(information + np.eye(len(shares)), shares)))
 
 
-def reml(values: Array, design: Array, kernels: Array, start: Array, prior: Prior = FLAT) -> Reml:
+def reml(
+    values: Array, design: Array, kernels: Array, start: Array, prior: VariancePenalty = FLAT
+) -> RemlFit:
     """`design` is terms by samples. Newton's method on the logs, with the average information."""
     fit = fitted_with(values, design, kernels, start, prior)
     flat = kernels.reshape(len(kernels), -1)
@@ -76,15 +78,15 @@ def reml(values: Array, design: Array, kernels: Array, start: Array, prior: Prio
     return fit
 
 
-def revived(fit: Reml, kernels: Array) -> Array:
+def revived(fit: RemlFit, kernels: Array) -> Array:
     """Variances to start another fit from: any that had died away can grow again."""
     reach = kernels.reshape(len(kernels), -1) @ fit.precision.ravel()
     return np.maximum(fit.variances, 0.1 / np.maximum(reach, SMALLEST))
 
 
 def fitted_with(
-    values: Array, design: Array, kernels: Array, variances: Array, prior: Prior = FLAT
-) -> Reml:
+    values: Array, design: Array, kernels: Array, variances: Array, prior: VariancePenalty = FLAT
+) -> RemlFit:
     """Generalised least squares, with the variances as given."""
     variances, size = np.clip(variances, SMALLEST, LARGEST), len(values)
     covariance = (variances @ kernels.reshape(len(kernels), -1)).reshape(size, size)
@@ -101,4 +103,6 @@ def fitted_with(
     scores = precision @ values
     deviance = 2 * np.log(np.diag(root)).sum() + np.linalg.slogdet(information)[1] + values @ scores
     objective = np.sum(prior.power * np.log(variances) - variances / prior.scale) - deviance / 2
-    return Reml(variances, objective, estimator @ values, uncertainty, estimator, precision, scores)
+    return RemlFit(
+        variances, objective, estimator @ values, uncertainty, estimator, precision, scores
+    )

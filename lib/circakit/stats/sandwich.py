@@ -9,13 +9,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from circakit.stats.arrays import Array
-from circakit.stats.linear import FREE, spanning
+from circakit.stats.linear import FIXED_TERM_RIDGE, orthonormal_basis
 from circakit.stats.regression import Regression, regress
 
 LEAST_LEFT = 0.01
 
 
-class Units(NamedTuple):
+class Clusters(NamedTuple):
     """Each sample's unit, out of `total`."""
 
     numbers: Array
@@ -37,7 +37,7 @@ class Units(NamedTuple):
         return values - means[..., self.numbers]
 
 
-class Pulls(NamedTuple):
+class ClusterInfluence(NamedTuple):
     """How each unit moves each estimate. The units lie along the last axis."""
 
     errors: Array  # From its residuals.
@@ -67,11 +67,11 @@ class Pulls(NamedTuple):
         return self.errors * np.sqrt(wanted / np.maximum(self.expected, 1e-300))
 
 
-def pulls_of(
-    values: Array, design: Array, weights: Array, units: Units, terms: int
-) -> tuple[Regression, Pulls]:
+def fit_with_influence(
+    values: Array, design: Array, weights: Array, units: Clusters, terms: int
+) -> tuple[Regression, ClusterInfluence]:
     """The fit, and the pulls on its first `terms`. The design is (1 or rows, terms, samples)."""
-    fit = regress(values, design, weights=weights, ridge=FREE, intercept=False)
+    fit = regress(values, design, weights=weights, ridge=FIXED_TERM_RIDGE, intercept=False)
     inverse = fit.unscaled_covariance
     reach = inverse[:, :terms] @ design
     influence = reach * fit.weights[:, None]
@@ -79,10 +79,10 @@ def pulls_of(
     moved = units.sums(influence[:, :, None] * design[:, None])
     expected = variances - (moved * (inverse[:, None] @ moved)).sum(axis=2)
     errors = units.sums(influence * np.nan_to_num(fit.residuals)[:, None])
-    return fit, Pulls(*np.broadcast_arrays(errors, variances, expected))
+    return fit, ClusterInfluence(*np.broadcast_arrays(errors, variances, expected))
 
 
-class Scatter(NamedTuple):
+class ClusterVariance(NamedTuple):
     """Of some contrasts between the groups' estimates."""
 
     errors: Array  # Rows by contrasts by units.
@@ -99,14 +99,14 @@ class Scatter(NamedTuple):
         return np.maximum(self.variance**2 / ((covariance**2).sum(axis=(1, 2)) + 1e-300), 1)
 
 
-def scatter(groups: list[Pulls], contrasts: Array) -> Scatter:
+def cluster_robust_variance(groups: list[ClusterInfluence], contrasts: Array) -> ClusterVariance:
     """Of an orthonormal basis of `contrasts`. A unit may be in any number of the groups.
 
     The degrees of freedom are Welch's if no unit is in two groups, and those of a paired test if
     each is in all. A small group's variance is often too low by chance, so they are never taken to
     be more than equal noise would give.
     """
-    basis = spanning(contrasts)
+    basis = orthonormal_basis(contrasts)
     errors = np.stack([own.unbiased for own in groups], axis=1)
     totals = np.column_stack([own.variances.sum(axis=1) for own in groups])
     parts = np.stack(
@@ -119,4 +119,4 @@ def scatter(groups: list[Pulls], contrasts: Array) -> Scatter:
         (own @ np.diag(projection)) ** 2 / (np.einsum("ri,rij,rj->r", own, overlap, own) + 1e-300)
         for own in (totals, (errors**2).sum(axis=2))
     ]
-    return Scatter(basis @ errors, np.maximum(np.minimum(*df), 1))
+    return ClusterVariance(basis @ errors, np.maximum(np.minimum(*df), 1))

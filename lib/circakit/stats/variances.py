@@ -18,7 +18,7 @@ MOST_PRIOR_DF = 20.0
 OUTLYING = 1e-3
 
 
-class Prior(NamedTuple):
+class VariancePrior(NamedTuple):
     """Each row's scaled inverse chi-squared prior. With no degrees of freedom it says nothing."""
 
     variance: Array
@@ -28,20 +28,20 @@ class Prior(NamedTuple):
         """The posterior variances, and their degrees of freedom."""
         return (self.df * self.variance + df * variance) / (self.df + df), self.df + df
 
-    def robust(self, variance: Array, df: Array) -> "Prior":
+    def robust(self, variance: Array, df: Array) -> "VariancePrior":
         """A row far noisier than its like would get too small a variance, and so a false call."""
         ratio = variance / np.where(self.df > 0, self.variance, np.inf)
         tail = fdtrc(df, np.maximum(self.df, 1e-6), ratio)
-        return Prior(self.variance, self.df * tail / (tail + OUTLYING))
+        return VariancePrior(self.variance, self.df * tail / (tail + OUTLYING))
 
 
 def variance_prior(
     variance: Array, df: Array, level: Array, most_df: float = MOST_PRIOR_DF
-) -> Prior:
+) -> VariancePrior:
     """By the moments of the log variances, as limma's `fitFDist`."""
     usable = variance > 0
     if usable.sum() < FEWEST_ROWS:
-        return Prior(*np.zeros((2, len(variance))))
+        return VariancePrior(*np.zeros((2, len(variance))))
     half = df[usable] / 2
     logs = np.log(variance[usable]) - digamma(half) + np.log(half)
     order = np.argsort(level[usable], kind="stable")
@@ -55,4 +55,4 @@ def variance_prior(
     if excess > polygamma(1, prior_df / 2):
         prior_df = brentq(lambda prior: polygamma(1, prior / 2) - excess, 1e-6, prior_df)
     scale = np.exp(trend + digamma(prior_df / 2) - np.log(prior_df / 2))
-    return Prior(scale, np.full(len(variance), prior_df))
+    return VariancePrior(scale, np.full(len(variance), prior_df))

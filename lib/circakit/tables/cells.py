@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, some
+from circakit.errors import InputError, format_names
 from circakit.stats.arrays import Array
 
 _SPELLINGS = (
@@ -83,8 +83,8 @@ def _bad_cell(
     table: pd.DataFrame, rows: Sequence[object] | Array | None, bad: Array, problem: str
 ) -> InputError:
     row, column = np.argwhere(bad)[0]
-    place = f"row {row + 1}" if rows is None else f"row {some([rows[row]])}"
-    cell, name = some([table.iat[row, column]]), some([table.columns[column]])
+    place = f"row {row + 1}" if rows is None else f"row {format_names([rows[row]])}"
+    cell, name = format_names([table.iat[row, column]]), format_names([table.columns[column]])
     return InputError(f"{place}, column {name}: {cell} {problem}.")
 
 
@@ -123,20 +123,22 @@ def typed(column: pd.Series) -> pd.Series:
     return text.mask(text == "")
 
 
-def key(label: object) -> str:
+def normalise_header(label: object) -> str:
     """`Time (h)` and `time_h` name the same column."""
     return re.sub(r"[\W_]+", "_", str(label)).strip("_").lower()
 
 
 def column(table: pd.DataFrame, name: str) -> pd.Series:
-    places = [place for place, label in enumerate(table.columns) if key(label) == name]
+    places = [place for place, label in enumerate(table.columns) if normalise_header(label) == name]
     if len(places) != 1:
-        raise InputError(f"needs one column named {name!r}, but has: {some(table.columns)}.")
+        raise InputError(
+            f"needs one column named {name!r}, but has: {format_names(table.columns)}."
+        )
     return table.iloc[:, places[0]]
 
 
 def has_column(table: pd.DataFrame, name: str) -> bool:
-    return name in map(key, table.columns)
+    return name in map(normalise_header, table.columns)
 
 
 def labels(table: pd.DataFrame) -> list[str]:
@@ -160,7 +162,9 @@ def check_spelling(names: Iterable[str]) -> None:
     seen: dict[str, str] = {}
     for name in names:
         if (other := seen.setdefault(name.casefold().rstrip("."), name)) != name:
-            raise InputError(f"{some([other, name])}: spell them alike, or make them differ more.")
+            raise InputError(
+                f"{format_names([other, name])}: spell them alike, or make them differ more."
+            )
 
 
 def _tidy(name: object) -> str:

@@ -10,20 +10,21 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, blaming, option, some, wrong_type
+from circakit.errors import InputError, format_names, option, prefix_errors, wrong_type
 from circakit.files import PathLike
 from circakit.study import Study
-from circakit.tables import cells, programs
-from circakit.tables.annotated import from_anndata, is_anndata, read_h5ad
-from circakit.tables.design import with_design
-from circakit.tables.header_rows import with_one_header
-from circakit.tables.headers import ask_for_sheet
-from circakit.tables.layouts import arrange
-from circakit.tables.options import Options
-from circakit.tables.read import read_file, with_header_as_row
-from circakit.tables.roles import Role, role
-from circakit.tables.several import names_of, side_by_side
-from circakit.tables.sheet import Sheet, check_all_found, joined, tidy_sheet
+from circakit.tables import cells
+from circakit.tables.formats import programs
+from circakit.tables.formats.anndata import from_anndata, is_anndata, read_h5ad
+from circakit.tables.formats.text import read_file, with_header_as_row
+from circakit.tables.layout.arrange import arrange
+from circakit.tables.layout.header_rows import with_one_header
+from circakit.tables.layout.several import names_of, side_by_side
+from circakit.tables.options import ReadOptions
+from circakit.tables.roles import Role, header_role
+from circakit.tables.samples.design import add_times_and_conditions
+from circakit.tables.samples.names import ask_for_sheet
+from circakit.tables.samples.sheet import Sheet, check_all_found, joined, tidy_sheet
 
 log = logging.getLogger(__name__)
 
@@ -36,15 +37,15 @@ class _Part(NamedTuple):
     declared: bool  # Whether the user has described its samples.
 
 
-def load(table: Table, samples: Samples, options: Options) -> Study:
+def load_study(table: Table, samples: Samples, options: ReadOptions) -> Study:
     """If `options.timed`, the samples have `time_h` and `condition`, and are in order of time."""
     sheet, tables = _sheet(samples), _named(table)
     parts, sheets = {}, []
     for name, own in tables.items():
-        with blaming(_file(own)):
+        with prefix_errors(_file(own)):
             parts[name], listing = _part(own, name if len(tables) > 1 else None, sheet, options)
             sheets += [listing] if listing else []
-    with blaming(source_of(table)):
+    with prefix_errors(file_names(table)):
         if sheets:
             check_all_found(sheets[0], [part.study for part in parts.values()])
         if len(parts) > 1 and all(len(part.study.samples) == 1 for part in parts.values()):
@@ -57,7 +58,7 @@ def load(table: Table, samples: Samples, options: Options) -> Study:
         return _together(named, table)
     studies = {}
     for name, part in parts.items():
-        with blaming(_file(samples) or _file(tables.get(name))):
+        with prefix_errors(_file(samples) or _file(tables.get(name))):
             studies[name] = _designed(part, name if len(parts) > 1 else "", options)
     study = _together(studies, table)
     order = list(dict.fromkeys(name for own in studies.values() for name in own.condition_order))
@@ -69,15 +70,17 @@ def load(table: Table, samples: Samples, options: Options) -> Study:
         *study.values.shape,
         len(np.unique(study.times)),
         *study.times[[0, -1]],
-        f"; conditions: {some(order)}" if len(order) > 1 else "",
+        f"; conditions: {format_names(order)}" if len(order) > 1 else "",
     )
     return study
 
 
-def contents_of(table: Table, options: Options) -> Iterator[tuple[str, str, pd.DataFrame | Study]]:
+def contents_of(
+    table: Table, options: ReadOptions
+) -> Iterator[tuple[str, str, pd.DataFrame | Study]]:
     """Each table's name, its file, and what it holds, before its layout is decided."""
     for name, own in _named(table).items():
-        with blaming(_file(own)):
+        with prefix_errors(_file(own)):
             if is_anndata(own):
                 held = from_anndata(own, options)
             elif Path(_file(own)).suffix.lower() == ".h5ad":
@@ -87,7 +90,7 @@ def contents_of(table: Table, options: Options) -> Iterator[tuple[str, str, pd.D
         yield name, _file(own), held
 
 
-def source_of(table: Table) -> str:
+def file_names(table: Table) -> str:
     """The files' names, for messages; empty for a table in memory."""
     return ", ".join(filter(None, map(_file, _named(table).values())))
 
@@ -109,7 +112,7 @@ def _sheet(samples: Samples) -> Sheet | None:
         return None
     if not (_file(samples) or isinstance(samples, pd.DataFrame)):
         raise wrong_type("samples", samples, "a DataFrame or the path of a sample sheet")
-    with blaming(_file(samples)):
+    with prefix_errors(_file(samples)):
         if isinstance(samples, pd.DataFrame):
             return Sheet(tidy_sheet(samples))
         table, own = read_file(samples, ["sample", "time_h"])
@@ -117,7 +120,7 @@ def _sheet(samples: Samples) -> Sheet | None:
 
 
 def _part(
-    table: Table, name: str | None, sheet: Sheet | None, options: Options
+    table: Table, name: str | None, sheet: Sheet | None, options: ReadOptions
 ) -> tuple[_Part, Sheet | None]:
     """`name` is given if the table is one of several. Also gives the sheet as it was matched."""
     if is_anndata(table):
@@ -125,7 +128,10 @@ def _part(
     elif Path(_file(table)).suffix.lower() == ".h5ad":
         table = read_h5ad(_file(table), options)
     if isinstance(table, Study):
-        study, described = table, any(role(str(c)) is Role.TIME for c in table.samples.columns)
+        study, described = (
+            table,
+            any(header_role(str(c)) is Role.TIME for c in table.samples.columns),
+        )
         if not study.values.size or np.isinf(study.values).any():
             raise InputError("the values are empty, or some are infinite. Use NaN for a gap.")
         sheet = sheet and sheet.named_as(cells.tidied(study.names))
@@ -134,7 +140,7 @@ def _part(
             raise ask_for_sheet("the columns are only numbered, not named by time", ["0", "1"])
         frame, own = _frame(table, options)
         frame = with_one_header(frame, sheet.names if sheet else ())
-        if name and frame.shape[1] == 2 and role(frame.columns[1]) is Role.VALUE:
+        if name and frame.shape[1] == 2 and header_role(frame.columns[1]) is Role.VALUE:
             frame.columns = [frame.columns[0], name]  # A file for each sample.
         sheet, described = sheet and sheet.named_as(list(frame.columns)), False
         listed = sheet.names if sheet else [] if own is None else own["sample"].tolist()
@@ -148,7 +154,7 @@ def _part(
     return _Part(study, described), None
 
 
-def _frame(table: Table, options: Options) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+def _frame(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """With text for headers, and any index that means something as its first column."""
     own = None
     if _file(table):
@@ -191,13 +197,15 @@ def _only_numbered(table: object) -> bool:
     return isinstance(table, pd.DataFrame) and table.columns.equals(pd.RangeIndex(table.shape[1]))
 
 
-def _designed(part: _Part, name: str, options: Options) -> Study:
+def _designed(part: _Part, name: str, options: ReadOptions) -> Study:
     """`name` is the table's, if it is one of several conditions."""
     study, declared = part
-    if options.by and cells.key(options.by) not in map(cells.key, study.samples.columns):
+    if options.by and cells.normalise_header(options.by) not in map(
+        cells.normalise_header, study.samples.columns
+    ):
         # In a long table, each feature is analysed apart in any case.
-        options = replace(options, by=None) if role(options.by) is Role.FEATURE else options
-    samples = with_design(study.samples, options, declared=declared)
+        options = replace(options, by=None) if header_role(options.by) is Role.FEATURE else options
+    samples = add_times_and_conditions(study.samples, options, declared=declared)
     stated = options.by or (cells.has_column(study.samples, "condition") and declared)
     if name and not (stated and (samples["condition"] != "").any()):
         levels = samples["condition"].cat
@@ -217,5 +225,5 @@ def _of_table(study: Study, name: str) -> Study:
 def _together(studies: dict[str, Study], table: Table) -> Study:
     if len(studies) == 1:
         return next(iter(studies.values()))
-    with blaming(source_of(table)):
+    with prefix_errors(file_names(table)):
         return side_by_side(studies)

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from circakit.errors import check_choice, wrong_type
-from circakit.tables.cells import key
-from circakit.tables.roles import Role, role
+from circakit.tables.cells import normalise_header
+from circakit.tables.roles import Role, header_role
 
 LAYOUTS = ("columns", "rows", "long")
 POOLED = "none"
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """The first six are the user's. The rest are a command's."""
 
     layout: str | None = None
@@ -44,7 +44,7 @@ class Options:
         if self.id or self.value or self.by or self.covariates:
             named = {self.by: Role.GROUP} | dict.fromkeys(self.covariates, Role.COVARIATE)
             for name, given in ({self.id: Role.FEATURE, self.value: Role.VALUE} | named).items():
-                if name and key(name) == key(label):
-                    kept = given is Role.GROUP and role(label) is Role.FEATURE
+                if name and normalise_header(name) == normalise_header(label):
+                    kept = given is Role.GROUP and header_role(label) is Role.FEATURE
                     return Role.FEATURE if kept else given
-        return role(label)
+        return header_role(label)

@@ -43,7 +43,9 @@ _WORDS = {
     "measure(ment)?|reading|(bio)?lum(inescence)?|rlu|cps|foldchange|rq|y",
     Role.CYCLES: "(mean|d|delta|δ)*c[tq](mean|value)?",
 }
-_PATTERN = re.compile("|".join(f"(?P<{role.name}>{words})" for role, words in _WORDS.items()))
+_PATTERN = re.compile(
+    "|".join(f"(?P<{header_role.name}>{words})" for header_role, words in _WORDS.items())
+)
 # Case tells these from their neighbours above: ct is a fly's gene, and `name` can name anything.
 _EXACT = {"Ct": Role.CYCLES, "ct": Role.CYCLES, "name": Role.UNIT, "Name": Role.UNIT}
 _ENDS_IN_ID = re.compile(r"[\W_][Ii][Dd]$|[a-z]I[Dd]$")
@@ -51,7 +53,7 @@ _IN_SECONDS = re.compile(r"time[\W_]+s\W*$", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
-def role(label: str) -> Role:
+def header_role(label: str) -> Role:
     if label in _EXACT:
         return _EXACT[label]
     if match := _PATTERN.fullmatch(_squashed(label)):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from circakit.clock_genes import Panel
+from circakit.preprocess.scales import HIGHEST_LOG
 from circakit.stats.arrays import Array
-from circakit.stats.scales import HIGHEST_LOG
-from circakit.tables.genes import Panel
 
 # Entrez and Ensembl numbers of genes that all white cells make, and that only attached cells make.
 WHITE_CELLS = {

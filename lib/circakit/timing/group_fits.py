@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import fdtrc, fdtri, ndtri, stdtrit
 
 from circakit.stats.arrays import Array, row_means
-from circakit.stats.circular import DAY_H, signed_gap
+from circakit.stats.circular import DAY_H, circular_difference
 from circakit.stats.cosine import cosine_design
 from circakit.timing.mixture import FREE_LEVEL_VARIANCE, HARMONICS
 from circakit.timing.model import ClockModel, UsualClock
@@ -132,7 +132,7 @@ def against_reference(wave: Wave, reference: Wave) -> Estimate:
     strength = wave.strength / reference.strength
     margin = np.hypot(_t(wave) * wave.se, strength * _t(reference) * reference.se)
     margin /= reference.strength
-    shift = float(signed_gap(np.array(wave.shift_h), reference.shift_h))
+    shift = float(circular_difference(np.array(wave.shift_h), reference.shift_h))
     alike = ndtri(UPPER) * ALIKE_SHIFT_SD_H
     return Estimate(
         *_shift_interval(shift, hypot(_turn_h(wave), _turn_h(reference), alike)),

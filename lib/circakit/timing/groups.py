@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.stats.arrays import Array
-from circakit.stats.circular import DAY_H, from_circle, signed_gap, to_circle
+from circakit.stats.circular import DAY_H, circular_difference, from_circle, to_circle
 from circakit.timing.group_fits import (
     ClockAxes,
     Estimate,
@@ -166,7 +166,9 @@ def _anchor(base: Group, wave: Wave | None, model: ClockModel) -> Anchor:
 
 def _lead(group: Group) -> float:
     gaps = group.told - (0 if group.stated is None else group.stated)
-    return float(signed_gap(from_circle(to_circle(gaps).mean(axis=0, keepdims=True)), 0)[0])
+    return float(
+        circular_difference(from_circle(to_circle(gaps).mean(axis=0, keepdims=True)), 0)[0]
+    )
 
 
 def _around_the_clock(times: Array) -> bool:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import softmax
 
+from circakit.clock_genes import MOUSE, NOT_IN_PANEL, Panel
 from circakit.errors import InputError
 from circakit.files import PathLike
 from circakit.stats.arrays import Array
-from circakit.stats.circular import DAY_H, distance, from_circle, to_circle
-from circakit.tables.genes import MOUSE, NOT_IN_PANEL, Panel
+from circakit.stats.circular import DAY_H, circular_distance, from_circle, to_circle
 from circakit.timing.cohort import cohort_log_likelihoods
 from circakit.timing.mixture import HOURS, TEMPERATURE, LogLikelihoods, Mixture
 from circakit.timing.stopped import StoppedClocks
@@ -44,7 +44,7 @@ def predict(likelihoods: LogLikelihoods) -> Prediction:
         from_circle(chances @ to_circle(HOURS)),
         likelihoods.evidence - likelihoods.without_clock,
     )
-    expected = (chances * distance(HOURS, time[:, None])).sum(axis=1)
+    expected = (chances * circular_distance(HOURS, time[:, None])).sum(axis=1)
     return Prediction(time, np.hypot(expected, STUDY_SPREAD_H), likelihoods.misfit, odds)
 
 
@@ -101,7 +101,7 @@ class ClockModel:
         return mixture.of_tissue(tissue) if tissue else mixture
 
     def finds_its_genes(self, names: Sequence[str]) -> bool:
-        return len(set(self.panel.places_of(names)) - {NOT_IN_PANEL}) >= self.fewest_genes
+        return len(set(self.panel.indices_of(names)) - {NOT_IN_PANEL}) >= self.fewest_genes
 
     def tell(
         self, profiles: Array, *, cohort: bool = False, tissue: str | None = None

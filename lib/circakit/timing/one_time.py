@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri, softmax
 
 from circakit.stats.arrays import Array
-from circakit.stats.circular import DAY_H, from_circle, signed_gap, to_circle
+from circakit.stats.circular import DAY_H, circular_difference, from_circle, to_circle
 from circakit.timing.group_fits import UPPER, ClockAxes, Estimate, moderated_scatter
 from circakit.timing.stopped import StoppedClocks
 
@@ -100,11 +100,11 @@ def _least_distance(gap: Array, moves: Array, gains: Array) -> float:
 def _summed_up(chances: Array) -> Estimate:
     """`chances` is shifts by strengths."""
     by_shift, levels = chances.sum(axis=1), [0.5, 1 - UPPER, UPPER]
-    centre = float(signed_gap(from_circle((by_shift @ to_circle(SHIFTS))[None]), 0)[0])
+    centre = float(circular_difference(from_circle((by_shift @ to_circle(SHIFTS))[None]), 0)[0])
 
     def quantiles(values: Array, weights: Array) -> Array:
         order = np.argsort(values)
         return np.interp(levels, np.cumsum(weights[order]) - weights[order] / 2, values[order])
 
-    _, low, high = centre + quantiles(signed_gap(SHIFTS, centre), by_shift)
+    _, low, high = centre + quantiles(circular_difference(SHIFTS, centre), by_shift)
     return Estimate(centre, low, high, *quantiles(STRENGTHS, chances.sum(axis=0)))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from circakit.clock_genes import PANEL
 from circakit.stats.arrays import Array
-from circakit.tables.genes import PANEL
 
 # No gene is put more than this many doublings below the sample's median gene.
 FLOOR = 7.0

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from circakit.errors import some
+from circakit.errors import format_names
 from circakit.files import PathLike
 from circakit.results import Result
 from circakit.stats.circular import DAY_H
@@ -56,7 +56,7 @@ class TimeStamps(Result):
         if self.groups is None:
             return []
         broken = self.groups.condition[self.groups.verdict == "stopped"].tolist()
-        names = some(broken) if any(broken) else "these samples"
+        names = format_names(broken) if any(broken) else "these samples"
         return [f"The times of {names} mean nothing, even where they are ok."] * bool(broken)
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError, option
+from circakit.preprocess.scales import HIGHEST_LOG, ValueKind, possible_kinds
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
-from circakit.stats.scales import HIGHEST_LOG, Kind, possible_kinds
 from circakit.timing.model import UNINFORMED_MARGIN_H, ClockModel
 from circakit.timing.profiles import log_profiles, panel_levels
 
@@ -61,10 +61,10 @@ def stamp(
             "genes_found": (~np.isnan(levels)).sum(axis=1),
         }
     )
-    return doubted(stamps, upside_down)
+    return mark_uncertain(stamps, upside_down)
 
 
-def doubted(stamps: pd.DataFrame, rows: Array) -> pd.DataFrame:
+def mark_uncertain(stamps: pd.DataFrame, rows: Array) -> pd.DataFrame:
     """The same stamps, with any time in these rows `uncertain`."""
     rows = rows & stamps.time_h.notna().to_numpy()
     return stamps.assign(
@@ -93,7 +93,7 @@ def usable_samples(profiles: Array, model: ClockModel) -> Array:
 def could_be_cycles(levels: Array, model: ClockModel) -> Array:
     """For each sample. As logs of transcripts, such values would be far too high."""
     enough = (np.nan_to_num(levels) != 0).sum(axis=1) >= model.fewest_genes
-    return enough & [Kind.CYCLES in possible_kinds(own[:, None]) for own in levels]
+    return enough & [ValueKind.CYCLES in possible_kinds(own[:, None]) for own in levels]
 
 
 def _on_log2_scale(
@@ -102,7 +102,7 @@ def _on_log2_scale(
     """The likeliest of the readings that are possible, and whether it may be upside down."""
     highest, present = np.fmax.reduce(values, axis=0), ~np.isnan(levels)
     kinds = [possible_kinds(column[:, None]) for column in values.T]
-    logs = (highest <= HIGHEST_LOG) & [Kind.LOGS in own for own in kinds]
+    logs = (highest <= HIGHEST_LOG) & [ValueKind.LOGS in own for own in kinds]
     short = (~np.isnan(values)).sum(axis=0) < ROWS_THAT_SHOW_SCALE
     readings = np.array(
         [

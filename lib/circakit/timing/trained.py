@@ -8,9 +8,9 @@ import numpy as np
 
 from circakit.errors import InputError
 from circakit.files import PathLike
-from circakit.progress import steps
+from circakit.progress import track
 from circakit.stats.arrays import Array
-from circakit.stats.circular import DAY_H, distance, from_circle, to_circle
+from circakit.stats.circular import DAY_H, circular_distance, from_circle, to_circle
 from circakit.stats.cosine import cosine_design
 from circakit.stats.regression import regress
 from circakit.timing import ridge
@@ -123,13 +123,15 @@ def train_clock(
 ) -> tuple[TrainedClock, HeldOut]:
     """The whole method, choices included, is run without each group, and calibrated on that."""
     told, ridge_time = np.empty((len(Told._fields), len(logs))), np.empty(len(logs))
-    for held in steps(ridge.folds(groups, OUTER_FOLDS), "Leaving groups out"):
+    for held in track(ridge.folds(groups, OUTER_FOLDS), "Leaving groups out"):
         clock, used, plain = _fit(logs[~held], features, hours[~held], groups[~held])
         told[:, held] = clock.read(logs[held][:, used])
         filled = np.where(np.isnan(logs[held]), plain.centre, logs[held])
         ridge_time[held] = from_circle(plain(filled))
     found = Told(*told)
-    scores = np.sort(distance(found.time, hours) * np.maximum(found.radius, SHORTEST_RADIUS))
+    scores = np.sort(
+        circular_distance(found.time, hours) * np.maximum(found.radius, SHORTEST_RADIUS)
+    )
     # The conformal rank, which covers 90% of new samples however few these are.
     rank = min(int(np.ceil(COVERAGE * (len(scores) + 1))), len(scores))
     clock = replace(

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Template
 
-from circakit.api.location import ROOT
+from circakit.location import ROOT
 from circakit.research.papers.versus import published_cells, tally
 
 SHOWN_ROWS, LONGEST_WHOLE = 40, 500

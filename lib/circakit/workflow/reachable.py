@@ -29,7 +29,7 @@ REFLECTION = re.compile(r"builtins\.globals|sys\.modules.*")
 SUBCLASS_HOOKS = ("__init_subclass__", "__subclasses__")
 IMPORT_BY_STRING = ("importlib.import_module", "builtins.__import__")
 # The helpers here change only docstrings, and SHARED is their text.
-MANUAL = "circakit.api.manual"
+MANUAL = "circakit.api.support.docstrings"
 
 # A statement, a module that is imported, or a dotted name in another package.
 Part = Statement | Module | str

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
-from circakit.api.location import ROOT
 from circakit.errors import CircakitError
 from circakit.files import replacing
+from circakit.location import ROOT
 from circakit.weights.files import SHIPPED
 
 MODELS = ("detector.npz", "clock.npz", "clock_human.npz", "pairs.npz")

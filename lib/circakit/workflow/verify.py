@@ -10,7 +10,7 @@ import pandas as pd
 import yaml
 
 from circakit.errors import CircakitError
-from circakit.stats.circular import DAY_H, distance
+from circakit.stats.circular import DAY_H, circular_distance
 from circakit.workflow.claims import Claim, reversals, stated_claims, tested_claims
 
 # A run has thousands of numbers, and each standard error comes from only ten subsets.
@@ -92,7 +92,7 @@ def differences(
         tolerance, agree = pd.Series(np.nan, a.index), a == b
         if _is_number(a) and _is_number(b):
             tolerance = _tolerance(expected, actual, name, rules)
-            agree = (distance(a, b) if name in TIMES_OF_DAY else abs(a - b)) <= tolerance
+            agree = (circular_distance(a, b) if name in TIMES_OF_DAY else abs(a - b)) <= tolerance
         for row in a.index[~(agree | (a.isna() & b.isna()))]:
             values = {"reference": a[row], "run": b[row], "tolerance": tolerance[row]}
             yield {"row": row, "column": name, "verdict": "differs"} | values

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from circakit.progress import steps
+from circakit.progress import track
 from circakit.stats.arrays import Array, row_blocks
 
 # Each cell is regressed on this many of the most alike, so that cells may outnumber frames.
@@ -26,7 +26,7 @@ def by_target(
     from_others = np.where(np.eye(cells, dtype=bool), np.inf, apart)
     candidates = np.argsort(from_others, axis=0)[: min(CANDIDATES, cells - 1)].T
     columns: Columns = {}
-    for block in steps(row_blocks(cells, frames, FRAMES_AT_ONCE), "Fitting cells"):
+    for block in track(row_blocks(cells, frames, FRAMES_AT_ONCE), "Fitting cells"):
         targets = np.arange(cells)[block, None]
         for name, values in fit(targets, candidates[block]):
             if name not in columns:

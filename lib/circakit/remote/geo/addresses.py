@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from circakit.errors import InputError, some
+from circakit.errors import InputError, format_names
 from circakit.files import PathLike
 
 FILES = "https://ftp.ncbi.nlm.nih.gov/geo"
@@ -16,7 +16,9 @@ def checked(accession: str, kind: str) -> str:
     """An accession that is safe to put in an address or a path."""
     tidy = accession.strip().upper()
     if not re.fullmatch(f"{kind}[1-9][0-9]{{0,8}}", tidy):
-        raise InputError(f"{some([accession])} is not a GEO accession of the form {kind}9202.")
+        raise InputError(
+            f"{format_names([accession])} is not a GEO accession of the form {kind}9202."
+        )
     return tidy
 
 

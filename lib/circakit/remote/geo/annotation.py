@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
-from circakit.errors import InputError, blaming
+from circakit.clock_genes import NOT_IN_PANEL, panel_index
+from circakit.errors import InputError, prefix_errors
 from circakit.remote.download import fetch, fetch_start
 from circakit.remote.geo import addresses
 from circakit.remote.sources import (
@@ -19,8 +20,7 @@ from circakit.remote.sources import (
     is_cached,
 )
 from circakit.tables.cells import column
-from circakit.tables.genes import NOT_IN_PANEL, place_of
-from circakit.tables.read import read_file
+from circakit.tables.formats.text import read_file
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def panel_probes(
     Without `download`, those count only if they are in the cache.
     """
     if (path := addresses.probe_map(platform, probe_maps)) is not None:
-        with blaming(path):
+        with prefix_errors(path):
             table = read_file(path, ["symbol"]).table
             return _in_panel(zip(column(table, "id"), zip(column(table, "symbol")), strict=True))
     failure = None
@@ -138,7 +138,7 @@ def _names(row: list[str], columns: dict[str, int]) -> Iterator[str]:
 def _in_panel(probes: Iterable[tuple[str, Iterable[str]]]) -> dict[str, int]:
     found = {}
     for probe, names in probes:
-        for place in map(place_of, names):
+        for place in map(panel_index, names):
             if place != NOT_IN_PANEL:
                 found[probe] = place
                 break

@@ -7,10 +7,10 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, blaming
+from circakit.clock_genes import check_mouse, panel_indices
+from circakit.errors import InputError, prefix_errors
 from circakit.stats.arrays import Array
-from circakit.tables.genes import check_mouse, places_of
-from circakit.tables.series_matrix import Header
+from circakit.tables.formats.series_matrix import SeriesHeader
 
 # The names differ between versions.
 GENE_COLUMNS = ("ensembl_gene", "ensembl_gene_id", "symbol", "gene_symbol")
@@ -21,7 +21,7 @@ SINGLE_CELL_FROM = 0.5
 class Archs4:
     def __init__(self, path: Path) -> None:
         self.path = path
-        with blaming(path):
+        with prefix_errors(path):
             try:
                 self._file = h5py.File(path)
                 genes, self._samples = self._file["meta/genes"], self._file["meta/samples"]
@@ -34,11 +34,11 @@ class Archs4:
             if not names:
                 raise InputError("names no genes. Use ARCHS4's gene-level file for the mouse.")
             check_mouse(np.array(names[0]), declared=True)
-        places = np.max([places_of(column) for column in names], axis=0)
+        places = np.max([panel_indices(column) for column in names], axis=0)
         self._rows = np.flatnonzero(places >= 0)
         self.places = places[self._rows]
 
-    def header(self, series: str) -> Header | None:
+    def header(self, series: str) -> SeriesHeader | None:
         """The file's own record of a series. A sample can be in several, with any separator."""
         near = np.flatnonzero(np.strings.find(self._series, series.encode()) >= 0)
         columns = [c for c in near if series.encode() in re.findall(rb"GSE\d+", self._series[c])]
@@ -46,7 +46,7 @@ class Archs4:
             return None
         keys = [key for key in (*RECORD_COLUMNS, "organism_ch1") if key in self._samples]
         lines = {"organism_ch1": [["Mus musculus"] * len(columns)]}
-        return Header("", lines | {key: [_text(self._samples[key][columns])] for key in keys})
+        return SeriesHeader("", lines | {key: [_text(self._samples[key][columns])] for key in keys})
 
     def counts(self, samples: list[str]) -> tuple[pd.DataFrame, list[str]]:
         """The panel's rows for the bulk samples among these, and the single cells' names."""

@@ -16,8 +16,8 @@ from circakit.files import replacing
 from circakit.remote.download import fetch, list_folder
 from circakit.remote.geo import addresses
 from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError, cached_path
-from circakit.tables import series_matrix
-from circakit.tables.series_matrix import END, Header, split_cells
+from circakit.tables.formats import series_matrix
+from circakit.tables.formats.series_matrix import END, SeriesHeader, split_cells
 
 LISTING = "matrices.txt"
 
@@ -71,7 +71,7 @@ def open_text(path: Path) -> TextIO:
     return gzip.open(path, "rt", encoding="utf-8", errors="replace")
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path) -> SeriesHeader:
     with open_text(path) as file:
         return series_matrix.read_header(file)
 

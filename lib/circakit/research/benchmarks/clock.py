@@ -15,8 +15,8 @@ from circakit.research.datasets.timed_samples import (
 from circakit.research.standard_errors import group_means_with_se, means_with_se
 from circakit.research.training.clock.human import human_clock, offset_h
 from circakit.research.training.clock.knockouts import KNOCKOUTS, is_knockout
-from circakit.stats.circular import distance
-from circakit.stats.seeds import stream
+from circakit.stats.circular import circular_distance
+from circakit.stats.seeds import random_stream
 from circakit.timing.model import ClockModel
 
 CONDITIONS = {
@@ -33,7 +33,9 @@ def random_split_table(predictions: pd.DataFrame, seed: int) -> pd.DataFrame:
     random = predictions[predictions.split == RANDOM_SPLIT]
     errors = {name: own.error_h.to_numpy() for name, own in random.groupby("method", sort=False)}
     no_error = np.zeros_like(errors["bio_clock"])
-    subsets = score_splits(lambda _, e: float(e.mean()), no_error, errors, stream(seed, "subsets"))
+    subsets = score_splits(
+        lambda _, e: float(e.mean()), no_error, errors, random_stream(seed, "subsets")
+    )
     row = contrast(subsets, ["bio_clock"], higher_is_better=False)
     return pd.DataFrame([{"split": RANDOM_SPLIT, "samples": len(no_error)} | row])
 
@@ -149,7 +151,7 @@ def human_table(mouse: ClockModel, samples: pd.DataFrame) -> pd.DataFrame:
         }
         for mode, cohort in (("alone", False), ("cohort", True)):
             time, ok, margin = model.tell(profiles, cohort=cohort)
-            errors: pd.Series = distance(time, own.time_h)
+            errors: pd.Series = circular_distance(time, own.time_h)
             measures = {
                 "error_h": errors.mean(),
                 "error_h_se": errors.groupby(own.subject).mean().sem(),

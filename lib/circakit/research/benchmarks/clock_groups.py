@@ -9,7 +9,7 @@ import pandas as pd
 from circakit.research.datasets.timed_samples import is_repeat, profiles_of
 from circakit.research.standard_errors import group_means_with_se
 from circakit.research.training.clock.knockouts import controls_of, is_knockout
-from circakit.stats.circular import DAY_H, distance
+from circakit.stats.circular import DAY_H, circular_distance
 from circakit.timing.groups import Group, judge_groups
 from circakit.timing.model import ClockModel
 
@@ -54,7 +54,7 @@ def verdict_table(trials: pd.DataFrame) -> pd.DataFrame:
 def planted_table(trials: pd.DataFrame) -> pd.DataFrame:
     """Peripheral studies count equally."""
     own = trials[(trials.planted_h == PLANTED_H) & (trials.tissue != "scn")]
-    errors = distance(own.shift_h, PLANTED_H)
+    errors = circular_distance(own.shift_h, PLANTED_H)
     measures = pd.DataFrame(
         {
             "error_h": errors,

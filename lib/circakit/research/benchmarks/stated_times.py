@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from circakit.stats.circular import DAY_H, distance
+from circakit.stats.circular import DAY_H, circular_distance
 
 
 def agreement(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """A row for each series. A SuperSeries repeats samples, so the total counts each GSM once."""
     stated = pd.concat([part.dropna(subset=["time_h", "stated_time_h"]) for part in parts])
     stated = stated.astype(dict.fromkeys(["time_h", "low_h", "high_h", "stated_time_h"], float))
-    stated["error_h"] = distance(stated.time_h, stated.stated_time_h)
+    stated["error_h"] = circular_distance(stated.time_h, stated.stated_time_h)
     stated["covered"] = (stated.stated_time_h - stated.low_h) % DAY_H <= (
         stated.high_h - stated.low_h
     ) % DAY_H

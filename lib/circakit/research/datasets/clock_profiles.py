@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from circakit.clock_genes import SYMBOLS, panel_indices
 from circakit.research.datasets.load import load
-from circakit.tables.genes import SYMBOLS, places_of
 from circakit.timing.profiles import log_profiles, panel_levels
 
 # bjarnason's rows are probes of GPL570. These are the panel's, by Affymetrix's annotation.
@@ -23,7 +23,7 @@ def gather_profiles(dataset: str) -> pd.DataFrame:
     parts = []
     for course in load(dataset):
         names = (PROBES.get(name, name) for name in course.values.index)
-        levels = panel_levels(course.values.to_numpy(), places_of(names))
+        levels = panel_levels(course.values.to_numpy(), panel_indices(names))
         part = course.samples.assign(
             dataset=dataset,
             study=course.file.study,

@@ -11,7 +11,7 @@ import rdata
 
 from circakit.remote.catalog import File, files_of
 from circakit.remote.download import fetch
-from circakit.tables.series_matrix import read_header
+from circakit.tables.formats.series_matrix import read_header
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ import rdata
 from circakit.remote.catalog import files_of
 from circakit.remote.download import fetch
 from circakit.study import Study
-from circakit.tables.options import Options
-from circakit.tables.recording import load_recording
+from circakit.tables.options import ReadOptions
+from circakit.tables.traces.load import load_recording
 
 
 def real_plates() -> dict[str, Study]:
@@ -21,7 +21,7 @@ def real_plates() -> dict[str, Study]:
         [fetch(file.url, file.sha256) for file in files_of(name)]
         for name in ("biodare2_prr", "baggs2009", "biodare2_reference")
     )
-    reference = load_recording(signals, None, Options())
+    reference = load_recording(signals, None, ReadOptions())
     periods = [own["per"] for own in json.loads(results.read_bytes())["results"]]
     reference.features["biodare2_h"] = periods
     with warnings.catch_warnings():
@@ -29,7 +29,7 @@ def real_plates() -> dict[str, Study]:
         series = dict.fromkeys(("ts", "mts"), lambda values, about: (values, about["tsp"]))
         (experiments,) = rdata.read_rda(cells, constructor_dict=series).values()
     return {
-        "biodare2_prr": load_recording(plants, None, Options()),
+        "biodare2_prr": load_recording(plants, None, ReadOptions()),
         "baggs2009": _dishes(pd.concat(_named_dishes(experiments), axis=1)),
         "biodare2_reference": reference,
     }

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from circakit.clock_genes import SYMBOLS
 from circakit.files import PathLike
 from circakit.stats.arrays import Array
-from circakit.stats.circular import DAY_H, distance
-from circakit.stats.seeds import stream
-from circakit.tables.genes import SYMBOLS
+from circakit.stats.circular import DAY_H, circular_distance
+from circakit.stats.seeds import random_stream
 from circakit.tables.write import stack_tables
 
 RANDOM_SPLIT, STUDY_LEFT_OUT, PERTURBED = "random 70/30", "study left out", "perturbed"
@@ -62,7 +62,7 @@ def profiles_of(samples: pd.DataFrame) -> Array:
 
 
 def random_split(samples: pd.DataFrame, seed: int) -> Fold:
-    order = stream(seed, "clock split").permutation(len(samples))
+    order = random_stream(seed, "clock split").permutation(len(samples))
     return Fold(RANDOM_SPLIT, "all", order < TRAINING_SHARE * len(samples))
 
 
@@ -77,7 +77,7 @@ def prediction_rows(
     samples: pd.DataFrame, split: str, method: str, predicted: Array
 ) -> pd.DataFrame:
     rows = samples[["study", "tissue", "condition", "sample", "time_h"]]
-    error = distance(predicted, rows.time_h.to_numpy())
+    error = circular_distance(predicted, rows.time_h.to_numpy())
     return rows.assign(split=split, method=method, predicted_h=predicted, error_h=error)
 
 

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from circakit.plots import style
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.series import replicate_means
+from circakit.stats.replicates import replicate_means
 
 
 def signal_examples(signals: Signals, each: int, columns: int) -> Figure:

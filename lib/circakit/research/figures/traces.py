@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.stats import norm
 
-from circakit.networks.recording import Recording
 from circakit.networks.rises import differenced_rises, rise_windows
+from circakit.networks.simulation import Simulation
 from circakit.plots import style
 from circakit.stats.arrays import Array
 
@@ -13,7 +13,7 @@ SHOWN_H = 72
 SPECIES_NAMES = ("mRNA", "cytoplasmic protein", "nuclear protein")
 
 
-def cell_traces(name: str, recording: Recording) -> Figure:
+def cell_traces(name: str, recording: Simulation) -> Figure:
     figure, (one, every) = style.panels(2, 1, size=(8, 2.3))
     shown = recording.times <= SHOWN_H
     times, counts = recording.times[shown], recording.counts[0, shown]
@@ -27,7 +27,7 @@ def cell_traces(name: str, recording: Recording) -> Figure:
     return figure
 
 
-def diagnostics(coupled: Recording, uncoupled: Recording) -> Figure:
+def diagnostics(coupled: Simulation, uncoupled: Simulation) -> Figure:
     """Why AFGC differences the rises, on three cells sampled each minute (Figures 1, 3 to 5, 8)."""
     figure, axes = style.panels(9, 3, size=(3.7, 2.5))
     traces, times = coupled.mrna[0], coupled.times

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from circakit.research.signals.signals import AMPLITUDE_RANGE, OFFSET_RANGE, Signals
-from circakit.rhythms.fits import CIRCADIAN, Periods
+from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
 from circakit.stats.arrays import Array
 
 SNR_CHOICES = (1, 2, 3, 4, 5)  # Amplitude over the noise's SD.
@@ -73,7 +73,7 @@ def formula_signals(
     times: Array,
     count: int,
     rng: np.random.Generator,
-    periods: Periods = CIRCADIAN,
+    periods: PeriodRange = CIRCADIAN,
     settings: FormulaSettings = USUAL_FORMULAS,
 ) -> Signals:
     """Half periodic and half not, with each kind equally common within its half."""
@@ -92,7 +92,7 @@ def of_kind(
     times: Array,
     count: int,
     rng: np.random.Generator,
-    periods: Periods = CIRCADIAN,
+    periods: PeriodRange = CIRCADIAN,
     settings: FormulaSettings = USUAL_FORMULAS,
 ) -> Signals:
     """Replicates, which are repeated entries of `times`, share the signal but not the noise."""

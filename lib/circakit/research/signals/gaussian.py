@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from circakit.research.signals.signals import AMPLITUDE_RANGE, OFFSET_RANGE, Signals
-from circakit.rhythms.fits import CIRCADIAN, Periods
+from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
 from circakit.stats.arrays import Array, row_blocks
 
 
@@ -41,7 +41,7 @@ def draw_prior(
     count: int,
     periodic: bool,
     rng: np.random.Generator,
-    periods: Periods = CIRCADIAN,
+    periods: PeriodRange = CIRCADIAN,
     ranges: KernelRanges = USUAL_RANGES,
 ) -> tuple[Array, Array, Array]:
     """Random kernels on the distinct times `t`, their noise SDs, and their periods (or NaN)."""
@@ -61,7 +61,7 @@ def gaussian_signals(
     times: Array,
     count: int,
     rng: np.random.Generator,
-    periods: Periods = CIRCADIAN,
+    periods: PeriodRange = CIRCADIAN,
     ranges: KernelRanges = USUAL_RANGES,
 ) -> Signals:
     """Half periodic and half not. The kernels' noise term is drawn anew for each replicate."""
@@ -78,7 +78,7 @@ def _sample(
     count: int,
     periodic: bool,
     rng: np.random.Generator,
-    periods: Periods,
+    periods: PeriodRange,
     ranges: KernelRanges,
 ) -> Signals:
     distinct, column = np.unique(times, return_inverse=True)

@@ -4,13 +4,17 @@ import numpy as np
 
 from circakit.research.signals.formulas import SNR_CHOICES, add_outliers, ar1
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.fits import Periods
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_wave
 
 
 def jtk_signals(
-    times: Array, count: int, rng: np.random.Generator, periods: Periods, clean_nulls: bool = False
+    times: Array,
+    count: int,
+    rng: np.random.Generator,
+    periods: PeriodRange,
+    clean_nulls: bool = False,
 ) -> Signals:
     """Half are cosines in unit noise and half are noise alone; half of each carry an outlier.
 
@@ -30,7 +34,9 @@ def jtk_signals(
     return Signals(times, values, kind, truth[0], truth[1], truth[2], amplitude)
 
 
-def arser_signals(times: Array, count: int, rng: np.random.Generator, periods: Periods) -> Signals:
+def arser_signals(
+    times: Array, count: int, rng: np.random.Generator, periods: PeriodRange
+) -> Signals:
     """Equal shares of cosines, damped cosines, white noise and AR(1), without replicates."""
     which = np.arange(count) % 4
     period, snr = rng.uniform(*periods, count), rng.choice(SNR_CHOICES, count)

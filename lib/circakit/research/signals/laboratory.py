@@ -3,7 +3,7 @@
 import numpy as np
 
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.fits import Periods
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 
 # Most studies are under a light cycle. A larger share would favour its period over free-running
@@ -16,7 +16,7 @@ ONE_CYCLE = np.linspace(0, 2 * np.pi, 96, endpoint=False)
 
 
 def laboratory_signals(
-    times: Array, count: int, rng: np.random.Generator, periods: Periods
+    times: Array, count: int, rng: np.random.Generator, periods: PeriodRange
 ) -> Signals:
     """Half are rhythms. The noise, outliers and drift are drawn alike for both halves."""
     periodic, entrained = np.arange(count) % 2 == 0, rng.random(count) < ENTRAINED_SHARE

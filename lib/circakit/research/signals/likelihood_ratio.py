@@ -5,16 +5,16 @@ from scipy.special import gammainc, logsumexp, ndtr
 
 from circakit.research.signals.gaussian import draw_prior
 from circakit.research.signals.signals import AMPLITUDE_RANGE, OFFSET_RANGE
-from circakit.rhythms.fits import Periods
-from circakit.rhythms.series import replicate_means
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array, row_blocks
+from circakit.stats.replicates import replicate_means
 
 # The periodic prior has four parameters, and the aperiodic one two.
 PERIODIC_DRAWS, APERIODIC_DRAWS = 2048, 128
 
 
 def log_likelihood_ratio(
-    values: Array, times: Array, periods: Periods, rng: np.random.Generator
+    values: Array, times: Array, periods: PeriodRange, rng: np.random.Generator
 ) -> Array:
     """Averages over draws of the kernel's parameters. Every time has the same replicates."""
     t = np.unique(times) - times[0]

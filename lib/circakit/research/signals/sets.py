@@ -10,13 +10,13 @@ from circakit.research.signals.formulas import formula_signals
 from circakit.research.signals.gaussian import gaussian_signals
 from circakit.research.signals.jtk_and_arser import arser_signals, jtk_signals
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.fits import CIRCADIAN, Periods
+from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
 from circakit.stats.arrays import Array
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 
 
 class Source(NamedTuple):
-    generate: Callable[[Array, int, np.random.Generator, Periods], Signals]
+    generate: Callable[[Array, int, np.random.Generator, PeriodRange], Signals]
     replicates: int
 
 
@@ -37,16 +37,16 @@ def design_times(design: str) -> Array:
     return np.arange(0, last + 1, step, dtype=float)
 
 
-def design_periods(design: str) -> Periods:
+def design_periods(design: str) -> PeriodRange:
     """An ending such as `_P12` names a harmonic, whose range shrinks in proportion."""
     scale = float(design.partition("_P")[2] or CIRCADIAN.middle) / CIRCADIAN.middle
-    return Periods(CIRCADIAN.shortest * scale, CIRCADIAN.longest * scale)
+    return PeriodRange(CIRCADIAN.shortest * scale, CIRCADIAN.longest * scale)
 
 
 def sampler(source: str, design: str, seed: int, use: str) -> Callable[[int], Signals]:
     """Draws a given number of signals. Each `use` (training, test...) has its own random stream."""
     times = np.repeat(design_times(design), SOURCES[source].replicates)
-    rng = stream(seed, source, design, use)
+    rng = random_stream(seed, source, design, use)
     return lambda count: SOURCES[source].generate(times, count, rng, design_periods(design))
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.networks import direct
-from circakit.networks.recording import Recording, Tissue, frame_times
 from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase, bleached, luminescence
+from circakit.networks.simulation import Simulation, Tissue, frame_times
 from circakit.stats.arrays import Array
 
 # Cells start alike, and take two cycles to drift as far apart as their links allow.
@@ -31,7 +31,7 @@ def film(tissue: Tissue, camera: Camera, rng: np.random.Generator) -> Array:
     return view(direct.run(tissue, times, 1, rng, camera.species + 1), camera, rng)
 
 
-def view(recording: Recording, camera: Camera, rng: np.random.Generator) -> Array:
+def view(recording: Simulation, camera: Camera, rng: np.random.Generator) -> Array:
     """Frames by cells, each cell with its own gain and offset."""
     step = recording.interval_min
     first, stride = round(camera.start_h * 60 / step), round(camera.interval_min / step)

@@ -4,7 +4,8 @@ import numpy as np
 
 from circakit.research.training.descent import Schedule, Tensor, fit, tf
 from circakit.research.training.detector_examples import DetectorExamples
-from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.rhythms.detect.detector import RhythmDetector
+from circakit.rhythms.detect.estimator.network import RhythmEstimator
 
 # Wider layers can learn more, but every row that `detect` scores passes through them.
 HIDDEN = (128, 128, 64)
@@ -15,9 +16,10 @@ COVERAGE = 0.9
 
 def train_detector(
     examples: DetectorExamples, steps: int, rng: np.random.Generator
-) -> UniversalDetector:
+) -> RhythmDetector:
     plan = Schedule.between(steps, FIRST_RATE, LAST_RATE)
-    return UniversalDetector(fit(examples.inputs, examples.targets, _loss, HIDDEN, plan, rng))
+    mlp = fit(examples.inputs, examples.targets, _loss, HIDDEN, plan, rng)
+    return RhythmDetector(RhythmEstimator(mlp))
 
 
 def _loss(outputs: Tensor, targets: Tensor) -> Tensor:

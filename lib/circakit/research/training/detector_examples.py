@@ -8,12 +8,12 @@ from circakit.research.signals.formulas import formula_signals
 from circakit.research.signals.gaussian import gaussian_signals
 from circakit.research.signals.laboratory import laboratory_signals
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.fits import CIRCADIAN, Periods
-from circakit.rhythms.series import replicate_counts
-from circakit.rhythms.universal.design import Design
-from circakit.rhythms.universal.features import describe
+from circakit.rhythms.detect.estimator.design import SamplingDesign
+from circakit.rhythms.detect.estimator.features import describe_series
+from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
 from circakit.stats.arrays import Array
-from circakit.stats.circular import signed_gap
+from circakit.stats.circular import circular_difference
+from circakit.stats.replicates import replicate_counts
 
 # Other steps are kept for testing.
 STEPS_H = (1, 2, 2, 3, 3, 4, 4, 4, 4, 6, 6, 8)
@@ -66,7 +66,7 @@ def random_times(rng: np.random.Generator) -> Array:
 
 def _on_one_design(rng: np.random.Generator) -> DetectorExamples:
     times, half = random_times(rng), rng.choice(HALF_RANGES_H)
-    periods = Periods(CIRCADIAN.middle - half, CIRCADIAN.middle + half)
+    periods = PeriodRange(CIRCADIAN.middle - half, CIRCADIAN.middle + half)
     signals = Signals.shuffled(
         [source(times, count, rng, periods) for source, count in MIXTURE], rng
     )
@@ -75,17 +75,17 @@ def _on_one_design(rng: np.random.Generator) -> DetectorExamples:
     too_few = (replicate_counts(values, times) > 0).sum(axis=1) < 4
     values[too_few] = signals.values[too_few]
 
-    design = Design(times, periods)
-    described = describe(values, design)
+    design = SamplingDesign(times, periods)
+    described = describe_series(values, design)
     inputs, first = described.inputs, described.estimates
-    peak = signed_gap(signals.peak, design.middle_h, signals.period) / periods.middle
+    peak = circular_difference(signals.peak, design.middle_h, signals.period) / periods.middle
     # Periods crowded about 24 h would teach the estimate to lean that way.
     free_period = np.where(
         np.strings.startswith(signals.kind, "entrained") | (half == 0), np.nan, signals.period
     )
     # The stated amplitude of a growing or dying wave is not that of the sampled span.
     steady = ~np.isin(signals.kind, ["cosine_times_exponential", "cosine_damped"])
-    peak_gap = signed_gap(peak, first.peak, 1) / first.peak_sd
+    peak_gap = circular_difference(peak, first.peak, 1) / first.peak_sd
     targets = [
         signals.periodic,
         (free_period / periods.middle - first.period) / first.period_sd,

@@ -6,8 +6,8 @@ import numpy as np
 
 from circakit.networks import direct
 from circakit.networks.learned.features import input_names, pair_features
-from circakit.networks.recording import Recording, Tissue, frame_times
 from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase
+from circakit.networks.simulation import Simulation, Tissue, frame_times
 from circakit.research.training.camera import SETTLING_H, Camera, view
 from circakit.stats.arrays import Array
 
@@ -31,7 +31,7 @@ def make_examples(networks: int, rng: np.random.Generator) -> tuple[Array, Array
     return np.concatenate(inputs), np.concatenate(labels)
 
 
-def _filmed_pairs(recording: Recording, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+def _filmed_pairs(recording: Simulation, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
     truth = recording.adjacency
     source, target = np.nonzero(~np.eye(len(truth), dtype=bool))
     for chance in LUCIFERASE_CHANCES:

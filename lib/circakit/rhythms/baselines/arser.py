@@ -5,11 +5,12 @@ from scipy.signal import savgol_filter
 
 from circakit.rhythms.baselines.autoregression import burg, spectral_peaks, yule_walker
 from circakit.rhythms.baselines.likelihood import maximum_likelihood
-from circakit.rhythms.fits import Fits, Periods, in_blocks, neg_log10
-from circakit.rhythms.series import evenly_spaced, fill_gaps, replicate_means
+from circakit.rhythms.fits import Fits, in_blocks, neg_log10
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, peak_and_amplitude
 from circakit.stats.regression import detrend, regress
+from circakit.stats.replicates import evenly_spaced, fill_gaps, replicate_means
 
 # ARSER's own settings: the spectrum's grid, an AR order that spans a day, and the length of series
 # from which it leaves out the slow maximum-likelihood estimate.
@@ -18,7 +19,7 @@ ORDER_SPANS_H = 24
 FEWEST_WITHOUT_LIKELIHOOD = 24
 
 
-def arser(values: Array, times: Array, periods: Periods, likelihood: bool = True) -> Fits:
+def arser(values: Array, times: Array, periods: PeriodRange, likelihood: bool = True) -> Fits:
     """Replicates are averaged. Gaps and uneven times are interpolated to find the periods only.
 
     `likelihood=False` is MetaCycle's ARSmle="nomle".
@@ -29,7 +30,7 @@ def arser(values: Array, times: Array, periods: Periods, likelihood: bool = True
     )
 
 
-def _fit(values: Array, times: Array, periods: Periods, likelihood: bool) -> Fits:
+def _fit(values: Array, times: Array, periods: PeriodRange, likelihood: bool) -> Fits:
     detrended = detrend(values, times)
     count = (~np.isnan(values)).sum(axis=1)
     lowest_aic = np.full(len(values), np.inf)
@@ -56,7 +57,7 @@ def _fit(values: Array, times: Array, periods: Periods, likelihood: bool) -> Fit
 
 
 def _candidates(
-    detrended: Array, times: Array, periods: Periods, likelihood: bool
+    detrended: Array, times: Array, periods: PeriodRange, likelihood: bool
 ) -> list[tuple[Array, Array]]:
     """For each spectrum: which of the periods in range are peaks. The last is the default."""
     series, step = _on_even_grid(detrended, times)

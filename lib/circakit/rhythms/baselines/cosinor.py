@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from circakit.rhythms.fits import Fits, Periods, in_blocks, neg_log10
+from circakit.rhythms.fits import Fits, in_blocks, neg_log10
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, peak_and_amplitude
 from circakit.stats.regression import regress
 
 
-def cosinor(values: Array, times: Array, periods: Periods) -> Fits:
+def cosinor(values: Array, times: Array, periods: PeriodRange) -> Fits:
     def fit(block: Array) -> Fits:
         period = np.full(len(block), periods.middle)
         wave = regress(block, cosine_design(times, periods.middle))

@@ -6,9 +6,10 @@ import numpy as np
 
 from circakit.errors import InputError
 from circakit.rhythms.baselines.jonckheere import two_sided_p
-from circakit.rhythms.fits import Fits, Periods, in_blocks, neg_log10
-from circakit.rhythms.series import replicate_counts
+from circakit.rhythms.fits import Fits, in_blocks, neg_log10
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array, row_blocks
+from circakit.stats.replicates import replicate_counts
 
 # JTK_CYCLE's own value. It breaks the cosine's ties, so the true one gives other p-values.
 ROUNDED_PI = 3.1416
@@ -29,7 +30,7 @@ class References:
         return self.slots < (self.slots[-1] + 1) // period * period
 
 
-def jtk(values: Array, times: Array, periods: Periods) -> Fits:
+def jtk(values: Array, times: Array, periods: PeriodRange) -> Fits:
     """Uneven times are placed on their common grid, with the other slots left empty."""
     references = _references(times, periods)
     first, second = np.nonzero(times[:, None] < times)
@@ -59,7 +60,7 @@ def jtk(values: Array, times: Array, periods: Periods) -> Fits:
     return in_blocks(fit, values, len(first) + len(references.period))
 
 
-def _references(times: Array, periods: Periods) -> References:
+def _references(times: Array, periods: PeriodRange) -> References:
     minutes = np.round((times - times[0]) * 60).astype(int)
     step = max(1, int(np.gcd.reduce(minutes)))
     slots, step_h = minutes // step, step / 60

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from circakit.rhythms.fits import Fits, Periods, in_blocks, neg_log10
+from circakit.rhythms.fits import Fits, in_blocks, neg_log10
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array, row_means
 from circakit.stats.cosine import cosine_design, peak_and_amplitude
 from circakit.stats.regression import regress
@@ -10,7 +11,7 @@ from circakit.stats.regression import regress
 FREQUENCIES_PER_SAMPLE = 4  # MetaCycle's grid.
 
 
-def lomb_scargle(values: Array, times: Array, periods: Periods) -> Fits:
+def lomb_scargle(values: Array, times: Array, periods: PeriodRange) -> Fits:
     """Peak and amplitude are those of the least-squares cosine at the best period."""
     sampled = int((~np.isnan(values)).any(axis=0).sum())
     grid = np.linspace(1 / periods.longest, 1 / periods.shortest, FREQUENCIES_PER_SAMPLE * sampled)

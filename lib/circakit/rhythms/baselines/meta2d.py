@@ -6,13 +6,14 @@ from scipy.special import chdtrc
 from circakit.rhythms.baselines.arser import arser
 from circakit.rhythms.baselines.jtk import jtk
 from circakit.rhythms.baselines.lomb_scargle import lomb_scargle
-from circakit.rhythms.fits import Detector, Fits, Periods, neg_log10
-from circakit.rhythms.series import evenly_spaced
+from circakit.rhythms.fits import Detector, Fits, neg_log10
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.regression import regress
+from circakit.stats.replicates import evenly_spaced
 
 
-def meta2d(values: Array, times: Array, periods: Periods) -> Fits:
+def meta2d(values: Array, times: Array, periods: PeriodRange) -> Fits:
     parts = [method(values, times, periods) for method in _methods(values, times)]
     if len(parts) == 1:
         return parts[0]

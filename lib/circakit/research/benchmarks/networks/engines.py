@@ -7,7 +7,7 @@ from scipy.stats import ks_2samp
 
 from circakit.networks import direct, gillespy
 from circakit.networks.cell_model import REACTIONS, START_CONCENTRATIONS, propensity_function
-from circakit.networks.recording import frame_times
+from circakit.networks.simulation import frame_times
 from circakit.networks.topologies import named_tissue
 from circakit.research.standard_errors import means_with_se
 from circakit.stats.arrays import Array

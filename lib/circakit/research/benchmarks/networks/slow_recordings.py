@@ -9,9 +9,9 @@ from scipy.special import expit
 
 from circakit.networks import afgc, direct
 from circakit.networks.learned.model import PairScorer, false_discovery_rates
-from circakit.networks.recording import Recording, Tissue, frame_times
 from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase
 from circakit.networks.rises import differenced_rises
+from circakit.networks.simulation import Simulation, Tissue, frame_times
 from circakit.networks.topologies import named_tissue
 from circakit.research.benchmarks.networks import baselines
 from circakit.research.training.camera import SETTLING_H, Camera, view
@@ -106,7 +106,7 @@ def method_rows(
     yield row("mutual_information") | _ranking(baselines.mutual_information(traces), truth)
 
 
-def _recordings(tissue: Tissue, rng: np.random.Generator) -> dict[str, Recording]:
+def _recordings(tissue: Tissue, rng: np.random.Generator) -> dict[str, Simulation]:
     alone = tissue._replace(edges=tissue.edges[:0])
     others = {
         "saturating": tissue._replace(form="saturating"),
@@ -120,7 +120,7 @@ def _recordings(tissue: Tissue, rng: np.random.Generator) -> dict[str, Recording
     }
 
 
-def _observe(recording: Recording, case: Case, rng: np.random.Generator) -> tuple[Array, Array]:
+def _observe(recording: Simulation, case: Case, rng: np.random.Generator) -> tuple[Array, Array]:
     truth = recording.adjacency
     seen = np.sort(rng.permutation(len(truth))[round(case.hidden_share * len(truth)) :])
     return view(recording, case.camera, rng)[:, seen], truth[np.ix_(seen, seen)]

@@ -5,11 +5,11 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
-from circakit.networks.recording import Recording
+from circakit.networks.simulation import Simulation
 from circakit.stats.arrays import Array
 
 
-def summary(recording: Recording) -> dict[str, float]:
+def summary(recording: Simulation) -> dict[str, float]:
     """The size of the simulation, and each statistic's mean and spread over the runs."""
     runs, _, cells, _ = recording.counts.shape
     row = {
@@ -23,7 +23,7 @@ def summary(recording: Recording) -> dict[str, float]:
     return row
 
 
-def trace_statistics(recording: Recording) -> pd.DataFrame:
+def trace_statistics(recording: Simulation) -> pd.DataFrame:
     """A row for each run."""
     interval = recording.interval_min
     return pd.DataFrame(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from circakit.api.period import period
 from circakit.research.signals.plates import PLATES, simulate_plate
-from circakit.stats.seeds import stream
+from circakit.stats.seeds import random_stream
 from circakit.study import Study
 
 
@@ -14,7 +14,9 @@ def simulated_plates(wells: int, seed: int) -> dict[str, Study]:
     """Each has so many rhythmic wells, and as many flat ones."""
     studies = {}
     for name, plate in PLATES.items():
-        times, values, truth = simulate_plate(plate, wells, wells, stream(seed, "plate", name))
+        times, values, truth = simulate_plate(
+            plate, wells, wells, random_stream(seed, "plate", name)
+        )
         truth = truth.add_prefix("true_").rename(index="well {}".format)
         truth["condition"] = ["rhythmic"] * wells + ["flat"] * wells
         studies[name] = Study(values, pd.DataFrame({"time_h": times}), truth)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.research.standard_errors import means_with_se
-from circakit.stats.circular import signed_gap
+from circakit.stats.circular import circular_difference
 
 # The method was designed on baggs2009, biodare2_reference and these lines of biodare2_prr.
 DESIGN_LINES = ("WT LHY", "prr79 LHY", "WT PRR9", "prr79 PRR5")
@@ -18,7 +18,7 @@ def simulated_scores(fits: pd.DataFrame, rivals: pd.DataFrame) -> pd.DataFrame:
     for name, plate in fits.groupby("plate", sort=False):
         flat, rhythmic = (plate[plate.condition == kind] for kind in ("flat", "rhythmic"))
         ok = rhythmic[rhythmic.status == "ok"]
-        peak_error = signed_gap(ok.first_peak_h, ok.true_first_peak_h, ok.true_period_h)
+        peak_error = circular_difference(ok.first_peak_h, ok.true_first_peak_h, ok.true_period_h)
         peak = ok.first_peak_h - peak_error
         measures = {
             "found": rhythmic.status == "ok",

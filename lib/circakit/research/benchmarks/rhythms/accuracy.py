@@ -10,13 +10,14 @@ from circakit.research.benchmarks.rhythms.synthetic import auc_contrast, complet
 from circakit.research.benchmarks.splits import contrast, score_splits
 from circakit.research.signals.signals import Signals
 from circakit.research.standard_errors import share_with_se
-from circakit.rhythms.fits import Fits, Periods
+from circakit.rhythms.fits import Fits
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
-from circakit.stats.circular import distance, signed_gap
+from circakit.stats.circular import circular_difference, circular_distance
 
 
 def accuracy(
-    signals: Signals, fits: Mapping[str, Fits], periods: Periods, rng: np.random.Generator
+    signals: Signals, fits: Mapping[str, Fits], periods: PeriodRange, rng: np.random.Generator
 ) -> pd.DataFrame:
     """Peaks are compared as users see them: nearest the middle of the span, modulo 24 h."""
     scores = {method: fit.score for method, fit in fits.items()}
@@ -36,14 +37,17 @@ def accuracy(
     return pd.DataFrame.from_dict(rows, orient="index").reset_index(names="measure")
 
 
-def _errors(signals: Signals, fit: Fits, periods: Periods) -> Array:
+def _errors(signals: Signals, fit: Fits, periods: PeriodRange) -> Array:
     period, peak, amplitude = completed(fit, periods).T
     middle = (signals.times[0] + signals.times[-1]) / 2
-    ours, true = signed_gap(peak, middle, period), signed_gap(signals.peak, middle, signals.period)
+    ours, true = (
+        circular_difference(peak, middle, period),
+        circular_difference(signals.peak, middle, signals.period),
+    )
     return np.column_stack(
         [
             np.abs(period - signals.period),
-            distance(ours, true, periods.middle),
+            circular_distance(ours, true, periods.middle),
             np.abs(amplitude - signals.amplitude),
         ]
     )

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from circakit.preprocess.scaling import scale_counts
 from circakit.research.benchmarks import OURS
 from circakit.research.signals.formulas import ar1
 from circakit.research.signals.impostors import Draw, white
 from circakit.research.standard_errors import share_with_se
-from circakit.rhythms.fits import CIRCADIAN, Detector
-from circakit.rhythms.scaling import as_counts
-from circakit.rhythms.summary import statuses
+from circakit.rhythms.conditions import row_statuses
+from circakit.rhythms.fits import Detector
+from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 
@@ -25,7 +26,7 @@ def _counts(times: Array, count: int, rng: np.random.Generator) -> Array:
     """Negative-binomial counts in libraries of unequal depth, scaled as `detect` scales them."""
     means = rng.lognormal(4, 1.5, (count, 1)) * rng.lognormal(0, 0.3, len(times))
     shape = 1 / rng.uniform(0.01, 0.3, (count, 1))
-    scaled = as_counts(rng.negative_binomial(shape, shape / (shape + means)).astype(float))
+    scaled = scale_counts(rng.negative_binomial(shape, shape / (shape + means)).astype(float))
     return scaled.values[scaled.expressed]
 
 
@@ -54,7 +55,7 @@ def false_positives(
         for gaps in (0, GAP_SHARE):
             values = draw(times, count, rng)
             values[rng.random(values.shape) < gaps] = np.nan
-            values = values[statuses(values, times) == "ok"]
+            values = values[row_statuses(values, times) == "ok"]
             for method, fit in detectors.items():
                 p = fit(
                     values if method == OURS else values[: count // 8], times, CIRCADIAN

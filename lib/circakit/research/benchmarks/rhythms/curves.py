@@ -10,7 +10,8 @@ from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS
 from circakit.research.benchmarks.roc import GRID, true_positive_rates
 from circakit.research.benchmarks.splits import score_splits
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.fits import Detector, Fits, Periods
+from circakit.rhythms.fits import Detector, Fits
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 
 CUT_OFFS = np.logspace(-4, 0, 41)
@@ -43,7 +44,10 @@ def _curves(
 
 
 def missing_replicates(
-    signals: Signals, detectors: Mapping[str, Detector], periods: Periods, rng: np.random.Generator
+    signals: Signals,
+    detectors: Mapping[str, Detector],
+    periods: PeriodRange,
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
     """AUC as replicates are blanked at random, the same number at each time of each series."""
     count, replicates = len(signals.values), len(signals.times) // len(np.unique(signals.times))

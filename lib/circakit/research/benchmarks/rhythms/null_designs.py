@@ -9,7 +9,7 @@ import pandas as pd
 from circakit.api.compare import compare
 from circakit.research.benchmarks.rhythms.numbered import numbered_study
 from circakit.research.standard_errors import means_with_se
-from circakit.rhythms.analysis import SIGNIFICANT
+from circakit.rhythms.result import DEFAULT_FDR
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 
@@ -88,7 +88,7 @@ def false_positives(
         compare(*null_study(design, rows, rng), scale="as-is") for _ in range(features // rows)
     )
     return means_with_se(
-        {name: found[name].dropna() < SIGNIFICANT for name in TESTS if name in found}
+        {name: found[name].dropna() < DEFAULT_FDR for name in TESTS if name in found}
     )
 
 

@@ -11,8 +11,8 @@ from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.numbered import numbered_study
 from circakit.research.signals import impostors
 from circakit.research.standard_errors import share_with_se
-from circakit.rhythms.fits import CIRCADIAN
-from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.rhythms.detect.detector import RhythmDetector
+from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, cosine_wave
 from circakit.stats.regression import regress
@@ -35,7 +35,7 @@ ONE_DAY = np.arange(0, 24, 4.0)
 
 
 def null_table(
-    times: Array, detector: UniversalDetector, count: int, rng: np.random.Generator
+    times: Array, detector: RhythmDetector, count: int, rng: np.random.Generator
 ) -> pd.DataFrame:
     """Each kind fills a table. Each shape is also tried among other rows, and in small tables."""
     rows = []
@@ -47,9 +47,7 @@ def null_table(
     return pd.DataFrame(rows)
 
 
-def covariate_table(
-    detector: UniversalDetector, count: int, rng: np.random.Generator
-) -> pd.DataFrame:
+def covariate_table(detector: RhythmDetector, count: int, rng: np.random.Generator) -> pd.DataFrame:
     """A fifth of the rows have a faint rhythm, and the groups' levels have an SD of 3."""
     sheets = {
         "subject": (ONE_DAY.repeat(5), np.tile(np.arange(5), 6)),
@@ -86,7 +84,7 @@ def covariate_table(
 
 
 def _null_p_values(
-    times: Array, detector: UniversalDetector, count: int, rng: np.random.Generator
+    times: Array, detector: RhythmDetector, count: int, rng: np.random.Generator
 ) -> Iterator[tuple[str, str, Array]]:
     for name, draw in NOISES.items():
         if name != "shared by replicates" or len(np.unique(times)) < len(times):
@@ -103,6 +101,6 @@ def _null_p_values(
         yield name, "small", np.concatenate([_p_values(each, times, detector) for each in small])
 
 
-def _p_values(values: Array, times: Array, detector: UniversalDetector, **columns: Any) -> Array:
+def _p_values(values: Array, times: Array, detector: RhythmDetector, **columns: Any) -> Array:
     table, sheet = numbered_study(values, times, **columns)
     return detect(table, sheet, model=detector).p_value.dropna().to_numpy()

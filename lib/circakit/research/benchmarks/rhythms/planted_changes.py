@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from circakit.api.compare import comparison
+from circakit.preprocess.counts import count_size
+from circakit.preprocess.scaling import scale_counts
 from circakit.research.benchmarks.rhythms.numbered import numbered_study
 from circakit.research.benchmarks.rhythms.voom import compare_rhythms
 from circakit.research.datasets.load import load
 from circakit.research.standard_errors import group_means_with_se
-from circakit.rhythms.analysis import SIGNIFICANT
-from circakit.rhythms.power import CHANGES
-from circakit.rhythms.scaling import as_counts
+from circakit.rhythms.plan.power import CHANGES
+from circakit.rhythms.result import DEFAULT_FDR
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 from circakit.stats.cosine import cosine_design
-from circakit.stats.counts import count_size
 from circakit.stats.multiple_testing import q_values
 from circakit.stats.regression import regress
 
@@ -57,9 +57,9 @@ def null_split(times: Array, rng: np.random.Generator) -> Array:
 def planted(study: Counts, second: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """The counts, and which genes changed. Both halves lose the same share of their reads."""
     wave = cosine_design(study.times, DAY_H)
-    fit = regress(as_counts(1.0 * study.values).values, wave)
+    fit = regress(scale_counts(1.0 * study.values).values, wave)
     before = fit.coefficients @ [1, 1j]
-    rhythmic = (q_values(fit.p_value) < SIGNIFICANT) & (np.abs(before) > LEAST_AMPLITUDE)
+    rhythmic = (q_values(fit.p_value) < DEFAULT_FDR) & (np.abs(before) > LEAST_AMPLITUDE)
     changed = rhythmic & (rng.random(len(before)) < PLANTED_SHARE)
     change = changed * before * (rng.choice(CHANGES, len(before)) - 1)
     logs = np.column_stack([change.real, change.imag]) @ wave * second
@@ -77,9 +77,9 @@ def both_methods(counts: Array, times: Array, second: Array) -> dict[str, pd.Dat
 
 def calls(found: pd.DataFrame, changed: Array) -> dict[str, float]:
     """At the stated rate; and, with hindsight, down the ranking as far as that rate truly holds."""
-    called = (found.q_value < SIGNIFICANT).to_numpy()
+    called = (found.q_value < DEFAULT_FDR).to_numpy()
     true = changed[np.lexsort([found.p_value, found.q_value])].cumsum()
-    held = true >= (1 - SIGNIFICANT) * np.arange(1, len(true) + 1)
+    held = true >= (1 - DEFAULT_FDR) * np.arange(1, len(true) + 1)
     return {
         "planted": changed.sum(),
         "true_calls": (called & changed).sum(),
@@ -94,9 +94,9 @@ def calls(found: pd.DataFrame, changed: Array) -> dict[str, float]:
 def null_rates(found: pd.DataFrame) -> dict[str, float]:
     """If the weights are independent of the test, the two shares agree."""
     found = found.dropna(subset="p_value")
-    small = found.p_value < SIGNIFICANT
+    small = found.p_value < DEFAULT_FDR
     return {
-        "unplanted_calls": (found.q_value < SIGNIFICANT).sum(),
+        "unplanted_calls": (found.q_value < DEFAULT_FDR).sum(),
         "unplanted_below_0.05": small.mean(),
         "weighted_below_0.05": (small * found.weight).sum() / max(found.weight.sum(), 1),
     }

@@ -10,9 +10,9 @@ from circakit.api.compare import comparison
 from circakit.research.benchmarks.rhythms.real_changes import as_study
 from circakit.research.datasets.load import load
 from circakit.research.standard_errors import group_means_with_se
-from circakit.rhythms.analysis import SIGNIFICANT
-from circakit.rhythms.differences.classes import CLASSES
-from circakit.rhythms.differences.result import Comparison
+from circakit.rhythms.compare.classes import CLASSES
+from circakit.rhythms.compare.result import Comparison
+from circakit.rhythms.result import DEFAULT_FDR
 
 
 def genotype_within_tissue(row_step: int) -> Comparison:
@@ -36,7 +36,7 @@ def tallies(name: str, found: Comparison) -> Iterator[dict[str, object]]:
             "study": f"{name} {level}".strip(),
             "conditions": " to ".join(found.compared),
             **{kind: counts.get(kind, 0) for kind in CLASSES},
-            "interacting": (own.interaction_q_value < SIGNIFICANT).sum() if level else np.nan,
+            "interacting": (own.interaction_q_value < DEFAULT_FDR).sum() if level else np.nan,
             **{str(label): value for label, value in whole["features":].items()},
         }
 
@@ -52,14 +52,14 @@ def human_splits(step: int) -> pd.DataFrame:
         for subject in ("subject", "none")[: 1 + (number % 6 == 0)]:
             found = comparison(table, split, subject=subject)
             results, whole = found.results, found.overall.iloc[0]
-            small = results.p_value < SIGNIFICANT
+            small = results.p_value < DEFAULT_FDR
             rows.append(
                 {
                     "subject": subject,
                     "below_0.05": small.mean(),
                     "weighted_below_0.05": np.average(small, weights=found.weights),
-                    "mesor_below_0.05": (results.mesor_p_value < SIGNIFICANT).mean(),
-                    "any_call": (results.q_value < SIGNIFICANT).any(),
+                    "mesor_below_0.05": (results.mesor_p_value < DEFAULT_FDR).mean(),
+                    "any_call": (results.q_value < DEFAULT_FDR).any(),
                     "shift_covered": whole.peak_shift_low_h < 0 < whole.peak_shift_high_h,
                     "ratio_covered": whole.amplitude_ratio_low < 1 < whole.amplitude_ratio_high,
                 }

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from circakit.clock_genes import SYMBOLS, panel_indices
+from circakit.preprocess.scaling import scale_counts
 from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS, auc_contrast
 from circakit.research.datasets.load import TissueStudy
-from circakit.rhythms.fits import CIRCADIAN, Detector
-from circakit.rhythms.scaling import as_counts
-from circakit.rhythms.summary import statuses
+from circakit.rhythms.conditions import row_statuses
+from circakit.rhythms.fits import Detector
+from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.stats.arrays import Array
-from circakit.tables.genes import SYMBOLS, places_of
 
 CORE_GENES = (
     *("Clock", "Per1", "Per2", "Per3", "Cry1", "Cry2", "Nr1d1", "Nr1d2"),
@@ -43,11 +44,11 @@ def usable_series(course: TissueStudy) -> Series:
     values, times = course.values.to_numpy(), course.samples.time_h.to_numpy()
     expressed = np.ones(len(values), dtype=bool)
     if course.file.scale == "counts":
-        values, expressed, *_ = as_counts(values)
+        values, expressed, *_ = scale_counts(values)
     elif course.file.scale == "linear":
         # The usual transform, since the paper's methods are not tied to our reading of zeros.
         values = np.log2(np.maximum(values, 0) + (values <= 0).any())
-    keep = expressed & (statuses(values, times) == "ok")
+    keep = expressed & (row_statuses(values, times) == "ok")
     return Series(course.values.index.to_numpy()[keep], values[keep], times)
 
 
@@ -60,7 +61,7 @@ def recipe_labels(series: Series, baselines: Mapping[str, Detector]) -> Array:
             aperiodic = aperiodic[fits.p_value >= APERIODIC_P]
     labels = np.full(len(series.ids), np.nan)
     labels[aperiodic] = 0
-    labels[np.isin(places_of(series.ids), [SYMBOLS.index(gene) for gene in CORE_GENES])] = 1
+    labels[np.isin(panel_indices(series.ids), [SYMBOLS.index(gene) for gene in CORE_GENES])] = 1
     labels[np.isin(series.ids, ARABIDOPSIS_PROBES)] = 1
     return labels
 

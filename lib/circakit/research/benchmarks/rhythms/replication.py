@@ -12,9 +12,10 @@ from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.moderated_cosinor import moderated_cosinor
 from circakit.research.datasets.genes import GeneTable
 from circakit.research.standard_errors import group_means_with_se
-from circakit.rhythms.fits import CIRCADIAN, neg_log10
+from circakit.rhythms.detect.detector import RhythmDetector
+from circakit.rhythms.fits import neg_log10
 from circakit.rhythms.methods import BASELINES
-from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.rhythms.model.periods import CIRCADIAN
 
 PAIRED = ("zhang2014", "wang2026")
 # The design of `detect` was chosen on these cases alone. The others are reported apart.
@@ -44,7 +45,7 @@ def studies_of(tissues: Sequence[str], livers: Sequence[str]) -> list[Key]:
     return list(dict.fromkeys([*paired, *((name, "liver") for name in livers)]))
 
 
-def ranked(study: GeneTable, detector: UniversalDetector) -> Ranked:
+def ranked(study: GeneTable, detector: RhythmDetector) -> Ranked:
     """`detect` gets the table as it was published. The baselines get its normalised logs.
 
     Only `cosinor` is without that help; `normalised_cosinor` has it.
@@ -88,7 +89,7 @@ def replication_table(
 
 def shuffled_table(
     studies: Mapping[str, GeneTable],
-    detector: UniversalDetector,
+    detector: RhythmDetector,
     shuffles: int,
     rng: np.random.Generator,
 ) -> pd.DataFrame:

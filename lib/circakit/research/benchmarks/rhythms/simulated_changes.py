@@ -8,30 +8,30 @@ import pandas as pd
 from circakit.api.compare import compare
 from circakit.api.detect import detection
 from circakit.research.standard_errors import means_with_se
-from circakit.rhythms.simulated import Case, Simulated, simulated_study
-from circakit.rhythms.universal.detector import UniversalDetector
+from circakit.rhythms.detect.detector import RhythmDetector
+from circakit.rhythms.simulation import Scenario, SimulatedStudy, simulated_study
 from circakit.stats.arrays import Array
-from circakit.stats.circular import signed_gap
+from circakit.stats.circular import circular_difference
 
 ONE_DAY, TWO_DAYS = np.arange(0, 24, 4), np.arange(0, 48, 4)
 
 
 CASES = {
-    "6 times x 3": Case(ONE_DAY.repeat(3), ONE_DAY.repeat(3)),
-    "6 times x 2": Case(ONE_DAY.repeat(2), ONE_DAY.repeat(2)),
-    "6 times x 1": Case(ONE_DAY, ONE_DAY),
-    "4 times x 3": Case(np.arange(0, 24, 6).repeat(3), np.arange(0, 24, 6).repeat(3)),
-    "two days, own drifts": Case(TWO_DAYS.repeat(2), TWO_DAYS.repeat(2), drift=0.02),
-    "other times": Case(ONE_DAY.repeat(3), np.arange(1, 24, 3).repeat(2)),
-    "fewer and noisier treated": Case(ONE_DAY.repeat(5), ONE_DAY.repeat(2), noise_ratio=1.5),
-    "counts": Case(ONE_DAY.repeat(3), ONE_DAY.repeat(3), noise="counts"),
-    "heavy tails": Case(ONE_DAY.repeat(3), ONE_DAY.repeat(3), noise="heavy"),
-    "12% missing": Case(ONE_DAY.repeat(3), ONE_DAY.repeat(3), gaps=0.12),
-    "not a cosine": Case(ONE_DAY.repeat(3), ONE_DAY.repeat(3), harmonic=0.3),
+    "6 times x 3": Scenario(ONE_DAY.repeat(3), ONE_DAY.repeat(3)),
+    "6 times x 2": Scenario(ONE_DAY.repeat(2), ONE_DAY.repeat(2)),
+    "6 times x 1": Scenario(ONE_DAY, ONE_DAY),
+    "4 times x 3": Scenario(np.arange(0, 24, 6).repeat(3), np.arange(0, 24, 6).repeat(3)),
+    "two days, own drifts": Scenario(TWO_DAYS.repeat(2), TWO_DAYS.repeat(2), drift=0.02),
+    "other times": Scenario(ONE_DAY.repeat(3), np.arange(1, 24, 3).repeat(2)),
+    "fewer and noisier treated": Scenario(ONE_DAY.repeat(5), ONE_DAY.repeat(2), noise_ratio=1.5),
+    "counts": Scenario(ONE_DAY.repeat(3), ONE_DAY.repeat(3), noise="counts"),
+    "heavy tails": Scenario(ONE_DAY.repeat(3), ONE_DAY.repeat(3), noise="heavy"),
+    "12% missing": Scenario(ONE_DAY.repeat(3), ONE_DAY.repeat(3), gaps=0.12),
+    "not a cosine": Scenario(ONE_DAY.repeat(3), ONE_DAY.repeat(3), harmonic=0.3),
 }
 
 
-def shares(study: Simulated, result: pd.DataFrame) -> Iterator[tuple[str, Array]]:
+def shares(study: SimulatedStudy, result: pd.DataFrame) -> Iterator[tuple[str, Array]]:
     """For each measure, whether each feature that it concerns is counted."""
     truth = study.truth[result.status == "ok"]
     result, changed = result.loc[truth.index], ~truth.change.isin(["same", "arrhythmic"])
@@ -42,14 +42,12 @@ def shares(study: Simulated, result: pd.DataFrame) -> Iterator[tuple[str, Array]
     yield "changes_classed_same", (result.change == "same")[changed]
     for stem, unit in (("amplitude_change", ""), ("peak_shift", "_h"), ("mesor_change", "")):
         estimate, true = result[stem + unit], truth[stem + unit]
-        true = estimate + signed_gap(true, estimate) if unit else true
+        true = estimate + circular_difference(true, estimate) if unit else true
         covered = true.between(result[f"{stem}_low{unit}"], result[f"{stem}_high{unit}"])
         yield f"{stem}_covered", covered[true.notna() & (truth.change != "arrhythmic")]
 
 
-def change_table(
-    detector: UniversalDetector, features: int, rng: np.random.Generator
-) -> pd.DataFrame:
+def change_table(detector: RhythmDetector, features: int, rng: np.random.Generator) -> pd.DataFrame:
     rows = []
     for name, case in CASES.items():
         study = simulated_study(case, features, rng)

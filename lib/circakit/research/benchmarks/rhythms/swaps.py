@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from circakit.api.read import read_study
+from circakit.preprocess.scaling import scale_study
 from circakit.research.benchmarks.rhythms.real_changes import as_study
 from circakit.research.datasets.load import TissueStudy
-from circakit.rhythms.checks import FITS, NO_TIME, OTHER_TIME, check_samples
-from circakit.rhythms.conditions import conditions_of
-from circakit.rhythms.fits import CIRCADIAN
-from circakit.rhythms.scaling import on_scale
+from circakit.rhythms.conditions import split_conditions
+from circakit.rhythms.model.periods import CIRCADIAN
+from circakit.rhythms.qc.sample_times import FITS, NO_TIME, OTHER_TIME, check_samples
 from circakit.stats.arrays import Array
-from circakit.stats.circular import distance
+from circakit.stats.circular import circular_distance
 
 # The hours between each pair that is swapped. The first pair is the one looked for.
 CASES = {"4h_apart": [4], "8h_apart": [8], "12h_apart": [12], "12h_apart_beside_4h": [12, 4]}
@@ -25,7 +25,7 @@ FAR_H = 8
 def swap_trials(study: TissueStudy, rng: np.random.Generator) -> Iterator[pd.Series]:
     """Each condition's mean of each measure."""
     read = read_study(*as_study(study))
-    for own in conditions_of(read, on_scale(read, CIRCADIAN.middle), CIRCADIAN):
+    for own in split_conditions(read, scale_study(read, CIRCADIAN.middle)):
         values, times = own.values[own.status == "ok"], own.times
         trials = [_trial(values, times, case, rng) for case in CASES for _ in range(TRIALS)]
         first_three = pd.Series(times).groupby(times).cumcount().to_numpy() < 3
@@ -45,7 +45,7 @@ def swap_table(courses: pd.DataFrame) -> pd.DataFrame:
 
 def swapped_pairs(times: Array, gaps_h: Sequence[float], rng: np.random.Generator) -> Array:
     """A row of two samples for each gap, with no sample twice."""
-    gaps, pairs = distance(times[:, None], times), []
+    gaps, pairs = circular_distance(times[:, None], times), []
     for gap in gaps_h:
         pairs.append(pair := rng.choice(np.argwhere(gaps == gap)))
         gaps[pair] = gaps[:, pair] = np.nan
@@ -58,7 +58,9 @@ def _trial(values: Array, times: Array, case: str, rng: np.random.Generator) -> 
     status, best = check_samples(values[:, order], times, CIRCADIAN)
     measures = {
         f"found_{case}": np.isin(status[pairs[0]], [OTHER_TIME, NO_TIME]).mean(),
-        "ok_though_best_time_is_far": ((status == FITS) & (distance(best, times) >= FAR_H)).mean(),
+        "ok_though_best_time_is_far": (
+            (status == FITS) & (circular_distance(best, times) >= FAR_H)
+        ).mean(),
     }
     if CASES[case][0] >= FAR_H:
         measures["ok_though_swapped_far"] = (status[pairs[0]] == FITS).mean()

@@ -8,15 +8,16 @@ from sklearn.metrics import roc_auc_score
 
 from circakit.research.benchmarks.splits import contrast, score_splits
 from circakit.research.signals.signals import Signals
-from circakit.rhythms.fits import Fits, Periods
+from circakit.rhythms.fits import Fits
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
-from circakit.stats.circular import distance
+from circakit.stats.circular import circular_distance
 
 PAPER_MLPS = ("dnn_f", "dnn_g")
 
 
 def compare(
-    signals: Signals, fits: Mapping[str, Fits], periods: Periods, rng: np.random.Generator
+    signals: Signals, fits: Mapping[str, Fits], periods: PeriodRange, rng: np.random.Generator
 ) -> pd.DataFrame:
     """A row for each measure that this data set has a truth for."""
     scores = {method: fit.score for method, fit in fits.items()}
@@ -47,7 +48,7 @@ def r_squared(truth: Array, estimate: Array) -> float:
     return float(np.corrcoef(truth, estimate)[0, 1] ** 2) if np.ptp(estimate) > 1e-9 else 0.0
 
 
-def completed(fit: Fits, periods: Periods) -> Array:
+def completed(fit: Fits, periods: PeriodRange) -> Array:
     """Period, lag and amplitude. A method that gives none is credited with the range's middle."""
     period = np.nan_to_num(fit.period, nan=periods.middle)
     lag = np.nan_to_num(fit.peak, nan=periods.middle / 2) % period
@@ -55,4 +56,4 @@ def completed(fit: Fits, periods: Periods) -> Array:
 
 
 def _lag_error(truth: Array, estimate: Array) -> float:
-    return float(distance(estimate[:, 1], truth[:, 1], estimate[:, 0]).mean())
+    return float(circular_distance(estimate[:, 1], truth[:, 1], estimate[:, 0]).mean())

@@ -8,7 +8,8 @@ import pandas as pd
 from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.splits import contrast
 from circakit.rhythms.baselines.cosinor import cosinor
-from circakit.rhythms.fits import CIRCADIAN, Detector
+from circakit.rhythms.fits import Detector
+from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 

@@ -9,7 +9,8 @@ import pandas as pd
 from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.synthetic import auc_contrast
 from circakit.research.signals.formulas import formula_signals
-from circakit.rhythms.fits import CIRCADIAN, Detector
+from circakit.rhythms.fits import Detector
+from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.stats.arrays import Array, z_scores
 
 DESIGNS: dict[str, Array] = {

@@ -7,19 +7,19 @@ import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from circakit.networks.afgc import ESTIMATORS, granger_tests
-from circakit.networks.recording import Recording
 from circakit.networks.rises import differenced_rises
+from circakit.networks.simulation import Simulation
 from circakit.research.benchmarks.roc import GRID, true_positive_rates
 
 CASE = ["network", "hours_observed", "method"]
 
 
-def pair_scores(name: str, recording: Recording, hours_observed: Sequence[float]) -> pd.DataFrame:
+def pair_scores(name: str, recording: Simulation, hours_observed: Sequence[float]) -> pd.DataFrame:
     """Every ordered pair's test, in each run, from the first `hours_observed` of rises."""
     return pd.concat(_scored(recording, hours_observed), ignore_index=True).assign(network=name)
 
 
-def _scored(recording: Recording, hours_observed: Sequence[float]) -> Iterator[pd.DataFrame]:
+def _scored(recording: Simulation, hours_observed: Sequence[float]) -> Iterator[pd.DataFrame]:
     source, target = np.nonzero(~np.eye(recording.counts.shape[2], dtype=bool))
     pairs = pd.DataFrame(
         {"source": source, "target": target, "edge": recording.adjacency[source, target]}

@@ -8,8 +8,8 @@ from sklearn.metrics import roc_auc_score
 
 from circakit.networks import direct
 from circakit.networks.afgc import ESTIMATORS, granger_tests, tests_by_group, usable_groups
-from circakit.networks.recording import Tissue, frame_times, hours_for_rises
 from circakit.networks.rises import differenced, differenced_rises, rise_windows
+from circakit.networks.simulation import Tissue, frame_times, hours_for_rises
 from circakit.networks.topologies import named_tissue
 from circakit.stats.arrays import Array
 

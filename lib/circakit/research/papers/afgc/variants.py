@@ -10,8 +10,8 @@ from sklearn.metrics import roc_auc_score
 from circakit.networks import direct
 from circakit.networks.granger import Autoregression
 from circakit.networks.group_lasso import group_lasso
-from circakit.networks.recording import Recording, Tissue
 from circakit.networks.rises import differenced, rise_windows
+from circakit.networks.simulation import Simulation, Tissue
 from circakit.research.papers.reasons import CHANGE_COLUMNS
 from circakit.stats.arrays import Array
 
@@ -36,7 +36,7 @@ REWIRINGS: dict[str, Callable[[Tissue], Tissue]] = {
 
 
 def variant_changes(
-    name: str, recording: Recording, hours_observed: Sequence[float], rng: np.random.Generator
+    name: str, recording: Simulation, hours_observed: Sequence[float], rng: np.random.Generator
 ) -> pd.DataFrame:
     """Each variant's change to each AUC of one network, in points, with its standard error."""
     usual = _aucs(recording, hours_observed)
@@ -49,7 +49,7 @@ def variant_changes(
 
 
 def _varied(
-    name: str, recording: Recording, hours_observed: Sequence[float], rng: np.random.Generator
+    name: str, recording: Simulation, hours_observed: Sequence[float], rng: np.random.Generator
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     for factor in PENALTY_FACTORS:
         yield f"{factor} times the LASSO's penalty", _aucs(recording, hours_observed, factor)
@@ -61,7 +61,7 @@ def _varied(
 
 
 def _aucs(
-    recording: Recording, hours_observed: Sequence[float], penalty: float = 1
+    recording: Simulation, hours_observed: Sequence[float], penalty: float = 1
 ) -> pd.DataFrame:
     """Runs by hours. The rises are the mean trace's, as in the paper, even out of synchrony."""
     interval, pairs = recording.interval_min, ~np.eye(recording.counts.shape[2], dtype=bool)

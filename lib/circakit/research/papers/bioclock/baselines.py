@@ -11,11 +11,11 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
+from circakit.clock_genes import PANEL, PAPER_GENES
 from circakit.research.datasets.timed_samples import RANDOM_SPLIT, folds, prediction_rows
 from circakit.research.papers.bioclock.inputs import encoder
 from circakit.stats.arrays import Array, z_scores
-from circakit.stats.circular import distance, from_circle, to_circle
-from circakit.tables.genes import PANEL, PAPER_GENES
+from circakit.stats.circular import circular_distance, from_circle, to_circle
 
 RIDGE = Ridge(), {"alpha": [0.01, 0.1, 1, 10, 100, 1000]}
 NEIGHBOURS = KNeighborsRegressor(weights="distance"), {"n_neighbors": [1, 3, 10, 20]}
@@ -71,4 +71,4 @@ def timetable(training: pd.DataFrame, test: pd.DataFrame) -> Array:
 
 
 def _circular_error(true: Array, predicted: Array) -> float:
-    return float(distance(from_circle(true), from_circle(predicted)).mean())
+    return float(circular_distance(from_circle(true), from_circle(predicted)).mean())

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from circakit.clock_genes import PAPER_GENES
 from circakit.research.datasets.timed_samples import PERTURBED, folds, prediction_rows, random_split
 from circakit.research.papers.bioclock.model import Teller, train_autoencoder, train_bioclock
 from circakit.research.standard_errors import means_with_se
-from circakit.stats.circular import distance
-from circakit.stats.seeds import stream
-from circakit.tables.genes import PAPER_GENES
+from circakit.stats.circular import circular_distance
+from circakit.stats.seeds import random_stream
 
 CROSS_VALIDATION_FOLDS = 5
 # The paper's groups, as far as we have their tissues.
@@ -30,7 +30,7 @@ def cross_validate(
 ) -> dict[str, float]:
     """One architecture's error, inside the training part of the random split."""
     training = samples[random_split(samples, seed).training]
-    fold = stream(seed, "clock folds").permutation(len(training)) % CROSS_VALIDATION_FOLDS
+    fold = random_stream(seed, "clock folds").permutation(len(training)) % CROSS_VALIDATION_FOLDS
     experiment = Experiment([units] * layers, steps, seed)
     errors = pd.Series(
         _errors(experiment.train(training[fold != k], f"fold {k}"), training[fold == k]).mean()
@@ -52,7 +52,7 @@ class Experiment:
 
     def train(self, samples: pd.DataFrame, name: str, genes: int = PAPER_GENES) -> Teller:
         return train_bioclock(
-            samples, self.hidden, self.steps, stream(self.seed, "clock", name), genes
+            samples, self.hidden, self.steps, random_stream(self.seed, "clock", name), genes
         )
 
     def across_tissues(self, samples: pd.DataFrame) -> pd.DataFrame:
@@ -87,7 +87,7 @@ class Experiment:
         parts = []
         for fold in folds(samples, self.seed):
             training, test = samples[fold.training], samples[~fold.training]
-            rng = stream(self.seed, "autoencoder", fold.name)
+            rng = random_stream(self.seed, "autoencoder", fold.name)
             tellers = {
                 "bio_clock": self.train(training, fold.name),
                 "autoencoder": train_autoencoder(training, self.steps, rng),
@@ -101,4 +101,4 @@ class Experiment:
 
 
 def _errors(tell: Teller, samples: pd.DataFrame) -> pd.Series:
-    return distance(tell(samples), samples.time_h)
+    return circular_distance(tell(samples), samples.time_h)

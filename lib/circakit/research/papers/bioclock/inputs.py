@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from circakit.clock_genes import PAPER_GENES
 from circakit.research.datasets.timed_samples import profiles_of
 from circakit.research.training.clock.course_fits import weighted_mean
 from circakit.stats.arrays import Array, row_means, z_scores
-from circakit.tables.genes import PAPER_GENES
 
 
 def encoder(training: pd.DataFrame, genes: int = PAPER_GENES) -> Callable[[pd.DataFrame], Array]:

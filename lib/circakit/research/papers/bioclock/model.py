@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from circakit.clock_genes import PAPER_GENES
 from circakit.research.papers.bioclock.inputs import encoder
 from circakit.research.training.descent import Schedule, Tensor, coupled_error, fit, tf
 from circakit.stats.arrays import Array
 from circakit.stats.circular import from_circle, to_circle
-from circakit.tables.genes import PAPER_GENES
 
 PAPER_RATE, PAPER_DECAY = 0.1, 1.002
 

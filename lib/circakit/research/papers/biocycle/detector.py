@@ -8,11 +8,12 @@ import numpy as np
 from circakit.files import PathLike
 from circakit.research.papers.biocycle.model import BioCycle, mlp_inputs
 from circakit.research.signals.sets import sampler
-from circakit.rhythms.fits import Detector, Fits, Periods
-from circakit.rhythms.series import fill_gaps, replicate_means
+from circakit.rhythms.fits import Detector, Fits
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array, row_means
 from circakit.stats.cosine import cosine_design, cosine_wave, peak_and_amplitude
 from circakit.stats.regression import detrend
+from circakit.stats.replicates import fill_gaps, replicate_means
 
 # The smallest p-value is about one over this.
 NULLS = 20_000
@@ -24,7 +25,7 @@ class BioCycleDetector:
     model: BioCycle
     null_scores: Array
 
-    def __call__(self, values: Array, times: Array, periods: Periods) -> Fits:
+    def __call__(self, values: Array, times: Array, periods: PeriodRange) -> Fits:
         if not np.array_equal(np.unique(times) - times[0], self.model.times):
             raise ValueError("these MLPs were trained for other times")
         inputs = mlp_inputs(values, times)

@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from circakit.files import PathLike
-from circakit.rhythms.fits import Periods
-from circakit.rhythms.series import fill_gaps, replicate_means
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array, z_scores
 from circakit.stats.mlp import MLP
+from circakit.stats.replicates import fill_gaps, replicate_means
 from circakit.weights.files import load_model, save_model
 
 
@@ -24,7 +24,7 @@ class BioCycle:
     """`times` are the distinct times of the design, counted from the first."""
 
     times: Array
-    periods: Periods
+    periods: PeriodRange
     classifier: MLP
     period_mlp: MLP
 
@@ -46,7 +46,7 @@ class BioCycle:
         arrays = load_model(path)
         return cls(
             arrays["times"],
-            Periods(*arrays["periods"]),
+            PeriodRange(*arrays["periods"]),
             MLP.from_arrays(arrays, "classifier"),
             MLP.from_arrays(arrays, "period"),
         )

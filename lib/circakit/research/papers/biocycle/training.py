@@ -5,7 +5,7 @@ import numpy as np
 from circakit.research.papers.biocycle.examples import BioCycleExamples
 from circakit.research.papers.biocycle.model import BioCycle
 from circakit.research.training.descent import Schedule, cross_entropy, fit, squared_error
-from circakit.rhythms.fits import Periods
+from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.mlp import MLP
 
 # The paper's.
@@ -22,7 +22,7 @@ def schedule(steps: int, rate: float = LEARNING_RATES[0]) -> Schedule:
 
 
 def train_biocycle(
-    examples: BioCycleExamples, periods: Periods, plan: Schedule, rng: np.random.Generator
+    examples: BioCycleExamples, periods: PeriodRange, plan: Schedule, rng: np.random.Generator
 ) -> BioCycle:
     inputs, periodic = examples.inputs, examples.periodic
     centred = 2 * (examples.period - periods.middle) / (periods.longest - periods.shortest)

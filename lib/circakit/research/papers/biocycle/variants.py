@@ -23,11 +23,12 @@ from circakit.research.signals.jtk_and_arser import jtk_signals
 from circakit.research.signals.sets import SOURCES, Source, design_times
 from circakit.research.signals.signals import Signals
 from circakit.rhythms.baselines.jtk import jtk
-from circakit.rhythms.fits import CIRCADIAN, Detector, Fits, Periods
+from circakit.rhythms.fits import Detector, Fits
 from circakit.rhythms.methods import BASELINES
-from circakit.rhythms.series import evenly_spaced, replicate_means
+from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
 from circakit.stats.arrays import Array
-from circakit.stats.seeds import stream
+from circakit.stats.replicates import evenly_spaced, replicate_means
+from circakit.stats.seeds import random_stream
 
 PAPER_BASELINES = ("arser", "ls", "jtk", "meta2d")
 ESTIMATE_TABLES = ("biocycle_period", "biocycle_lag", "biocycle_amplitude")
@@ -83,7 +84,9 @@ def _jtk_capped(_: Signals, usual: Array) -> Array:
 def _jtk_on_even_steps(signals: Signals, usual: Array) -> Array:
     distinct, slot = np.unique(signals.times, return_inverse=True)
     step = round(np.diff(distinct).mean())
-    periods = Periods(np.ceil(CIRCADIAN.shortest / step) * step, CIRCADIAN.longest // step * step)
+    periods = PeriodRange(
+        np.ceil(CIRCADIAN.shortest / step) * step, CIRCADIAN.longest // step * step
+    )
     if periods == CIRCADIAN and evenly_spaced(signals.times):
         return usual
     try:
@@ -119,7 +122,9 @@ def variant_changes(
 
     def run(generator: Source) -> tuple[Signals, dict[str, Array]]:
         times = np.repeat(design_times(design), generator.replicates)
-        signals = generator.generate(times, count, stream(seed, "variants", test_set), CIRCADIAN)
+        signals = generator.generate(
+            times, count, random_stream(seed, "variants", test_set), CIRCADIAN
+        )
         fits = {name: fit(signals.values, times, CIRCADIAN) for name, fit in detectors.items()}
         return signals, {name: _answers(fit) for name, fit in fits.items()}
 
@@ -144,12 +149,15 @@ def _scores(
     """Each table's measure, on splits that are the same for every variant."""
     known = signals.periodic
     scores = {method: own[:, 0] for method, own in answers.items()}
-    yield "biocycle_auc", score_splits(_auc, known, scores, stream(seed, "splits"))
+    yield "biocycle_auc", score_splits(_auc, known, scores, random_stream(seed, "splits"))
     truths = (signals.period, signals.peak, signals.amplitude)
     for place, (table, truth) in enumerate(zip(ESTIMATE_TABLES, truths, strict=True), start=1):
         if not np.isnan(truth[known]).any():
             estimates = {method: own[known, place] for method, own in answers.items()}
-            yield table, score_splits(r_squared, truth[known], estimates, stream(seed, "splits"))
+            yield (
+                table,
+                score_splits(r_squared, truth[known], estimates, random_stream(seed, "splits")),
+            )
 
 
 def _auc(truth: Array, scores: Array) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.research.datasets.timed_samples import study_weights
-from circakit.stats.circular import distance
+from circakit.stats.circular import circular_distance
 from circakit.timing.model import Calibration, Prediction
 
 COVERAGE = 0.9
@@ -20,7 +20,10 @@ def calibrated(samples: pd.DataFrame, found: Prediction, **fixed: float) -> Cali
 
     `fixed` has any limits that are already known.
     """
-    weights, errors = study_weights(samples.study), distance(found.time, samples.time_h.to_numpy())
+    weights, errors = (
+        study_weights(samples.study),
+        circular_distance(found.time, samples.time_h.to_numpy()),
+    )
     quartile = np.quantile(found.misfit, 0.75, weights=weights, method="inverted_cdf")
     misfit = MISFIT_OVER_QUARTILE * float(quartile)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from circakit.clock_genes import PANEL
 from circakit.research.training.clock.course_fits import (
     CourseFits,
     aligned_rhythms,
@@ -11,7 +12,6 @@ from circakit.research.training.clock.course_fits import (
     weighted_mean,
 )
 from circakit.stats.arrays import Array, row_means
-from circakit.tables.genes import PANEL
 from circakit.timing.mixture import BY_CONTEXT, UNKNOWN_TISSUE, Mixture
 
 # The chance that a sample is of a tissue that training never saw. More suits new tissues, and less

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from circakit.clock_genes import HUMAN
 from circakit.research.datasets.timed_samples import profiles_of, study_weights
 from circakit.research.training.clock.calibration import calibrated
 from circakit.stats.arrays import Array
-from circakit.stats.circular import DAY_H, from_circle, signed_gap, to_circle
-from circakit.tables.genes import HUMAN
+from circakit.stats.circular import DAY_H, circular_difference, from_circle, to_circle
 from circakit.timing.cohort import cohort_log_likelihoods
 from circakit.timing.group_fits import ClockAxes, fit_wave
 from circakit.timing.mixture import HARMONICS, UNKNOWN_TISSUE, Mixture
@@ -83,7 +83,7 @@ def offset_h(mouse: ClockModel, samples: pd.DataFrame) -> float:
     """The mouse model's time, less the wall clock's."""
     gaps = _by_study(mouse.cohort, samples, cohort=True).time - samples.time_h.to_numpy()
     mean = study_weights(samples.study) @ to_circle(gaps)
-    return float(signed_gap(from_circle(mean[None]), 0)[0])
+    return float(circular_difference(from_circle(mean[None]), 0)[0])
 
 
 def _by_study(mixture: Mixture, samples: pd.DataFrame, *, cohort: bool) -> Prediction:

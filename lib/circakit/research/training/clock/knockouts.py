@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from circakit.clock_genes import SYMBOLS
 from circakit.research.datasets.timed_samples import profiles_of
 from circakit.stats.arrays import Array
-from circakit.tables.genes import SYMBOLS
 from circakit.timing.stopped import StoppedClocks
 
 

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from circakit.clock_genes import PAPER_GENES
 from circakit.files import PathLike
 from circakit.research.datasets.timed_samples import profiles_of
 from circakit.research.training.clock.calibration import calibrated
@@ -14,8 +15,7 @@ from circakit.research.training.clock.course_fits import FEWEST_TIMES, CourseFit
 from circakit.research.training.clock.fitting import Settings, fit_cohort_mixture, fit_mixture
 from circakit.research.training.clock.knockouts import stopped_clocks
 from circakit.stats.arrays import Array
-from circakit.stats.circular import distance
-from circakit.tables.genes import PAPER_GENES
+from circakit.stats.circular import circular_distance
 from circakit.timing.cohort import cohort_log_likelihoods
 from circakit.timing.group_fits import ClockAxes, fit_wave
 from circakit.timing.mixture import Mixture, merged
@@ -134,7 +134,7 @@ def _cohorts(samples: pd.DataFrame) -> pd.DataFrame:
 
 def _study_errors(samples: pd.DataFrame, times: Array) -> pd.Series:
     """Of the peripheral studies."""
-    errors: pd.Series = distance(times, samples.time_h)
+    errors: pd.Series = circular_distance(times, samples.time_h)
     return errors[samples.tissue != "scn"].groupby(samples.study).mean()
 
 

@@ -1,0 +1,1 @@
+"""What the commands share: argument checks, docstrings, provenance and methods text."""

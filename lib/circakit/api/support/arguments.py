@@ -1,0 +1,100 @@
+"""Checks of the commands' arguments, so that a wrong type says what to pass."""
+
+import os
+from collections.abc import Iterable
+from numbers import Integral, Real
+from pathlib import Path
+
+import numpy as np
+
+from circakit.errors import InputError, option, wrong_type
+from circakit.rhythms.model.periods import PeriodRange
+from circakit.rhythms.options import PrepareOptions
+
+
+def number(name: str, given: object, wanted: str = "a number") -> float:
+    if isinstance(given, bool) or not isinstance(given, Real):
+        raise wrong_type(name, given, wanted)
+    return float(given)
+
+
+def positive(name: str, given: object, unit: str) -> float:
+    if not 0 < (value := number(name, given, f"one number of {unit}")) < np.inf:
+        raise InputError(f"{option(name)} must be a positive number of {unit}.")
+    return value
+
+
+def whole_number(name: str, given: object) -> int:
+    if isinstance(given, bool) or not isinstance(given, Integral) or int(given) < 0:
+        raise wrong_type(name, given, "a whole number, 0 or more")
+    return int(given)
+
+
+def rate(name: str, given: object) -> float:
+    if not 0 < (value := number(name, given, "a number such as 0.05")) < 1:
+        raise InputError(f"{option(name)}, the false-discovery rate, must be between 0 and 1.")
+    return value
+
+
+def flag(name: str, given: object) -> bool:
+    if not isinstance(given, bool | np.bool_):
+        raise wrong_type(name, given, "True or False")
+    return bool(given)
+
+
+def text(name: str, given: object) -> str:
+    if not isinstance(given, str):
+        raise wrong_type(name, given, "text")
+    return given
+
+
+def level(name: str, given: object) -> str | None:
+    """Conditions are text, even where the sheet numbers them."""
+    if isinstance(given, Real):
+        return str(given).removesuffix(".0")
+    return None if given is None else text(name, given)
+
+
+def period_range(given: object) -> PeriodRange:
+    wanted = "the shortest and the longest period, as in (20, 28), or (24, 24) for just one"
+    if not isinstance(given, tuple | list | np.ndarray) or len(given) != 2:
+        raise wrong_type("period", given, wanted)
+    periods = PeriodRange(*(number("period", end, wanted) for end in given))
+    if not 0 < periods.shortest <= periods.longest < np.inf:
+        raise InputError("the period range must be two positive numbers, the shorter first.")
+    return periods
+
+
+def non_negative(name: str, given: object) -> float:
+    if not 0 <= (value := number(name, given)) < np.inf:
+        raise InputError(f"{option(name)} must be 0 or more.")
+    return value
+
+
+def prepare_options(
+    scale: str, zeros: str, normalise: bool | None, subject: object, adjust: object
+) -> PrepareOptions:
+    """Check the options that `detect` and `compare` pass on to `prepare`."""
+    if not isinstance(adjust, str | list | tuple | None):
+        raise wrong_type("adjust", adjust, "a column's name, or a list of them")
+    columns = [adjust] if isinstance(adjust, str) else adjust
+    return PrepareOptions(
+        scale,
+        zeros,
+        normalise,
+        None if subject is None else text("subject", subject),
+        [text("adjust", name) for name in columns] if columns else None,
+    )
+
+
+def names(name: str, given: object) -> list[str]:
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(each, str) for each in listed):
+        raise wrong_type(name, given, "a name such as 'GSE9202', or a list of them")
+    return list(map(str, listed))
+
+
+def path(name: str, given: object) -> Path | None:
+    if given is not None and not isinstance(given, str | os.PathLike):
+        raise wrong_type(name, given, "a path")
+    return None if given is None else Path(given)

@@ -1,0 +1,181 @@
+"""A paragraph of methods for each kind of result, with its references, to paste into a paper."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from circakit import __version__
+from circakit.results import Result
+from circakit.rhythms.methods import BASELINES
+
+Options = Mapping[str, Any]
+
+# A paragraph's references are those whose key it mentions.
+REFERENCES = {
+    "Agostinelli et al. 2016": "Agostinelli F, Ceglia N, Shahbaba B, Sassone-Corsi P, Baldi P "
+    "(2016) What time is it? Deep learning approaches for circadian rhythms. Bioinformatics 32:i8.",
+    "Anders and Huber 2010": "Anders S, Huber W (2010) Differential expression analysis for "
+    "sequence count data. Genome Biology 11:R106.",
+    "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995) Controlling the false "
+    "discovery rate. Journal of the Royal Statistical Society B 57:289.",
+    "Glynn et al. 2006": "Glynn EF, Chen J, Mushegian AR (2006) Detecting periodic patterns in "
+    "unevenly spaced gene expression time series using Lomb-Scargle periodograms. Bioinformatics "
+    "22:310.",
+    "Hughes et al. 2010": "Hughes ME, Hogenesch JB, Kornacker K (2010) JTK_CYCLE: an efficient "
+    "nonparametric algorithm for detecting rhythmic components in genome-scale data sets. Journal "
+    "of Biological Rhythms 25:372.",
+    "Lei et al. 2018": "Lei J, G'Sell M, Rinaldo A, Tibshirani RJ, Wasserman L (2018) "
+    "Distribution-free predictive inference for regression. Journal of the American Statistical "
+    "Association 113:1094.",
+    "Pourzanjani et al. 2015": "Pourzanjani A, Herzog ED, Petzold LR (2015) On the inference of "
+    "functional circadian networks using Granger causality. PLoS ONE 10:e0137540.",
+    "Smyth 2004": "Smyth GK (2004) Linear models and empirical Bayes methods for assessing "
+    "differential expression in microarray experiments. Statistical Applications in Genetics and "
+    "Molecular Biology 3:3.",
+    "Wu et al. 2016": "Wu G, Anafi RC, Hughes ME, Kornacker K, Hogenesch JB (2016) MetaCycle: an "
+    "integrated R package to evaluate periodicity in large scale data. Bioinformatics 32:3351.",
+    "Yang and Su 2010": "Yang R, Su Z (2010) Analyzing circadian expression data by harmonic "
+    "regression based on autoregressive spectral estimation. Bioinformatics 26:i168.",
+}
+SOURCES = {"arser": "Yang and Su 2010", "ls": "Glynn et al. 2006", "jtk": "Hughes et al. 2010"}
+TOOL = f"circakit {__version__}"
+ADJUSTED = "adjusted for multiple testing (Benjamini and Hochberg 1995)"
+
+
+def paragraph(result: Result, options: Options) -> str:
+    text = PARAGRAPHS[type(result).__name__](result, options)
+    return "\n".join([text, *(entry for key, entry in REFERENCES.items() if key in text)])
+
+
+def _study(found: Any) -> str:
+    study = found.study
+    times, scaled = np.unique(study.times), found.scaled
+    by_ratios = " Loading was estimated by a median of ratios (Anders and Huber 2010)."
+    return (
+        f"The data were {len(study.ids):,} features in {len(study.times):,} samples, at "
+        f"{len(times):,} times from {times[0]:g} to {times[-1]:g} h. Values were {scaled.description}."
+        + by_ratios * bool((scaled.size_factors != 1).any())
+        + f" The model included {' and '.join(found.covariates)}." * bool(found.covariates)
+    )
+
+
+def _least_amplitude(options: Options) -> str:
+    least = options["min_amplitude"]
+    return f", with an amplitude of at least {least:g}" * bool(least)
+
+
+def _detection(found: Any, options: Options) -> str:
+    method, (shortest, longest) = options["method"], options["period"]
+    if method == "cosinor":
+        test = "cosinor regression at the middle of that range"
+    elif method in BASELINES:
+        source = f" ({SOURCES[method]})" if method in SOURCES else ""
+        test = f"{BASELINES[method].label}{source}, as MetaCycle computes it (Wu et al. 2016)"
+    else:
+        test = (
+            "an F test of a cosine, by generalised least squares beside trends and harmonics. "
+            "Where the table was large enough, variances were moderated (Smyth 2004), and noise "
+            "correlation and latent factors were learnt across features. Period, peak and "
+            "amplitude were estimated by a neural network, grown from BIO_CYCLE (Agostinelli et "
+            "al. 2016)"
+        )
+    return (
+        f"{_study(found)} Rhythms with a period of {shortest:g} to {longest:g} h were sought with "
+        f"{TOOL}, by {test}. p-values were {ADJUSTED}, and features with q < {found.fdr:g}"
+        f"{_least_amplitude(options)} were called rhythmic."
+    )
+
+
+def _comparison(found: Any, options: Options) -> str:
+    within = f", within each level of {found.within}" if found.within else ""
+    return (
+        f"{_study(found)} Rhythms of {found.cycle:g} h were compared with those of "
+        f"{found.compared[0]}{within}, with {TOOL}. It fits a cosine for each condition in one "
+        "linear model, with variances moderated where the table is large enough (Smyth 2004), and "
+        f"tests the difference itself. p-values were {ADJUSTED}, with weights from the pooled "
+        f"rhythm in a large table, and features with q < {found.fdr:g}{_least_amplitude(options)} "
+        "were called gained, lost or changed. A rhythm was called the same only if its 90% "
+        "intervals ruled out a twofold change of amplitude and a shift of an eighth of a cycle."
+    )
+
+
+def _time_stamps(found: Any, options: Options) -> str:
+    series = found.results.series.unique() if "series" in found.results else []
+    source = f" of GEO's {', '.join(series)}" * bool(len(series))
+    start = f"The time of day of {len(found.results):,} samples{source} was estimated with {TOOL}"
+    if not found.species:
+        return (
+            f"{start}, by a ridge regression that it had trained on timed samples, with 90% "
+            "conformal intervals (Lei et al. 2018)."
+        )
+    tissue = f" of {options['tissue']}" if options.get("tissue") else ""
+    manner = "as one cohort, less its own baseline" if options.get("cohort") else "one by one"
+    groups = " Each condition's shift and strength were fitted to its samples' stated times."
+    return (
+        f"{start}, whose model of clock genes was grown from BIO_CLOCK (Agostinelli et al. 2016) "
+        f"and trained on public time courses. They were read as {found.species} samples"
+        f"{tissue}, {manner}. The 90% intervals were calibrated on studies left out of training, "
+        "and samples that showed no working clock were marked uncertain."
+        + groups
+        * (found.groups is not None)
+    )
+
+
+def _training(found: Any, _: Options) -> str:
+    return (
+        f"A clock was trained on {len(found.predictions):,} timed samples with {TOOL}, as a mean "
+        "of ridge regressions on the most rhythmic features. Features and penalties were chosen "
+        f"inside each fold of a cross-validation that left out each {found.left_out} whole, whose "
+        "errors also calibrated the 90% intervals (Lei et al. 2018)."
+    )
+
+
+def _inference(found: Any, _: Options) -> str:
+    method = {
+        "learned": "a neural network trained on simulations of the coupled clock cells of "
+        "Pourzanjani et al. 2015, as mRNA and through luciferase",
+        "afgc": "Granger causality on the rising phases (AFGC; Pourzanjani et al. 2015)",
+        "lasso-afgc": "group-LASSO Granger causality on the rising phases (LASSO AFGC; "
+        "Pourzanjani et al. 2015)",
+    }[found.method]
+    calls = f"Pairs were called at a false-discovery rate of {found.fdr:g}."
+    return (
+        f"Directed links among {found.results.source.nunique():,} cells were scored with {TOOL}, "
+        f"by {method}. {'The recording was too short to call any.' if found.too_short else calls}"
+    )
+
+
+def _periodicity(found: Any, options: Options) -> str:
+    times, (shortest, longest) = found.study.times, found.period_range
+    groups = (
+        f" Conditions were compared with {found.groups.condition[0]} by Welch's test, with the "
+        "well as the unit."
+    )
+    return (
+        f"{len(found.results):,} traces were analysed from {times[0]:.4g} to {times[-1]:.4g} h "
+        f"with {TOOL}. Each was fitted with a damped cosine, by generalised least squares on a "
+        f"Gaussian-process baseline and noise, for periods of {shortest:g} to {longest:g} h. "
+        f"Likelihood-ratio p-values were {ADJUSTED}, and traces with "
+        f"q < {options['fdr']:g} were called rhythmic." + groups * (len(found.groups) > 1)
+    )
+
+
+def _plan(found: Any, _: Options) -> str:
+    return (
+        f"Power was estimated with {TOOL}, by simulating each design in independent normal noise "
+        f"and running its own test for {found.sought} at q < {found.fdr:g}. "
+        + " ".join(found.assumed)
+    )
+
+
+# By the result's class, which is named and not imported, so that one command loads no other.
+PARAGRAPHS: dict[str, Callable[[Any, Options], str]] = {
+    "Detection": _detection,
+    "Comparison": _comparison,
+    "TimeStamps": _time_stamps,
+    "Training": _training,
+    "Inference": _inference,
+    "Periodicity": _periodicity,
+    "Plan": _plan,
+}

@@ -1,0 +1,157 @@
+"""The clock genes of mice and people, and the names that tables give them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from circakit.errors import InputError, option
+from circakit.stats.arrays import Array
+
+
+class Gene(NamedTuple):
+    """A mouse gene and its human orthologue, whose symbol is the same in capitals."""
+
+    symbol: str
+    entrez: int
+    ensembl: int
+    human_entrez: int
+    human_ensembl: int
+    other_symbols: tuple[str, ...] = ()
+
+
+PAPER_GENES = 16
+PANEL = (
+    # BIO_CLOCK's, in the paper's order.
+    Gene("Arntl", 11865, 55116, 406, 133794, ("Bmal1",)),
+    Gene("Per1", 18626, 20893, 5187, 179094),
+    Gene("Per2", 18627, 55866, 8864, 132326),
+    Gene("Per3", 18628, 28957, 8863, 49246),
+    Gene("Cry1", 12952, 20038, 1407, 8405),
+    Gene("Cry2", 12953, 68742, 1408, 121671),
+    Gene("Nr1d1", 217166, 20889, 9572, 126368),
+    Gene("Nr1d2", 353187, 21775, 9975, 174738),
+    Gene("Bhlhe40", 20893, 30103, 8553, 134107, ("Bhlhb2",)),
+    Gene("Bhlhe41", 79362, 30256, 79365, 123095, ("Bhlhb3",)),
+    Gene("Dbp", 13170, 59824, 1628, 105516),
+    Gene("Npas2", 18143, 26077, 4862, 170485),
+    Gene("Tef", 21685, 22389, 7008, 167074),
+    Gene("Fmo2", 55990, 40170, 2327, 94963),
+    Gene("Lonrf3", 74365, 16239, 79836, 175556),
+    Gene("Tsc22d3", 14605, 31431, 1831, 157514, ("Dsip1", "Dsipi")),
+    # More genes that are rhythmic in many tissues.
+    Gene("Clock", 12753, 29238, 9575, 134852),
+    Gene("Ciart", 229599, 38550, 148523, 159208, ("Gm129", "C1orf51")),
+    Gene("Nfil3", 18030, 56749, 4783, 165030),
+    Gene("Rorc", 19885, 28150, 6097, 143365),
+    Gene("Hlf", 217082, 3949, 3131, 108924),
+    Gene("Wee1", 22390, 31016, 7465, 166483),
+    Gene("Usp2", 53376, 32010, 9099, 36672),
+    Gene("Cdkn1a", 12575, 23067, 1026, 124762),
+    Gene("Nampt", 59027, 20572, 10135, 105835, ("Pbef1",)),
+    Gene("Leo1", 235497, 42487, 123169, 166477),
+    Gene("Por", 18984, 5514, 5447, 127948),
+    Gene("Stk35", 67333, 37885, 140901, 125834),
+    Gene("Tspan4", 64540, 25511, 7106, 214063),
+    Gene("Dtx4", 207521, 39982, 23220, 110042),
+    Gene("Fkbp5", 14229, 24222, 2289, 96060),
+    Gene("Cirbp", 12696, 45193, 1153, 99622),
+    Gene("Rbm3", 19652, 31167, 5935, 102317),
+    Gene("Hsph1", 15505, 29657, 10808, 120694, ("Hsp110", "Hsp105")),
+    Gene("Ypel2", 77864, 18427, 388403, 175155),
+    Gene("Coq10b", 67876, 25981, 80219, 115520, ("1500041J02Rik",)),
+    Gene("Rasl11a", 68895, 29641, 387496, 122035),
+    Gene("Klf9", 16601, 33863, 687, 119138, ("Bteb1",)),
+    Gene("Klf15", 66277, 30087, 28999, 163884),
+    Gene("Zbtb16", 235320, 66687, 7704, 109906),
+)
+SYMBOLS = [gene.symbol for gene in PANEL]
+NOT_IN_PANEL = -1
+
+_NAME = re.compile(r"[A-Za-z0-9-]+(?:\.\d+)?")
+# GFF's gene-Arntl, a remapped array's 11865_at, a version, and a whole number's .0.
+_DECORATION = re.compile(r"^gene[-:]|(?<=\d)_at$|(?<=\d{5})\.\d+$|(?<=\d)\.0$")
+_LETTERED_PROBE = re.compile(r"\d_[a-z]_at$")
+_LIST_MARKS = re.compile(r"[/|;,]|_ENS(MUS)?G|ENS(MUS)?G\d{11}[._:]")
+# More rows than this with IDs of the panel are no accident.
+_CHANCE_MATCHES = 2
+
+
+class Panel(NamedTuple):
+    """A model's genes, in its order. `places` has every name of each, in lower case."""
+
+    species: str
+    symbols: list[str]
+    places: Mapping[str, int]
+
+    def index_of(self, identifier: object) -> int:
+        """A list of names (`A /// B`) counts if it has one panel gene."""
+        text = str(identifier).strip()
+        names = _NAME.findall(text) if _LIST_MARKS.search(text) else [text]
+        keys = (_DECORATION.sub("", name.lower()) for name in names)
+        places = {self.places[key] for key in keys if key in self.places}
+        return places.pop() if len(places) == 1 else NOT_IN_PANEL
+
+    def indices_of(self, identifiers: Iterable[object]) -> Array:
+        names = [str(identifier).strip() for identifier in identifiers]
+        # Affymetrix's own probes end in _at too, and a few of their numbers are genes' IDs.
+        if any(map(_LETTERED_PROBE.search, names)):
+            names = ["" if name.endswith("_at") else name for name in names]
+        return np.array(list(map(self.index_of, names)), dtype=int)
+
+
+def panel_of(species: str) -> Panel:
+    symbols = []
+    places: dict[str, int] = {}
+    for place, gene in enumerate(PANEL):
+        if species == "human":
+            symbol, ids = gene.symbol.upper(), (gene.human_entrez, f"ENSG{gene.human_ensembl:011d}")
+        else:
+            symbol, ids = gene.symbol, (gene.entrez, f"ENSMUSG{gene.ensembl:011d}")
+        symbols.append(symbol)
+        places |= {str(name).lower(): place for name in (symbol, *ids, *gene.other_symbols)}
+    return Panel(species, symbols, places)
+
+
+MOUSE, HUMAN = panel_of("mouse"), panel_of("human")
+
+
+def panel_index(identifier: object) -> int:
+    """A mouse gene's place in PANEL."""
+    return MOUSE.index_of(identifier)
+
+
+def panel_indices(identifiers: Iterable[object]) -> Array:
+    return MOUSE.indices_of(identifiers)
+
+
+def are_row_numbers(identifiers: Iterable[object]) -> bool:
+    """They include every small Entrez ID."""
+    names = [str(identifier).strip() for identifier in identifiers]
+    return any(all(name == str(n) for n, name in enumerate(names, first)) for first in (0, 1))
+
+
+def check_mouse(identifiers: Array, declared: bool) -> None:
+    check_species(identifiers, "mouse", declared=declared)
+
+
+def check_species(identifiers: Array, species: str, *, declared: bool) -> None:
+    names = [str(identifier).strip() for identifier in identifiers]
+    other, prefix = (MOUSE, "ENSMUSG") if species == "human" else (HUMAN, "ENSG")
+    suffix = "" if any(map(_LETTERED_PROBE.search, names)) else "_at"
+    numbers = set(filter(str.isdigit, (name.removesuffix(suffix) for name in names)))
+    own = (HUMAN if species == "human" else MOUSE).places.keys() & numbers
+    foreign = len(other.places.keys() & numbers) > max(_CHANCE_MATCHES, len(own))
+    if (foreign and not are_row_numbers(names)) or any(re.match(rf"{prefix}\d", n) for n in names):
+        raise InputError(
+            f"the identifiers are {other.species}, and the model is for {species}. "
+            f"Give {option('species', other.species)}."
+        )
+    symbols = [name for name in names if name.lower() in MOUSE.places and name[0].isalpha()]
+    symbols = [name for name in symbols if not name.upper().startswith("ENSMUSG")]
+    if species == "mouse" and symbols and all(map(str.isupper, symbols)) and not declared:
+        raise InputError(
+            f"symbols in capitals, such as {symbols[0]}, are usually human. Say which these are, "
+            f"with {option('species', 'human')} or {option('species', 'mouse')}."
+        )

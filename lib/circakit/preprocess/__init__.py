@@ -1,0 +1,1 @@
+"""From measured values to the scale analysed: logs, zeros, size factors and count weights."""

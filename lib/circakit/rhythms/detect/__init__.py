@@ -1,0 +1,1 @@
+"""Which features are rhythmic. Start at `detector.py`, which lists the steps."""

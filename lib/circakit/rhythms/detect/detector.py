@@ -1,0 +1,104 @@
+"""The default method of `detect`, as a list of steps.
+
+The p-value comes from a linear model alone. A neural network gives the period, the peak and the
+amplitude, and has a share in the score that ranks the rows.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from circakit.files import PathLike
+from circakit.rhythms.detect.estimator.features import input_names
+from circakit.rhythms.detect.estimator.network import RhythmEstimator
+from circakit.rhythms.detect.out_of_range import OutOfRangeFit, fit_out_of_range
+from circakit.rhythms.detect.score import ranking_score
+from circakit.rhythms.detect.significance import Significance, rhythm_p_values
+from circakit.rhythms.fits import Fits
+from circakit.rhythms.model.noise import (
+    NO_SAMPLE_TERMS,
+    SampleTerms,
+    fit_noise_model,
+    independent_noise_model,
+    shrink_outliers_from_cosinor,
+)
+from circakit.rhythms.model.periods import PeriodRange
+from circakit.stats.arrays import Array
+from circakit.stats.mlp import MLP
+from circakit.weights.files import SHIPPED, load_model, save_model
+
+# A 90% interval for a peak that could be anywhere reaches this far each way, in cycles.
+WIDEST_MARGIN = 0.45
+
+
+class RhythmTest(NamedTuple):
+    """The outcome of testing every row of one condition."""
+
+    significance: Significance
+    out_of_range: OutOfRangeFit
+    n_values: Array  # (rows,) The values that were tested: gross outliers count as missing.
+
+
+def run_rhythm_test(
+    values: Array, times: Array, periods: PeriodRange, sample_terms: SampleTerms
+) -> RhythmTest:
+    """Test each row of `values` (rows, samples) against no rhythm with a period in the range."""
+    # 1. Pull gross outliers back towards each row's cosine.
+    cleaned = shrink_outliers_from_cosinor(values, times, periods, sample_terms)
+    # 2. Start from a linear model of a level and the covariates, in independent noise.
+    model = independent_noise_model(cleaned, sample_terms)
+    # 3. Learn, from all the rows together, what the noise of different samples has in common.
+    level = np.nanmean(values, axis=1)
+    noise = fit_noise_model(model, level, times, periods, sample_terms.subjects)
+    # 4. In that noise, test a cosine against the other things that a row may do.
+    significance = rhythm_p_values(noise, times, periods)
+    # 5. Raise the p-value of a row whose rhythm really has a period outside the range.
+    out_of_range = fit_out_of_range(model, times, periods, significance.p_value)
+    significance = significance._replace(p_value=out_of_range.p_value)
+    return RhythmTest(significance, out_of_range, (model.weights > 0).sum(axis=1))
+
+
+@dataclass(frozen=True)
+class RhythmDetector:
+    """The default `Detector`: `run_rhythm_test`, with estimates from a trained network."""
+
+    estimator: RhythmEstimator
+
+    def __call__(
+        self,
+        values: Array,
+        times: Array,
+        periods: PeriodRange,
+        sample_terms: SampleTerms = NO_SAMPLE_TERMS,
+    ) -> Fits:
+        """Test and describe each row of `values` (rows, samples), as `prepare` has left them."""
+        test = run_rhythm_test(values, times, periods, sample_terms)
+        estimate = self.estimator.estimate(values, times, periods)
+
+        # The network does not know that the covariates took degrees of freedom.
+        df = test.n_values - 2
+        margin = estimate.peak_margin * np.sqrt(df / np.maximum(df - sample_terms.n_covariates, 1))
+        # It knows no periods outside the range either, so those rows keep their own fit.
+        outside = ~np.isnan(test.out_of_range.period)
+        log_odds = np.where(outside, np.minimum(estimate.log_odds, 0), estimate.log_odds)
+        return Fits(
+            score=ranking_score(test.significance, log_odds, values),
+            p_value=test.significance.p_value,
+            period=np.where(outside, test.out_of_range.period, estimate.period),
+            peak=np.where(outside, test.out_of_range.peak, estimate.peak),
+            amplitude=np.where(outside, test.out_of_range.amplitude, estimate.amplitude),
+            peak_margin=np.minimum(
+                np.where(outside, np.inf, margin), WIDEST_MARGIN * periods.cycle
+            ),
+        )
+
+    def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
+        """Write the network's weights, with a record of what made them."""
+        save_model(path, self.estimator.mlp.to_arrays("detector"), input_names(), made_by)
+
+    @classmethod
+    def load(cls, path: PathLike = SHIPPED / "detector.npz") -> Self:
+        """Read a detector whose network was saved at `path`; by default, the shipped one."""
+        return cls(RhythmEstimator(MLP.from_arrays(load_model(path, input_names()), "detector")))

@@ -1,0 +1,1 @@
+"""The linear model that `detect`, `compare` and `plan` share: its terms and its noise."""

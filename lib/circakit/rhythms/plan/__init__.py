@@ -1,0 +1,1 @@
+"""How many replicates a study needs, found by simulating it."""

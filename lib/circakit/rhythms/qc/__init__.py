@@ -1,0 +1,1 @@
+"""Quality control: samples whose values do not fit their stated time."""

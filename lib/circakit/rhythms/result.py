@@ -1,0 +1,92 @@
+"""What the results of `detect` and `compare` have in common, with all that their figures need."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from circakit.errors import format_names
+from circakit.preprocess.scaling import ScaledValues
+from circakit.results import Result
+from circakit.rhythms.conditions import Condition
+from circakit.rhythms.model.periods import PeriodRange
+from circakit.rhythms.qc.sample_times import UNCHECKED
+from circakit.rhythms.qc.table import suspect_sample_warnings
+from circakit.stats.arrays import Array
+from circakit.study import Study
+from circakit.tables.layout.identifiers import text_columns
+
+DEFAULT_FDR = 0.05
+
+
+class Curves(NamedTuple):
+    """Each row's fitted curve in one condition: a cosine on a straight line. Each is (rows,)."""
+
+    level: Array  # At hour 0 of the study's own time axis.
+    slope: Array
+    amplitude: Array
+    period: Array
+    peak: Array
+
+    def at(self, row: int, times: Array) -> Array:
+        """Evaluate one row's curve at these hours."""
+        level, slope, amplitude, period, peak = (column[row] for column in self)
+        return level + slope * times + amplitude * np.cos(2 * np.pi * (times - peak) / period)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RhythmResult(Result):
+    """A table of rhythms or of their changes, with the study and the fits that it came from."""
+
+    results: pd.DataFrame  # The command's table.
+    checks: pd.DataFrame  # A row for each sample: whether it fits its stated time.
+    study: Study
+    scaled: ScaledValues
+    conditions: list[Condition]
+    curves: list[Curves]  # For each condition.
+    rhythmic: Array  # (conditions, features) Whether it counts as rhythmic in the figures.
+    peaks: Array  # (conditions, features) In hours, modulo `cycle`.
+    cycle: float
+    fdr: float
+    covariates: tuple[str, ...]  # The conditions' values are less these columns' effects.
+
+    @property
+    def details(self) -> list[str]:
+        lines = [f"Values: {self.scaled.description}."]
+        if self.covariates:
+            lines.append(
+                f"Adjusted for {format_names(self.covariates)}, as are the figures' points."
+            )
+        periods = PeriodRange(self.cycle, self.cycle)
+        if not all(periods.can_tell_drift(condition.times) for condition in self.conditions):
+            lines.append(
+                f"The samples cover less than {self.cycle:g} h, so a steady rise or fall during "
+                "the experiment would look like a rhythm."
+            )
+        return [*lines, self._checks_line()]
+
+    @property
+    def alerts(self) -> list[str]:
+        return list(suspect_sample_warnings(self.checks, self.cycle))
+
+    def _checks_line(self) -> str:
+        checked, suspects = (self.checks.status != UNCHECKED).sum(), len(self.alerts)
+        if not checked:
+            return "Sample checks: there are too few samples or rhythms to check the labels."
+        verdict = f"{suspects}, still included in these results." if suspects else "none."
+        return (
+            f"Sample checks: {checked} of {len(self.checks)} samples could be checked. "
+            f"Suspect: {verdict}"
+        )
+
+
+def with_text_columns(results: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """Append the input's columns of text, such as gene symbols, to a table of results.
+
+    `results` has the same number of rows for each feature, in the study's order.
+    """
+    text = study.features[text_columns(study)]
+    text = text.rename(columns=lambda name: f"input.{name}" if name in results else name)
+    features = results.index // (len(results) // len(text))
+    return pd.concat([results, text.iloc[features].set_axis(results.index)], axis=1)

@@ -1,0 +1,90 @@
+"""An Excel workbook's cells, as text."""
+
+import io
+import logging
+import warnings
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
+from itertools import islice
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from circakit.errors import InputError, format_names, option
+
+log = logging.getLogger(__name__)
+
+PREVIEW_ROWS = 100
+# Excel shows a time past 24 h as a day in January 1900, which it counts from here.
+DAY_ZERO = datetime(1899, 12, 31)
+
+
+def unpacked_size(data: bytes) -> int:
+    try:
+        return sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist())
+    except BadZipFile as error:
+        raise _not_a_workbook() from error
+
+
+def worksheet_rows(data: bytes, name: str | None) -> list[list[str]]:
+    """Of the worksheet of that name, or else the first visible one that holds a table."""
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # About styles and extensions, which hold no values.
+        try:
+            sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+        except (BadZipFile, KeyError, OSError) as error:
+            raise _not_a_workbook() from error
+        for sheet in sheets:
+            sheet.reset_dimensions()  # Some programs record them wrongly.
+        rows = [[_text(cell).strip() for cell in row] for row in _rows(_choose(sheets, name))]
+    width = max(map(len, rows), default=0)
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _choose(sheets: list[Any], name: str | None) -> Any:
+    titles = [sheet.title for sheet in sheets]
+    if name is not None:
+        if name not in titles:
+            raise InputError(f"has no worksheet {name!r}, only {format_names(titles, 20)}.")
+        return sheets[titles.index(name)]
+    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
+    chosen = next(filter(_holds_table, visible), visible[0])
+    if len(sheets) > 1:
+        others = format_names(title for title in titles if title != chosen.title)
+        log.warning(
+            "Read the worksheet %r. For %s, give %s.", chosen.title, others, option("worksheet")
+        )
+    return chosen
+
+
+def _holds_table(sheet: Any) -> bool:
+    """Notes and legends have text, or one cell to a row."""
+    rows = (
+        [cell for cell in row if cell is not None] for row in islice(_rows(sheet), PREVIEW_ROWS)
+    )
+    wide = [row for row in rows if len(row) > 1]
+    numbered = sum(any(_text(cell).lstrip("-")[:1].isdigit() for cell in row) for row in wide)
+    return numbered > 0 and 2 * numbered >= len(wide) > 1
+
+
+def _rows(sheet: Any) -> Iterator[tuple[object, ...]]:
+    return sheet.iter_rows(values_only=True)
+
+
+def _text(cell: object) -> str:
+    """As Excel would save it in a CSV file."""
+    if isinstance(cell, time):
+        cell = datetime.combine(DAY_ZERO, cell)
+    if isinstance(cell, datetime) and cell.year <= 1900:
+        cell -= DAY_ZERO
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(cell, float) and cell.is_integer():
+        cell = int(cell)
+    return "" if cell is None else str(cell).removesuffix(" 00:00:00")
+
+
+def _not_a_workbook() -> InputError:
+    return InputError("is not an Excel workbook. Save it again as .xlsx or CSV.")

@@ -1,0 +1,1 @@
+"""Each sample's time and condition, from a sample sheet or from its name."""

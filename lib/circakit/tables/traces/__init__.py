@@ -1,0 +1,1 @@
+"""The reader of time-lapse recordings, for `period` and `network`."""

@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from circakit import comparison
+from circakit.research.benchmarks.rhythms.planted_changes import control_counts, trials
+from circakit.research.benchmarks.rhythms.voom import compare_rhythms
+from circakit.stats.multiple_testing import q_values
+from circakit.stats.weighting import hypothesis_weights, weighted_q_values
+from made_up import time_course
+
+
+def test_the_rival_gives_the_p_values_of_limma():
+    table = pd.read_csv(Path(__file__).parents[2] / "research/limma/voom.tsv", sep="\t")
+    ours = compare_rhythms(
+        table.iloc[:, 2:].to_numpy(), np.arange(0, 48, 4) % 24, np.arange(12) >= 6
+    )
+    # limma's F tests take the correlation of the coefficients from the unweighted design.
+    for name in ("p_of_rhythm", "p_value"):
+        ratio = np.log(ours[name]) / np.log(table[name])
+        assert np.median(np.abs(ratio - 1)) < 0.02
+        assert np.corrcoef(np.log(ours[name]), np.log(table[name]))[0, 1] > 0.99
+
+
+def test_planted_changes_are_found_more_often_than_by_the_rival(public_data):
+    found = (
+        trials(control_counts("yang2016", 4), 8, np.random.default_rng(0)).groupby("method").mean()
+    )
+    ours = found.loc["circakit"]
+    assert ours.true_calls_at_realised_rate > 1.2 * found.true_calls_at_realised_rate["voom"]
+    assert ours.false_discovery_rate < 0.07
+    assert ours.planted_called_same < 0.1
+    assert ours["weighted_below_0.05"] < 0.07
+
+
+def test_the_weights_do_not_favour_nulls_that_are_small_by_chance():
+    times, rng = np.arange(0, 24, 4), np.random.default_rng(0)
+    sizes, noise = rng.exponential(0.5, (2, 12_000, 1))
+    parts = [
+        (
+            time_course(own, 0, 12_000, noise=1, seed=rng) * (0.1 + noise)
+            - 8 * noise
+            + sizes * np.cos(own * np.pi / 12)
+        ).add_prefix(name)
+        for name, own in (("a_", times), ("b_", times.repeat(2)))
+    ]
+    found = comparison(pd.concat(parts, axis=1), scale="as-is")
+    small = found.results.p_value < 0.05
+    assert found.weights.max() > 3
+    assert np.average(small, weights=found.weights) == pytest.approx(small.mean(), abs=0.012)
+
+
+def test_weights_gain_power_at_the_same_rate_whatever_the_order_of_the_rows():
+    rng = np.random.default_rng(0)
+    covariate = rng.normal(size=(1, 20_000))
+    real = (covariate[0] > 1.3) & (rng.random(20_000) < 0.5)
+    p = np.where(real, rng.beta(0.2, 1, 20_000), rng.random(20_000))
+    weights = hypothesis_weights(p, covariate)
+    called = weighted_q_values(p, weights) < 0.05
+    assert (called & real).sum() > 1.3 * ((q_values(p) < 0.05) & real).sum()
+    assert (~real)[called].mean() < 0.06
+    assert hypothesis_weights(p[::-1], covariate[:, ::-1])[::-1] == pytest.approx(weights, rel=1e-3)
+
+
+def test_a_high_covariate_never_costs_a_row_weight():
+    rng = np.random.default_rng(0)
+    covariate = rng.normal(size=4000)
+    p_values = rng.random(4000) ** np.where(covariate < -1, 4, 1)
+    weights = hypothesis_weights(p_values, covariate[None])
+    assert weights[covariate > 1].mean() >= 0.99 * weights[covariate < -1].mean()
