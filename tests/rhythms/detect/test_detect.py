@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from statsmodels.stats.multitest import multipletests
 
-from circakit import InputError, detect
+from circakit import InputError, detect, detection
 from circakit.research.datasets.load import load
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.methods import METHODS
@@ -121,7 +121,6 @@ def test_library_size_is_not_taken_for_a_rhythm(caplog):
     assert (result.status[:10] == "unexpressed").all()
     assert (result.p_value < 0.05).mean() < 0.07
     assert "counts" in caplog.text
-    assert "a drift cannot be told from a rhythm" in caplog.text
 
 
 def test_an_empty_library_is_named():
@@ -175,3 +174,10 @@ def test_a_detector_file_of_format_1_gives_the_same_results(tmp_path):
     table, old = time_course(TWO_DAYS, 5, 5), RhythmDetector.load(tmp_path / "old.npz")
     pd.testing.assert_frame_equal(detect(table, model=old), detect(table))
     assert len(old.mlp.layers[0][0]) == RELEASED_INPUTS
+
+
+@pytest.mark.parametrize(("hours", "said"), [(24, True), (48, False)])
+def test_the_summary_says_when_a_drift_could_pass_for_a_rhythm(hours, said, caplog):
+    summary = detection(time_course(np.arange(0, hours, 2))).summary()
+    assert ("a steady rise or fall" in summary) is said
+    assert not caplog.text

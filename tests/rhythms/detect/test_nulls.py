@@ -13,9 +13,9 @@ from circakit.research.benchmarks.rhythms.nulls import null_table
 from circakit.research.signals import impostors
 from circakit.research.signals.sets import sampler
 from circakit.rhythms.detect.detector import RhythmDetector
-from circakit.rhythms.detect.scan import alike, scan, wave_terms
 from circakit.rhythms.model.nuisance import nuisance_models
 from circakit.rhythms.model.periods import CIRCADIAN
+from circakit.rhythms.model.scan import blocks_by_weights, scan, wave_terms
 from circakit.stats.circular import circular_distance
 from circakit.stats.correlation import Correlation
 from circakit.stats.cosine import cosine_design
@@ -36,16 +36,16 @@ def test_the_scan_equals_dense_least_squares(share):
     terms, kinds = nuisance_models(TWO_DAYS, CIRCADIAN)
     noise = share * np.exp(-abs(TWO_DAYS - TWO_DAYS[:, None]) / 3) + (1 - share) * np.eye(count)
     waves = wave_terms(TWO_DAYS, np.array([24.0, 21.0]))
-    blocks = list(alike(model, len(waves), len(terms)))
+    blocks = list(blocks_by_weights(model, len(waves), len(terms)))
     assert [block.shape for block in blocks] == [(1, 40), (1, 1)]
     for rows in blocks:
         row = values[rows[0, 0]]
         seen = ~np.isnan(row)
         for kind, tests in zip(kinds, scan(model, rows, waves, terms, kinds), strict=True):
-            own = noise + (terms[kind.places].T * kind.variances) @ terms[kind.places]
+            own = noise + (terms[kind.terms].T * kind.variances) @ terms[kind.terms]
             design = cosine_design(TWO_DAYS, 21, intercept=True).T[seen]
             fit = sm.GLS(row[seen], design, own[np.ix_(seen, seen)]).fit()
-            log_p = tests.outcome(0, fit.df_resid / 2)[1][0, 1, 0]
+            log_p = tests.likelihood_and_p(0, fit.df_resid / 2)[1][0, 1, 0]
             assert np.exp(log_p) == pytest.approx(fit.f_test(np.eye(3)[1:]).pvalue, rel=1e-3)
 
 

@@ -1,11 +1,15 @@
-"""Rows whose rhythm has a period outside the range. Part of such a wave passes for one inside."""
+"""Rows whose rhythm has a period outside the range.
+
+Over a short span, part of such a wave passes for a rhythm inside the range. So where a period
+outside fits a row clearly better, the row is tested again with that wave in the model, and keeps
+the larger of its two p-values.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from circakit.rhythms.detect.scan import alike, scan, wave_terms
 from circakit.rhythms.model.nuisance import (
     NuisanceModel,
     excerpt_of_long_series,
@@ -14,26 +18,27 @@ from circakit.rhythms.model.nuisance import (
     trend_terms,
 )
 from circakit.rhythms.model.periods import PeriodRange
+from circakit.rhythms.model.scan import blocks_by_weights, scan, wave_terms
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, peak_and_amplitude
 from circakit.stats.linear import LinearModel
 
-# Frequencies tried, for each that the span can resolve: at a first look, and at the second.
-DENSITY, FINE_DENSITY = 5, 20
-# The highest, as a multiple of the range's highest.
+# Frequencies tried, for each that the span can resolve: in the screen, and in the full search.
+SCREEN_DENSITY, SEARCH_DENSITY = 5, 20
+# The highest frequency tried, as a multiple of the range's highest.
 FASTEST = 4
-# A wave outside must be this significant, for all the periods tried...
-CLEAR_P = 0.002
+# A wave outside must be this significant, after correcting for the periods tried...
+OUTSIDE_WAVE_P = 0.002
 # ...and lead every wave inside by this log likelihood, which one at the edge does 1 time in 200.
 LEAD = 3.3
-# A row with a wave this significant inside, besides, has two rhythms, and is left alone.
-SECOND_P = 0.01
+# A row that also has a wave this significant inside has two rhythms, and gets no note.
+SECOND_WAVE_P = 0.01
 # Correlated noise has significant slow waves too, but none that holds this share of its variance.
-LEAST_SHARE = 0.4
+LEAST_EXPLAINED = 0.4
 
 
 class OutOfRangeFit(NamedTuple):
-    """Every row's p-value, corrected; and the wave of those outside the range, or NaN."""
+    """Every row's corrected p-value, and its wave outside the range, or NaN. Each is (rows,)."""
 
     p_value: Array
     period: Array
@@ -41,51 +46,63 @@ class OutOfRangeFit(NamedTuple):
     amplitude: Array
 
 
-class _Best(NamedTuple):
-    likelihood: Array
+class _BestPeriod(NamedTuple):
+    log_likelihood: Array
     log_p: Array
     period: Array
-    share: Array  # Of the variance that the background leaves.
+    explained: Array  # The wave's share of the variance that the nuisance terms leave.
 
 
 def fit_out_of_range(
     model: LinearModel, times: Array, periods: PeriodRange, p_values: Array
 ) -> OutOfRangeFit:
-    found = OutOfRangeFit(p_values.copy(), *np.full((3, len(p_values)), np.nan))
-    early = excerpt_of_long_series(times, periods)
-    model, times = model.samples(early), times[early]
-    if not np.ptp(times) or not len(outer := _outside(times, periods, DENSITY)):
-        return found
-    terms, kinds = nuisance_models(times, periods)
-    fast = len(harmonic_terms(times, periods))
-    slow = [kind for kind in kinds if not (kind.places < fast).any()]
-    clear = np.log(CLEAR_P / max(len(outer) / 2, 2))
+    """Find the rows with a clear wave outside the range, and correct their `p_values` (rows,)."""
+    result = OutOfRangeFit(p_values.copy(), *np.full((3, len(p_values)), np.nan))
+    excerpt = excerpt_of_long_series(times, periods)
+    model, times = model.samples(excerpt), times[excerpt]
+    if not np.ptp(times) or not len(screened := _periods_outside(times, periods, SCREEN_DENSITY)):
+        return result
+    terms, nuisances = nuisance_models(times, periods)
+    # The harmonics are among the waves sought here, so they cannot be nuisance terms too.
+    n_harmonics = len(harmonic_terms(times, periods))
+    slow = [nuisance for nuisance in nuisances if not (nuisance.terms < n_harmonics).any()]
+    clear_log_p = np.log(OUTSIDE_WAVE_P / max(len(screened) / 2, 2))
 
-    # A first look, on no background or the steepest line, leaves few rows for the full one.
-    lines = [kind for kind in slow if len(kind.places) == 1]
-    rows = np.flatnonzero(_best(model, times, outer, terms, slow[:1] + lines[-1:]).log_p < clear)
+    # 1. Screen all rows cheaply: with no nuisance terms, or with just the freest straight line.
+    lines = [nuisance for nuisance in slow if len(nuisance.terms) == 1]
+    screen = _best_period(model, times, screened, terms, slow[:1] + lines[-1:])
+    rows = np.flatnonzero(screen.log_p < clear_log_p)
     if not rows.size:
-        return found
-    inner = np.append(periods.grid(times, FINE_DENSITY), [*periods, periods.cycle])
-    out = _best(model.rows(rows), times, _outside(times, periods, FINE_DENSITY), terms, slow)
-    lead = out.likelihood - _best(model.rows(rows), times, inner, terms, kinds).likelihood
-    chosen = (out.log_p < clear) & ((lead > LEAD) | (p_values[rows] > SECOND_P))
-    if not (rows := rows[chosen]).size:
-        return found
+        return result
 
-    period, peak, amplitude, p_besides = _wave(model.rows(rows), times, periods, out.period[chosen])
-    raised = np.maximum(p_values[rows], p_besides)
-    # Less than a whole cycle is a trend, not a rhythm.
-    noted = (raised > SECOND_P) & (period < 1.2 * np.ptp(times))
-    noted &= out.share[chosen] > LEAST_SHARE
-    found.p_value[rows] = np.where(noted | (lead[chosen] > LEAD), raised, p_values[rows])
-    for column, own in zip(found[1:], (period, peak, amplitude), strict=True):
-        column[rows[noted]] = own[noted]
-    return found
+    # 2. For the rows that pass, set the best period outside against the best one inside.
+    periods_outside = _periods_outside(times, periods, SEARCH_DENSITY)
+    periods_inside = np.append(periods.grid(times, SEARCH_DENSITY), [*periods, periods.cycle])
+    outside = _best_period(model.rows(rows), times, periods_outside, terms, slow)
+    inside = _best_period(model.rows(rows), times, periods_inside, terms, nuisances)
+    leads = outside.log_likelihood - inside.log_likelihood > LEAD
+    chosen = (outside.log_p < clear_log_p) & (leads | (p_values[rows] > SECOND_WAVE_P))
+    rows = rows[chosen]
+    if not rows.size:
+        return result
+
+    # 3. Test those rows again, with the wave outside in the model.
+    refit = _fit_outside_wave(model.rows(rows), times, periods, outside.period[chosen])
+    raised = np.maximum(p_values[rows], refit.p_value)
+    whole_cycle = refit.period < 1.2 * np.ptp(times)  # Less than that is a trend, not a rhythm.
+    noted = (raised > SECOND_WAVE_P) & whole_cycle & (outside.explained[chosen] > LEAST_EXPLAINED)
+    result.p_value[rows] = np.where(noted | leads[chosen], raised, p_values[rows])
+    result.period[rows[noted]] = refit.period[noted]
+    result.peak[rows[noted]] = refit.peak[noted]
+    result.amplitude[rows[noted]] = refit.amplitude[noted]
+    return result
 
 
-def _outside(times: Array, periods: PeriodRange, density: int) -> Array:
-    """Within a cycle or so, any period can mimic a skewed wave: only the harmonics are tried."""
+def _periods_outside(times: Array, periods: PeriodRange, density: int) -> Array:
+    """List the periods to try outside the range.
+
+    Within a cycle and a half any period can mimic a skewed wave, so only the harmonics are tried.
+    """
     if not periods.repeats(times):
         orders = [order for order in (2, 3) if len(harmonic_terms(times, periods, (order,)))]
         return periods.cycle / np.array(orders)
@@ -97,45 +114,55 @@ def _outside(times: Array, periods: PeriodRange, density: int) -> Array:
     return 1 / np.append(slower, faster)
 
 
-def _best(
-    model: LinearModel, times: Array, grid: Array, terms: Array, kinds: list[NuisanceModel]
-) -> _Best:
-    """Each row's likeliest period and background, with the wave's coefficients at their best."""
-    best, waves = _Best(*np.full((4, len(model.values)), -np.inf)), wave_terms(times, grid)
-    floor = 1e-11 * (model.values**2).sum(axis=1) + 1e-200
+def _best_period(
+    model: LinearModel, times: Array, grid: Array, terms: Array, nuisances: list[NuisanceModel]
+) -> _BestPeriod:
+    """Find each row's likeliest pair of a period in `grid` and a nuisance model."""
+    best = _BestPeriod(*np.full((4, len(model.values)), -np.inf))
+    waves = wave_terms(times, grid)
+    rounding = 1e-11 * (model.values**2).sum(axis=1) + 1e-200
     half_df = np.maximum((model.weights > 0).sum(axis=1) - len(model.fixed) - 2, 0) / 2
-    for rows in alike(model, len(waves), len(terms)):
-        for kind, tests in zip(kinds, scan(model, rows, waves, terms, kinds), strict=True):
+    for rows in blocks_by_weights(model, len(waves), len(terms)):
+        floor = rounding[rows][:, None]
+        scanned = scan(model, rows, waves, terms, nuisances)
+        for nuisance, tests in zip(nuisances, scanned, strict=True):
             top = tests.explained.argmax(axis=1)[:, None]
             explained = np.take_along_axis(tests.explained, top, axis=1)
-            own = tests._replace(explained=explained, wave_log_det=np.zeros(1))
-            likelihood, log_p = own.outcome(floor[rows][:, None], half_df[rows][:, None])
-            likelihood += np.log(kind.prior)
-            share = explained / (tests.without_wave + floor[rows][:, None])
-            better = likelihood[:, 0] > best.likelihood[rows]
-            for column, new in zip(best, (likelihood, log_p, grid[top], share), strict=True):
+            # Without the wave's determinant, its coefficients are at their best, not averaged over.
+            at_top = tests._replace(explained=explained, wave_log_det=np.zeros(1))
+            log_likelihood, log_p = at_top.likelihood_and_p(floor, half_df[rows][:, None])
+            log_likelihood += np.log(nuisance.prior)
+            candidate = (log_likelihood, log_p, grid[top], explained / (tests.null_rss + floor))
+            better = log_likelihood[:, 0] > best.log_likelihood[rows]
+            for column, new in zip(best, candidate, strict=True):
                 column[rows[better]] = new[:, 0][better]
     return best
 
 
-def _wave(
+def _fit_outside_wave(
     model: LinearModel, times: Array, periods: PeriodRange, period: Array
-) -> tuple[Array, ...]:
-    """Each row's period, peak and amplitude outside, and the p-value of a wave inside besides."""
+) -> OutOfRangeFit:
+    """Fit each row's wave at its `period` (rows,), and F-test a cosine of the cycle beside it."""
     centred = times - (times[0] + times[-1]) / 2
     model = replace(model, fixed=np.vstack([model.fixed, trend_terms(times, periods)[:1]]))
     wave = cosine_design(centred, period)
     peak, amplitude = peak_and_amplitude(model.fit(wave, 1e6).coefficients, period)
     peak += times[0] - centred[0]
     if not periods.repeats(times):
-        return period, peak, amplitude, np.zeros(len(period))
-    # The waves' growth with time takes up the grid's error in the period, and any damping.
+        # The harmonics were nuisance terms in the first test, whose p-value therefore stands.
+        return OutOfRangeFit(np.zeros(len(period)), period, peak, amplitude)
+
+    # Letting the wave grow with time takes up the grid's error in the period, and any damping.
     wave = np.hstack([wave, wave * centred / np.ptp(times)])
     inside = np.broadcast_to(cosine_design(times, periods.cycle), (len(wave), 2, len(times)))
     without, both = model.fit(wave), model.fit(np.hstack([wave, inside]))
-    ratio = np.minimum(both.rss / np.maximum(without.rss, 1e-300), 1)
+    rss_ratio = np.minimum(both.rss / np.maximum(without.rss, 1e-300), 1)
+    p_value = rss_ratio ** (np.maximum(both.df, 0) / 2)
+
+    # Growth at right angles to the wave is a drift of phase, which corrects the frequency.
     steady, growing = (without.coefficients[:, ::2] + 1j * without.coefficients[:, 1::2]).T
-    error = np.clip((growing / steady).imag / (2 * np.pi), -0.5 / DENSITY, 0.5 / DENSITY)
-    refined = 1 / (1 / period - error / np.ptp(times))
-    period = np.where((refined < periods.shortest) | (refined > periods.longest), refined, period)
-    return period, peak, amplitude, ratio ** (np.maximum(both.df, 0) / 2)
+    half_step = 0.5 / SCREEN_DENSITY
+    cycles_lost = np.clip((growing / steady).imag / (2 * np.pi), -half_step, half_step)
+    refined = 1 / (1 / period - cycles_lost / np.ptp(times))
+    still_outside = (refined < periods.shortest) | (refined > periods.longest)
+    return OutOfRangeFit(p_value, np.where(still_outside, refined, period), peak, amplitude)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.progress import track
-from circakit.rhythms.detect.scan import Tests, alike, scan, wave_terms
 from circakit.rhythms.model.noise import NoiseModel
 from circakit.rhythms.model.nuisance import (
     NuisanceModel,
@@ -15,6 +14,7 @@ from circakit.rhythms.model.nuisance import (
     trend_terms,
 )
 from circakit.rhythms.model.periods import PeriodRange
+from circakit.rhythms.model.scan import WaveTests, blocks_by_weights, scan, wave_terms
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
 from circakit.stats.linear import LinearModel, orthonormal_basis
@@ -124,7 +124,7 @@ def _evidence(
     floor = prior.df * prior.variance + 1e-11 * (model.values**2).sum(axis=1) + 1e-200
     half_df = np.maximum(df + prior.df, 1e-9) / 2
     found = np.empty((2, len(kinds), 2, len(df)))
-    for rows in track(alike(model, len(waves), len(terms)), "Testing rows"):
+    for rows in track(blocks_by_weights(model, len(waves), len(terms)), "Testing rows"):
         for kind, tests in enumerate(scan(model, rows, waves, terms, kinds)):
             found[:, kind][:, :, rows] = _summed(
                 tests, floor[rows][:, None], half_df[rows][:, None]
@@ -132,9 +132,9 @@ def _evidence(
     return Evidence(*found)
 
 
-def _summed(tests: Tests, floor: Array, half_df: Array) -> Array:
+def _summed(tests: WaveTests, floor: Array, half_df: Array) -> Array:
     """The evidence at the cycle, which is the first period, and on average over the others."""
-    likelihood, log_p = tests.outcome(floor, half_df)
+    likelihood, log_p = tests.likelihood_and_p(floor, half_df)
     cauchy = 1 / np.tan(np.pi * np.clip(np.exp(log_p), SMALLEST_P, LARGEST_P))
     top = likelihood[:, 1:].max(axis=1)
     free = top + np.log(np.exp(likelihood[:, 1:] - top[:, None]).mean(axis=1))

@@ -1,4 +1,4 @@
-"""The range of periods to search."""
+"""The range of periods to search, and what a study's span can show of them."""
 
 from typing import NamedTuple
 
@@ -7,37 +7,42 @@ import numpy as np
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 
-# The ceiling bounds the time that a long series takes.
+# The size of a grid of periods. The ceiling bounds the time that a long series takes.
 FEWEST_PERIODS, MOST_PERIODS = 4, 200
 
 
 class PeriodRange(NamedTuple):
-    """The range of periods searched, in hours."""
+    """The shortest and the longest period searched, in hours."""
 
     shortest: float = 20.0
     longest: float = 28.0
 
     @property
     def middle(self) -> float:
+        """The midpoint of the range."""
         return (self.shortest + self.longest) / 2
 
     @property
     def cycle(self) -> float:
-        """The period that a rhythm is expected to keep, and that peaks are given modulo."""
+        """The period that a rhythm is expected to keep: 24 h if in range, or else the middle."""
         return DAY_H if self.shortest <= DAY_H <= self.longest else self.middle
 
     def grid(self, times: Array, density: float) -> Array:
-        """Periods even in frequency: `density` for each cycle that the range's ends drift apart."""
+        """Lay out periods across the range, evenly in frequency.
+
+        Two frequencies can be told apart if they differ by 1 / span. The grid has `density` points
+        in each such step, so a longer study gets a finer one.
+        """
         low, high = 1 / self.longest, 1 / self.shortest
         count = int(np.clip(density * np.ptp(times) * (high - low), FEWEST_PERIODS, MOST_PERIODS))
         return 1 / (low + (high - low) * (np.arange(count) + 0.5) / count)
 
     def repeats(self, times: Array) -> bool:
-        """Whether enough of a second cycle is seen to tell a rhythm from a curve or a step."""
+        """Say whether the times span 1.5 cycles: enough to tell a rhythm from a curve or a step."""
         return bool(np.ptp(times) >= 1.5 * self.cycle - 1e-9)
 
     def can_tell_drift(self, times: Array) -> bool:
-        """Within less than one cycle, a rhythm that peaks at either end looks like a drift."""
+        """Say whether the times span a cycle. In less, a drift looks like part of a rhythm."""
         return bool(np.ptp(times) >= self.cycle - 1e-9)
 
 
