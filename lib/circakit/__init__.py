@@ -13,6 +13,7 @@ give the same tables as results with a `summary()`, which `circakit.plots` draws
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# For type checkers and editors. At run time, __getattr__ imports each name on its first use.
 if TYPE_CHECKING:
     from circakit import plots as plots
     from circakit.api.clock import clock as clock
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# Loaded on first use, so that `circakit --help` and Snakemake do not wait for pandas.
+# The module that defines each public name.
 _MODULES = {
     "InputError": "errors",
     "Study": "study",
@@ -67,6 +68,7 @@ __all__ = [*_MODULES, "plots"]
 
 
 def __getattr__(name: str) -> Any:
+    """Import a public name on first use, so that `--help` and Snakemake do not wait for pandas."""
     if name == "plots":
         return import_module("circakit.plots")
     if name not in _MODULES:

@@ -11,25 +11,31 @@ from pathlib import Path, PureWindowsPath
 
 from circakit.cli import main
 
-OURS = Path.cwd().parent  # It holds the working folder and the cache.
-ON_WINDOWS = r"C:\Users\a.rather.long.name\AppData\Local\circakit\circakit"
+TEST_FOLDER = Path.cwd().parent  # It holds the working folder and the cache.
+WINDOWS_FOLDER = r"C:\Users\a.rather.long.name\AppData\Local\circakit\circakit"
 faults = []
 
 
-def watch(event, arguments):
-    """Faults are listed, not raised, so that no `except` can hide one."""
+def check_file_event(event, arguments):
+    """Note each file operation that Windows would refuse.
+
+    Faults are listed, not raised, so that no `except` can hide one.
+    """
     if event not in ("open", "os.mkdir", "os.rename", "os.remove"):
         return
-    for name in arguments[: 1 + (event == "os.rename")]:
+    names = arguments[:2] if event == "os.rename" else arguments[:1]
+    for name in names:
         if isinstance(name, int) or not (path := Path(os.fsdecode(name))).name:
             continue
-        if not (path := path.absolute()).is_relative_to(OURS) or path.is_relative_to(sys.prefix):
+        path = path.absolute()
+        if not path.is_relative_to(TEST_FOLDER) or path.is_relative_to(sys.prefix):
             continue
-        own = str(path.relative_to(OURS))
-        if set(own) & set('<>:"\\|?*') or len(str(PureWindowsPath(ON_WINDOWS, own))) >= 260:
-            faults.append(f"not a path on Windows: {own}")
+        relative = str(path.relative_to(TEST_FOLDER))
+        is_too_long = len(str(PureWindowsPath(WINDOWS_FOLDER, relative))) >= 260
+        if is_too_long or set(relative) & set('<>:"\\|?*'):
+            faults.append(f"not a path on Windows: {relative}")
         if event in ("os.rename", "os.remove") and path in open_files():
-            faults.append(f"{event} of an open file: {own}")
+            faults.append(f"{event} of an open file: {relative}")
 
 
 def open_files():
@@ -39,7 +45,7 @@ def open_files():
 
 
 if __name__ == "__main__":
-    sys.addaudithook(watch)
+    sys.addaudithook(check_file_event)
     warnings.filterwarnings("ignore", category=EncodingWarning)
     warnings.filterwarnings("error", category=EncodingWarning, module="circakit")
     sys.stdout.reconfigure(encoding="cp1252")

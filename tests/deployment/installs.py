@@ -11,6 +11,7 @@ PINNED = ["-c", ROOT / "requirements.txt"]
 
 
 def run(*command, folder, status=0, stdin=""):
+    """Run a command, check its exit status, and return all that it printed."""
     done = subprocess.run(
         list(map(str, command)), cwd=folder, input=stdin, text=True, errors="replace", check=False,
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
@@ -19,8 +20,8 @@ def run(*command, folder, status=0, stdin=""):
     return done.stdout
 
 
-def installed(folder, *arguments):
-    """The bin folder of an environment, after `uv pip install` with these arguments."""
+def install(folder, *arguments):
+    """Run `uv pip install` in the environment at `folder`, and return its bin folder."""
     run(*UV, "venv", "--allow-existing", "--python", sys.executable, folder, folder=folder.parent)
     run(*UV, "pip", "install", "--python", folder / "bin/python", *arguments, folder=folder.parent)
     return folder / "bin"

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 
-def settings(folder):
+def slurm_config(folder):
     host = socket.gethostname().partition(".")[0]
     return {
         "ClusterName": "circakit",
@@ -51,7 +51,7 @@ def main(command):
         folder = Path(name)
         folder.chmod(0o755)
         (folder / "slurm.conf").write_text(
-            "".join(f"{k}={v}\n" for k, v in settings(folder).items())
+            "".join(f"{key}={value}\n" for key, value in slurm_config(folder).items())
         )
 
         def start(*arguments):

@@ -13,7 +13,7 @@ from typer.main import get_command
 import circakit
 from circakit.cli import app
 from circakit.rhythms.methods import METHODS
-from deployment.installs import PINNED, ROOT, UV, installed, run
+from deployment.installs import PINNED, ROOT, UV, install, run
 from made_up import clock_table, time_course
 
 pytestmark = pytest.mark.deployment
@@ -56,36 +56,36 @@ def run_every_command(tools, folder, *more):
     lines = [*LINES, *more, *(f"{command} --help" for command in commands)]
     python = [tools / "python", "-X", "warn_default_encoding"]
     driver = Path(__file__).with_name("every_command.py")
-    said = run(*python, driver, folder=folder, stdin="\n".join(lines))
+    printed = run(*python, driver, folder=folder, stdin="\n".join(lines))
 
-    assert "Arntl" in said
+    assert "Arntl" in printed
     tables = {path.stem: pd.read_csv(path, sep="\t") for path in folder.glob("*.tsv")}
     assert {name: len(table) for name, table in tables.items()} == ROWS
     assert len(list(folder.glob("*.html"))) == sum("--report" in line for line in LINES)
     assert list(tables["period"].period_h) == pytest.approx([24, 24.2, 26, 26.2], abs=0.05)
     for method in METHODS:
-        found = pd.read_csv(folder / f"{method}.txt", sep="\t")
+        actual = pd.read_csv(folder / f"{method}.txt", sep="\t")
         expected = circakit.detect(course, method=method)
-        assert list(found.p_value) == pytest.approx(list(expected.p_value), rel=0.01), method
+        assert list(actual.p_value) == pytest.approx(list(expected.p_value), rel=0.01), method
 
 
 def test_from_git_with_the_pinned_versions(empty, tmp_path):
-    tools = installed(tmp_path / "plain", *PINNED, f"git+{ROOT.as_uri()}")
+    tools = install(tmp_path / "plain", *PINNED, f"git+{ROOT.as_uri()}")
     run_every_command(tools, empty)
     assert "No module" in run(tools / "python", "-c", "import tensorflow", folder=empty, status=1)
     for command, extra in (
         ("workflow", "workflow"),
         ("simulate chain3 --hours 1 --engine gillespy2", "gillespy2"),
     ):
-        said = run(tools / "circakit", *command.split(), folder=empty, status=1)
-        assert f"circakit[{extra}]" in said
+        printed = run(tools / "circakit", *command.split(), folder=empty, status=1)
+        assert f"circakit[{extra}]" in printed
 
 
 def test_from_a_wheel_with_the_lowest_versions_allowed(wheel, empty, tmp_path):
     # Asked for beside the wheel, its requirements would not count as direct.
     lowest = ["--resolution", "lowest-direct", "--only-binary", ":all:"]
-    installed(tmp_path / "low", *lowest, "-r", ROOT / "pyproject.toml", "--extra", "anndata")
-    tools = installed(tmp_path / "low", "--no-deps", wheel)
+    install(tmp_path / "low", *lowest, "-r", ROOT / "pyproject.toml", "--extra", "anndata")
+    tools = install(tmp_path / "low", "--no-deps", wheel)
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     versions = run(*UV, "pip", "freeze", "--python", tools / "python", folder=empty)
     for requirement in project["dependencies"] + project["optional-dependencies"]["anndata"]:

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from circakit.workflow.verify import conclude, verify
-from deployment.installs import BIN, PINNED, ROOT, installed, run
+from deployment.installs import BIN, PINNED, ROOT, install, run
 from loopback import CLOSED_PORT
 from made_up import time_course
 
@@ -39,7 +39,7 @@ def assert_same_bytes(folder, tables):
         assert (folder / "results/demo" / table).read_bytes() == (DEMO / table).read_bytes(), table
 
 
-def need(program):
+def require_program(program):
     assert shutil.which(program), f"needs {program}: see docs/clusters.md"
 
 
@@ -54,7 +54,7 @@ def nearly_done(tmp_path):
 
 
 def test_the_installed_workflow_on_one_core_killed_and_resumed(wheel, empty, nearly_done, tmp_path):
-    circakit = installed(tmp_path / "full", *PINNED, f"{wheel}[workflow]") / "circakit"
+    circakit = install(tmp_path / "full", *PINNED, f"{wheel}[workflow]") / "circakit"
     command = [circakit, "workflow", "--cores", "1", *AS_DEMO]
     with subprocess.Popen(
         [*command, *targets(TABLES)], cwd=empty, stderr=subprocess.DEVNULL, start_new_session=True
@@ -77,8 +77,8 @@ def test_the_installed_workflow_on_one_core_killed_and_resumed(wheel, empty, nea
 
 
 def test_conda_from_a_launcher_with_only_snakemake(empty, nearly_done, tmp_path):
-    need("conda")
-    command = [installed(tmp_path / "launcher", *PINNED, "snakemake") / "snakemake", "--cores", "2"]
+    require_program("conda")
+    command = [install(tmp_path / "launcher", *PINNED, "snakemake") / "snakemake", "--cores", "2"]
     command += ["--snakefile", ROOT / "Snakefile", "--sdm", "conda"]
     command += ["--conda-prefix", tmp_path / "envs", *AS_DEMO]
     run(*command, *targets(TABLES), folder=empty)
@@ -91,7 +91,7 @@ def test_conda_from_a_launcher_with_only_snakemake(empty, nearly_done, tmp_path)
 
 
 def test_slurm_with_a_fetched_cache_and_no_internet(empty, monkeypatch):
-    need("slurmctld")
+    require_program("slurmctld")
     run(BIN / "circakit", "fetch", folder=empty)
     monkeypatch.setenv("CIRCAKIT_MIRROR", CLOSED_PORT)
     cluster = ["unshare", "--net", "--mount", sys.executable, Path(__file__).with_name("slurm.py")]
@@ -106,9 +106,14 @@ def test_slurm_with_a_fetched_cache_and_no_internet(empty, monkeypatch):
     # This cluster keeps no accounts, and may be asked as often as we like.
     refusal = run(*cluster, *command, *config, *wanted, folder=empty, status=1)
     assert "Add --slurm-status-command squeue" in refusal
-    own = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"]
-    said = run(*cluster, *command, *own, *config, *wanted, folder=empty)
+    no_accounting = [
+        "--slurm-status-command",
+        "squeue",
+        "--slurm-init-seconds-before-status-checks",
+        "2",
+    ]
+    printed = run(*cluster, *command, *no_accounting, *config, *wanted, folder=empty)
     # Of five jobs, the download is local, and two share a submission.
-    assert said.count("submitted with SLURM jobid") == 3
-    assert "Read 40 features" in said
+    assert printed.count("submitted with SLURM jobid") == 3
+    assert "Read 40 features" in printed
     assert_same_bytes(empty, TABLES[:2])

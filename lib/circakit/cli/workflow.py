@@ -1,4 +1,4 @@
-"""fetch and workflow."""
+"""The commands `fetch` and `workflow`."""
 
 import os
 import subprocess
@@ -14,11 +14,12 @@ from circakit.cli.common import working
 app = Typer()
 
 
-class _Verbatim(TyperCommand):
-    """Snakemake gets every argument, `--` too, which a parser would take for itself."""
+class _PassThroughCommand(TyperCommand):
+    """A command that leaves every argument for Snakemake, even `--`, which a parser would take."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        super().parse_args(ctx, args if args in (["--help"], ["-h"]) else [])
+        asks_for_help = args in (["--help"], ["-h"])
+        super().parse_args(ctx, args if asks_for_help else [])
         ctx.args = args
         return args
 
@@ -37,7 +38,7 @@ def fetch(
 @app.command(
     epilog="Example: circakit workflow --cores 2 --config scale=demo",
     options_metavar="[SNAKEMAKE ARGS]",
-    cls=_Verbatim,
+    cls=_PassThroughCommand,
 )
 def workflow(context: Context) -> None:
     """Run the packaged workflow in the current folder."""

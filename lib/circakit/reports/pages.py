@@ -1,4 +1,4 @@
-"""The page for each kind of result."""
+"""Choosing the report's page for each kind of result."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -29,4 +29,6 @@ PAGES: dict[type[Result], Callable[[Any], Page]] = {
 
 
 def report_page(result: Result) -> Page:
-    return replace(PAGES[type(result)](result), made=result.made)
+    """Build a result's report, with the record of how the result was made."""
+    build_page = PAGES[type(result)]
+    return replace(build_page(result), made=result.made)

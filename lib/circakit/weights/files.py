@@ -15,20 +15,23 @@ from circakit.files import PathLike, replacing
 from circakit.stats.arrays import Array
 
 FORMAT_VERSION = 1
-SHIPPED = Path(__file__).parent
+SHIPPED = Path(__file__).parent  # The folder of the models that come with circakit.
 
 
 def save_model(
     path: PathLike, arrays: Mapping[str, Any], inputs: Sequence[str], made_by: Mapping[str, Any]
 ) -> None:
-    """`inputs` names the model's inputs in order. `made_by` records the rule, seed and data."""
+    """Write a model's arrays to a file.
+
+    `inputs` names the model's inputs in order. `made_by` records the rule, seed and data.
+    """
     record = json.dumps(made_by, sort_keys=True)
     with replacing(path) as partial, partial.open("wb") as file:
         np.savez(file, format_version=FORMAT_VERSION, made_by=record, inputs=inputs, **arrays)
 
 
 def load_model(path: PathLike, inputs: Sequence[str] | None = None) -> dict[str, Array]:
-    """A file that names its inputs must name `inputs`. Those of version 0.1.0 name none."""
+    """Read a model's arrays, and check that it was trained on `inputs` if those are given."""
     try:
         with Path(path).open("rb") as file:
             arrays = dict(NpzFile(file))
@@ -44,10 +47,12 @@ def load_model(path: PathLike, inputs: Sequence[str] | None = None) -> dict[str,
 
 
 def check_inputs(path: PathLike, arrays: Mapping[str, Array], inputs: Sequence[str]) -> None:
-    named = arrays["inputs"].tolist() if "inputs" in arrays else inputs
-    for place, (stored, given) in enumerate(zip_longest(named, inputs), 1):
+    """Refuse a model that was trained on other inputs, or on these in another order."""
+    if "inputs" not in arrays:  # The files of circakit 0.1.0 name none.
+        return
+    for number, (stored, given) in enumerate(zip_longest(arrays["inputs"].tolist(), inputs), 1):
         if stored != given:
             raise InputError(
-                f"{path} was trained on other inputs: number {place} is {stored!r} there, and "
+                f"{path} was trained on other inputs: number {number} is {stored!r} there, and "
                 f"{given!r} here. Check that it is the right kind of model, or train it again."
             )

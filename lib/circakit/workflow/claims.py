@@ -1,4 +1,8 @@
-"""Whether a run bears out the orderings and bounds that its reference does (see claims.yaml)."""
+"""Whether a run bears out the orderings and bounds that its reference does.
+
+A claim sets one side (`of`) against another (`against`); claims.yaml explains its keys. Its lead is
+the first side less the second, and it is reversed where the run's lead loses the reference's sign.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -11,68 +15,83 @@ import pandas as pd
 import yaml
 
 # A lead that the reference's own t-test puts below this is a claim, in any table.
-CLEAR_P = 0.01
+CLEAR_LEAD_P = 0.01
 
 Claim = Mapping[str, Any]
 
 
 @cache
 def listed_claims() -> dict[str, list[dict[str, Any]]]:
+    """Read claims.yaml, which has a list of claims for each table."""
     return yaml.safe_load(Path(__file__).with_name("claims.yaml").read_bytes())
 
 
 def stated_claims(table: str, *, demo: bool) -> list[Claim]:
-    """One for each pair of sides that claims.yaml lists for this table."""
-    return [
-        claim | {"of": first, "against": second}
-        for claim in listed_claims().get(table, [])
-        if claim.get("demo", True) or not demo
-        for first, second in product(_each(claim["of"]), _each(claim["against"]))
-    ]
+    """Make one claim for each pair of sides that claims.yaml lists for this table."""
+    claims: list[Claim] = []
+    for claim in listed_claims().get(table, []):
+        if demo and not claim.get("demo", True):
+            continue
+        for first, second in product(_as_list(claim["of"]), _as_list(claim["against"])):
+            claims.append(claim | {"of": first, "against": second})
+    return claims
 
 
-def tested_claims(expected: pd.DataFrame, keys: Sequence[str]) -> list[Claim]:
-    """One for each row of the reference whose t-test finds a clear lead."""
-    clear = expected[expected.t_test_p < CLEAR_P] if "t_test_p" in expected else expected[:0]
+def t_test_claims(reference: pd.DataFrame, keys: Sequence[str]) -> list[Claim]:
+    """Make one claim for each row of the reference whose t-test finds a clear lead."""
+    if "t_test_p" not in reference:
+        return []
     return [
         {
             "of": row["best_network"],
             "against": row["best_baseline"],
             "where": {key: row[key] for key in keys},
         }
-        for row in clear.to_dict("records")
+        for row in reference[reference.t_test_p < CLEAR_LEAD_P].to_dict("records")
     ]
 
 
-def reversals(
-    expected: pd.DataFrame, actual: pd.DataFrame, keys: Sequence[str], claim: Claim
+def find_reversals(
+    reference: pd.DataFrame, run: pd.DataFrame, keys: Sequence[str], claim: Claim
 ) -> Iterator[dict[str, Any]]:
-    """Where the reference has a lead that the run has lost, with the lead in each."""
-    theirs = leads(expected, keys, claim)
-    ours = leads(actual, keys, claim).reindex(theirs.index)
+    """Give a verdict for each row where the reference has a lead that the run has lost."""
+    reference_leads = _leads(reference, keys, claim)
+    run_leads = _leads(run, keys, claim).reindex(reference_leads.index)
+    is_clear = reference_leads.abs() > claim.get("tie", 0)
+    keeps_sign = reference_leads * run_leads > 0
     name = f"{claim.get('value', '')} {claim['of']} less {claim['against']}".strip()
-    for row in theirs.index[(theirs.abs() > claim.get("tie", 0)) & ~(theirs * ours > 0)]:
-        values = {"reference": theirs[row], "run": ours[row]}
-        yield {"row": row, "column": name, "verdict": "reversed"} | values
+    for row in reference_leads.index[is_clear & ~keeps_sign]:
+        yield {
+            "row": row,
+            "column": name,
+            "verdict": "reversed",
+            "reference": reference_leads[row],
+            "run": run_leads[row],
+        }
 
 
-def leads(table: pd.DataFrame, keys: Sequence[str], claim: Claim) -> pd.Series:
-    """The claim's first side less its second, in each row that it is about."""
+def row_labels(table: pd.DataFrame, keys: Sequence[str]) -> list[str]:
+    """Label each row by its entries in the key columns."""
+    return [", ".join(map(str, row)) for row in table[list(keys)].to_numpy()]
+
+
+def _leads(table: pd.DataFrame, keys: Sequence[str], claim: Claim) -> pd.Series:
+    """Subtract the claim's second side from its first, in each row that it is about."""
     for column, wanted in claim.get("where", {}).items():
-        table = table[table[column].isin(_each(wanted))]
+        table = table[table[column].isin(_as_list(wanted))]
     across = claim.get("across")
-    rows = table[[key for key in keys if key != across]].to_numpy()
-    table = table.set_axis(pd.Index([", ".join(map(str, row)) for row in rows], dtype=str))
+    labels = row_labels(table, [key for key in keys if key != across])
+    table = table.set_axis(pd.Index(labels, dtype=str))
     if across:
         table = table.pivot(columns=across, values=claim["value"])
     sides = table.reindex(columns=[claim["of"], claim["against"]])
-    bound = not across and not isinstance(claim["against"], str)
-    lead = sides.iloc[:, 0] - (claim["against"] if bound else sides.iloc[:, 1])
+    against_number = not across and not isinstance(claim["against"], str)
+    lead = sides.iloc[:, 0] - (claim["against"] if against_number else sides.iloc[:, 1])
     if claim.get("on_average"):
         return pd.Series({"mean": np.mean(lead)})
-    # Rows that share their keys, such as two probes of one gene, are held by their mean.
+    # Rows that share their keys, such as two probes of one gene, are judged by their mean.
     return lead.groupby(level=0).mean()
 
 
-def _each(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]

@@ -22,22 +22,24 @@ from circakit.files import replacing
 
 TEMPLATES = "docs/templates"
 PAGES = ("README.md", "docs/benchmarks.md", "docs/results.md")
-WIDTH = 100
+PAGE_WIDTH = 100
 # A paragraph, or an item of a list. Tables, headings, pictures, comments and code keep their lines.
 _PROSE = re.compile(r"(?m)^```(?s:.*?)^```|^(?![|#!<\n])(.+(?:\n(?!- |[|#\n]|```).+)*)")
 
 
-class Tables:
-    """A run's tables by name, with the claims that they have not borne out."""
+class RunTables:
+    """What a template may ask of a run. It also collects the claims that prove false."""
 
     def __init__(self, results: Path) -> None:
         self.results = results
         self.false_claims: list[str] = []
 
     def table(self, name: str, /, **wanted: Any) -> pd.DataFrame:
-        """The rows that have the wanted value, or one of a list, in each column named."""
-        places = [self.results / folder / f"{name}.tsv" for folder in ("tables", "")]
-        if not (path := next(filter(Path.is_file, places), None)):
+        """Select the rows that have the wanted value, or one of a list, in each column named."""
+        path = self.results / "tables" / f"{name}.tsv"
+        if not path.is_file():
+            path = self.results / f"{name}.tsv"
+        if not path.is_file():
             raise CircakitError(f"{self.results} has no table {name}.")
         rows = pd.read_csv(path, sep="\t")
         for column, value in wanted.items():
@@ -47,25 +49,30 @@ class Tables:
         return rows
 
     def rows(self, name: str, /, **wanted: Any) -> list[dict[str, Any]]:
+        """Select rows as `table` does, each as a dict."""
         return self.table(name, **wanted).to_dict("records")
 
     def row(self, name: str, /, **wanted: Any) -> dict[str, Any]:
+        """Select the one row that has the wanted values."""
         first, *others = self.rows(name, **wanted)
         if others:
             raise CircakitError(f"{name} has several rows with {wanted}.")
         return first
 
     def record(self, name: str) -> dict[str, Any] | None:
+        """Read one of the run's YAML records, such as its config, if it is there."""
         path = self.results / f"{name}.yaml"
         return yaml.safe_load(path.read_bytes()) if path.is_file() else None
 
     def claim(self, words: str, holds: bool) -> str:
+        """Pass the words on to the page, and note them if the numbers do not bear them out."""
         if not holds:
             self.false_claims.append(words)
         return words
 
 
 def show(value: float, form: str = ",.0f") -> str:
+    """Format a number, with a true minus sign, and with no sign if it rounds to zero."""
     if pd.isna(value):
         raise CircakitError("a page shows a number that its table leaves empty.")
     text = format(value, form)
@@ -73,18 +80,19 @@ def show(value: float, form: str = ",.0f") -> str:
 
 
 def span(values: pd.Series, form: str = ",.0f") -> str:
+    """Format the range of some values, as "2 to 5%"."""
     low, high = show(values.min(), form), show(values.max(), form)
     return high if low == high else f"{low.removesuffix('%')} to {high}"
 
 
 def pm(row: dict[str, Any], column: str, form: str = ",.0f") -> str:
-    """A value and its standard error."""
+    """Format a value, plus or minus its standard error."""
     return f"{show(row[column], form).removesuffix('%')} ± {show(row[f'{column}_se'], form)}"
 
 
 def render(results: Path, checkout: Path) -> dict[Path, str]:
-    """The text that each page should have."""
-    tables = Tables(results)
+    """Fill in the templates, and return the text that each page should have."""
+    tables = RunTables(results)
     jinja = Environment(
         loader=FileSystemLoader(checkout / TEMPLATES),
         undefined=StrictUndefined,
@@ -98,34 +106,41 @@ def render(results: Path, checkout: Path) -> dict[Path, str]:
     for page in map(Path, PAGES):
         template = jinja.get_template(f"{page.name}.jinja")
         notice = f"<!-- `make docs` writes this page. Edit {TEMPLATES}/{template.name}. -->\n"
-        pages[checkout / page] = notice + _PROSE.sub(_filled, template.render(names))
+        pages[checkout / page] = notice + _PROSE.sub(_wrap_paragraph, template.render(names))
     if tables.false_claims:
         claims = "".join(f"\n  {words}" for words in tables.false_claims)
         raise CircakitError(f"the tables do not bear out these words in {TEMPLATES}:{claims}")
     return pages
 
 
-def _filled(match: re.Match[str]) -> str:
-    if not match[1]:
+def _wrap_paragraph(match: re.Match[str]) -> str:
+    paragraph = match[1]
+    if not paragraph:  # A block of code.
         return match[0]
     return textwrap.fill(
-        " ".join(match[1].split()),
-        WIDTH,
-        subsequent_indent="  " * match[1].startswith("- "),
+        " ".join(paragraph.split()),
+        PAGE_WIDTH,
+        subsequent_indent="  " if paragraph.startswith("- ") else "",
         break_long_words=False,
         break_on_hyphens=False,
     )
 
 
 def main(results: str = "results/reference", checkout: str = ".") -> None:
+    """Write the pages."""
     for path, text in render(Path(results), Path(checkout)).items():
         with replacing(path) as partial:
             partial.write_text(text, encoding="utf-8")
+
+
+def _template_line(error: Exception) -> str:
+    """Name the line of a template at which an error arose, as the start of a message."""
+    frames = [frame for frame in extract_tb(error.__traceback__) if ".jinja" in frame.filename]
+    return f"{frames[-1].filename}:{frames[-1].lineno}: " if frames else ""
 
 
 if __name__ == "__main__":
     try:
         main(*sys.argv[1:])
     except CircakitError as error:
-        frames = [each for each in extract_tb(error.__traceback__) if ".jinja" in each.filename]
-        sys.exit("".join(f"{each.filename}:{each.lineno}: " for each in frames[-1:]) + str(error))
+        sys.exit(f"{_template_line(error)}{error}")

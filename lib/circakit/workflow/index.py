@@ -1,5 +1,6 @@
 """index.html: a run's tables and figures with their captions, and what it left out."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,9 +12,11 @@ from jinja2 import Template
 from circakit.location import ROOT
 from circakit.research.papers.versus import published_cells, tally
 
-SHOWN_ROWS, LONGEST_WHOLE = 40, 500
+# A table is shown whole up to the first number of rows, and otherwise cut to the second.
+MOST_ROWS_SHOWN_WHOLE = 500
+PREVIEW_ROWS = 40
 VERSUS = "tables/versus_papers.tsv"
-SPREADS = {"_se": "SE", "_sd": "SD"}
+SPREAD_LABELS = {"_se": "SE", "_sd": "SD"}
 
 
 def render_index(
@@ -22,51 +25,56 @@ def render_index(
     left_out: Sequence[str],
     config: Mapping[str, Any],
 ) -> str:
-    """Each item has a `stage`, a `file` under `folder`, and a `caption`."""
+    """Write the page's HTML. Each item has a `stage`, a `file` under `folder`, and a `caption`."""
     template = Path(__file__).with_name("index.html.jinja").read_text(encoding="utf-8")
     stages: dict[str, list[dict[str, Any]]] = {}
     for item in items:
-        shown = _preview(folder / item["file"]) if item["file"].endswith(".tsv") else {}
-        stages.setdefault(item["stage"], []).append({**item, **shown})
+        preview = _preview(folder / item["file"]) if item["file"].endswith(".tsv") else {}
+        stages.setdefault(item["stage"], []).append({**item, **preview})
     versus = pd.read_csv(folder / VERSUS, sep="\t")
-    misses = versus[versus.note.str.startswith("Not reproduced")]
+    misses = versus[versus.note.str.startswith("Not reproduced")].to_dict("records")
     full_run = ROOT / "results/reference" / VERSUS
     return Template(template, autoescape=True).render(
         stages=stages,
         left_out=left_out,
         config=config,
         tally=tally(versus),
-        misses=[
-            {name: _cell(cell) for name, cell in row.items()} for row in misses.to_dict("records")
-        ],
+        misses=[{name: _format_cell(cell) for name, cell in row.items()} for row in misses],
         full_run=Path(os.path.relpath(full_run, folder)).as_posix(),
     )
 
 
 def _preview(path: Path) -> dict[str, Any]:
-    """Each cell is our value, its spread if it has one, and the published value if there is one."""
-    table, published = pd.read_csv(path, sep="\t"), published_cells(path.stem)
-    shown = table if len(table) <= LONGEST_WHOLE else table.head(SHOWN_ROWS)
-    spreads = {name[:-3]: name for name in table if name[:-3] in table and name[-3:] in SPREADS}
-    names = [name for name in table if name[:-3] not in spreads or name[-3:] not in SPREADS]
-    rows = [
-        [
-            (
-                _cell(row[name]),
-                _cell(row[spreads[name]], 2) if name in spreads else "",
-                published.get((row[names[0]], name)),
-            )
-            for name in names
-        ]
-        for row in shown.to_dict("records")
-    ]
-    header = [(name, SPREADS[spreads[name][-3:]] if name in spreads else "") for name in names]
+    """Lay a table out for the template. A cell is our value, its spread, and the published one."""
+    table = pd.read_csv(path, sep="\t")
+    published = published_cells(path.stem)
+
+    # A column such as auc_se is shown inside the cells of auc. Of two spreads, the later is.
+    columns = list(table)
+    spread_column = {}
+    spread_label = {}
+    for name in table:
+        for suffix, label in SPREAD_LABELS.items():
+            if name.endswith(suffix) and (measure := name.removesuffix(suffix)) in table:
+                spread_column[measure] = name
+                spread_label[measure] = label
+                columns.remove(name)
+
+    shown = table if len(table) <= MOST_ROWS_SHOWN_WHOLE else table.head(PREVIEW_ROWS)
+    rows = []
+    for row in shown.to_dict("records"):
+        cells = []
+        for name in columns:
+            spread = _format_cell(row[spread_column[name]], 2) if name in spread_column else ""
+            cells.append((_format_cell(row[name]), spread, published.get((row[columns[0]], name))))
+        rows.append(cells)
+    header = [(name, spread_label.get(name, "")) for name in columns]
     return {"header": header, "rows": rows, "more": len(table) - len(rows)}
 
 
-def _cell(value: object, digits: int = 3) -> str:
-    if isinstance(value, float):
-        return (
-            "" if value != value else f"{value:.{digits}g}" if abs(value) < 1000 else f"{value:.0f}"
-        )
-    return str(value)
+def _format_cell(value: object, digits: int = 3) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    if math.isnan(value):
+        return ""
+    return f"{value:.{digits}g}" if abs(value) < 1000 else f"{value:.0f}"
