@@ -43,7 +43,7 @@ localrules:
 rule all:
     """Write index.html, and save the config, versions, hardware and costs beside the results."""
     input:
-        results=lambda _: [reported(item) for item in contents()],
+        results=lambda _: [mark_for_report(item) for item in available_contents()],
     output:
         page=f"{OUT}/index.html",
         config=f"{OUT}/config.yaml",
@@ -55,14 +55,10 @@ rule all:
         f"{TIMINGS}/all.tsv"
     conda:
         "envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("report/index"),
-        contents=lambda _: contents(),
-        left_out=lambda _: left_out_of_contents(),
+        contents=lambda _: available_contents(),
+        left_out=lambda _: explain_missing_contents(),
         config=CONFIG,
     script:
         "scripts/report/index.py"
@@ -91,10 +87,6 @@ rule versus_papers:
         f"{TIMINGS}/versus_papers.tsv"
     conda:
         "envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("report/versus_papers"),
     script:
@@ -109,13 +101,9 @@ rule verify:
         f"{OUT}/verification.tsv",
     conda:
         "envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("report/verify"),
         reference=str(REFERENCE),
-        made=lambda _: [item["file"] for item in contents()],
+        made=lambda _: [item["file"] for item in available_contents()],
     script:
         "scripts/report/verify.py"

@@ -15,9 +15,7 @@ rule list_mouse_series:
         f"{TIMINGS}/list_mouse_series.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=600,
         runtime=60,
     params:
         code=code("all_mouse/list_mouse_series"),
@@ -38,9 +36,7 @@ rule stamp_batch:
         f"{TIMINGS}/stamp_batch/{{batch}}_of_{{batches}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=1000,
         runtime=1440,
     params:
         code=code("all_mouse/stamp_batch"),
@@ -65,9 +61,7 @@ rule all_mouse:
         f"{TIMINGS}/all_mouse.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=1000,
         runtime=60,
     params:
         code=code("all_mouse/all_mouse"),

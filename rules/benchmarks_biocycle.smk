@@ -27,10 +27,6 @@ rule fit_baselines:
         f"{TIMINGS}/fit_baselines/{{source}}_{{design}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=2,
     params:
         code=code("benchmarks_biocycle/fit_baselines"),
     script:
@@ -51,10 +47,6 @@ rule fit_networks:
         f"{TIMINGS}/fit_networks/{{source}}_{{design}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=900,
-        runtime=2,
     params:
         code=code("benchmarks_biocycle/fit_networks"),
         seed=SEED,
@@ -77,10 +69,6 @@ rule score_test_set:
         f"{TIMINGS}/score_test_set/{{source}}_{{design}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("benchmarks_biocycle/score_test_set"),
         seed=SEED,
@@ -91,7 +79,7 @@ rule score_test_set:
 rule tabulate_detectors:
     """Make Tables 1 and 3 to 5, and the same for the 12 h and 8 h harmonics."""
     input:
-        test_file("scores/{test_set}.tsv"),
+        test_set_files("scores/{test_set}.tsv"),
     output:
         auc=f"{TABLES}/biocycle_auc.tsv",
         period_r2=f"{TABLES}/biocycle_period.tsv",
@@ -105,10 +93,6 @@ rule tabulate_detectors:
         f"{TIMINGS}/tabulate_detectors.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("benchmarks_biocycle/tabulate_detectors"),
     script:
@@ -118,10 +102,8 @@ rule tabulate_detectors:
 rule vary_biocycle:
     """Score small test sets again, with other choices where the paper leaves them open."""
     input:
-        **{
-            name: expand(f"{MODELS}/biocycle_{source}_{{design}}.npz", design=VARIED_DESIGNS)
-            for name, source in (("dnn_f", "form"), ("dnn_g", "gauss"))
-        },
+        dnn_f=expand(f"{MODELS}/biocycle_form_{{design}}.npz", design=VARIED_DESIGNS),
+        dnn_g=expand(f"{MODELS}/biocycle_gauss_{{design}}.npz", design=VARIED_DESIGNS),
     output:
         f"{TABLES}/biocycle_variants.tsv",
     log:
@@ -130,9 +112,7 @@ rule vary_biocycle:
         f"{TIMINGS}/vary_biocycle.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=800,
         runtime=8,
     params:
         code=code("benchmarks_biocycle/vary_biocycle"),
@@ -149,8 +129,8 @@ rule vary_biocycle:
 rule check_significance:
     """Set the MLPs' q-values and posterior probabilities beside the truth."""
     input:
-        signals=test_file("signals/{test_set}.npz"),
-        mlps=test_file("fits/networks_{test_set}.npz"),
+        signals=test_set_files("signals/{test_set}.npz"),
+        mlps=test_set_files("fits/networks_{test_set}.npz"),
     output:
         f"{TABLES}/biocycle_significance.tsv",
     log:
@@ -159,10 +139,6 @@ rule check_significance:
         f"{TIMINGS}/check_significance.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("benchmarks_biocycle/check_significance"),
     script:
@@ -183,10 +159,6 @@ rule drop_replicates:
         f"{TIMINGS}/drop_replicates/{{design}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=4,
     params:
         code=code("benchmarks_biocycle/drop_replicates"),
         seed=SEED,
@@ -197,7 +169,7 @@ rule drop_replicates:
 rule plot_detectors:
     """Draw Figures 6 to 9, and histograms of the p-values."""
     input:
-        curves=test_file("curves/{test_set}.tsv", "form"),
+        curves=test_set_files("curves/{test_set}.tsv", "form"),
         missing=expand(f"{WORK}/missing/form_{{design}}.tsv", design=BIOCYCLE["missing_designs"]),
     output:
         roc=f"{FIGURES}/biocycle_roc.png",
@@ -211,10 +183,6 @@ rule plot_detectors:
         f"{TIMINGS}/plot_detectors.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("benchmarks_biocycle/plot_detectors"),
     script:
@@ -234,10 +202,8 @@ rule fit_learners:
         f"{TIMINGS}/fit_learners/{{design}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1200,
-        runtime=3,
     params:
         code=code("benchmarks_biocycle/fit_learners"),
         seed=SEED,
@@ -259,10 +225,6 @@ rule fit_limit:
         f"{TIMINGS}/fit_limit/{{design}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=3,
     params:
         code=code("benchmarks_biocycle/fit_limit"),
         seed=SEED,
@@ -273,8 +235,8 @@ rule fit_limit:
 rule tabulate_rivals:
     """Join the AUCs of the other learners, and those of the likelihood ratio."""
     input:
-        learners=test_file("learners/{test_set}.tsv", "form"),
-        limit=test_file("limit/{test_set}.tsv", "gauss"),
+        learners=test_set_files("learners/{test_set}.tsv", "form"),
+        limit=test_set_files("limit/{test_set}.tsv", "gauss"),
     output:
         learners=f"{TABLES}/biocycle_learners.tsv",
         limit=f"{TABLES}/biocycle_limit.tsv",
@@ -284,10 +246,6 @@ rule tabulate_rivals:
         f"{TIMINGS}/tabulate_rivals.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("common/stack_tables"),
     script:
@@ -299,8 +257,8 @@ rule score_real_series:
     input:
         downloads=expand(f"{WORK}/downloads/{{name}}.tsv", name=["{dataset}", *LABEL_DATASETS]),
         detector=f"{MODELS}/detector.npz",
-        dnn_f=real_network("form"),
-        dnn_g=real_network("gauss"),
+        dnn_f=real_set_model("form"),
+        dnn_g=real_set_model("gauss"),
     output:
         scores=f"{WORK}/real/{{dataset}}.tsv",
         examples=f"{WORK}/real_examples/{{dataset}}.tsv",
@@ -310,10 +268,8 @@ rule score_real_series:
         f"{TIMINGS}/score_real_series/{{dataset}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1200,
-        runtime=2,
     params:
         code=code("benchmarks_biocycle/score_real_series"),
         seed=SEED,
@@ -336,10 +292,6 @@ rule tabulate_real:
         f"{TIMINGS}/tabulate_real.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("benchmarks_biocycle/tabulate_real"),
         seed=SEED,
@@ -359,10 +311,6 @@ rule plot_real_series:
         f"{TIMINGS}/plot_real_series.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("benchmarks_biocycle/plot_real_series"),
     script:

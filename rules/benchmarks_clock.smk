@@ -17,7 +17,7 @@ rule benchmarks_clock:
 rule fit_clock_baselines:
     """Predict each held-out set with the simpler learners."""
     input:
-        profiles=clock_profiles(MOUSE_CLOCK_DATASETS),
+        profiles=profile_files(MOUSE_CLOCK_DATASETS),
     output:
         f"{WORK}/predictions/baselines.tsv",
     log:
@@ -26,10 +26,6 @@ rule fit_clock_baselines:
         f"{TIMINGS}/fit_clock_baselines.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("benchmarks_clock/fit_clock_baselines"),
         added=CONFIG["added_clock_datasets"],
@@ -56,10 +52,6 @@ rule score_clocks:
         f"{TIMINGS}/score_clocks.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("benchmarks_clock/score_clocks"),
         seed=SEED,
@@ -70,7 +62,7 @@ rule score_clocks:
 rule judge_clock_groups:
     """Measure `circakit clock --groups` on knock-outs, controls and planted shifts."""
     input:
-        profiles=clock_profiles(MOUSE_CLOCK_DATASETS),
+        profiles=profile_files(MOUSE_CLOCK_DATASETS),
         left_out=f"{WORK}/clocks_left_out",
     output:
         conditions=f"{TABLES}/clock_groups.tsv",
@@ -82,10 +74,6 @@ rule judge_clock_groups:
         f"{TIMINGS}/judge_clock_groups.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("benchmarks_clock/judge_clock_groups"),
     script:
@@ -104,10 +92,6 @@ rule plot_clocks:
         f"{TIMINGS}/plot_clocks.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("benchmarks_clock/plot_clocks"),
     script:
@@ -126,10 +110,8 @@ rule train_own_clocks:
         f"{TIMINGS}/train_own_clocks.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1200,
-        runtime=5,
     params:
         code=code("benchmarks_clock/train_own_clocks"),
         datasets=TRAINED_DATASETS,

@@ -24,10 +24,6 @@ rule compare_simulated:
         f"{TIMINGS}/compare_simulated.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=3,
     params:
         code=code("benchmarks_compare/compare_simulated"),
         seed=SEED,
@@ -46,10 +42,6 @@ rule compare_nulls:
         f"{TIMINGS}/compare_nulls.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=3,
     params:
         code=code("benchmarks_compare/compare_nulls"),
         seed=SEED,
@@ -70,7 +62,6 @@ rule plant_changes:
         f"{TIMINGS}/plant_changes.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1500,
         runtime=10,
@@ -98,7 +89,6 @@ rule compare_designs:
         f"{TIMINGS}/compare_designs.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1500,
         runtime=10,
@@ -123,7 +113,6 @@ rule plan_from_half:
         f"{TIMINGS}/plan_from_half.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1500,
         runtime=10,

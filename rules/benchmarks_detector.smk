@@ -27,10 +27,8 @@ rule measure_detector:
         f"{TIMINGS}/measure_detector/{{source}}_{{design}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1200,
-        runtime=2,
     params:
         code=code("benchmarks_detector/measure_detector"),
         seed=SEED,
@@ -50,9 +48,7 @@ rule try_unseen_designs:
         f"{TIMINGS}/try_unseen_designs.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=800,
         runtime=6,
     params:
         code=code("benchmarks_detector/try_unseen_designs"),
@@ -77,10 +73,6 @@ rule calibrate_detectors:
         f"{TIMINGS}/calibrate_detectors/{{design}}x{{replicates}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=4,
     params:
         code=code("benchmarks_detector/calibrate_detectors"),
         seed=SEED,
@@ -92,7 +84,7 @@ rule calibrate_detectors:
 rule tabulate_detector:
     """Join our detector's tables."""
     input:
-        accuracy=test_file("accuracy/{test_set}.tsv"),
+        accuracy=test_set_files("accuracy/{test_set}.tsv"),
         calibration=expand(f"{WORK}/calibration/{{case}}.tsv", case=DETECTOR["null_designs"]),
         lone=expand(f"{WORK}/lone/{{case}}.tsv", case=DETECTOR["null_designs"]),
     output:
@@ -105,10 +97,6 @@ rule tabulate_detector:
         f"{TIMINGS}/tabulate_detector.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("common/stack_tables"),
     script:
@@ -128,9 +116,7 @@ rule try_nulls:
         f"{TIMINGS}/try_nulls.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=700,
         runtime=6,
     params:
         code=code("benchmarks_detector/try_nulls"),
@@ -156,10 +142,6 @@ rule thin_real_study:
         f"{TIMINGS}/thin_real_study.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=5,
     params:
         code=code("benchmarks_detector/thin_real_study"),
         seed=SEED,
@@ -180,10 +162,6 @@ rule swap_real_samples:
         f"{TIMINGS}/swap_real_samples.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=900,
-        runtime=5,
     params:
         code=code("benchmarks_detector/swap_real_samples"),
         seed=SEED,

@@ -11,36 +11,36 @@ from snakemake.exceptions import WorkflowError
 from snakemake.logging import logger
 
 ROOT = Path(str(workflow.current_basedir)).resolve().parent
-if (LIBRARY := ROOT / "lib").is_dir():
+if (LIB := ROOT / "lib").is_dir():
     # A checkout's library must win over any installed copy, here and in every script.
-    sys.path.insert(0, str(LIBRARY))
-    paths = [str(LIBRARY), os.getenv("PYTHONPATH")]
+    sys.path.insert(0, str(LIB))
+    paths = [str(LIB), os.getenv("PYTHONPATH")]
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, paths)))
 else:
-    LIBRARY = ROOT.parents[1]  # The workflow is inside an installed package.
+    LIB = ROOT.parents[1]  # The workflow is inside an installed package.
 
 # A launcher may have only Snakemake, so these modules import nothing that it does not bring.
 from circakit.errors import CircakitError
 from circakit.errors import InputError
 from circakit.remote.catalog import TIMED_SERIES
 from circakit.remote.catalog import files_of
-from circakit.workflow.console import shorten
-from circakit.workflow.fingerprint import fingerprint
-from circakit.workflow.reach import CURE
+from circakit.workflow.console import Console
+from circakit.workflow.fingerprint import Library
+from circakit.workflow.reach import HOW_TO_GET_DATA
 from circakit.workflow.reach import Reach
 from circakit.workflow.reach import probe_maps_digest
-from circakit.workflow.reachable import Library
-from circakit.workflow.settings import checked
+from circakit.workflow.settings import check_config
+from circakit.workflow.settings import study_command
 from circakit.workflow.slurm import check_status_command
 
 try:
-    CONFIG = checked(config, ROOT / "schemas/config.schema.yaml")
+    CONFIG = check_config(config, ROOT / "schemas/config.schema.yaml")
     real_sets = CONFIG[CONFIG["scale"]]["biocycle"]["real_sets"]
     livers = CONFIG[CONFIG["scale"]]["replication"]["liver_studies"]
     MOUSE_CLOCK_DATASETS = [*CONFIG["clock_datasets"], *CONFIG["added_clock_datasets"]]
     CLOCK_DATASETS = [*MOUSE_CLOCK_DATASETS, *CONFIG["human_clock_datasets"]]
     for name in [*CLOCK_DATASETS, *livers, *(row["dataset"] for row in real_sets)]:
-        files_of(name)
+        files_of(name)  # This refuses a name that is not in the catalog.
 except InputError as error:
     sys.exit(str(error))
 
@@ -75,13 +75,16 @@ WORK = f"{OUT}/work"
 LOGS = f"{OUT}/logs"
 TIMINGS = f"{OUT}/benchmarks"
 
-SOURCE = Library(LIBRARY / "circakit")
-REACH = Reach()
+LIBRARY = Library(LIB / "circakit")
+DOWNLOADS = Reach()
 LEFT_OUT = {}  # The reason for each result that this run's targets want, and cannot have.
 
-shown = workflow.output_settings
-if workflow.is_main_process and not (shown.dryrun or shown.verbose or shown.printshellcmds):
-    shorten(logger.handlers, Path(OUT), shown.show_failed_logs)
+# A dry run, -p, --verbose and --quiet each ask for Snakemake's own output.
+printing = workflow.output_settings
+CONSOLE = Console(Path(OUT), whole_logs=printing.show_failed_logs)
+usual_output = printing.dryrun or printing.printshellcmds or printing.verbose or printing.quiet
+if workflow.is_main_process and not usual_output:
+    CONSOLE.attach(logger.handlers)
 
 
 onstart:
@@ -89,6 +92,15 @@ onstart:
         check_status_command(workflow.executor_settings)
     except CircakitError as error:
         sys.exit(str(error))
+    CONSOLE.start()
+
+
+onsuccess:
+    CONSOLE.end(log, succeeded=True)
+
+
+onerror:
+    CONSOLE.end(log, succeeded=False)
 
 
 wildcard_constraints:
@@ -102,101 +114,109 @@ wildcard_constraints:
     study=r"[\w-]+",
 
 
-def test_file(pattern, source=None):
-    """One file for each synthetic test set, or for each circadian one from `source`."""
+def code(script, shipped_models=()):
+    """Make the parameter that reruns a rule when its script, or what that imports, changes.
+
+    A rule that reads a model from the package, and not from this run, must name it.
+    """
+
+    @cache
+    def fingerprint():
+        return LIBRARY.fingerprint(ROOT / "scripts" / f"{script}.py", shipped_models)
+
+    # As a function, it is worked out only for the rules that a run needs.
+    return lambda _: fingerprint()
+
+
+# The inputs of the papers' stages.
+
+
+def test_set_files(pattern, source=None):
+    """List one file for each synthetic test set, or for each circadian one from `source`."""
     names = BIOCYCLE["test_sets"]
     if source:
         names = [name for name in names if name.startswith(source) and "_P" not in name]
     return expand(f"{WORK}/{pattern}", test_set=names)
 
 
-def clock_profiles(datasets=CONFIG["clock_datasets"]):
+def profile_files(datasets=CONFIG["clock_datasets"]):
+    """List the files that hold these data sets' levels of the clock genes."""
     return expand(f"{WORK}/profiles/{{dataset}}.tsv", dataset=datasets)
 
 
-def real_network(source):
+def real_set_model(source):
+    """Choose the BIO_CYCLE model that was trained on `source` for a real data set's design."""
     return lambda wildcards: f"{MODELS}/biocycle_{source}_{REAL_SETS[wildcards.dataset]}.npz"
 
 
-def is_clock(name):
-    return name == "clocks_left_out" or (name.startswith("clock") and name.endswith(".npz"))
-
-
-def code(script):
-    """As a parameter, this reruns a rule when the logic or the data behind its script changes."""
-
-    @cache
-    def hashed():
-        # A rule that makes a model, or is given this run's, does not read the shipped one.
-        user = next(each for each in workflow.rules if each.params.get("code") is parameter)
-        own = [Path(file).name for file in [*user.input, *user.output] if not callable(file)]
-        clocks = ["clock.npz", "clock_human.npz"] * any(map(is_clock, own))
-        own = [name for name in own if name.endswith(".npz")] + clocks
-        return fingerprint(ROOT / "scripts" / f"{script}.py", SOURCE, unread=own)
-
-    def parameter(_):
-        return hashed()
-
-    return parameter
-
-
-def study_files(wildcards):
-    study = CONFIG["studies"][wildcards.study]
-    tables = [study["table"]] if isinstance(study["table"], str) else study["table"]
-    sheet = {"sheet": os.path.expanduser(study[key]) for key in ("sheet", "wells") if key in study}
-    return {"table": list(map(os.path.expanduser, tables))} | sheet
-
-
-def study_options(wildcards, *left_out):
-    study = CONFIG["studies"][wildcards.study]
-    others = ("table", "sheet", "wells", "command", *left_out)
-    return {key: value for key, value in study.items() if key not in others}
-
-
-def detection_options(wildcards):
-    return study_options(wildcards, "reference", "within")
-
-
-def comparison_options(wildcards):
-    options = study_options(wildcards, "method")
-    return options | ({"period": sum(options["period"]) / 2} if "period" in options else {})
-
-
-def studies_of(command):
-    """A study with a sheet of wells is a recording, whether or not it says so."""
-    return [
-        name
-        for name, study in CONFIG["studies"].items()
-        if command == study.get("command", "period" if "wells" in study else "detect")
-    ]
-
-
-def period_options(wildcards):
-    options = study_options(wildcards).items()
-    return {"from_" if key == "from" else key: value for key, value in options}
-
-
 def plate_downloads(wildcards):
+    """List the downloads of the real plates. Simulated plates need none."""
     names = PLATE_DATASETS if wildcards.plates == "real" else []
     return [f"{WORK}/downloads/{name}.tsv" for name in names]
 
 
-def study_results(_):
-    """Only a study with several conditions is compared."""
-    names = studies_of("detect")
-    detected = [checkpoints.detect_study.get(study=name).output.table for name in names]
-    files = []
-    for path in map(Path, detected):
-        with path.open(encoding="utf-8") as table:
-            several = "condition" in table.readline().split("\t")
-        for stem in ["rhythms", "changes"][: 1 + several]:
-            files += [f"{path.parent}/{stem}.tsv", f"{path.parent}/{stem}.html"]
+# The user's own studies.
+
+
+def studies_of(command):
+    """Name the studies that `command` analyses: "detect" or "period"."""
+    return [name for name, study in CONFIG["studies"].items() if study_command(study) == command]
+
+
+def study_files(wildcards):
+    """Name a study's input files: its tables, and its sheet of samples or wells if it has one."""
+    study = CONFIG["studies"][wildcards.study]
+    tables = [study["table"]] if isinstance(study["table"], str) else study["table"]
+    files = {"table": [os.path.expanduser(table) for table in tables]}
+    if sheet := study.get("wells", study.get("sheet")):
+        files["sheet"] = os.path.expanduser(sheet)
     return files
 
 
+def study_options(wildcards, without=()):
+    """Pick out the keys of a study that are options of its command."""
+    study = CONFIG["studies"][wildcards.study]
+    not_options = {"table", "sheet", "wells", "command", *without}
+    return {key: value for key, value in study.items() if key not in not_options}
+
+
+def detection_options(wildcards):
+    """Pick out a study's options for `detect`."""
+    return study_options(wildcards, without=["reference", "within"])
+
+
+def comparison_options(wildcards):
+    """Pick out a study's options for `compare`, which takes the middle of the range of periods."""
+    options = study_options(wildcards, without=["method"])
+    if "period" in options:
+        options["period"] = sum(options["period"]) / 2
+    return options
+
+
+def period_options(wildcards):
+    """Pick out a study's options for `period`, whose keyword for `from` is `from_`."""
+    options = study_options(wildcards)
+    return {"from_" if key == "from" else key: value for key, value in options.items()}
+
+
+def study_results(_):
+    """List the results of `detect`, and those of `compare` where it found several conditions."""
+    files = []
+    for name in studies_of("detect"):
+        rhythms = Path(checkpoints.detect_study.get(study=name).output.table)
+        with rhythms.open(encoding="utf-8") as table:
+            has_conditions = "condition" in table.readline().split("\t")
+        stems = ["rhythms", "changes"] if has_conditions else ["rhythms"]
+        files += expand(f"{STUDIES}/{name}/{{stem}}.{{kind}}", stem=stems, kind=["tsv", "html"])
+    return files
+
+
+# Which results a run can make, given the real data that it can get.
+
+
 @cache
-def obstacle(analysis):
-    """Why an analysis that contents.yaml marks as needing real data cannot be made, if so."""
+def why_unavailable(need):
+    """Say why the real data that contents.yaml calls `need` cannot be had. None if it can."""
     if CONFIG["real_data"] == "off":
         return "real_data is off."
     datasets = {
@@ -211,63 +231,68 @@ def obstacle(analysis):
         "clock": CLOCK_DATASETS,
         "trained": TRAINED_DATASETS,
     }
-    if analysis == "geo":
-        reason = obstacle("clock") or REACH.series(CONFIG["geo_series"])
-    elif analysis == "timed":
-        reason = obstacle("clock") or REACH.counted_series(TIMED_SERIES)
+    if need == "geo":
+        reason = why_unavailable("clock") or DOWNLOADS.series(CONFIG["geo_series"])
+    elif need == "timed":
+        reason = why_unavailable("clock") or DOWNLOADS.counted_series(TIMED_SERIES)
     else:
-        reason = REACH.datasets(datasets[analysis])
+        reason = DOWNLOADS.datasets(datasets[need])
     if reason and CONFIG["real_data"] == "required":
-        raise WorkflowError(f"real_data is required, but {reason} {CURE}")
+        raise WorkflowError(f"real_data is required, but {reason} {HOW_TO_GET_DATA}")
     return reason
 
 
-def within_reach(items):
-    """Those of these results that can be made. The others are named when the run ends."""
+def keep_available(items):
+    """Keep those of these results that can be made. The others are named when the run ends."""
     for item in items:
-        if "needs" in item and (reason := obstacle(item["needs"])):
+        if "needs" in item and (reason := why_unavailable(item["needs"])):
             LEFT_OUT[item["file"]] = reason
     return [item for item in items if item["file"] not in LEFT_OUT]
 
 
-def left_out(files):
+def explain_left_out(files):
+    """Write the lines that name these results, why each was left out, and the cure."""
+    if not files:
+        return []
     lines = []
     for reason in dict.fromkeys(LEFT_OUT[file] for file in files):
-        named = ", ".join(file for file in files if LEFT_OUT[file] == reason)
-        lines += [f"Left out, for want of real data: {named}.", f"Why: {reason}"]
-    return lines and [*lines, CURE]
+        names = ", ".join(file for file in files if LEFT_OUT[file] == reason)
+        lines += [f"Left out, for want of real data: {names}.", f"Why: {reason}"]
+    return [*lines, HOW_TO_GET_DATA]
 
 
 @atexit.register
 def say_what_was_left_out():
-    """Snakemake's onsuccess is skipped when there is nothing to do, and is not the last to print."""
+    """Name the missing results at exit, since `onsuccess` is skipped if there is nothing to do."""
     if LEFT_OUT:
-        print("", *left_out(LEFT_OUT), sep="\n", file=sys.stderr)
+        print("", *explain_left_out(LEFT_OUT), sep="\n", file=sys.stderr)
 
 
-def contents():
-    return within_reach(CONTENTS)
+def available_contents():
+    """List the results in contents.yaml that this run can make."""
+    return keep_available(CONTENTS)
 
 
-def left_out_of_contents():
-    made = contents()
-    return left_out([item["file"] for item in CONTENTS if item not in made])
+def explain_missing_contents():
+    """Write index.html's lines on the results in contents.yaml that this run cannot make."""
+    available = available_contents()
+    return explain_left_out([item["file"] for item in CONTENTS if item not in available])
 
 
 def stage(title, *others):
-    """The input of a stage's target: its results in contents.yaml, and any others of that form."""
+    """Make the input of a stage's target: its results in contents.yaml, and any other items."""
     items = [item for item in CONTENTS if item["stage"] == title]
     if not items:
         raise WorkflowError(f"contents.yaml has no stage {title!r}.")
-    return lambda _: [f"{OUT}/{item['file']}" for item in within_reach([*items, *others])]
+    return lambda _: [f"{OUT}/{item['file']}" for item in keep_available([*items, *others])]
 
 
-def reported(item):
-    """A result, marked for `snakemake --report` under its stage and with its caption."""
+def mark_for_report(item):
+    """Mark a result for `snakemake --report`, under its stage and with its caption."""
     labels = {"result": item["file"], "caption": item["caption"]}
     return report(f"{OUT}/{item['file']}", category=item["stage"], labels=labels)
 
 
 def published_tables():
-    """The tables of this run that the papers' numbers are set beside."""
-    return [item["file"] for item in contents() if item.get("published")]
+    """List the tables of this run that the papers' numbers are set beside."""
+    return [item["file"] for item in available_contents() if item.get("published")]

@@ -1,5 +1,5 @@
 # Every table and figure of a run, in the order of index.html.
-# `needs` names the real data behind a result (see `obstacle` in common.smk).
+# `needs` names the real data behind a result (see `why_unavailable` in common.smk).
 # `published` marks a table that versus_papers reads, and `headline` a figure that `make ship` keeps.
 
 - stage: &papers Against the papers

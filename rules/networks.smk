@@ -25,10 +25,6 @@ rule infer_network:
         f"{TIMINGS}/infer_network/{{network}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=2,
     params:
         code=code("networks/infer_network"),
         hours_observed=lambda wildcards: NETWORKS[wildcards.network]["hours_observed"],
@@ -50,10 +46,6 @@ rule score_networks:
         f"{TIMINGS}/score_networks.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("networks/score_networks"),
     script:
@@ -73,10 +65,6 @@ rule plot_network_roc:
         f"{TIMINGS}/plot_network_roc.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("networks/plot_network_roc"),
     script:
@@ -93,10 +81,6 @@ rule sweep_afgc:
         f"{TIMINGS}/sweep_afgc.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=900,
-        runtime=3,
     params:
         code=code("networks/sweep_afgc"),
         seed=SEED,
@@ -117,10 +101,6 @@ rule plot_sweeps:
         f"{TIMINGS}/plot_sweeps.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("networks/plot_sweeps"),
     script:
@@ -139,10 +119,8 @@ rule vary_afgc:
         f"{TIMINGS}/vary_afgc.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1100,
-        runtime=4,
     params:
         code=code("networks/vary_afgc"),
         seed=SEED,
@@ -164,10 +142,6 @@ rule gather_afgc_cases:
         f"{TIMINGS}/gather_afgc_cases.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("networks/gather_afgc_cases"),
     script:
@@ -186,10 +160,8 @@ rule test_slow_recordings:
         f"{TIMINGS}/test_slow_recordings/{{network}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1100,
-        runtime=4,
     params:
         code=code("networks/test_slow_recordings"),
         seed=SEED,
@@ -210,10 +182,6 @@ rule tabulate_slow_recordings:
         f"{TIMINGS}/tabulate_slow_recordings.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("common/stack_tables"),
     script:
@@ -234,10 +202,6 @@ rule infer_real_slices:
         f"{TIMINGS}/infer_real_slices.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("networks/infer_real_slices"),
     script:
@@ -257,10 +221,6 @@ rule control_real_slices:
         f"{TIMINGS}/control_real_slices.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=900,
-        runtime=2,
     params:
         code=code("networks/control_real_slices"),
     script:

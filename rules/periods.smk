@@ -24,9 +24,7 @@ rule fit_plates:
         f"{TIMINGS}/fit_plates/{{plates}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=800,
         runtime=10,
     params:
         code=code("periods/fit_plates"),
@@ -48,10 +46,6 @@ rule fit_rival_periods:
         f"{TIMINGS}/fit_rival_periods/{{plates}}.tsv"
     conda:
         "../envs/pyboat.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=5,
     params:
         code=code("periods/fit_rival_periods"),
         step=SETTINGS["periods"]["rival_setting_step"],
@@ -72,10 +66,6 @@ rule score_simulated_plates:
         f"{TIMINGS}/score_simulated_plates.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("periods/score_simulated_plates"),
     script:
@@ -97,10 +87,6 @@ rule score_real_plates:
         f"{TIMINGS}/score_real_plates.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("periods/score_real_plates"),
         seed=SEED,

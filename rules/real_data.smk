@@ -22,9 +22,7 @@ rule download_dataset:
         f"{TIMINGS}/download_dataset/{{dataset}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=600,
         runtime=60,
     params:
         code=code("real_data/download_dataset"),
@@ -44,10 +42,6 @@ rule clock_profiles:
         f"{TIMINGS}/clock_profiles/{{dataset}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=900,
-        runtime=2,
     params:
         code=code("real_data/clock_profiles"),
     script:
@@ -69,10 +63,6 @@ rule detect_liver:
         f"{TIMINGS}/detect_liver.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=900,
-        runtime=2,
     params:
         code=code("real_data/detect_liver"),
     script:
@@ -91,10 +81,6 @@ rule plot_liver:
         f"{TIMINGS}/plot_liver.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("real_data/plot_liver"),
     script:
@@ -118,10 +104,8 @@ rule compare_real_study:
         f"{TIMINGS}/compare_real_study/{{dataset}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1100,
-        runtime=2,
     params:
         code=code("real_data/compare_real_study"),
     script:
@@ -140,10 +124,6 @@ rule tabulate_changes:
         f"{TIMINGS}/tabulate_changes.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("common/stack_tables"),
     script:
@@ -162,9 +142,7 @@ rule stamp_series:
         f"{TIMINGS}/stamp_series/{{series}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=600,
         runtime=60,
     params:
         code=code("real_data/stamp_series"),
@@ -187,10 +165,6 @@ rule gather_stamps:
         f"{TIMINGS}/gather_stamps.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("real_data/gather_stamps"),
     script:
@@ -211,9 +185,7 @@ rule stamp_timed_series:
         f"{TIMINGS}/stamp_timed_series.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=900,
         runtime=30,
     params:
         code=code("real_data/stamp_timed_series"),

@@ -24,7 +24,6 @@ rule replicate_rhythms:
         f"{TIMINGS}/replicate_rhythms.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1200,
         runtime=10,
@@ -50,9 +49,7 @@ rule shuffle_times:
         f"{TIMINGS}/shuffle_times.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
-        mem_mb=900,
         runtime=6,
     params:
         code=code("replication/shuffle_times"),

@@ -23,10 +23,6 @@ rule simulate_network:
         f"{TIMINGS}/simulate_network/{{network}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("simulation/simulate_network"),
         seed=SEED,
@@ -48,10 +44,6 @@ rule describe_simulations:
         f"{TIMINGS}/describe_simulations.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=900,
-        runtime=2,
     params:
         code=code("simulation/describe_simulations"),
     script:
@@ -70,10 +62,6 @@ rule plot_traces:
         f"{TIMINGS}/plot_traces.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("simulation/plot_traces"),
     script:
@@ -90,10 +78,8 @@ rule compare_engines:
         f"{TIMINGS}/compare_engines.tsv"
     conda:
         "../envs/gillespy2.yaml"
-    threads: 1
     resources:
         mem_mb=1100,
-        runtime=3,
     params:
         code=code("simulation/compare_engines"),
         seed=SEED,
@@ -113,10 +99,6 @@ rule plot_diagnostics:
         f"{TIMINGS}/plot_diagnostics.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=2,
     params:
         code=code("simulation/plot_diagnostics"),
         seed=SEED,
@@ -135,7 +117,6 @@ rule pair_examples:
     priority: 1  # The start of a long chain.
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1300,
         runtime=11,

@@ -19,12 +19,11 @@ checkpoint detect_study:
         f"{TIMINGS}/detect_study/{{study}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=30,
     params:
-        code=code("studies/analyse_study"),
+        code=code("studies/analyse_study", shipped_models=["detector.npz"]),
         command="detect",
         options=detection_options,
     script:
@@ -44,12 +43,11 @@ rule compare_study:
         f"{TIMINGS}/compare_study/{{study}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=30,
     params:
-        code=code("studies/analyse_study"),
+        code=code("studies/analyse_study", shipped_models=["detector.npz"]),
         command="compare",
         options=comparison_options,
     script:
@@ -70,7 +68,6 @@ rule period_study:
         f"{TIMINGS}/period_study/{{study}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=30,

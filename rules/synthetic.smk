@@ -23,10 +23,8 @@ rule training_examples:
         f"{TIMINGS}/training_examples/{{source}}_{{design}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
     resources:
         mem_mb=1300,
-        runtime=4,
     params:
         code=code("synthetic/training_examples"),
         seed=SEED,
@@ -45,10 +43,6 @@ rule test_signals:
         f"{TIMINGS}/test_signals/{{source}}_{{design}}.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("synthetic/test_signals"),
         seed=SEED,
@@ -60,7 +54,7 @@ rule test_signals:
 rule count_signals:
     """Count the signals of each kind in every test set."""
     input:
-        test_file("signals/{test_set}.npz"),
+        test_set_files("signals/{test_set}.npz"),
     output:
         f"{TABLES}/synthetic_signals.tsv",
     log:
@@ -69,10 +63,6 @@ rule count_signals:
         f"{TIMINGS}/count_signals.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("synthetic/count_signals"),
     script:
@@ -90,10 +80,6 @@ rule plot_signals:
         f"{TIMINGS}/plot_signals.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=2,
     params:
         code=code("synthetic/plot_signals"),
         seed=SEED,
@@ -112,10 +98,6 @@ rule detector_examples:
     priority: 1  # The start of a long chain.
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=4,
     params:
         code=code("synthetic/detector_examples"),
         seed=SEED,

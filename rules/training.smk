@@ -40,10 +40,8 @@ rule train_biocycle:
         f"{TIMINGS}/train_biocycle/{{source}}_{{design}}.tsv"
     conda:
         "../envs/training.yaml"
-    threads: 1
     resources:
         mem_mb=2100,
-        runtime=3,
     params:
         code=code("training/train_biocycle"),
         seed=SEED,
@@ -65,10 +63,8 @@ rule compare_learning_rates:
         f"{TIMINGS}/compare_learning_rates.tsv"
     conda:
         "../envs/training.yaml"
-    threads: 1
     resources:
         mem_mb=1700,
-        runtime=4,
     params:
         code=code("training/compare_learning_rates"),
         seed=SEED,
@@ -90,10 +86,6 @@ rule plot_learning_curves:
         f"{TIMINGS}/plot_learning_curves.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("training/plot_learning_curves"),
     script:
@@ -112,10 +104,8 @@ rule train_detector:
         f"{TIMINGS}/train_detector.tsv"
     conda:
         "../envs/training.yaml"
-    threads: 1
     resources:
         mem_mb=2900,
-        runtime=4,
     params:
         code=code("training/train_detector"),
         seed=SEED,
@@ -127,7 +117,7 @@ rule train_detector:
 rule try_architecture:
     """Cross-validate one of BIO_CLOCK's architectures."""
     input:
-        profiles=clock_profiles(),
+        profiles=profile_files(),
     output:
         f"{WORK}/architectures/{{layers}}x{{units}}.tsv",
     log:
@@ -136,10 +126,8 @@ rule try_architecture:
         f"{TIMINGS}/try_architecture/{{layers}}x{{units}}.tsv"
     conda:
         "../envs/training.yaml"
-    threads: 1
     resources:
         mem_mb=1600,
-        runtime=3,
     params:
         code=code("training/try_architecture"),
         seed=SEED,
@@ -162,10 +150,6 @@ rule choose_architecture:
         f"{TIMINGS}/choose_architecture.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=600,
-        runtime=2,
     params:
         code=code("common/stack_tables"),
     script:
@@ -175,7 +159,7 @@ rule choose_architecture:
 rule train_bioclock:
     """Train BIO_CLOCK and the circular autoencoder for each held-out set."""
     input:
-        profiles=clock_profiles(),
+        profiles=profile_files(),
         search=f"{TABLES}/bioclock_architectures.tsv",
     output:
         f"{WORK}/predictions/bioclock.tsv",
@@ -185,10 +169,8 @@ rule train_bioclock:
         f"{TIMINGS}/train_bioclock.tsv"
     conda:
         "../envs/training.yaml"
-    threads: 1
     resources:
         mem_mb=1700,
-        runtime=3,
     params:
         code=code("training/train_bioclock"),
         seed=SEED,
@@ -200,7 +182,7 @@ rule train_bioclock:
 rule train_bioclock_variants:
     """Train BIO_CLOCK on groups of tissues (Table 6), and on fewer genes."""
     input:
-        profiles=clock_profiles(),
+        profiles=profile_files(),
         search=f"{TABLES}/bioclock_architectures.tsv",
     output:
         tissues=f"{TABLES}/bioclock_tissues.tsv",
@@ -211,10 +193,8 @@ rule train_bioclock_variants:
         f"{TIMINGS}/train_bioclock_variants.tsv"
     conda:
         "../envs/training.yaml"
-    threads: 1
     resources:
         mem_mb=1600,
-        runtime=3,
     params:
         code=code("training/train_bioclock_variants"),
         seed=SEED,
@@ -226,7 +206,7 @@ rule train_bioclock_variants:
 rule train_clock:
     """Fit the model behind `circakit clock`, and again without each study in turn."""
     input:
-        profiles=clock_profiles(MOUSE_CLOCK_DATASETS),
+        profiles=profile_files(MOUSE_CLOCK_DATASETS),
     output:
         model=f"{MODELS}/clock.npz",
         without_geo=f"{MODELS}/clock_without_geo.npz",
@@ -239,10 +219,6 @@ rule train_clock:
         f"{TIMINGS}/train_clock.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=800,
-        runtime=3,
     params:
         code=code("training/train_clock"),
         added=CONFIG["added_clock_datasets"],
@@ -256,7 +232,7 @@ rule train_human_clock:
     """Make the model behind `circakit clock --species human`, and test it."""
     input:
         mouse=f"{MODELS}/clock.npz",
-        profiles=clock_profiles(CONFIG["human_clock_datasets"]),
+        profiles=profile_files(CONFIG["human_clock_datasets"]),
     output:
         model=f"{MODELS}/clock_human.npz",
         errors=f"{TABLES}/clock_human.tsv",
@@ -266,10 +242,6 @@ rule train_human_clock:
         f"{TIMINGS}/train_human_clock.tsv"
     conda:
         "../envs/analysis.yaml"
-    threads: 1
-    resources:
-        mem_mb=700,
-        runtime=2,
     params:
         code=code("training/train_human_clock"),
     script:
@@ -288,10 +260,8 @@ rule train_pair_scorer:
         f"{TIMINGS}/train_pair_scorer.tsv"
     conda:
         "../envs/training.yaml"
-    threads: 1
     resources:
         mem_mb=3100,
-        runtime=3,
     params:
         code=code("training/train_pair_scorer"),
         seed=SEED,

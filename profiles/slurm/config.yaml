@@ -1,12 +1,18 @@
 # For a cluster with accounting: the executor asks sacct about its jobs, at its own pace.
 # Without accounting, add --slurm-status-command squeue.
-# Each rule states its own threads, mem_mb and runtime, set from results/reference/costs.tsv.
 executor: slurm
 jobs: 50
 # For each job, not for the run. A group's members run one after another, on that one core.
 cores: 1
 local-cores: 2
 latency-wait: 60
+
+# As in profiles/default, which Snakemake passes over if the working folder has one of its own.
+rerun-incomplete: true
+rerun-triggers: [input, mtime, params, software-env]
+default-resources:
+  mem_mb: 1000
+  runtime: 5
 
 # The executor looks for ended jobs every 40 s at best, so small jobs share a submission.
 # A group waits only for those above it. Long rules, and your own studies, are in none.

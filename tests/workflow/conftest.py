@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,7 @@ class Checkout:
         shutil.copy(Path(__file__).with_name("tiny.yaml"), folder)
 
     def snakemake(self, *arguments, folder=None):
+        """Run Snakemake on the tiny config. The result's `stdout` has all that it printed."""
         command = [sys.executable, "-m", "snakemake", "--configfile", self.folder / "tiny.yaml"]
         return subprocess.run(
             [*command, "--cores", "2", *arguments],
@@ -32,6 +34,12 @@ class Checkout:
             check=False,
         )
 
+    def planned_rules(self, *arguments, folder=None):
+        """Name the rules that a run with these arguments would run."""
+        plan = self.snakemake("--dry-run", *arguments, folder=folder)
+        assert plan.returncode == 0, plan.stdout
+        return set(re.findall(r"(?m)^(?:local)?(?:rule|checkpoint) (\w+):", plan.stdout))
+
 
 @pytest.fixture
 def checkout(tmp_path):
@@ -41,3 +49,9 @@ def checkout(tmp_path):
 @pytest.fixture
 def root():
     return ROOT
+
+
+@pytest.fixture
+def rules_text():
+    """The Snakefile and every file of rules, joined."""
+    return "".join(path.read_text() for path in [ROOT / "Snakefile", *ROOT.glob("rules/*.smk")])

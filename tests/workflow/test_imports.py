@@ -8,7 +8,8 @@ from importlib.util import resolve_name
 
 import pytest
 
-from circakit.workflow.statements import Module
+import circakit
+from circakit.workflow.fingerprint import Library
 
 LAYERS = [
     {"research", "workflow"},
@@ -29,7 +30,7 @@ LAYERS = [
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 
 
-def imported(path, package):
+def imported_names(path, package):
     for node in ast.walk(ast.parse(path.read_bytes())):
         match node:
             case ast.Import(names):
@@ -42,14 +43,14 @@ def imported(path, package):
 
 
 def upward_imports(library):
-    found = []
+    upward = []
     for path in sorted(library.glob("circakit/**/*.py")):
         parts = path.relative_to(library).with_suffix("").parts
-        for name in imported(path, ".".join(parts[:-1])):
+        for name in imported_names(path, ".".join(parts[:-1])):
             top, part, *_ = [*name.split("."), ""]
             if top == "circakit" and DEPTH.get(part, DEPTH["__init__"]) < DEPTH[parts[1]]:
-                found.append(f"{'.'.join(parts)} imports {name}")
-    return found
+                upward.append(f"{'.'.join(parts)} imports {name}")
+    return upward
 
 
 def test_imports_point_down(root):
@@ -74,17 +75,12 @@ def test_every_way_up_is_caught(tmp_path, source):
 
 
 def test_lazy_names_are_what_their_declarations_say(root):
-    """The rules' hashes, and the test above, go by the imports under TYPE_CHECKING."""
-    checked = 0
-    for package in ("circakit", "circakit.plots"):
-        module = Module(root / "lib" / package.replace(".", "/") / "__init__.py", package)
-        for name in set(import_module(package).__all__) - {"plots"}:
-            for each in (i for s in module.definitions[name] for i in s.imports):
-                declared = {}
-                exec("from {} import {} as it".format(*each.target.rsplit(".", 1)), declared)
-                assert getattr(import_module(package), name) is declared["it"]
-                checked += 1
-    assert checked > 10
+    """The rules' hashes, and type checkers, go by the imports under TYPE_CHECKING."""
+    imports = Library(root / "lib/circakit").source("circakit").imports
+    declared = {name.rpartition(".")[2]: name for name in imports if name.startswith("circakit.")}
+    assert set(declared) == set(circakit.__all__)
+    for name, origin in declared.items():
+        assert getattr(circakit, name) is getattr(import_module(origin.rpartition(".")[0]), name)
 
 
 def test_the_snakefile_needs_only_what_snakemake_brings(root, server):

@@ -7,22 +7,31 @@ import yaml
 
 from circakit.errors import CircakitError
 from circakit.research.papers.versus import versus_papers
-from circakit.workflow.ship import RECORDS, ship
+from circakit.workflow.ship import RECORD_FILES, ship
 
 
-def test_every_rule_is_complete_and_tracks_its_own_script(root):
-    text = "".join(path.read_text() for path in [root / "Snakefile", *root.glob("rules/*.smk")])
+def split_rules(text):
+    """Map each rule's name to its text."""
+    rules = re.split(r"(?m)^(?:rule|checkpoint) ", text)[1:]
+    return {rule.partition(":")[0]: rule for rule in rules}
+
+
+def read_profile(root, name):
+    return yaml.safe_load((root / "profiles" / name / "config.yaml").read_text())
+
+
+def test_every_rule_is_complete_and_tracks_its_own_script(root, rules_text):
     scripts = set()
-    for rule in re.split(r"^(?:rule|checkpoint) ", text, flags=re.MULTILINE)[1:]:
+    for rule in split_rules(rules_text).values():
         assert re.match(r'\w+:\n    """', rule), rule
         if "script:" not in rule:
             assert not re.search("shell:|run:|notebook:|wrapper:", rule), "only scripts are tracked"
             continue  # A name for other rules' results.
-        for part in ("log:", "conda:", "threads:", "mem_mb=", "runtime="):
+        for part in ("log:", "conda:"):
             assert part in rule, rule
         assert ("benchmark:" in rule) == ("output:" in rule), rule
         (script,) = re.findall(r'scripts/(\w+/\w+)\.py"', rule)
-        assert f'code("{script}")' in rule
+        assert f'code("{script}"' in rule
         scripts.add(script)
     assert scripts == {f"{path.parent.name}/{path.stem}" for path in root.glob("scripts/**/*.py")}
 
@@ -47,7 +56,7 @@ def test_ship_copies_a_whole_run_or_nothing(tmp_path):
         {"file": "figures/c.png"},
     ]
     files = [
-        f"{scale}/{name}" for scale in ("paper", "demo") for name in [*RECORDS, "tables/a.tsv"]
+        f"{scale}/{name}" for scale in ("paper", "demo") for name in [*RECORD_FILES, "tables/a.tsv"]
     ]
     files += ["paper/figures/b.png", "paper/figures/c.png", "paper/models/detector.npz"]
     for name in [*files, "demo/index.html", "weights/old.npz", "reference/tables/old.tsv"]:
@@ -89,14 +98,20 @@ def test_every_published_number_gets_a_row_and_a_verdict():
     assert set(rows.note[7:].str.split("[.,]").str[0]) == {"Not made by this run", "Not compared"}
 
 
-def test_every_rule_asks_for_more_than_it_was_measured_to_need(root):
-    text = "".join(path.read_text() for path in [root / "Snakefile", *root.glob("rules/*.smk")])
+def test_the_slurm_profile_repeats_the_default_one(root):
+    default, slurm = read_profile(root, "default"), read_profile(root, "slurm")
+    assert {key: slurm[key] for key in default} == default
+
+
+def test_every_rule_asks_for_more_than_it_was_measured_to_need(root, rules_text):
+    rules = split_rules(rules_text)
+    defaults = read_profile(root, "default")["default-resources"]
     costs = pd.read_csv(root / "results/reference/costs.tsv", sep="\t")
     assert len(costs) > 50
-    for rule in costs.itertuples():
-        asked = re.search(rf"(?s)rule {rule.rule}:.*?mem_mb=(\d+),\s+runtime=(\d+)", text)
-        assert int(asked[1]) > 1.2 * rule.peak_mb, rule.rule
-        assert 60 * int(asked[2]) > 2 * rule.longest_s, rule.rule
+    for cost in costs.itertuples():
+        asked = defaults | dict(re.findall(r"(mem_mb|runtime)=(\d+),", rules[cost.rule]))
+        assert int(asked["mem_mb"]) > 1.2 * cost.peak_mb, cost.rule
+        assert 60 * int(asked["runtime"]) > 2 * cost.longest_s, cost.rule
 
 
 def test_the_environments_are_pinned_to_builds(root):

@@ -8,26 +8,23 @@ import pytest
 import circakit
 from loopback import CLOSED_PORT, Server
 
-NOTHING = "Nothing to be done"
+NOTHING_TO_DO = "Nothing to be done"
 
 
 def last_lines(run):
     return "\n".join(run.stdout.splitlines()[-3:])
 
 
-def rules_to_rerun(checkout):
-    planned = checkout.snakemake("--dry-run")
-    assert planned.returncode == 0, planned.stdout
-    return set(re.findall(r"^(?:local)?rule (\w+):", planned.stdout, re.MULTILINE))
-
-
 def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, monkeypatch):
     results = checkout.folder / "results/demo"
+    # The hashes of the papers' rules leave out the shipped models, so none may read one.
+    for model in checkout.folder.glob("lib/circakit/weights/*.npz"):
+        model.unlink()
     with monkeypatch.context() as no_data:
         no_data.setenv("CIRCAKIT_MIRROR", CLOSED_PORT)
         first, second = checkout.snakemake(), checkout.snakemake()
     assert first.returncode == second.returncode == 0, first.stdout
-    assert NOTHING in second.stdout
+    assert NOTHING_TO_DO in second.stdout
     assert len(first.stdout.splitlines()) < 50
     assert "Results: results/demo/index.html" in first.stdout
     page = (results / "index.html").read_text()
@@ -45,7 +42,7 @@ def test_a_run_offline_is_completed_by_a_run_with_the_data(checkout, shared, mon
     assert ((genes.q_value < 0.05) & (genes.peak_error_h < 2.5)).all()
     stamps = pd.read_csv(results / "tables/geo_times.tsv", sep="\t")
     assert stamps.groupby("series").time_h.count().to_dict() == {"GSE71868": 8, "GSE9202": 9}
-    assert NOTHING in checkout.snakemake().stdout
+    assert NOTHING_TO_DO in checkout.snakemake().stdout
 
     shutil.copytree(results / "tables", checkout.folder / "other/tables")
     verify = ["verify", "--snakefile", "workflow/Snakefile", "--config", "reference=other"]
@@ -87,7 +84,7 @@ def test_a_run_that_cannot_work_is_refused_at_once(checkout, setting, message):
 def test_real_data_off_asks_no_server(checkout, server):
     with (checkout.folder / "tiny.yaml").open("a") as config:
         config.write("real_data: off\n")
-    rules = rules_to_rerun(checkout)
+    rules = checkout.planned_rules()
     assert "train_biocycle" in rules
     assert "download_dataset" not in rules
     assert server.requests == []
@@ -95,16 +92,16 @@ def test_real_data_off_asks_no_server(checkout, server):
 
 def test_geo_alone_is_left_out_without_annotation(checkout, public_data, monkeypatch):
     monkeypatch.delenv("CIRCAKIT_PROBE_MAPS")
-    rules = rules_to_rerun(checkout)
+    rules = checkout.planned_rules()
     assert {"train_bioclock", "detect_liver"} <= rules
     assert "stamp_series" not in rules
 
 
 def test_a_stages_target_makes_what_it_can_offline_and_names_the_rest(checkout):
     stages = {path.stem for path in checkout.folder.glob("rules/*.smk")} - {"common", "studies"}
-    planned = checkout.snakemake("--dry-run", "--", *stages - {"all_mouse"}).stdout
-    everything = rules_to_rerun(checkout) - {"all", "versus_papers"}
-    assert everything <= set(re.findall(r"(?m)^(?:local)?rule (\w+):", planned))
+    planned = checkout.planned_rules("--", *stages - {"all_mouse"})
+    everything = checkout.planned_rules() - {"all", "versus_papers"}
+    assert everything <= planned
     networks = checkout.snakemake("--dry-run", "networks")
     assert "rule sweep_afgc:" in networks.stdout
     assert "rule train_detector:" not in networks.stdout
@@ -115,15 +112,15 @@ def test_a_stages_target_makes_what_it_can_offline_and_names_the_rest(checkout):
 
 def test_a_run_shows_progress_or_the_cause_of_failure_and_logs_the_rest(checkout):
     script = checkout.folder / "scripts/synthetic/count_signals.py"
-    sound = script.read_text()
-    script.write_text(sound + "raise ValueError('no luck')\n")
+    original = script.read_text()
+    script.write_text(original + "raise ValueError('no luck')\n")
     target = ["--", "results/demo/tables/synthetic_signals.tsv"]
     failed = checkout.snakemake(*target)
     assert failed.returncode != 0
     report = "Failed: count_signals\n    ValueError: no luck\n"
     assert failed.stdout.count(f"{report}    Log: results/demo/logs/count_signals.log") == 1
     assert "Results:" not in failed.stdout
-    script.write_text(sound)
+    script.write_text(original)
     good = checkout.snakemake(*target)
     assert "1 of 1 done  count_signals" in good.stdout
     assert good.stdout.endswith("Results: results/demo/\n")
@@ -157,12 +154,12 @@ def test_users_studies_run_without_the_papers(checkout):
     changes = pd.read_csv(results / "studies/two/changes.tsv", sep="\t")
     assert list(changes.change) == list(circakit.compare(table, sheet).change)
     assert "Read 1000 features" in (results / "studies/two/changes.html").read_text()
-    said = dict(re.findall(r"(?m)^(\w+ \(\w+\)):\n((?:    .*\n)+)", run.stdout))
-    assert set(said) == {"one (detect)", "two (detect)", "two (compare)", "plate (period)"}
-    assert "Read 1000 features" in said["two (detect)"]
-    assert "counts" in said["two (detect)"]
-    assert "Read 1000 features" not in said["two (compare)"]
-    assert NOTHING in checkout.snakemake().stdout
+    messages = dict(re.findall(r"(?m)^(\w+ \(\w+\)):\n((?:    .*\n)+)", run.stdout))
+    assert set(messages) == {"one (detect)", "two (detect)", "two (compare)", "plate (period)"}
+    assert "Read 1000 features" in messages["two (detect)"]
+    assert "counts" in messages["two (detect)"]
+    assert "Read 1000 features" not in messages["two (compare)"]
+    assert NOTHING_TO_DO in checkout.snakemake().stdout
 
 
 def test_bad_input_in_a_users_study_gives_one_message(checkout):

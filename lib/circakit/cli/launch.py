@@ -1,4 +1,4 @@
-"""`circakit workflow`."""
+"""The Snakemake command line behind `circakit workflow`."""
 
 import sys
 from collections.abc import Sequence
@@ -9,10 +9,22 @@ from circakit.location import ROOT
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
-    """With every core, unless told otherwise. `profiles/slurm` may name the packaged profile."""
+    """Build the command that runs the packaged workflow, on every core unless told otherwise."""
     require_extra("snakemake", "workflow", "The workflow")
-    packaged = {f"profiles/{path.name}": str(path) for path in (ROOT / "profiles").iterdir()}
-    packaged = {name: path for name, path in packaged.items() if not Path(name).exists()}
-    own = [packaged.get(word, word) for word in arguments]
-    cores = [] if any(word.startswith("--profile") for word in own) else ["--cores", "all"]
-    return [sys.executable, "-m", "snakemake", *cores, "--snakefile", str(ROOT / "Snakefile"), *own]
+    command = [sys.executable, "-m", "snakemake"]
+    if not any(argument.startswith("--profile") for argument in arguments):
+        command += ["--cores", "all"]
+    # Unless it is named, a profiles/default in the working folder would replace the packaged one,
+    # which holds the rules' resources and what reruns them.
+    command += ["--workflow-profile", str(ROOT / "profiles/default")]
+    command += ["--snakefile", str(ROOT / "Snakefile")]
+    return command + [_expand_packaged_profile(argument) for argument in arguments]
+
+
+def _expand_packaged_profile(argument: str) -> str:
+    """Point `profiles/slurm` at the packaged profile, unless the working folder has its own."""
+    prefix = "--profile=" if argument.startswith("--profile=") else ""
+    profile = Path(argument.removeprefix(prefix))
+    if profile.parent == Path("profiles") and (ROOT / profile).is_dir() and not profile.exists():
+        return f"{prefix}{ROOT / profile}"
+    return argument

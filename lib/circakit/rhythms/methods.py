@@ -1,11 +1,10 @@
 """The one list of the methods that `circakit detect --method` takes.
 
-The command line's help and the config's check read it, so it imports nothing heavy. Each baseline
-is imported inside a function, and not by name, so that the workflow can see the dependency.
+The command line's help and the config's check read it, so it imports nothing heavy.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,52 +13,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Baseline:
-    """A detector that is imported on first use, and its name in figures."""
+    """A published method of detecting rhythms, which is imported when it is first called."""
 
-    label: str
-    load: Callable[[], "Detector"]
+    label: str  # Its name in figures and in text.
+    function: str  # The full name of the function that runs it.
+
+    def load(self) -> "Detector":
+        """Import the method's function."""
+        return resolve_name(self.function)
 
     def __call__(self, *arguments: Any, **options: Any) -> "Fits":
         return self.load()(*arguments, **options)
 
 
-def _arser() -> "Detector":
-    from circakit.rhythms.baselines.arser import arser
-
-    return arser
-
-
-def _lomb_scargle() -> "Detector":
-    from circakit.rhythms.baselines.lomb_scargle import lomb_scargle
-
-    return lomb_scargle
-
-
-def _jtk() -> "Detector":
-    from circakit.rhythms.baselines.jtk import jtk
-
-    return jtk
-
-
-def _meta2d() -> "Detector":
-    from circakit.rhythms.baselines.meta2d import meta2d
-
-    return meta2d
-
-
-def _cosinor() -> "Detector":
-    from circakit.rhythms.baselines.cosinor import cosinor
-
-    return cosinor
-
-
 # In the order of the result tables' columns.
 BASELINES = {
-    "arser": Baseline("ARSER", _arser),
-    "ls": Baseline("Lomb-Scargle", _lomb_scargle),
-    "jtk": Baseline("JTK_CYCLE", _jtk),
-    "meta2d": Baseline("meta2d", _meta2d),
-    "cosinor": Baseline("cosinor", _cosinor),
+    "arser": Baseline("ARSER", "circakit.rhythms.baselines.arser.arser"),
+    "ls": Baseline("Lomb-Scargle", "circakit.rhythms.baselines.lomb_scargle.lomb_scargle"),
+    "jtk": Baseline("JTK_CYCLE", "circakit.rhythms.baselines.jtk.jtk"),
+    "meta2d": Baseline("meta2d", "circakit.rhythms.baselines.meta2d.meta2d"),
+    "cosinor": Baseline("cosinor", "circakit.rhythms.baselines.cosinor.cosinor"),
 }
 DEFAULT_METHOD = "biocycle"
 METHODS = (DEFAULT_METHOD, *BASELINES)

@@ -1,1 +1,1 @@
-"""What the Snakefile needs around the science. Nothing here sees a `snakemake` object."""
+"""What the Snakefile needs around the science: its config, console, reruns and reports."""

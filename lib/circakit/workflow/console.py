@@ -1,137 +1,188 @@
 """What a run shows: progress, what a user's studies said, what failed, and where the results are.
 
-Its log has the rest.
+It goes by the events that Snakemake gives to logger plugins, and by the hooks `onstart`,
+`onsuccess` and `onerror`. It is not itself a plugin, since a launcher with only Snakemake could not
+find one. Nor would `--quiet` do: that hides failures too, and from Snakemake's log file as well.
 """
 
 import logging
-import re
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+import threading
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
 from textwrap import indent
 from time import monotonic
 from typing import Any
 
-from circakit.workflow.job import REFUSED, STARTED
+from snakemake.common import NOTHING_TO_BE_DONE_MSG
+from snakemake_interface_logger_plugins.common import LogEvent
 
-ROUTINE_EVENTS = {"workflow_started", "job_info", "job_started", "group_info", "resources_info"}
-ROUTINE_MESSAGES = re.compile(
-    r"Building DAG|Using shell|Select jobs|Execute \d+ jobs|Conda environments: ignored"
-    r"|Activating conda|Removing temporary|Updating job|Elapsed time|Shutting down"
-    r"|Exiting because a job|Removing output files of failed|Touching output|Assuming unrestricted"
-    r"|DAG of jobs will be updated|Updating checkpoint"
-    r"|RuleException:\s+CalledProcessError.*returned non-zero exit status",
-    re.DOTALL,
-)
-# A line for each tenth of the jobs, and for the first job to finish after a silence.
-STEPS, SILENCE_S = 10, 30
-CAUSE_LINES = 8
-TIME_STAMP = re.compile(r"(?m)^\d{4}-\d\d-\d\d [\d:,]+ ")
+from circakit.workflow.job_logs import failure_cause, logged_messages
+
+# Progress gets a line for each tenth of the jobs, and for the first job to end after a silence.
+PROGRESS_LINES = 10
+LONGEST_SILENCE_S = 30
+INDENT = "    "
+ROUTINE_EVENTS = {
+    LogEvent.WORKFLOW_STARTED,
+    LogEvent.RESOURCES_INFO,
+    LogEvent.GROUP_INFO,
+    LogEvent.JOB_STARTED,
+}
+
+EventFields = Mapping[str, Any]
 
 
 class Console(logging.Formatter):
-    """A filter and a formatter for Snakemake's messages. Any that it does not know are shown."""
+    """A filter and a formatter that shorten what Snakemake prints. Its log file keeps it all."""
 
-    def __init__(self, plain: logging.Formatter, results: Path, whole_logs: bool) -> None:
+    def __init__(self, results: Path, whole_logs: bool = False) -> None:
         super().__init__()
-        self._plain, self._results, self._whole_logs = plain, results, whole_logs
-        self._start = self._last_shown = monotonic()
-        self._step, self._latest = 0, ""
-        self._jobs: dict[int, Mapping[str, Any]] = {}
-        self._told: set[tuple[str, str]] = set()
-        self._failures: set[str] = set()
+        self._results = results
+        self._whole_logs = whole_logs
+        self._usual_format = logging.Formatter()
+        self._attached = self._running = self._ended = False
+        self._start_time = self._progress_time = monotonic()
+        self._progress_step = 0
+        self._latest_rule = ""
+        self._jobs: dict[int, EventFields] = {}
+        self._held_exceptions: dict[int | None, str] = {}  # By thread.
+        self._shown_messages: set[tuple[str, str]] = set()  # With the study that said each.
+        self._shown_failures: set[str] = set()
+
+    def attach(self, handlers: Iterable[logging.Handler]) -> None:
+        """Take over Snakemake's handler for the terminal, unless a logger plugin replaced it."""
+        for handler in handlers:
+            if handler.name == "DefaultStreamHandler" and handler.formatter:
+                self._usual_format = handler.formatter
+                self._attached = True
+                handler.setFormatter(self)
+                handler.addFilter(self)
+
+    def start(self) -> None:
+        """Note that the jobs are starting. From here on, Snakemake's remarks are routine."""
+        self._running = True
+
+    def end(self, log_files: Iterable[str], succeeded: bool) -> None:
+        """Say where Snakemake's full account is, and the results if there are any."""
+        self._ended = True
+        if self._attached:
+            sys.stderr.writelines(f"Complete log: {path}\n" for path in log_files)
+            if succeeded:
+                sys.stderr.write(f"{self._results_line()}\n")
 
     def filter(self, record: logging.LogRecord) -> bool:
-        # The log file gets this record too, so its own fields must stay as they are.
-        vars(record)["shown"] = text = self._text(record)
+        """Work out the text to show for a record, and drop the record if there is none."""
+        # The log file gets this record too, so its message must stay as it is.
+        vars(record)["console_text"] = text = self._text(record)
         return bool(text)
 
     def format(self, record: logging.LogRecord) -> str:
-        return vars(record)["shown"]
+        return vars(record)["console_text"]
 
     def _text(self, record: logging.LogRecord) -> str:
         fields = vars(record)
-        event, message = str(fields.get("event")), str(record.msg)
-        if event == "job_info":
-            self._jobs[fields["jobid"]] = fields
-        if event in ROUTINE_EVENTS or ROUTINE_MESSAGES.match(message):
-            return ""
-        if event == "job_finished":
-            job = self._jobs.get(fields.get("job_id", -1), {})
-            self._latest = job.get("rule_name", "")
-            return "\n".join(self._account(job))
-        if event == "run_info" and "stats" in fields:
-            return f"Jobs to run: {fields['stats']['total']}. Logs: {self._results}/logs/"
-        if event == "progress":
-            return self._progress(fields["done"], fields["total"])
-        if event in ("job_error", "group_error"):
-            text = "\n".join(_failure(fields))
-            if text in self._failures:
-                return ""
-            self._failures.add(text)
-            if self._whole_logs:
-                return self._plain.format(record)
-            return "\n".join([*self._account(self._jobs.get(fields.get("jobid", -1), {})), text])
-        if self._failures and "At least one job did not complete" in message:
-            return ""
-        if message.startswith(("Nothing to be done", "Complete log")) and not self._failures:
-            page = self._results / "index.html"
-            return f"{message}\nResults: {page if page.is_file() else f'{self._results}/'}"
-        return self._plain.format(record)
+        match fields.get("event"):
+            case LogEvent.RUN_INFO if "stats" in fields:
+                return f"Jobs to run: {fields['stats']['total']}. Logs: {self._results}/logs/"
+            case LogEvent.JOB_INFO:
+                self._jobs[fields["jobid"]] = fields
+            case LogEvent.JOB_FINISHED:
+                job = self._jobs.get(fields["job_id"], {})
+                self._latest_rule = job.get("rule_name", "")
+                return "\n".join(self._study_messages(job))
+            case LogEvent.PROGRESS:
+                return self._progress(fields["done"], fields["total"])
+            case LogEvent.JOB_ERROR | LogEvent.GROUP_ERROR:
+                return self._failure(record)
+            case LogEvent.ERROR:
+                return self._exception(record)
+            case event if event not in ROUTINE_EVENTS:
+                return self._remark(record)
+        return ""
 
-    def _account(self, job: Mapping[str, Any]) -> Iterator[str]:
-        """What was read, assumed and found in a user's study, less what its last job said too.
+    def _remark(self, record: logging.LogRecord) -> str:
+        """Show any other message, unless it is part of the routine of running jobs."""
+        text = self._usual_format.format(record)
+        if record.msg == NOTHING_TO_BE_DONE_MSG:  # Snakemake then calls no hook.
+            return f"{text}\n{self._results_line()}"
+        if not self._running or "snakemake_executor_plugin" in record.pathname:
+            return text
+        # After a failure has been shown, Snakemake's closing error only repeats it.
+        repeats_failure = record.levelno >= logging.ERROR and bool(self._shown_failures)
+        return "" if record.levelno < logging.WARNING or repeats_failure else text
 
-        It comes from the log, since a job on a cluster has no terminal.
-        """
-        if study := job.get("wildcards", {}).get("study"):
-            text = re.split(f"(?m)^{REFUSED}|^Traceback", _text_of(job["log"][0]))[0]
-            said = [(study, each.rstrip()) for each in TIME_STAMP.split(text)[1:]]
-            new = [each for each in said if each not in self._told and STARTED not in each[1]]
-            self._told.update(new)
-            if new:
-                yield f"{study} ({job['rule_name'].removesuffix('_study')}):"
-                yield from (indent(message, "    ") for _, message in new)
+    def _exception(self, record: logging.LogRecord) -> str:
+        """Show an exception in Snakemake's process, unless it only says that a job has failed."""
+        text = self._usual_format.format(record)
+        if self._ended and self._shown_failures:
+            return ""
+        in_job_thread = record.thread != threading.main_thread().ident
+        if in_job_thread and vars(record).get("exception") == "RuleException":
+            self._held_exceptions[record.thread] = text  # The job's error comes next.
+            return ""
+        return text
+
+    def _failure(self, record: logging.LogRecord) -> str:
+        """Describe a failed job or group, once: Snakemake reports it again as the run ends."""
+        error = vars(record)
+        exception = self._held_exceptions.pop(record.thread, "")
+        description = "\n".join(_describe_failure(error))
+        if description in self._shown_failures:
+            return ""
+        self._shown_failures.add(description)
+        if self._whole_logs:
+            return self._usual_format.format(record)
+        lines = [*self._study_messages(self._jobs.get(error.get("jobid", -1), {})), description]
+        if exception and not _logs_a_cause(error):  # As when the job was killed.
+            lines.append(indent(exception.strip(), INDENT))
+        return "\n".join(lines)
+
+    def _study_messages(self, job: EventFields) -> list[str]:
+        """List what was read, assumed and found in a user's study, less what was shown before."""
+        study = job.get("wildcards", {}).get("study")
+        if not study:
+            return []
+        messages = logged_messages(job["log"][0])
+        new = [message for message in messages if (study, message) not in self._shown_messages]
+        if not new:
+            return []
+        self._shown_messages.update((study, message) for message in new)
+        command = job["rule_name"].removesuffix("_study")
+        return [f"{study} ({command}):", *(indent(message, INDENT) for message in new)]
 
     def _progress(self, done: int, total: int) -> str:
-        now, step = monotonic(), STEPS * done // total
-        if step == self._step and now - self._last_shown < SILENCE_S:
+        now = monotonic()
+        step = PROGRESS_LINES * done // total
+        if step == self._progress_step and now - self._progress_time < LONGEST_SILENCE_S:
             return ""
-        self._step, self._last_shown = step, now
-        elapsed = timedelta(seconds=round(now - self._start))
-        return f"{elapsed}  {done:>{len(str(total))}} of {total} done  {self._latest}".rstrip()
+        self._progress_step = step
+        self._progress_time = now
+        elapsed = timedelta(seconds=round(now - self._start_time))
+        count = str(done).rjust(len(str(total)))
+        return f"{elapsed}  {count} of {total} done  {self._latest_rule}".rstrip()
+
+    def _results_line(self) -> str:
+        page = self._results / "index.html"
+        return f"Results: {page}" if page.is_file() else f"Results: {self._results}/"
 
 
-def shorten(handlers: Iterable[logging.Handler], results: Path, whole_logs: bool) -> None:
-    """Of Snakemake's handlers, only that of the terminal changes. A logger plugin replaces it."""
-    for handler in handlers:
-        if handler.name == "DefaultStreamHandler" and handler.formatter:
-            handler.setFormatter(console := Console(handler.formatter, results, whole_logs))
-            handler.addFilter(console)
-
-
-def _failure(error: Mapping[str, Any]) -> Iterator[str]:
-    """A group's error lists all of its jobs, and only their logs tell which one failed."""
-    jobs = error.get("job_error_info", [error])
-    failed = [job for job in jobs if any(map(_cause, job["log"]))]
-    for job in failed or jobs:
-        yield f"Failed: {job['rule_name']}"
+def _describe_failure(error: EventFields) -> list[str]:
+    """Name each failed job, with its cause and its log."""
+    is_group = "job_error_info" in error
+    jobs = error["job_error_info"] if is_group else [error]
+    # A group's error lists all of its jobs, and only their logs tell which one failed.
+    failed = [job for job in jobs if _logs_a_cause(job)] or jobs
+    lines = []
+    for job in failed:
+        lines.append(f"Failed: {job['rule_name']}")
         for log in job["log"]:
-            yield from (f"    {line}" for line in _cause(log))
-            yield f"    Log: {log}"
-    if remark := error.get("rule_msg") or ("job_error_info" in error and error["msg"]):
-        yield f"    {remark}"
-    yield from (f"    Log: {log}" for log in error.get("aux_logs", []))
+            lines += [INDENT + line for line in [*failure_cause(log), f"Log: {log}"]]
+    if executor_message := error["msg"] if is_group else error.get("rule_msg"):
+        lines.append(f"{INDENT}{executor_message}")
+    return lines + [f"{INDENT}Log: {log}" for log in error.get("aux_logs", [])]
 
 
-def _cause(log: str) -> list[str]:
-    """The message about bad input, or the exception, that ends a log."""
-    text = _text_of(log)
-    if refusal := text.partition(f"\n{REFUSED}")[2]:
-        return refusal.splitlines()
-    _, found, trace = text.rpartition("Traceback (most recent call last):\n")
-    return re.sub(r"\A( .*\n)*", "", trace).splitlines()[:CAUSE_LINES] if found else []
-
-
-def _text_of(log: str) -> str:
-    return Path(log).read_text(encoding="utf-8", errors="replace") if Path(log).is_file() else ""
+def _logs_a_cause(job: EventFields) -> bool:
+    return any(failure_cause(log) for log in job.get("log", []))

@@ -1,4 +1,4 @@
-"""What every script does first."""
+"""How a rule's script writes its log. job_logs.py reads it back."""
 
 import logging
 import os
@@ -9,7 +9,8 @@ from pathlib import Path
 
 from circakit.errors import CircakitError, in_config
 
-STARTED, REFUSED = "Started.", "Cannot go on: "
+FIRST_MESSAGE = "Started."
+REFUSAL_PREFIX = "Cannot go on: "
 
 
 def log_to(path: str) -> None:
@@ -19,15 +20,18 @@ def log_to(path: str) -> None:
         os.dup2(file.fileno(), 2)
     logging.basicConfig(format="%(asctime)s %(message)s", force=True)
     logging.getLogger("circakit").setLevel(logging.INFO)
-    logging.getLogger("circakit").info(STARTED)
+    logging.getLogger("circakit").info(FIRST_MESSAGE)
 
 
 @contextmanager
 def users_study(log: str) -> Iterator[None]:
-    """Messages name the config's keys, and bad input ends the log with one, not a traceback."""
+    """Log the analysis of a user's study, so that bad input gives a message and no traceback.
+
+    Messages then name options as the config's keys.
+    """
     log_to(log)
     in_config.set(True)
     try:
         yield
     except CircakitError as error:
-        sys.exit(f"{REFUSED}{error}")
+        sys.exit(f"{REFUSAL_PREFIX}{error}")

@@ -8,7 +8,7 @@ from circakit.errors import InputError
 from circakit.location import ROOT
 from circakit.research.figures import detectors
 from circakit.rhythms.methods import BASELINES, METHODS
-from circakit.workflow.settings import checked
+from circakit.workflow.settings import check_config
 
 
 def run_and_list_imports(*arguments):
@@ -27,7 +27,8 @@ def test_help_lists_every_method_without_numpy_or_pandas():
 
 def test_a_baseline_is_imported_without_the_others():
     code = "from circakit.rhythms.methods import BASELINES; BASELINES['cosinor'].load()"
-    imported = run_and_list_imports("-c", code)[1]
+    listing = f"{code}; import sys; print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
     assert {name for name in imported if ".baselines." in name} == {
         "circakit.rhythms.baselines.cosinor"
     }
@@ -37,7 +38,8 @@ def test_the_config_takes_just_the_listed_methods():
     def check(method):
         config = yaml.safe_load((ROOT / "config.yaml").read_text())
         config["studies"] = {"mine": {"table": "t.csv", "method": method}}
-        return checked(config, ROOT / "schemas/config.schema.yaml")["studies"]["mine"]["method"]
+        settings = check_config(config, ROOT / "schemas/config.schema.yaml")
+        return settings["studies"]["mine"]["method"]
 
     assert tuple(map(check, METHODS)) == METHODS
     with pytest.raises(InputError, match="cosiner"):
