@@ -1,4 +1,4 @@
-"""The one form that every command's input takes."""
+"""`Study`, the form into which every command's input is read."""
 
 import re
 from dataclasses import dataclass, replace
@@ -52,13 +52,15 @@ class Study:
             raise wrong_type("values", self.values, "an array of numbers") from error
         # R's NA is a signalling NaN, which numpy's fmax and fmin do not skip.
         object.__setattr__(self, "values", np.where(np.isnan(values), np.nan, values))
-        for name, naming in (("samples", "sample"), ("features", "id")):
-            if not isinstance(table := getattr(self, name), pd.DataFrame):
-                raise wrong_type(name, table, "a DataFrame")
-            if naming not in table:
-                table = table.set_axis(table.index.to_flat_index()).reset_index(names=naming)
-            object.__setattr__(self, name, table.reset_index(drop=True))
-        if self.values.shape != (shape := (len(self.features), len(self.samples))):
+        for field, name_column in (("samples", "sample"), ("features", "id")):
+            table = getattr(self, field)
+            if not isinstance(table, pd.DataFrame):
+                raise wrong_type(field, table, "a DataFrame")
+            if name_column not in table:
+                table = table.set_axis(table.index.to_flat_index()).reset_index(names=name_column)
+            object.__setattr__(self, field, table.reset_index(drop=True))
+        shape = (len(self.features), len(self.samples))
+        if self.values.shape != shape:
             raise InputError(
                 f"the values must be features by samples, {shape}, but are {self.values.shape}."
             )
@@ -72,6 +74,7 @@ class Study:
 
     @property
     def ids(self) -> Array:
+        """The features' identifiers."""
         return self.features["id"].to_numpy()
 
     @property
@@ -88,30 +91,31 @@ class Study:
 
     @property
     def names(self) -> Array:
-        """The samples'."""
+        """The samples' names."""
         return self.samples["sample"].to_numpy(str)
 
     @property
     def times(self) -> Array:
+        """Each sample's time, in hours."""
         return self.samples["time_h"].to_numpy(float)
 
     @property
     def conditions(self) -> Array:
-        """Each sample's; empty text if the study has only one."""
+        """Each sample's condition, which is empty text if the study has only one."""
         return self.samples["condition"].to_numpy(object)
 
     @property
     def condition_order(self) -> list[str]:
-        """That of an ordered Categorical, or else of first appearance."""
+        """The conditions, in the order of an ordered Categorical, or else of first appearance."""
         column = self.samples["condition"]
         ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
         return list((column.sort_values() if ordered else column).unique())
 
     @property
     def indicators(self) -> Array:
-        """Conditions by samples: 1 where the sample is in the condition."""
+        """A matrix (conditions, samples) that is 1 where the sample is in the condition, else 0."""
         return np.array([self.conditions == name for name in self.condition_order], dtype=float)
 
     def take(self, samples: Array) -> Self:
-        """Only these samples, given as positions or as a mask."""
+        """Return a study of only these samples, given as positions or as a mask."""
         return replace(self, values=self.values[:, samples], samples=self.samples.iloc[samples])

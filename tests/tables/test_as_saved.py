@@ -22,7 +22,7 @@ KINDS = {
 }
 
 
-def check(table, labels, times, readable):
+def assert_times_are_read(table, labels, times, readable):
     sheet = pd.DataFrame({"sample": labels, "time_h": times})
     assert list(read_study(table, sheet).times) == times
     if readable:
@@ -44,7 +44,7 @@ def test_made_up_files(tmp_path, kind):
         with pd.ExcelWriter(path) as book:
             pd.DataFrame(rows, columns=header).to_excel(book, sheet_name="data", index=False)
             pd.DataFrame({"legend": ["text"]}).to_excel(book, sheet_name="legend")
-    check(read_table(path), samples.split(), times, not kind.startswith("ask"))
+    assert_times_are_read(read_table(path), samples.split(), times, not kind.startswith("ask"))
 
 
 def test_files_as_their_owners_saved_them(shared):
@@ -53,4 +53,4 @@ def test_files_as_their_owners_saved_them(shared):
     for row in index.itertuples():
         times = [float(time) for time in row.true_times_h.split(",")]
         table = read_table(shared / "as-saved" / row.file)
-        check(table, row.labels.split(","), times, row.without_a_sheet == "read")
+        assert_times_are_read(table, row.labels.split(","), times, row.without_a_sheet == "read")

@@ -33,7 +33,7 @@ def assert_same(study, wide=WIDE):
     np.testing.assert_allclose(study.values, expected.values)
 
 
-def saved(folder, text, name="t.txt"):
+def save(folder, text, name="t.txt"):
     (folder / name).write_text(text, encoding="utf-8")
     return folder / name
 
@@ -67,7 +67,7 @@ LONG = {
 def test_a_long_table_is_the_wide_one(form, tmp_path):
     table = LONG[form](long())
     assert_same(read_study(table.reset_index(drop=True)))
-    assert_same(read_study(saved(tmp_path, table.to_csv(index=False))))
+    assert_same(read_study(save(tmp_path, table.to_csv(index=False))))
 
 
 @pytest.mark.parametrize("by", [None, "genotype", "gene"])
@@ -167,16 +167,17 @@ def test_places_and_row_numbers_are_not_identifiers(before):
 
 def test_the_inputs_text_follows_the_results_and_may_be_the_identifier():
     table = TWO.assign(symbol=list("abcde"), status="known", length=3.5)
-    found = circakit.detect(table)
-    assert list(found.columns[-2:]) == ["symbol", "input.status"]
-    assert "".join(found.symbol) == "aabbccddee"
+    results = circakit.detect(table)
+    assert list(results.columns[-2:]) == ["symbol", "input.status"]
+    assert "".join(results.symbol) == "aabbccddee"
     changes = circakit.compare(table, id="symbol")
     assert ("".join(changes.id), list(changes.gene)) == ("abcde", list(WIDE.index))
 
 
-def test_every_sample_that_is_left_out_is_named(caplog):
+def test_samples_that_are_left_out_are_named_or_counted(caplog):
     read_study(WIDE, pd.DataFrame({"sample": WIDE.columns[:2], "ZT": ["ZT0", "ZT4"]}))
-    assert all(repr(name) in caplog.text for name in WIDE.columns[2:])
+    first_five = ", ".join(map(repr, WIDE.columns[2:7]))
+    assert f"not in the sheet: {first_five} and 5 more." in caplog.text
 
 
 def test_clock_keeps_a_first_sample_that_stands_before_the_genes():
@@ -220,7 +221,7 @@ def test_featurecounts_whose_cells_hold_more_semicolons_than_tabs(tmp_path):
     text = '# Program:featureCounts; Command:"a" "b"\n' + table.to_csv(
         sep="\t", index_label="Geneid"
     )
-    assert_same(study := read_study(saved(tmp_path, text)))
+    assert_same(study := read_study(save(tmp_path, text)))
     assert list(study.features) == ["id"]
     sheet = pd.DataFrame({"sample": WIDE.columns, "time": TIMES})
     assert_same(read_study(tmp_path / "t.txt", sheet))
@@ -230,16 +231,16 @@ def test_htseq_as_one_table_and_as_a_file_for_each_sample(tmp_path):
     counts = (100 * WIDE).astype(int)
     table = pd.concat([counts, pd.DataFrame(7, ["__no_feature", "__ambiguous"], WIDE.columns)])
     assert_same(read_study(table), counts)
-    files = [saved(tmp_path, table[n].to_csv(sep="\t", header=False), f"{n}.txt") for n in table]
+    files = [save(tmp_path, table[n].to_csv(sep="\t", header=False), f"{n}.txt") for n in table]
     assert_same(read_study(files), counts)
 
 
 def test_gct(tmp_path):
     body = WIDE.assign(Description="na")[["Description", *WIDE]].to_csv(sep="\t")
-    assert_same(read_study(saved(tmp_path, f"#1.2\n5\t12\n{body}")))
+    assert_same(read_study(save(tmp_path, f"#1.2\n5\t12\n{body}")))
     header, *rows = WIDE.set_axis(list("abcdefghijkl"), axis=1).to_csv(sep="\t").splitlines()
     lines = ["#1.3", "5\t12\t0\t1", header, "\t".join(["time_h", *map(str, TIMES)]), *rows]
-    assert_same(read_study(saved(tmp_path, "\n".join(lines))))
+    assert_same(read_study(save(tmp_path, "\n".join(lines))))
 
 
 def test_maxquant_gives_its_best_measure_and_its_marks():
@@ -284,8 +285,8 @@ def test_clock_maps_a_series_matrixs_probes_and_downloads_nothing(tmp_path, serv
 
 def test_decimal_commas_beside_thousands_points(tmp_path):
     text = "gene;ZT0;ZT4\na;37.025,08;1.980,5\nb;9.007,12;46.336,7\n"
-    assert read_study(saved(tmp_path, text)).values.tolist()[0] == [37025.08, 1980.5]
-    assert read_study(saved(tmp_path, "g:ZT0\na:1\n"), sep=":").values.tolist() == [[1]]
+    assert read_study(save(tmp_path, text)).values.tolist()[0] == [37025.08, 1980.5]
+    assert read_study(save(tmp_path, "g:ZT0\na:1\n"), sep=":").values.tolist() == [[1]]
 
 
 def test_a_workbook_gives_its_first_visible_table(tmp_path, caplog):

@@ -30,8 +30,8 @@ def saved_tables(draw):
     separator, missing = draw(st.sampled_from(",;\t")), draw(st.sampled_from(["", "NA", "#N/A"]))
     point = draw(st.sampled_from("." if separator == "," else ".,"))
     rows = [[draw(st.sampled_from(["", "id"])), *(f"ZT{time}" for time in times)]]
-    for name, own in zip(ids, values, strict=True):
-        rows.append([name, *(missing if x is None else str(x).replace(".", point) for x in own)])
+    for name, row in zip(ids, values, strict=True):
+        rows.append([name, *(missing if x is None else str(x).replace(".", point) for x in row)])
     if draw(st.booleans()):
         rows = [list(row) for row in zip(*rows, strict=True)]
     if draw(st.booleans()):
@@ -81,8 +81,10 @@ def test_any_file_is_read_or_refused_with_a_message(tmp_path, content):
 def test_headers_give_their_times_and_groups_in_any_order(times, replicates, style, groups, random):
     truth = [(g, t, r) for g in groups for t in times for r in range(1, replicates + 1)]
     random.shuffle(truth)
-    found = samples_from_headers([f"{g}_{style.format(t=t, r=r)}".strip("_") for g, t, r in truth])
-    assert list(zip(found.condition, found.time_h, strict=True)) == [each[:2] for each in truth]
+    samples = samples_from_headers(
+        [f"{g}_{style.format(t=t, r=r)}".strip("_") for g, t, r in truth]
+    )
+    assert list(zip(samples.condition, samples.time_h, strict=True)) == [row[:2] for row in truth]
 
 
 @given(st.sampled_from(["GSM", "SRR", "sample_", "S"]), st.lists(st.integers(1, 10**7), min_size=1))

@@ -91,7 +91,7 @@ def test_a_bad_table_gets_the_place_and_the_cause(tmp_path, content, message):
 
 
 def test_the_size_limit_holds_after_unpacking(tmp_path, monkeypatch):
-    monkeypatch.setattr(text_files, "LARGEST_MB", 1)
+    monkeypatch.setattr(text_files, "LARGEST_FILE_MB", 1)
     with pytest.raises(InputError, match="limit of 1 MB"):
         study_of(tmp_path, gzip.compress(b"1,2\n" * 10**6), "table.csv.gz")
 

@@ -24,7 +24,7 @@ def read(traces, wells=None, interval=None, **options):
     return load_recording(traces, wells, ReadOptions(**options), interval)
 
 
-def check(study, ids=WELLS):
+def assert_is_the_recording(study, ids=WELLS):
     assert list(study.ids) == ids
     np.testing.assert_allclose(study.times, HOURS, atol=1e-3)
     np.testing.assert_array_equal(study.values, VALUES)
@@ -59,18 +59,18 @@ def check(study, ids=WELLS):
 def test_times_in_any_form(times, tmp_path):
     table = pd.DataFrame(times).join(TRACES)
     table.to_csv(tmp_path / "t.csv", index=False)
-    check(read(table))
-    check(read(tmp_path / "t.csv"))
+    assert_is_the_recording(read(table))
+    assert_is_the_recording(read(tmp_path / "t.csv"))
 
 
 def test_rows_long_tables_and_bare_matrices(tmp_path):
-    check(read(pd.DataFrame(VALUES, pd.Index(WELLS, name="well"), HOURS)))
+    assert_is_the_recording(read(pd.DataFrame(VALUES, pd.Index(WELLS, name="well"), HOURS)))
     long = PLAIN.melt("time_h", var_name="well", value_name="signal")
     study = read(long.assign(genotype=long.well.str[0]))
-    check(study)
+    assert_is_the_recording(study)
     assert list(study.features.condition) == ["A", "A", "B", "B"]
     TRACES.to_csv(tmp_path / "t.csv", index=False, header=False)
-    check(read(tmp_path / "t.csv", interval=30), ["1", "2", "3", "4"])
+    assert_is_the_recording(read(tmp_path / "t.csv", interval=30), ["1", "2", "3", "4"])
     for untimed in (tmp_path / "t.csv", TRACES, TRACES.rename_axis("Frame")):
         with pytest.raises(InputError, match="interval"):
             read(untimed)
@@ -82,7 +82,7 @@ def test_biodare2s_repeated_names_are_conditions(tmp_path):
     table.to_csv(tmp_path / "rows.csv", index_label="id")
     table.T.to_csv(tmp_path / "columns.csv", index_label="id")
     for given in (*tmp_path.glob("*.csv"), pd.read_csv(tmp_path / "columns.csv")):
-        check(study := read(given), ["WT", "WT.1", "toc1", "WT.2"])
+        assert_is_the_recording(study := read(given), ["WT", "WT.1", "toc1", "WT.2"])
         assert list(study.features.condition) == names
 
 
@@ -128,7 +128,7 @@ def test_gen5_has_a_block_for_each_read(transposed, tmp_path):
     rows = [["Software Version", "3.08"], ["Time", time(9, 30)], *[["Setting", "on"]] * 44]
     times = [time(int(h), int(h % 1 * 60)) if h < 24 else timedelta(hours=h) for h in HOURS]
     for name, values in (("Lum", VALUES), ("Lum[2]", 2 * VALUES)):
-        block = [[when, 37.1, *own] for when, own in zip(times, values.T.tolist(), strict=True)]
+        block = [[when, 37.1, *frame] for when, frame in zip(times, values.T.tolist(), strict=True)]
         block = [["Time", f"T° {name}", *WELLS], *block, *[[time(0)] + [None] * 5] * 3]
         if name == "Lum[2]":
             block[3][2:4] = "OVRFLW", "?????"
@@ -137,7 +137,7 @@ def test_gen5_has_a_block_for_each_read(transposed, tmp_path):
     for row in [*rows, [], ["Max V [Lum]"], [None, None, 1, 2], [None, "A", 5, "?????"]]:
         book.active.append(row)
     book.save(tmp_path / "t.xlsx")
-    check(read(tmp_path / "t.xlsx"))
+    assert_is_the_recording(read(tmp_path / "t.xlsx"))
     second = read(tmp_path / "t.xlsx", value="Lum[2]").values
     assert np.argwhere(second != 2 * VALUES).tolist() == [[0, 2], [1, 2]]
     with pytest.raises(InputError, match="no read 'OD'"):

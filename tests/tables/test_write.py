@@ -56,7 +56,7 @@ def test_a_request_to_stop_leaves_no_partial_file(tmp_path):
     (tmp_path / "out.tsv").write_text("old")
     code = (
         "import os, signal; from circakit.tables import write; from circakit.cli import main;"
-        "write._shown = lambda *_: os.kill(os.getpid(), signal.SIGTERM); main()"
+        "write._format_column = lambda *_: os.kill(os.getpid(), signal.SIGTERM); main()"
     )
     command = ["simulate", "chain3", "--hours", "1", "-o", tmp_path / "out.tsv"]
     assert subprocess.run([sys.executable, "-c", code, *command], check=False).returncode == 143

@@ -1,4 +1,4 @@
-"""`circakit.read_study`, and what the commands add to a study or take from it."""
+"""`circakit.read_study`, and the gene symbols that the commands add on request."""
 
 from dataclasses import replace
 
@@ -49,14 +49,15 @@ def read_study(
 
 
 def with_symbols(study: Study, species: str | None) -> Study:
-    """A symbol that the table has already is kept."""
+    """Look up the features' gene symbols, given a species. Those in the table are kept."""
     if species is None:
         return study
     # Imported here, since a run that downloads nothing should not wait for an HTTP client.
     from circakit.remote.gene_names import symbols_of
 
     features = study.features.copy()
-    found = symbols_of(features[["id", *text_columns(study)]], species)
-    own = features.pop("symbol").replace("", None) if "symbol" in features else found
-    features.insert(1, "symbol", own.fillna(found))
+    symbols = symbols_of(features[["id", *text_columns(study)]], species)
+    if "symbol" in features:
+        symbols = features.pop("symbol").replace("", None).fillna(symbols)
+    features.insert(1, "symbol", symbols)
     return replace(study, features=features)

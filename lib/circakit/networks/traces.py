@@ -12,7 +12,7 @@ from circakit.stats.arrays import Array
 from circakit.study import Study
 from circakit.tables.cells import normalise_header
 from circakit.tables.roles import hours_per_unit
-from circakit.tables.samples.design import in_hours, time_column
+from circakit.tables.samples.design import time_column, to_hours
 from circakit.tables.samples.names import holds_time, times_in
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ def _times(study: Study, interval_given: bool) -> Array | None:
     if column is None:
         timed = not interval_given and all(holds_time(name) for name in study.names)
         return np.array(times_in(study.names.tolist())) if timed else None
-    return in_hours(column) if hours_per_unit(str(column.name)) else None
+    return to_hours(column) if hours_per_unit(str(column.name)) else None
 
 
 def _frames(times: Array, given: float | None) -> tuple[Array, float]:

@@ -1,1 +1,1 @@
-"""Tables in and out."""
+"""Reading and writing tables. `load.py` lists the steps from a file to a Study."""

@@ -1,4 +1,4 @@
-"""From a DataFrame, as read from a file or built in Python, to labels and numbers."""
+"""Reading the cells of a DataFrame, from a file or built in Python, as numbers or as labels."""
 
 import re
 import unicodedata
@@ -12,162 +12,205 @@ import pandas as pd
 from circakit.errors import InputError, format_names
 from circakit.stats.arrays import Array
 
-_SPELLINGS = (
+_MISSING_WORDS = (
     *("", "NA", "N/A", "#N/A", "n.a.", "NaN", "null", "None", "missing", "-", "--", ".", "?"),
     *("ND", "n.d.", "Undetermined", "Filtered"),  # As qPCR and proteomics programs write it.
 )
-MISSING = {case(word) for word in _SPELLINGS for case in (str, str.lower, str.upper, str.title)}
-_NO_VALUE = MISSING | {"<NA>", "NaT"}
+MISSING = {case(word) for word in _MISSING_WORDS for case in (str, str.lower, str.upper, str.title)}
+# These are also what `str` makes of pandas' own missing values.
+_MISSING_AS_TEXT = MISSING | {"<NA>", "NaT"}
 LARGEST_VALUE = 1e100
 
-_FORM = r"[-+]?(?:[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})+|\d*)(?:[{point}]\d*)?(?:[eE][-+]?\d+)?"
-_SPACES = " \u00a0\u202f'"
-_CONVENTIONS = {
-    point: re.compile(r"(?=[-+.,]*\d)" + _FORM.format(point=point, groups=group + _SPACES))
-    for point, group in ((".", ","), (",", "."))
+_NUMBER = r"[-+]?(?:[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})+|\d*)(?:[{point}]\d*)?(?:[eE][-+]?\d+)?"
+_THOUSANDS_SPACES = " \u00a0\u202f'"
+# The form of a number under each decimal mark. The other mark may then separate thousands.
+_NUMBER_BY_DECIMAL_MARK = {
+    mark: re.compile(
+        r"(?=[-+.,]*\d)" + _NUMBER.format(point=mark, groups=other + _THOUSANDS_SPACES)
+    )
+    for mark, other in ((".", ","), (",", "."))
 }
+_UNICODE_MINUS = "\u2212"
+
+RowNames = Sequence[object] | Array | None
 
 
-def as_numbers(table: pd.DataFrame, rows: Sequence[object] | Array | None = None) -> Array:
-    """Floats, with NaN for the usual spellings of a missing value. `rows` name rows in errors."""
+def as_numbers(table: pd.DataFrame, row_names: RowNames = None) -> Array:
+    """Convert a table to floats, with NaN for the usual spellings of a missing value.
+
+    A cell that is no number, or has two readings, is refused. `row_names` are for that message.
+    """
     try:
         values = table.to_numpy(dtype=float, copy=True)
     except (TypeError, ValueError):
-        cells = table.to_numpy(dtype=object, copy=True)
-        cells[(table.isin(MISSING) | table.isna()).to_numpy()] = "nan"
+        grid = table.to_numpy(dtype=object, copy=True)
+        grid[(table.isin(MISSING) | table.isna()).to_numpy()] = "nan"
         try:
-            values = cells.astype(float)
+            values = grid.astype(float)
         except (TypeError, ValueError):
-            values = _with_separators(table, cells, rows)
+            values = _parse_with_separators(table, grid, row_names)
     if (huge := np.abs(values) > LARGEST_VALUE).any():
-        raise _bad_cell(table, rows, huge, "is too large. Leave the cell empty if it has no value")
-    if (dotted := _points_for_thousands(table, values)).any():
-        cure = "could have a point for a thousands separator. Save plain numbers, as 1234"
-        raise _bad_cell(table, rows, dotted, cure)
+        problem = "is too large. Leave the cell empty if it has no value"
+        raise _bad_cell(table, row_names, huge, problem)
+    if (suspect := _find_thousands_points(table, values)).any():
+        problem = "could have a point for a thousands separator. Save plain numbers, as 1234"
+        raise _bad_cell(table, row_names, suspect, problem)
     return values
 
 
-def _points_for_thousands(table: pd.DataFrame, values: Array) -> Array:
-    """The cells such as 1.165, if all the others are whole, and larger, as 950 is."""
-    dotted, whole = values > np.floor(values), (values == np.floor(values)) & (values > 0)
-    if dotted.any() and whole.any() and np.nanmax(values) < 1000 and values[dotted].min() >= 1:
-        cells, typical = table.to_numpy(dtype=object), np.median(values[whole])
-        grouped = (isinstance(c, str) and re.fullmatch(r"\d+\.\d{3}", c) for c in cells[dotted])
-        if typical > 10 * np.median(values[dotted]) and all(grouped):
-            return dotted
+def _find_thousands_points(table: pd.DataFrame, values: Array) -> Array:
+    """Mark cells such as 1.165 that probably mean 1165, because the others are like 950."""
+    fractional = values > np.floor(values)
+    whole = (values == np.floor(values)) & (values > 0)
+    mixed = fractional.any() and whole.any()
+    if mixed and np.nanmax(values) < 1000 and values[fractional].min() >= 1:
+        three_decimals = all(
+            isinstance(cell, str) and re.fullmatch(r"\d+\.\d{3}", cell)
+            for cell in table.to_numpy(dtype=object)[fractional]
+        )
+        if three_decimals and np.median(values[whole]) > 10 * np.median(values[fractional]):
+            return fractional
     return np.zeros(0, dtype=bool)
 
 
-def _with_separators(
-    table: pd.DataFrame, cells: Array, rows: Sequence[object] | Array | None
-) -> Array:
-    """Decimal commas and thousands separators, where the whole table has only one reading."""
-    text = pd.Series(cells.ravel()).astype(str).str.strip().str.replace("\u2212", "-")
-    fits = {
-        point: (text.str.fullmatch(form) | (text == "nan")).to_numpy().reshape(cells.shape)
-        for point, form in _CONVENTIONS.items()
+def _parse_with_separators(table: pd.DataFrame, grid: Array, row_names: RowNames) -> Array:
+    """Read decimal commas and thousands separators, if the whole table has only one reading."""
+    text = pd.Series(grid.ravel()).astype(str).str.strip().str.replace(_UNICODE_MINUS, "-")
+    readable = {
+        mark: (text.str.fullmatch(number) | (text == "nan")).to_numpy().reshape(grid.shape)
+        for mark, number in _NUMBER_BY_DECIMAL_MARK.items()
     }
-    point = max(fits, key=lambda point: fits[point].sum())
-    if not fits[point].all():
-        cure = "is not a number like the others. Correct it, or leave the cell empty"
-        raise _bad_cell(table, rows, ~fits[point], cure)
-    commas = text.str.contains(",").to_numpy().reshape(cells.shape)
-    if commas.any() and all(fit.all() for fit in fits.values()):
-        cure = "could have a decimal comma or a thousands separator. Save plain numbers, as 1234.5"
-        raise _bad_cell(table, rows, commas, cure)
-    plain = text.str.replace(f"[{'.,'.replace(point, '')}{_SPACES}]", "", regex=True)
-    return plain.str.replace(",", ".").to_numpy(dtype=float).reshape(cells.shape)
+    decimal_mark = max(readable, key=lambda mark: readable[mark].sum())
+    if not readable[decimal_mark].all():
+        problem = "is not a number like the others. Correct it, or leave the cell empty"
+        raise _bad_cell(table, row_names, ~readable[decimal_mark], problem)
+    has_comma = text.str.contains(",").to_numpy().reshape(grid.shape)
+    if has_comma.any() and readable["."].all() and readable[","].all():
+        problem = (
+            "could have a decimal comma or a thousands separator. Save plain numbers, as 1234.5"
+        )
+        raise _bad_cell(table, row_names, has_comma, problem)
+    thousands_mark = "," if decimal_mark == "." else "."
+    plain = text.str.replace(f"[{thousands_mark}{_THOUSANDS_SPACES}]", "", regex=True)
+    return plain.str.replace(",", ".").to_numpy(dtype=float).reshape(grid.shape)
 
 
-def _bad_cell(
-    table: pd.DataFrame, rows: Sequence[object] | Array | None, bad: Array, problem: str
-) -> InputError:
-    row, column = np.argwhere(bad)[0]
-    place = f"row {row + 1}" if rows is None else f"row {format_names([rows[row]])}"
-    cell, name = format_names([table.iat[row, column]]), format_names([table.columns[column]])
-    return InputError(f"{place}, column {name}: {cell} {problem}.")
+def _bad_cell(table: pd.DataFrame, row_names: RowNames, is_bad: Array, problem: str) -> InputError:
+    row, position = np.argwhere(is_bad)[0]
+    row_name = row + 1 if row_names is None else format_names([row_names[row]])
+    header = format_names([table.columns[position]])
+    cell = format_names([table.iat[row, position]])
+    return InputError(f"row {row_name}, column {header}: {cell} {problem}.")
 
 
-def mostly_numbers(column: pd.Series | Array) -> bool:
-    """Whether a column holds numbers rather than text; an empty one might."""
-    if column.dtype.kind in "iuf":
+def mostly_numbers(entries: pd.Series | Array) -> bool:
+    """Say whether at least half of a column's filled cells are numbers. An empty column passes."""
+    if entries.dtype.kind in "iuf":
         return True
-    filled = (cell for cell in map(str, column) if cell not in _NO_VALUE)
+    filled = (cell for cell in map(str, entries) if cell not in _MISSING_AS_TEXT)
     # Three numbers settle it, since a close look at each of 20,000 columns would take a minute.
-    numbers = list(map(is_number, islice(filled, 3)))
-    numbers += [] if all(numbers) else map(is_number, islice(filled, 1000))
-    return 2 * sum(numbers) >= len(numbers)
+    numeric = [is_number(cell) for cell in islice(filled, 3)]
+    if not all(numeric):
+        numeric += [is_number(cell) for cell in islice(filled, 1000)]
+    return 2 * sum(numeric) >= len(numeric)
 
 
-def is_blank(column: pd.Series) -> bool:
-    return all(cell in _NO_VALUE for cell in map(str, column))
+def is_blank(entries: pd.Series) -> bool:
+    """Say whether every cell of a column is missing."""
+    return all(cell in _MISSING_AS_TEXT for cell in map(str, entries))
 
 
 def is_number(cell: str) -> bool:
-    text = cell.strip().replace("\u2212", "-")
-    return any(form.fullmatch(text) for form in _CONVENTIONS.values())
+    """Say whether a cell is a number, with a decimal point or a decimal comma."""
+    text = cell.strip().replace(_UNICODE_MINUS, "-")
+    return any(number.fullmatch(text) for number in _NUMBER_BY_DECIMAL_MARK.values())
 
 
-def whole_numbers(column: pd.Series | Array) -> bool:
-    return all(re.fullmatch(r"\d+(\.0)?", str(cell)) for cell in islice(column, 1000))
+def are_whole_numbers(entries: pd.Series | Array) -> bool:
+    """Say whether a column's first thousand cells are all whole numbers, without a sign."""
+    return all(re.fullmatch(r"\d+(\.0)?", str(cell)) for cell in islice(entries, 1000))
 
 
-def typed(column: pd.Series) -> pd.Series:
-    """Text that is all numbers as numbers, and the spellings of a missing value as NaN."""
-    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    text = pd.Series(tidied(column.astype(object).fillna("")), column.index, name=column.name)
+def typed(entries: pd.Series) -> pd.Series:
+    """Convert a column of text to numbers if it is all numbers. Empty cells become NaN."""
+    if entries.dtype.kind != "O" or isinstance(entries.dtype, pd.CategoricalDtype):
+        return entries
+    text = pd.Series(text_or_blank(entries), entries.index, name=entries.name)
     with suppress(InputError):
-        if not np.isnan(numbers := as_numbers(text.to_frame())[:, 0]).all():
-            return pd.Series(numbers.astype(int) if whole_numbers(text) else numbers, column.index)
+        numbers = as_numbers(text.to_frame())[:, 0]
+        if not np.isnan(numbers).all():
+            whole = are_whole_numbers(text)
+            return pd.Series(numbers.astype(int) if whole else numbers, entries.index)
     return text.mask(text == "")
 
 
-def normalise_header(label: object) -> str:
-    """`Time (h)` and `time_h` name the same column."""
-    return re.sub(r"[\W_]+", "_", str(label)).strip("_").lower()
+def normalise_header(header: object) -> str:
+    """Put a header in lower case with underscores, so that `Time (h)` matches `time_h`."""
+    return re.sub(r"[\W_]+", "_", str(header)).strip("_").lower()
+
+
+def same_header(first: object, second: object) -> bool:
+    """Say whether two headers differ only in case and punctuation."""
+    return normalise_header(first) == normalise_header(second)
 
 
 def column(table: pd.DataFrame, name: str) -> pd.Series:
-    places = [place for place, label in enumerate(table.columns) if normalise_header(label) == name]
-    if len(places) != 1:
+    """Return the one column with this header, whatever its case and punctuation."""
+    positions = [i for i, header in enumerate(table.columns) if same_header(header, name)]
+    if len(positions) != 1:
         raise InputError(
             f"needs one column named {name!r}, but has: {format_names(table.columns)}."
         )
-    return table.iloc[:, places[0]]
+    return table.iloc[:, positions[0]]
 
 
 def has_column(table: pd.DataFrame, name: str) -> bool:
-    return name in map(normalise_header, table.columns)
+    """Say whether a column has this header, whatever its case and punctuation."""
+    return normalise_header(name) in map(normalise_header, table.columns)
 
 
-def labels(table: pd.DataFrame) -> list[str]:
-    return tidied(table.columns)
+def tidied(labels: Iterable[object]) -> list[str]:
+    """Convert labels to text, in one Unicode form and without spaces around them."""
+    return [_clean_label(label) for label in labels]
 
 
-def tidied(names: Iterable[object]) -> list[str]:
-    return list(map(_tidy, names))
+def text_or_blank(entries: pd.Series) -> list[str]:
+    """Convert a column to clean labels, with empty text for a missing cell."""
+    return tidied(entries.astype(object).fillna(""))
 
 
-def as_text(cells: pd.Series) -> list[str]:
-    """Names, none of them empty."""
-    text = tidied(cells.astype(object).fillna(""))
+def as_text(entries: pd.Series) -> list[str]:
+    """Convert a column to clean labels, and refuse an empty cell."""
+    text = text_or_blank(entries)
     if "" in text:
-        raise InputError(f"row {text.index('') + 1}, column {cells.name!r} is empty. Fill it in.")
+        raise InputError(f"row {text.index('') + 1}, column {entries.name!r} is empty. Fill it in.")
     return text
 
 
+def number_repeats(labels: Iterable[str]) -> list[str]:
+    """Make labels unique as pandas does: x, x.1, x.2."""
+    times_seen: dict[str, int] = {}
+    unique = []
+    for label in labels:
+        count = times_seen.get(label, 0)
+        unique.append(f"{label}.{count}" if count else label)
+        times_seen[label] = count + 1
+    return unique
+
+
 def check_spelling(names: Iterable[str]) -> None:
-    """Names that differ only in case or a full stop are probably one name, mistyped."""
-    seen: dict[str, str] = {}
+    """Refuse names that differ only in case or a full stop: they are probably one, mistyped."""
+    first_spellings: dict[str, str] = {}
     for name in names:
-        if (other := seen.setdefault(name.casefold().rstrip("."), name)) != name:
+        first = first_spellings.setdefault(name.casefold().rstrip("."), name)
+        if first != name:
             raise InputError(
-                f"{format_names([other, name])}: spell them alike, or make them differ more."
+                f"{format_names([first, name])}: spell them alike, or make them differ more."
             )
 
 
-def _tidy(name: object) -> str:
+def _clean_label(label: object) -> str:
     # pandas makes 2 into 2.0 in a column with a gap or a float.
-    name = int(name) if isinstance(name, float) and name.is_integer() else name
-    return unicodedata.normalize("NFKC", str(name)).strip()
+    if isinstance(label, float) and label.is_integer():
+        label = int(label)
+    return unicodedata.normalize("NFKC", str(label)).strip()

@@ -1,30 +1,44 @@
-"""From whatever the user has to a Study."""
+"""From the user's tables and sample sheet to a Study.
+
+Each table goes through these steps:
+
+1. `sources.py` and `formats/` open it as a DataFrame of cells.
+2. `layout/header_rows.py` merges a header of several rows into one.
+3. `layout/arrange.py` finds the samples, the features and the values.
+4. `samples/sheet.py` joins the sample sheet to the samples.
+5. `samples/design.py` gives each sample its time and condition.
+
+`layout/merge.py` then puts several tables side by side. Recordings are read by `traces/`.
+"""
 
 import logging
-import os
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, format_names, option, prefix_errors, wrong_type
+from circakit.errors import InputError, format_names, prefix_errors, wrong_type
 from circakit.files import PathLike
 from circakit.study import Study
 from circakit.tables import cells
 from circakit.tables.formats import programs
-from circakit.tables.formats.anndata import from_anndata, is_anndata, read_h5ad
-from circakit.tables.formats.text import read_file, with_header_as_row
-from circakit.tables.layout.arrange import arrange
-from circakit.tables.layout.header_rows import with_one_header
-from circakit.tables.layout.several import names_of, side_by_side
+from circakit.tables.formats.text import read_file
+from circakit.tables.layout.arrange import arrange_table
+from circakit.tables.layout.header_rows import merge_header_rows
+from circakit.tables.layout.merge import merge_studies
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role
 from circakit.tables.samples.design import add_times_and_conditions
 from circakit.tables.samples.names import ask_for_sheet
-from circakit.tables.samples.sheet import Sheet, check_all_found, joined, tidy_sheet
+from circakit.tables.samples.sheet import Sheet, check_all_found, join_sheet, tidy_sheet
+from circakit.tables.sources import (
+    has_default_columns,
+    name_sources,
+    open_study,
+    open_table,
+    path_of,
+)
 
 log = logging.getLogger(__name__)
 
@@ -32,198 +46,164 @@ Table: TypeAlias = pd.DataFrame | PathLike | Study | Any  # Also AnnData, a list
 Samples: TypeAlias = pd.DataFrame | PathLike | None
 
 
-class _Part(NamedTuple):
+class _LoadedTable(NamedTuple):
+    """One of the user's tables, before its samples have times and conditions."""
+
     study: Study
-    declared: bool  # Whether the user has described its samples.
+    declared: bool  # Whether the user has described its samples, so that nothing is to be guessed.
+    sheet: Sheet | None = None  # The sample sheet, under the names that this table uses.
 
 
 def load_study(table: Table, samples: Samples, options: ReadOptions) -> Study:
-    """If `options.timed`, the samples have `time_h` and `condition`, and are in order of time."""
-    sheet, tables = _sheet(samples), _named(table)
-    parts, sheets = {}, []
-    for name, own in tables.items():
-        with prefix_errors(_file(own)):
-            parts[name], listing = _part(own, name if len(tables) > 1 else None, sheet, options)
-            sheets += [listing] if listing else []
-    with prefix_errors(file_names(table)):
-        if sheets:
-            check_all_found(sheets[0], [part.study for part in parts.values()])
-        if len(parts) > 1 and all(len(part.study.samples) == 1 for part in parts.values()):
-            merged = side_by_side({name: part.study for name, part in parts.items()})
-            parts = {"": _Part(merged, all(part.declared for part in parts.values()))}
-    if not options.timed:
-        named = {
-            name: _of_table(p.study, name if len(parts) > 1 else "") for name, p in parts.items()
-        }
-        return _together(named, table)
+    """Read one or more tables, and their sample sheet if there is one, as a Study.
+
+    If `options.timed`, the samples have `time_h` and `condition`, and are in order of time.
+    """
+    sheet = _load_sheet(samples)
+    sources = name_sources(table)
+    tables = _load_tables(sources, sheet, options)
+    several = len(tables) > 1
+
     studies = {}
-    for name, part in parts.items():
-        with prefix_errors(_file(samples) or _file(tables.get(name))):
-            studies[name] = _designed(part, name if len(parts) > 1 else "", options)
-    study = _together(studies, table)
-    order = list(dict.fromkeys(name for own in studies.values() for name in own.condition_order))
-    conditions = pd.Categorical(study.conditions, order, ordered=True)
-    study = replace(study, samples=study.samples.assign(condition=conditions))
-    study = study.take(np.argsort(study.times, kind="stable"))
-    log.info(
-        "Read %d features and %d samples, at %d times from %g to %g h%s.",
-        *study.values.shape,
-        len(np.unique(study.times)),
-        *study.times[[0, -1]],
-        f"; conditions: {format_names(order)}" if len(order) > 1 else "",
-    )
+    for name, loaded in tables.items():
+        condition = name if several else ""
+        if options.timed:
+            with prefix_errors(path_of(samples) or path_of(sources.get(name))):
+                studies[name] = _add_design(loaded, condition, options)
+        else:
+            studies[name] = _set_default_condition(loaded.study, condition)
+    with prefix_errors(file_names(table)):
+        study = merge_studies(studies) if several else next(iter(studies.values()))
+
+    if options.timed:
+        conditions = [name for part in studies.values() for name in part.condition_order]
+        study = _sort_samples(study, list(dict.fromkeys(conditions)))
+        _log_design(study)
     return study
 
 
-def contents_of(
-    table: Table, options: ReadOptions
-) -> Iterator[tuple[str, str, pd.DataFrame | Study]]:
-    """Each table's name, its file, and what it holds, before its layout is decided."""
-    for name, own in _named(table).items():
-        with prefix_errors(_file(own)):
-            if is_anndata(own):
-                held = from_anndata(own, options)
-            elif Path(_file(own)).suffix.lower() == ".h5ad":
-                held = read_h5ad(_file(own), options)
-            else:
-                held = own if isinstance(own, Study) else _frame(own, options)[0]
-        yield name, _file(own), held
-
-
 def file_names(table: Table) -> str:
-    """The files' names, for messages; empty for a table in memory."""
-    return ", ".join(filter(None, map(_file, _named(table).values())))
+    """List the tables' files, for a message. This is empty text for a table in memory."""
+    paths = [path_of(source) for source in name_sources(table).values()]
+    return ", ".join(filter(None, paths))
 
 
-def _file(table: object) -> str:
-    return os.fspath(table) if isinstance(table, str | os.PathLike) else ""
-
-
-def _named(table: Table) -> dict[str, Any]:
-    if isinstance(table, Mapping) and table:
-        return {str(name): own for name, own in table.items()}
-    if isinstance(table, Sequence) and not _file(table) and table and all(map(_file, table)):
-        return dict(zip(names_of(table), table, strict=True))
-    return {"": table}
-
-
-def _sheet(samples: Samples) -> Sheet | None:
+def _load_sheet(samples: Samples) -> Sheet | None:
     if samples is None:
         return None
-    if not (_file(samples) or isinstance(samples, pd.DataFrame)):
-        raise wrong_type("samples", samples, "a DataFrame or the path of a sample sheet")
-    with prefix_errors(_file(samples)):
-        if isinstance(samples, pd.DataFrame):
+    if isinstance(samples, pd.DataFrame):
+        with prefix_errors(""):  # No table's file is to blame for a fault in the sheet.
             return Sheet(tidy_sheet(samples))
-        table, own = read_file(samples, ["sample", "time_h"])
-        return Sheet(tidy_sheet(table)) if own is None else Sheet(own, written_by_user=False)
+    if not path_of(samples):
+        raise wrong_type("samples", samples, "a DataFrame or the path of a sample sheet")
+    with prefix_errors(path_of(samples)):
+        table, file_sheet = read_file(samples, ["sample", "time_h"])
+        if file_sheet is not None:
+            return Sheet(file_sheet, written_by_user=False)
+        return Sheet(tidy_sheet(table))
 
 
-def _part(
-    table: Table, name: str | None, sheet: Sheet | None, options: ReadOptions
-) -> tuple[_Part, Sheet | None]:
-    """`name` is given if the table is one of several. Also gives the sheet as it was matched."""
-    if is_anndata(table):
-        table = from_anndata(table, options)
-    elif Path(_file(table)).suffix.lower() == ".h5ad":
-        table = read_h5ad(_file(table), options)
-    if isinstance(table, Study):
-        study, described = (
-            table,
-            any(header_role(str(c)) is Role.TIME for c in table.samples.columns),
-        )
+def _load_tables(
+    sources: dict[str, Any], sheet: Sheet | None, options: ReadOptions
+) -> dict[str, _LoadedTable]:
+    """Load each table. Files that each hold one sample, as HTSeq's do, become one table."""
+    tables = {}
+    for name, source in sources.items():
+        with prefix_errors(path_of(source)):
+            tables[name] = _load_table(source, name if len(sources) > 1 else "", sheet, options)
+    studies = {name: loaded.study for name, loaded in tables.items()}
+    with prefix_errors(file_names(sources)):
+        if matched_sheet := next(iter(tables.values())).sheet:
+            check_all_found(matched_sheet, list(studies.values()))
+        if len(tables) > 1 and all(len(study.samples) == 1 for study in studies.values()):
+            declared = all(loaded.declared for loaded in tables.values())
+            return {"": _LoadedTable(merge_studies(studies), declared)}
+    return tables
+
+
+def _load_table(source: Any, name: str, sheet: Sheet | None, options: ReadOptions) -> _LoadedTable:
+    """Load a table and join the sheet to it. `name` is empty unless it is one of several."""
+    study = open_study(source, options)
+    if study is None:
+        study, sheet = _load_plain_table(source, name, sheet, options)
+        declared = False
+    else:
         if not study.values.size or np.isinf(study.values).any():
             raise InputError("the values are empty, or some are infinite. Use NaN for a gap.")
-        sheet = sheet and sheet.named_as(cells.tidied(study.names))
-    else:
-        if options.timed and not sheet and _only_numbered(table):
-            raise ask_for_sheet("the columns are only numbered, not named by time", ["0", "1"])
-        frame, own = _frame(table, options)
-        frame = with_one_header(frame, sheet.names if sheet else ())
-        if name and frame.shape[1] == 2 and header_role(frame.columns[1]) is Role.VALUE:
-            frame.columns = [frame.columns[0], name]  # A file for each sample.
-        sheet, described = sheet and sheet.named_as(list(frame.columns)), False
-        listed = sheet.names if sheet else [] if own is None else own["sample"].tolist()
-        study = arrange(programs.measurements_of(frame, listed), listed, options)
-        study = replace(study, zeros="missing") if programs.is_maxquant(frame) else study
-        if own is not None:
-            timed = "time_h" not in own or own["time_h"].notna().any()
-            study = joined(study, Sheet(own if timed else own.drop(columns="time_h")))
+        if sheet:
+            sheet = sheet.named_as(cells.tidied(study.names))
+        declared = any(header_role(str(header)) is Role.TIME for header in study.samples.columns)
     if sheet:
-        return _Part(joined(study, sheet), sheet.written_by_user), sheet
-    return _Part(study, described), None
+        return _LoadedTable(join_sheet(study, sheet), sheet.written_by_user, sheet)
+    return _LoadedTable(study, declared)
 
 
-def _frame(table: Table, options: ReadOptions) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """With text for headers, and any index that means something as its first column."""
-    own = None
-    if _file(table):
-        table, own = read_file(
-            _file(table),
-            ["time_h"] * options.frames,
-            sep=options.sep,
-            worksheet=options.worksheet,
-            ragged=options.ragged,
-            read=options.value,
-        )
-        if table.empty and own is not None:
-            raise InputError(
-                "this GEO series matrix has no values, as for all sequencing. Give the table of "
-                f"counts, and this file as its sheet ({option('samples')})."
-            )
-        table = with_header_as_row(table) if options.frames else table
-    elif isinstance(table, pd.Series):
-        table = table.to_frame()
-    elif not isinstance(table, pd.DataFrame):
-        raise wrong_type(
-            "table",
-            table,
-            "a DataFrame, a path, an AnnData or a circakit.Study. For an array, pass "
-            "pandas.DataFrame(values, index=ids, columns=['ZT0', 'ZT4', ...])",
-        )
-    if table.empty:
-        raise InputError("the table is empty.")
-    if options.frames and _only_numbered(table):
-        table = table.set_axis(range(1, table.shape[1] + 1), axis=1)
-    index, labels = table.index, cells.labels(table)
-    if index.name is not None or not index.equals(pd.RangeIndex(len(table))):
-        labels = [*(str(name or "") for name in index.names), *labels]
-        table = table.reset_index(allow_duplicates=True)
-    return table.set_axis(labels, axis=1), own
+def _load_plain_table(
+    source: Any, name: str, sheet: Sheet | None, options: ReadOptions
+) -> tuple[Study, Sheet | None]:
+    """Arrange a file or a DataFrame as a Study, and match the sheet to its samples' names."""
+    if options.timed and not sheet and has_default_columns(source):
+        raise ask_for_sheet("the columns are only numbered, not named by time", ["0", "1"])
+    table, file_sheet = open_table(source, options)
+    table = merge_header_rows(table, sheet.names if sheet else ())
+    if name and table.shape[1] == 2 and header_role(table.columns[1]) is Role.VALUE:
+        table.columns = [table.columns[0], name]  # The file holds one sample, and names it.
+
+    sheet_names = []
+    if sheet:
+        sheet = sheet.named_as(list(table.columns))
+        sheet_names = sheet.names
+    elif file_sheet is not None:
+        sheet_names = file_sheet["sample"].tolist()
+
+    study = arrange_table(programs.drop_bookkeeping(table, sheet_names), sheet_names, options)
+    if programs.is_maxquant(table):
+        study = replace(study, zeros="missing")
+    if file_sheet is not None:
+        if "time_h" in file_sheet and file_sheet["time_h"].isna().all():
+            file_sheet = file_sheet.drop(columns="time_h")
+        study = join_sheet(study, Sheet(file_sheet))
+    return study, sheet
 
 
-def _only_numbered(table: object) -> bool:
-    """As the columns of a DataFrame made from a bare array are."""
-    return isinstance(table, pd.DataFrame) and table.columns.equals(pd.RangeIndex(table.shape[1]))
-
-
-def _designed(part: _Part, name: str, options: ReadOptions) -> Study:
-    """`name` is the table's, if it is one of several conditions."""
-    study, declared = part
-    if options.by and cells.normalise_header(options.by) not in map(
-        cells.normalise_header, study.samples.columns
-    ):
-        # In a long table, each feature is analysed apart in any case.
-        options = replace(options, by=None) if header_role(options.by) is Role.FEATURE else options
-    samples = add_times_and_conditions(study.samples, options, declared=declared)
-    stated = options.by or (cells.has_column(study.samples, "condition") and declared)
-    if name and not (stated and (samples["condition"] != "").any()):
-        levels = samples["condition"].cat
-        samples["condition"] = levels.rename_categories(
-            lambda own: f"{name}_{own}" if own else name
+def _add_design(loaded: _LoadedTable, table_name: str, options: ReadOptions) -> Study:
+    """Give the samples times and conditions. A `table_name` becomes part of each condition's."""
+    study = loaded.study
+    by_feature = options.by and header_role(options.by) is Role.FEATURE
+    if by_feature and not cells.has_column(study.samples, str(options.by)):
+        # `by="gene"` in a long table: each feature is analysed apart in any case.
+        options = replace(options, by=None)
+    samples = add_times_and_conditions(study.samples, options, declared=loaded.declared)
+    user_chose = options.by or (loaded.declared and cells.has_column(study.samples, "condition"))
+    if table_name and not (user_chose and (samples["condition"] != "").any()):
+        samples["condition"] = samples["condition"].cat.rename_categories(
+            lambda condition: f"{table_name}_{condition}" if condition else table_name
         )
     return replace(study, samples=samples)
 
 
-def _of_table(study: Study, name: str) -> Study:
-    """One of several tables is a condition, unless its samples have their own."""
-    if not name or cells.has_column(study.samples, "condition"):
+def _set_default_condition(study: Study, table_name: str) -> Study:
+    """Make one of several tables a condition, unless its samples have conditions already."""
+    if not table_name or cells.has_column(study.samples, "condition"):
         return study
-    return replace(study, samples=study.samples.assign(condition=name))
+    return replace(study, samples=study.samples.assign(condition=table_name))
 
 
-def _together(studies: dict[str, Study], table: Table) -> Study:
-    if len(studies) == 1:
-        return next(iter(studies.values()))
-    with prefix_errors(file_names(table)):
-        return side_by_side(studies)
+def _sort_samples(study: Study, condition_order: list[str]) -> Study:
+    """Sort the samples by time, keeping the conditions' order in an ordered Categorical."""
+    conditions = pd.Categorical(study.conditions, condition_order, ordered=True)
+    study = replace(study, samples=study.samples.assign(condition=conditions))
+    return study.take(np.argsort(study.times, kind="stable"))
+
+
+def _log_design(study: Study) -> None:
+    conditions = study.condition_order
+    log.info(
+        "Read %d features and %d samples, at %d times from %g to %g h%s.",
+        len(study.features),
+        len(study.samples),
+        len(np.unique(study.times)),
+        study.times[0],
+        study.times[-1],
+        f"; conditions: {format_names(conditions)}" if len(conditions) > 1 else "",
+    )

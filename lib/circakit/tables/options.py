@@ -1,19 +1,20 @@
-"""What the caller says of a table, in place of the reader's own decisions."""
+"""What the caller says about a table, in place of the reader's own decisions."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from circakit.errors import check_choice, wrong_type
-from circakit.tables.cells import normalise_header
+from circakit.tables.cells import same_header
 from circakit.tables.roles import Role, header_role
 
-LAYOUTS = ("columns", "rows", "long")
+TABLE_LAYOUTS = ("columns", "rows", "long")
+# As the value of `by`, this makes all the samples one condition.
 POOLED = "none"
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The first six are the user's. The rest are a command's."""
+    """Options for reading a table. The first six are the user's, and a command sets the rest."""
 
     layout: str | None = None
     id: str | None = None
@@ -23,9 +24,9 @@ class ReadOptions:
     by: str | None = None
     # Columns that other options name, and that therefore describe the samples.
     covariates: Sequence[str] = ()
-    # Whether every sample needs a time, and so can be known by it.
+    # Whether every sample needs a time, and so can be recognised by it.
     timed: bool = True
-    # Whether these headers are features beyond doubt, as the clock's genes are.
+    # Says whether these headers are features beyond doubt, as the clock's genes are.
     are_features: Callable[[Sequence[str]], bool] = lambda _: False
     # Whether this is a recording: its frames are usually in rows, and may have no header.
     frames: bool = False
@@ -37,14 +38,17 @@ class ReadOptions:
             if not isinstance(given := getattr(self, name), str | None):
                 raise wrong_type(name, given, "text")
         if self.layout is not None:
-            check_choice("layout", self.layout, LAYOUTS)
+            check_choice("layout", self.layout, TABLE_LAYOUTS)
 
-    def role(self, label: str) -> Role:
-        """What an option says of this column, or else its header."""
-        if self.id or self.value or self.by or self.covariates:
-            named = {self.by: Role.GROUP} | dict.fromkeys(self.covariates, Role.COVARIATE)
-            for name, given in ({self.id: Role.FEATURE, self.value: Role.VALUE} | named).items():
-                if name and normalise_header(name) == normalise_header(label):
-                    kept = given is Role.GROUP and header_role(label) is Role.FEATURE
-                    return Role.FEATURE if kept else given
-        return header_role(label)
+    def role(self, header: str) -> Role:
+        """Return the role that an option gives this column, or else the one its header implies."""
+        usual = header_role(header)
+        if not (self.id or self.value or self.by or self.covariates):
+            return usual
+        named = {self.id: Role.FEATURE, self.value: Role.VALUE, self.by: Role.GROUP}
+        named |= dict.fromkeys(self.covariates, Role.COVARIATE)
+        for name, role in named.items():
+            if name and same_header(name, header):
+                # `by="gene"` does not make conditions of a long table's features.
+                return usual if role is Role.GROUP and usual is Role.FEATURE else role
+        return usual

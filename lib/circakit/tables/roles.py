@@ -1,11 +1,21 @@
-"""What a column's header says that it holds."""
+"""What a column's header means. This is the one list of such words: add a synonym here.
+
+`header_role` gives each header one broad role, from which a table's layout is decided. The other
+functions answer narrower questions, such as which of several columns names the subjects. Only the
+fixed headers of a program's own format, such as MaxQuant's, are elsewhere, in `formats/`.
+"""
 
 import re
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
+from circakit.tables.cells import normalise_header
+
 
 class Role(Enum):
+    """The kind of thing that a column holds."""
+
     TIME = auto()
     SAMPLE = auto()  # Names or numbers the samples.
     SUBJECT = auto()
@@ -15,20 +25,30 @@ class Role(Enum):
     FEATURE = auto()
     UNIT = auto()  # A well or a dish: a feature if its trace is wanted, or else a replicate.
     POSITION = auto()  # In the genome.
-    ROW = auto()  # No header, or what R and pandas write for none.
+    ROW_NUMBER = auto()  # No header, or what R and pandas write for none.
     VALUE = auto()
-    CYCLES = auto()  # A qPCR threshold.
+    CYCLE_THRESHOLD = auto()  # Of qPCR.
     OTHER = auto()
 
 
+# In each of these lists, an earlier word is preferred where a table has several.
+SUBJECT_WORDS = ("subject", "donor", "individual", "patient", "animal", "mouse", "participant")
+SAMPLE_NAME_HEADERS = (
+    *("sample", "sample_id", "sample_name", "sampleid", "samplename", "samples"),
+    "",
+)
+TRACE_NAME_HEADERS = (
+    *("well", "wells", "well_id", "dish", "file", "id", "trace", "cell", "sample", "name"),
+    "",
+)
+
 _ID = "(ids?|names?|no|number)?"
 _TIME = "(times?(point)?|zt|ct|hours?|hrs?|(zeitgeber|circadian|elapsed)time)(in)?"
-_HOURS_IN = {"(h|hrs?|hours?|zt|ct)?": 1, "d|days?": 24, "mins?|minutes": 1 / 60, "sec": 1 / 3600}
-# Matched against a header in lower case, without its spaces and punctuation.
-_WORDS = {
+# These are matched against a header in lower case, without its spaces and punctuation.
+_WORDS_BY_ROLE = {
     Role.TIME: f"{_TIME}(h|hrs?|hours?|zt|ct)?|time(in)?(d|days?|mins?|minutes|sec)",
     Role.SAMPLE: f"(sample|(bio(logical)?|tech(nical)?)?rep(licate)?|frames?){_ID}",
-    Role.SUBJECT: f"(subject|donor|individual|patient|participant|animal|mouse){_ID}",
+    Role.SUBJECT: f"({'|'.join(SUBJECT_WORDS)}){_ID}",
     Role.GROUP: "condition|group|genotype(variation)?|strain|treatment|diet|tissue|dose|age",
     Role.DAY: "day|date",
     Role.COVARIATE: f"(batch|cage|litter|lane|plate|run){_ID}|sex|gender|rin|bmi|"
@@ -38,38 +58,156 @@ _WORDS = {
     f"detector|assay|protein|uniprot|peptide|metabolite|analyte|compound|variable){_ID}",
     Role.UNIT: f"(well|dish|cell|roi|fly|trace|channel){_ID}|ids?",
     Role.POSITION: "chr(om(osome)?)?|seqnames|start|end|stop|strand|width|(gene)?length",
-    Role.ROW: r"(unnamed\d+|index|level0|row(no|number)?)?",
+    Role.ROW_NUMBER: r"(unnamed\d+|index|level0|row(no|number)?)?",
     Role.VALUE: "values?|signal|(relative)?expr(ession)?|level|intensity|counts?|abundance|"
     "measure(ment)?|reading|(bio)?lum(inescence)?|rlu|cps|foldchange|rq|y",
-    Role.CYCLES: "(mean|d|delta|δ)*c[tq](mean|value)?",
+    Role.CYCLE_THRESHOLD: "(mean|d|delta|δ)*c[tq](mean|value)?",
 }
-_PATTERN = re.compile(
-    "|".join(f"(?P<{header_role.name}>{words})" for header_role, words in _WORDS.items())
+_ANY_ROLE = re.compile(
+    "|".join(f"(?P<{role.name}>{words})" for role, words in _WORDS_BY_ROLE.items())
 )
-# Case tells these from their neighbours above: ct is a fly's gene, and `name` can name anything.
-_EXACT = {"Ct": Role.CYCLES, "ct": Role.CYCLES, "name": Role.UNIT, "Name": Role.UNIT}
+# These go by their exact spelling. CT is circadian time, but Ct is a threshold; and `name` can
+# name anything, not only a feature.
+_ROLE_BY_SPELLING = {
+    "Ct": Role.CYCLE_THRESHOLD,
+    "ct": Role.CYCLE_THRESHOLD,
+    "name": Role.UNIT,
+    "Name": Role.UNIT,
+}
 _ENDS_IN_ID = re.compile(r"[\W_][Ii][Dd]$|[a-z]I[Dd]$")
-_IN_SECONDS = re.compile(r"time[\W_]+s\W*$", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
-def header_role(label: str) -> Role:
-    if label in _EXACT:
-        return _EXACT[label]
-    if match := _PATTERN.fullmatch(_squashed(label)):
+def header_role(header: str) -> Role:
+    """Say what kind of thing a column with this header holds."""
+    if header in _ROLE_BY_SPELLING:
+        return _ROLE_BY_SPELLING[header]
+    if match := _ANY_ROLE.fullmatch(_letters_and_digits(header)):
         return Role[str(match.lastgroup)]
-    return Role.UNIT if _ENDS_IN_ID.search(label) else Role.OTHER
+    return Role.UNIT if _ENDS_IN_ID.search(header) else Role.OTHER
 
 
-def hours_per_unit(label: str) -> float | None:
-    """Of a column of times; None if its header names no unit."""
-    if _IN_SECONDS.search(label):
-        return 1 / 3600
-    if re.fullmatch("times?(point)?", word := _squashed(label)):
-        return None
-    units = _HOURS_IN.items()
-    return next(hours for words, hours in units if re.fullmatch(f"{_TIME}({words})", word))
+def preferred_header(headers: Iterable[object], choices: Sequence[str]) -> str:
+    """Return the first of `choices` that is among the headers, or else the first of them all."""
+    present = set(map(normalise_header, headers))
+    return next((choice for choice in choices if choice in present), choices[0])
 
 
-def _squashed(label: str) -> str:
-    return re.sub(r"[\W_]+", "", label[:100]).lower()
+def _letters_and_digits(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header[:100]).lower()
+
+
+# Times
+
+_HOURS_PER_UNIT = {
+    "h|hrs?|hours?": 1,
+    "d|days?": 24,
+    "m|mins?|minutes?": 1 / 60,
+    "s|secs?|seconds?": 1 / 3600,
+}
+_FRAME_TIME = re.compile(
+    r"(elapsed|time|date|timestamp|datetime|duration|hours?|days?|minutes?|mins?|seconds?)(_\D+)?"
+    r"|t(_[a-z]{1,7})?|h"
+)
+
+
+def is_frame_time_header(header: str) -> bool:
+    """Say whether a column of a recording tells the time, as `Elapsed (min)` and `Date` do.
+
+    More words count than for `Role.TIME`, because a recording has no gene called T or Min.
+    """
+    if header_role(header) in (Role.TIME, Role.DAY):
+        return True
+    return bool(_FRAME_TIME.fullmatch(normalise_header(header)))
+
+
+def written_unit(header: str) -> float | None:
+    """Return the hours in the last unit that is a word of the header, as in `Time (min)`."""
+    # This makes the unit of `TimesH` or `elapsedDays` a word too.
+    rest = re.sub(r"(?i)^(times?|elapsed)(?=[a-z]{3}|[dh]$)", "", header)
+    for word in reversed(normalise_header(rest).split("_")):
+        for unit, hours in _HOURS_PER_UNIT.items():
+            if re.fullmatch(unit, word):
+                return hours
+    return None
+
+
+def hours_per_unit(header: str) -> float | None:
+    """Return the hours in one unit of a column of times, or None if its header does not say.
+
+    The unit may be written, or implied, as hours are by `ZT`.
+    """
+    letters = _letters_and_digits(header)
+    if header_role(header) is Role.TIME and not re.fullmatch("times?(point)?", letters):
+        for unit in ("d|days?", "mins?|minutes", "sec"):
+            if match := re.fullmatch(f"{_TIME}(?P<unit>{unit})", letters):
+                return written_unit(match["unit"])
+        return 1
+    return written_unit(header)
+
+
+def could_be_gene_symbol(header: str) -> bool:
+    """Say whether a word for time is also a gene's symbol, as Hr and ct are."""
+    return normalise_header(header) in ("hr", "ct")
+
+
+# Samples
+
+
+def is_replicate_header(header: str) -> bool:
+    """Say whether a row or column numbers the replicates."""
+    return normalise_header(header).startswith("replicate")
+
+
+def is_numbered_replicate(header: str) -> bool:
+    """Say whether a column holds one replicate's values, as `rep1` does."""
+    return bool(re.fullmatch(r"(?i)rep(licate)?[ _.]?\d+", header))
+
+
+# Features and values
+
+
+def is_prose_header(header: object) -> bool:
+    """Say whether a column holds sentences, which make poor identifiers."""
+    words = ("description", "notes", "note", "comment", "comments", "function", "annotation")
+    return normalise_header(header) in words
+
+
+def is_bare_name_header(header: object) -> bool:
+    """Say whether a header is only `id` or `name`, and so does not tell what is named."""
+    return normalise_header(header) in ("id", "name")
+
+
+def is_weight_header(header: str) -> bool:
+    """Say whether a column holds weights: a covariate, unless nothing else was measured."""
+    return "weight" in header.lower()
+
+
+def is_cycle_threshold_header(header: str) -> bool:
+    """Say whether a column known to hold the values holds qPCR's. There, CT is no time."""
+    return header_role(header) is Role.CYCLE_THRESHOLD or header == "CT"
+
+
+# Recordings
+
+_INSTRUMENT_STATE = re.compile(
+    r"t°.*|temp(erature)?\b.*|cycle\b.*|kinetic read|(co2|o2)\b.*", re.IGNORECASE
+)
+_TREATMENT = re.compile(r"(drug|compound|dose|conc(entration)?|sirna|line)(_.*)?")
+
+
+def is_bookkeeping_header(header: str) -> bool:
+    """Say whether a recording's column holds frame numbers or temperatures, and so no trace."""
+    if header_role(header) in (Role.SAMPLE, Role.ROW_NUMBER):
+        return True
+    return bool(_INSTRUMENT_STATE.fullmatch(header))
+
+
+def is_reading_header(header: str) -> bool:
+    """Say whether a trace's header says only what was measured, and not in which well."""
+    return header_role(header) is Role.VALUE or normalise_header(header) == "counts_sec"
+
+
+def is_treatment_header(header: str) -> bool:
+    """Say whether a column of a sheet of wells is part of their condition, as `drug` is."""
+    return header_role(header) is Role.GROUP or bool(_TREATMENT.fullmatch(normalise_header(header)))

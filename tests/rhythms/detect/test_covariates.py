@@ -15,14 +15,14 @@ def study(effect=0.0, **columns):
     return table, pd.DataFrame({"sample": table.columns, "time_h": TIMES, **columns})
 
 
-def found(table, sheet, **options):
+def detect_as_is(table, sheet, **options):
     return detection(table, sheet, scale="as-is", **options)
 
 
 def test_the_power_is_that_of_a_cosinor_with_the_same_terms():
     table = covariate_table(RhythmDetector.load(), 2000, np.random.default_rng(0))
-    for _, own in table.groupby("column"):
-        power = own.set_index("method").power
+    for _, scores in table.groupby("column"):
+        power = scores.set_index("method").power
         assert power["circakit"] > power["cosinor with the terms"] - 0.02
         assert power["circakit, small tables"] > power["cosinor with the terms"] - 0.1
     assert table.false_positives.max() < 0.07
@@ -31,7 +31,7 @@ def test_the_power_is_that_of_a_cosinor_with_the_same_terms():
 @pytest.mark.parametrize("column", ["subject", "Donor", "mouse", "batch", "Sex"])
 def test_the_usual_columns_are_groups_and_are_used_unasked(column):
     table, sheet = study(np.array([0, 9, -9, 0])[REPLICATE], **{column: REPLICATE})
-    result = found(table, sheet)
+    result = detect_as_is(table, sheet)
     assert result.covariates == (column,)
     assert f"Adjusted for '{column}'" in result.summary()
     rhythms = result.results[:10]
@@ -41,14 +41,14 @@ def test_the_usual_columns_are_groups_and_are_used_unasked(column):
     )
     # The figures' points are adjusted, so that they lie about the curve.
     assert np.std(result.conditions[0].values[0] - result.curves[0].at(0, TIMES)) < 0.3
-    assert (found(table, sheet, subject="none", adjust="none").results.q_value > 0.05).all()
+    assert (detect_as_is(table, sheet, subject="none", adjust="none").results.q_value > 0.05).all()
 
 
 def test_a_number_that_follows_the_hour_makes_no_rhythm_once_named():
     quality = np.cos(2 * np.pi * TIMES / 24) + np.random.default_rng(1).normal(0, 0.7, 24)
     table, sheet = study(quality, rin=quality, cage=list("abcd") * 6)
-    assert (found(table, sheet).results.q_value[10:] < 0.05).all()
-    result = found(table, sheet, adjust=["rin", "cage"]).results
+    assert (detect_as_is(table, sheet).results.q_value[10:] < 0.05).all()
+    result = detect_as_is(table, sheet, adjust=["rin", "cage"]).results
     assert list(result.q_value < 0.01) == [True] * 10 + [False] * 10
 
 
@@ -56,17 +56,21 @@ def test_a_row_that_the_covariates_use_up_gets_a_status():
     table, sheet = study(subject=REPLICATE)
     table.iloc[0] = 8.0 + REPLICATE
     table.iloc[1, ~np.isin(range(24), [0, 5, 10, 15, 16])] = np.nan
-    assert list(found(table, sheet).results.status[:3]) == ["constant", "too_few_values", "ok"]
+    assert list(detect_as_is(table, sheet).results.status[:3]) == [
+        "constant",
+        "too_few_values",
+        "ok",
+    ]
 
 
 def test_animals_that_were_each_sampled_once_are_not_subjects():
-    assert found(*study(mouse=[0, *range(23)])).covariates == ()
+    assert detect_as_is(*study(mouse=[0, *range(23)])).covariates == ()
 
 
 def test_a_covariate_within_subjects_adds_nothing():
     table, sheet = study(subject=REPLICATE, sex=REPLICATE % 2)
     pd.testing.assert_frame_equal(
-        found(table, sheet).results, found(table, sheet, adjust="none").results
+        detect_as_is(table, sheet).results, detect_as_is(table, sheet, adjust="none").results
     )
 
 
@@ -86,14 +90,14 @@ def test_a_covariate_within_subjects_adds_nothing():
 )
 def test_a_design_that_cannot_be_used_is_refused_by_name(columns, options, message):
     with pytest.raises(InputError, match=message):
-        found(*study(**columns), **options)
+        detect_as_is(*study(**columns), **options)
 
 
 def test_a_batch_for_each_day_is_not_confounded():
     times = np.arange(0, 48, 4.0)
     table = time_course(times, 10) + 5 * (times >= 24)
     sheet = pd.DataFrame({"sample": table.columns, "time_h": times, "batch": times // 24})
-    assert (found(table, sheet).results.q_value < 0.01).all()
+    assert (detect_as_is(table, sheet).results.q_value < 0.01).all()
 
 
 def test_the_rate_and_the_least_amplitude_decide_the_calls():

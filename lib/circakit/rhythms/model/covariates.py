@@ -15,83 +15,118 @@ from circakit.stats.linear import orthonormal_basis, residualise
 SUBJECTS = ("subject", "donor", "individual", "patient", "animal", "mouse")
 # These are groups even where they are numbered.
 GROUPS = ("batch", "sex")
-# A covariate is confounded with time if it leaves less than this share of some wave. One that never
-# varies within a time must leave more, for then only the cosine's shape tells the two apart.
-LEAST_LEFT, LEAST_LEFT_BY_SHAPE = 0.02, 0.25
+# A covariate is confounded with time if it leaves less than this share of some cosine's variance.
+LEAST_VARIANCE_LEFT = 0.02
+# One that never varies within a time must leave more, for then only the cosine's shape tells the
+# two apart.
+LEAST_VARIANCE_LEFT_BY_SHAPE = 0.25
 
 
 class Covariates(NamedTuple):
-    """Columns of the sheet."""
+    """The columns of the sample sheet that a model adjusts for."""
 
     subject: str | None = None
     adjust: tuple[str, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
+        """All the columns, with the subjects' first."""
         return self.adjust if self.subject is None else (self.subject, *self.adjust)
 
 
 def choose_covariates(
     sheet: pd.DataFrame, subject: str | None, adjust: Sequence[str] | None
 ) -> Covariates:
-    """The columns asked for; or, given None, those with the usual names that vary."""
+    """Check the columns that the user named, and find the usual ones in place of a None."""
     for keyword, names in (("subject", [subject]), ("adjust", adjust or [])):
-        for name in set(names) - {None, NONE, *sheet.columns}:
-            raise InputError(
-                f"{option(keyword, name)} names no column of the sample sheet, which has "
-                f"{format_names(sheet.columns, 12)}."
-            )
-    usual = {str(name).strip().lower(): name for name in sheet.columns}
+        for name in names:
+            if name not in (None, NONE, *sheet.columns):
+                raise InputError(
+                    f"{option(keyword, name)} names no column of the sample sheet, which has "
+                    f"{format_names(sheet.columns, 12)}."
+                )
     if subject is None:
-        found = (usual[name] for name in SUBJECTS if name in usual)
-        subject = next((name for name in found if _recurs(sheet, name)), NONE)
+        subject = _default_subject(sheet)
     if adjust is None:
-        named = (usual[name] for name in GROUPS if name in usual)
-        adjust = [name for name in named if sheet.groupby("condition")[name].nunique().max() > 1]
-    kept = tuple(name for name in dict.fromkeys(adjust) if name not in (NONE, subject))
-    return Covariates(None if subject == NONE else subject, kept)
+        adjust = _default_adjustments(sheet)
+    adjust = tuple(name for name in dict.fromkeys(adjust) if name not in (NONE, subject))
+    return Covariates(None if subject == NONE else subject, adjust)
 
 
-def covariate_terms(sheet: pd.DataFrame, own: Array, chosen: Covariates, cycle: float) -> Array:
-    """Independent terms for the samples at `own`, which are one condition's.
+def _default_subject(sheet: pd.DataFrame) -> str | None:
+    """Find a column that is headed as subjects are, and whose subjects were measured repeatedly."""
+    headers = {str(name).strip().lower(): name for name in sheet.columns}
+    candidates = [headers[word] for word in SUBJECTS if word in headers]
+    return next((name for name in candidates if _has_repeated_measures(sheet, name)), None)
 
-    Each is centred on the whole study where it can be, so that the conditions' levels compare.
+
+def _default_adjustments(sheet: pd.DataFrame) -> list[str]:
+    """Find the columns of batch and of sex, where they vary within a condition."""
+    headers = {str(name).strip().lower(): name for name in sheet.columns}
+    candidates = [headers[word] for word in GROUPS if word in headers]
+    return [name for name in candidates if sheet.groupby("condition")[name].nunique().max() > 1]
+
+
+def _has_repeated_measures(sheet: pd.DataFrame, name: str) -> bool:
+    """Say whether half the samples or more are from subjects seen at several times.
+
+    One label that is repeated by accident does not make repeated measures.
     """
-    times = sheet.time_h.to_numpy(float)[own]
-    terms = np.ones((1, len(own)))
-    for name in chosen.names:
-        columns = encode_column(sheet, name, name == chosen.subject)
-        whole = name != chosen.subject and np.ptp(columns[:, own], axis=1).all()
-        centres = (columns if whole else columns[:, own]).mean(axis=1, keepdims=True)
-        added = _independent(columns[:, own] - centres, terms)
-        terms = np.vstack([terms, added])
-        keyword = "subject" if name == chosen.subject else "adjust"
-        cure = f"Leave it out: {option(keyword, NONE)} turns that off."
-        if len(added) and _confounded(terms, added, times, cycle):
+    n_times = sheet.groupby(["condition", name], observed=True).time_h.transform("nunique")
+    return bool((n_times > 1).mean() >= 0.5 and sheet[name].nunique() > 1)
+
+
+def covariate_terms(
+    sheet: pd.DataFrame, samples: Array, covariates: Covariates, cycle: float
+) -> Array:
+    """Build the covariates' rows of one condition's design matrix, as (terms, samples).
+
+    `samples` are the condition's positions in the sheet. The terms are centred, and linearly
+    independent of each other and of the intercept. A covariate that cannot be told from a cosine
+    of `cycle` hours is refused.
+    """
+    times = sheet.time_h.to_numpy(float)[samples]
+    design = np.ones((1, len(samples)))
+    for name in covariates.names:
+        is_subject = name == covariates.subject
+        in_study = encode_column(sheet, name, is_subject)
+        in_condition = in_study[:, samples]
+        # Centring on the whole study makes the conditions' mesors comparable. It is possible only
+        # if every term varies within the condition.
+        centre_on_study = not is_subject and np.ptp(in_condition, axis=1).all()
+        centres = (in_study if centre_on_study else in_condition).mean(axis=1, keepdims=True)
+        new_terms = _drop_dependent_terms(in_condition - centres, design)
+        if not len(new_terms):
+            continue
+        design = np.vstack([design, new_terms])
+        cure = (
+            f"Leave it out: {option('subject' if is_subject else 'adjust', NONE)} turns that off."
+        )
+        if _is_confounded_with_time(design, new_terms, times, cycle):
             raise InputError(
                 f"{name!r} is confounded with time, so it cannot be told from a rhythm. {cure}"
             )
-        if len(added) and len(times) < len(terms) + 3:
+        # The cosine and the sine take two more degrees of freedom, and the noise needs one.
+        if len(times) < len(design) + 3:
             raise InputError(f"{len(times)} samples are too few to adjust for {name!r}. {cure}")
-    return terms[1:]
+    return design[1:]
 
 
 def group_numbers(column: pd.Series) -> Array:
-    """Blank cells make one more group."""
+    """Number a column's groups from 0, in order of appearance. Blank cells make one more group."""
     return pd.factorize(column, use_na_sentinel=False)[0]
 
 
-def _recurs(sheet: pd.DataFrame, name: str) -> bool:
-    """One label that is repeated by accident does not make repeated measures."""
-    times = sheet.groupby(["condition", name], observed=True).time_h.transform("nunique")
-    return bool((times > 1).mean() >= 0.5 and sheet[name].nunique() > 1)
-
-
 def encode_column(sheet: pd.DataFrame, name: str, subject: bool) -> Array:
+    """Encode a column of the sheet as (terms, samples).
+
+    Groups get an indicator each, and numbers one standardised term. Subjects, batches and sexes
+    are groups even where they are numbered.
+    """
     column = sheet[name]
     if subject or str(name).strip().lower() in GROUPS or column.dtype.kind not in "iuf":
         groups = group_numbers(column)
-        return 1.0 * (groups == np.arange(groups.max() + 1)[:, None])
+        return (groups == np.arange(groups.max() + 1)[:, None]).astype(float)
     numbers = column.to_numpy(float, na_value=np.nan)
     if (blank := ~np.isfinite(numbers)).any():
         raise InputError(
@@ -100,17 +135,32 @@ def encode_column(sheet: pd.DataFrame, name: str, subject: bool) -> Array:
     return (numbers - numbers.mean())[None] / (numbers.std() or 1)
 
 
-def _independent(columns: Array, earlier: Array) -> Array:
-    basis, kept = orthonormal_basis(earlier), np.zeros(len(columns), dtype=bool)
-    for place, column in enumerate(columns):
-        rest = column - basis @ column @ basis
-        if (size := np.linalg.norm(rest)) > 1e-6:
-            basis, kept[place] = np.vstack([basis, rest / size]), True
-    return columns[kept]
+def _drop_dependent_terms(terms: Array, design: Array) -> Array:
+    """Keep the terms that neither the design nor earlier terms span, by Gram-Schmidt.
+
+    Both arrays are (terms, samples).
+    """
+    basis = orthonormal_basis(design)
+    keep = np.zeros(len(terms), dtype=bool)
+    for i, term in enumerate(terms):
+        residual = term - basis @ term @ basis
+        length = np.linalg.norm(residual)
+        if length > 1e-6:
+            basis = np.vstack([basis, residual / length])
+            keep[i] = True
+    return terms[keep]
 
 
-def _confounded(terms: Array, added: Array, times: Array, cycle: float) -> bool:
-    wave = orthonormal_basis(residualise(cosine_design(times, cycle), terms[:1]))
-    left = np.linalg.svd(residualise(wave, terms), compute_uv=False).min() ** 2
-    by_time = (added == added[:, np.searchsorted(times, times)]).all()
-    return bool(left < (LEAST_LEFT_BY_SHAPE if by_time else LEAST_LEFT))
+def _is_confounded_with_time(design: Array, new_terms: Array, times: Array, cycle: float) -> bool:
+    """Say whether the design, which includes `new_terms`, explains too much of some cosine.
+
+    Over all phases, the least share of a centred cosine's variance that the design leaves is the
+    smallest squared singular value of the residuals of an orthonormal basis for those cosines.
+    `times` must be sorted.
+    """
+    cosines = orthonormal_basis(residualise(cosine_design(times, cycle), design[:1]))
+    variance_left = np.linalg.svd(residualise(cosines, design), compute_uv=False).min() ** 2
+    first_at_same_time = np.searchsorted(times, times)
+    if (new_terms == new_terms[:, first_at_same_time]).all():
+        return bool(variance_left < LEAST_VARIANCE_LEFT_BY_SHAPE)
+    return bool(variance_left < LEAST_VARIANCE_LEFT)

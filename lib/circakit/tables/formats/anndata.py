@@ -1,4 +1,4 @@
-"""AnnData, which has samples in rows, `obs` for their sheet and `var` for the features."""
+"""Reading AnnData, which has samples in rows, `obs` for their sheet and `var` for the features."""
 
 from typing import Any
 
@@ -8,19 +8,20 @@ from circakit.errors import InputError, require_extra
 from circakit.files import PathLike
 from circakit.study import Study
 from circakit.tables import cells
-from circakit.tables.layout.identifiers import distinct, features_of
+from circakit.tables.layout.identifiers import identify_features
 from circakit.tables.options import ReadOptions
 
-# About as many as a text file of the largest size holds.
-MOST_VALUES = 100_000_000
+# This is about as many as a text file of the largest size holds.
+MOST_ANNDATA_VALUES = 100_000_000
 
 
 def is_anndata(table: object) -> bool:
-    """Told without importing anndata, which is slow to load and may not be installed."""
-    return any(kind.__name__ == "AnnData" for kind in type(table).__mro__)
+    """Recognise an AnnData without importing anndata, which is slow and may not be installed."""
+    return any(base.__name__ == "AnnData" for base in type(table).__mro__)
 
 
 def read_h5ad(path: PathLike, options: ReadOptions) -> Study:
+    """Read an .h5ad file as a Study. Its size is checked before its values are loaded."""
     require_extra("anndata", "anndata", "An .h5ad file")
     import anndata
 
@@ -35,20 +36,23 @@ def read_h5ad(path: PathLike, options: ReadOptions) -> Study:
 
 
 def from_anndata(data: Any, options: ReadOptions) -> Study:
-    if data.n_obs * data.n_vars > MOST_VALUES:
+    """Make a Study of an AnnData's `X`. Features are named by `var_names` or by `options.id`."""
+    if data.n_obs * data.n_vars > MOST_ANNDATA_VALUES:
         raise InputError(
-            f"{data.n_obs:,} by {data.n_vars:,} is past the limit of {MOST_VALUES:,} values. "
-            "Sum single cells into samples first."
+            f"{data.n_obs:,} by {data.n_vars:,} is past the limit of {MOST_ANNDATA_VALUES:,} "
+            "values. Sum single cells into samples first."
         )
-    if (matrix := data.to_memory().X if data.isbacked else data.X) is None:
+    matrix = data.to_memory().X if data.isbacked else data.X
+    if matrix is None:
         raise InputError("X is empty. Put the layer to analyse there.")
-    values = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=float).T
+    if hasattr(matrix, "toarray"):
+        matrix = matrix.toarray()
     samples = data.obs.rename(columns={"sample": "obs_sample"}).rename_axis(None)
-    about = data.var.rename_axis(None).reset_index(names="")
-    about.columns = distinct(about.columns.astype(str))
+    annotation = data.var.rename_axis(None).reset_index(names="")
+    annotation.columns = cells.number_repeats(annotation.columns.astype(str))
     if options.id:
-        cells.column(about, cells.normalise_header(options.id))
-        features, _ = features_of(about.rename(columns={"": "var_names"}), options)
+        cells.column(annotation, options.id)  # This refuses a column that is not there.
+        features, _ = identify_features(annotation.rename(columns={"": "var_names"}), options)
     else:
-        features = about.rename(columns={"": "id", "id": "id.1"})
-    return Study(values, samples, features)
+        features = annotation.rename(columns={"": "id", "id": "id.1"})
+    return Study(np.asarray(matrix, dtype=float).T, samples, features)

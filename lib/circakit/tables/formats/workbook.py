@@ -1,9 +1,8 @@
-"""An Excel workbook's cells, as text."""
+"""Reading an Excel workbook's cells as text."""
 
 import io
 import logging
 import warnings
-from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from itertools import islice
 from typing import Any
@@ -19,14 +18,15 @@ DAY_ZERO = datetime(1899, 12, 31)
 
 
 def unpacked_size(data: bytes) -> int:
+    """Return the bytes that a workbook, which is a zip archive, would take once unpacked."""
     try:
         return sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist())
     except BadZipFile as error:
         raise _not_a_workbook() from error
 
 
-def worksheet_rows(data: bytes, name: str | None) -> list[list[str]]:
-    """Of the worksheet of that name, or else the first visible one that holds a table."""
+def read_worksheet(data: bytes, name: str | None) -> list[list[str]]:
+    """Read the worksheet of this name, or else the first visible one that holds a table."""
     from openpyxl import load_workbook
 
     with warnings.catch_warnings():
@@ -37,16 +37,20 @@ def worksheet_rows(data: bytes, name: str | None) -> list[list[str]]:
             raise _not_a_workbook() from error
         for sheet in sheets:
             sheet.reset_dimensions()  # Some programs record them wrongly.
-        rows = [[_text(cell).strip() for cell in row] for row in _rows(_choose(sheets, name))]
+        sheet = _choose_worksheet(sheets, name)
+        rows = [
+            [_cell_as_text(cell).strip() for cell in row]
+            for row in sheet.iter_rows(values_only=True)
+        ]
     width = max(map(len, rows), default=0)
     return [row + [""] * (width - len(row)) for row in rows]
 
 
-def _choose(sheets: list[Any], name: str | None) -> Any:
+def _choose_worksheet(sheets: list[Any], name: str | None) -> Any:
     titles = [sheet.title for sheet in sheets]
     if name is not None:
         if name not in titles:
-            raise InputError(f"has no worksheet {name!r}, only {format_names(titles, 20)}.")
+            raise InputError(f"has no worksheet {name!r}, only {format_names(titles, 12)}.")
         return sheets[titles.index(name)]
     visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
     chosen = next(filter(_holds_table, visible), visible[0])
@@ -59,21 +63,19 @@ def _choose(sheets: list[Any], name: str | None) -> Any:
 
 
 def _holds_table(sheet: Any) -> bool:
-    """Notes and legends have text, or one cell to a row."""
-    rows = (
-        [cell for cell in row if cell is not None] for row in islice(_rows(sheet), PREVIEW_ROWS)
-    )
-    wide = [row for row in rows if len(row) > 1]
-    numbered = sum(any(_text(cell).lstrip("-")[:1].isdigit() for cell in row) for row in wide)
-    return numbered > 0 and 2 * numbered >= len(wide) > 1
+    """Tell a table from notes and legends, which have only text, or one cell to a row."""
+    n_wide_rows = n_with_numbers = 0
+    for row in islice(sheet.iter_rows(values_only=True), PREVIEW_ROWS):
+        filled = [_cell_as_text(cell) for cell in row if cell is not None]
+        if len(filled) > 1:
+            n_wide_rows += 1
+            if any(cell.lstrip("-")[:1].isdigit() for cell in filled):
+                n_with_numbers += 1
+    return n_wide_rows > 1 and 2 * n_with_numbers >= n_wide_rows
 
 
-def _rows(sheet: Any) -> Iterator[tuple[object, ...]]:
-    return sheet.iter_rows(values_only=True)
-
-
-def _text(cell: object) -> str:
-    """As Excel would save it in a CSV file."""
+def _cell_as_text(cell: object) -> str:
+    """Write a cell as Excel would save it in a CSV file."""
     if isinstance(cell, time):
         cell = datetime.combine(DAY_ZERO, cell)
     if isinstance(cell, datetime) and cell.year <= 1900:

@@ -1,4 +1,4 @@
-"""Which way a table lies, and its values, samples and features when it lies that way.
+"""Deciding which way a table lies, and splitting it into values, samples and features.
 
 The samples lie along the axis that has the times, or the names that a sheet lists. If that is
 the rows, and a column names the features, the table is long.
@@ -11,12 +11,18 @@ import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError, format_names, option
+from circakit.stats.arrays import Array
 from circakit.study import Study
 from circakit.tables import cells
 from circakit.tables.formats.programs import short_name
-from circakit.tables.layout.identifiers import features_of
-from circakit.tables.layout.long import feature_column, from_long
-from circakit.tables.layout.rows import NAMING_COLUMNS, describe, naming_columns
+from circakit.tables.layout.identifiers import identify_features
+from circakit.tables.layout.long import find_feature_column, from_long_table
+from circakit.tables.layout.rows import (
+    LEADING_COLUMNS,
+    SampleRows,
+    candidate_row_names,
+    find_measurements,
+)
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role
 from circakit.tables.samples.names import holds_time, timed_headers
@@ -24,110 +30,171 @@ from circakit.tables.samples.names import holds_time, timed_headers
 log = logging.getLogger(__name__)
 
 # Some gene symbols read as times (H19, TP53, CT55), but never this many, and this share of them.
-FEWEST_TIMED, LEAST_SHARE_TIMED = 4, 0.1
-MOST_NAMED = 200
-# In a table without times, numbers under these headers are no sample.
-_ABOUT_FEATURES = (Role.FEATURE, Role.UNIT, Role.POSITION, Role.ROW)
+FEWEST_TIME_HEADERS = 4
+LEAST_SHARE_OF_TIME_HEADERS = 0.1
+# Numbers under these headers describe the features, and are no sample.
+_ANNOTATION_ROLES = (Role.FEATURE, Role.UNIT, Role.POSITION, Role.ROW_NUMBER)
 
 
-def arrange(table: pd.DataFrame, listed: Collection[str], options: ReadOptions) -> Study:
-    """`listed` are the names in a sample sheet, if there is one."""
+def arrange_table(table: pd.DataFrame, sheet_names: Collection[str], options: ReadOptions) -> Study:
+    """Make a Study of a table in any layout. `sheet_names` are the samples that a sheet lists."""
     for name in filter(None, (options.id, options.value)):
-        cells.column(table, cells.normalise_header(name))
-    if options.layout == "columns" or not (options.layout or _in_rows(table, listed, options)):
-        return _from_columns(table, listed, options)
-    rows = describe(table, options)
-    if options.layout != "rows" and (naming := feature_column(rows, options)) is not None:
-        return from_long(rows, naming, listed, options)
-    ids = rows.table.columns[rows.measured]
-    others = [name for name in rows.about if name]
-    log.info(
-        "Samples are in rows. Features: %s. Not features: %s.",
-        format_names(ids),
-        format_names(others, 50) or "none",
-    )
-    samples = rows.samples(listed)
-    values = cells.as_numbers(rows.table.loc[:, rows.measured], samples["sample"].to_numpy())
-    return Study(values.T, samples, pd.DataFrame({"id": ids}))
+        cells.column(table, name)  # This refuses a column that is not there.
+    if options.layout is None:
+        samples_in_rows = _samples_are_in_rows(table, sheet_names, options)
+    else:
+        samples_in_rows = options.layout != "columns"
+    if not samples_in_rows:
+        return _from_sample_columns(table, sheet_names, options)
+
+    rows = find_measurements(table, options)
+    feature_at = None if options.layout == "rows" else find_feature_column(rows)
+    if feature_at is None:
+        return _from_sample_rows(rows, sheet_names)
+    return from_long_table(rows, feature_at, sheet_names)
 
 
-def _in_rows(table: pd.DataFrame, listed: Collection[str], options: ReadOptions) -> bool:
-    labels = list(table.columns)
-    if options.value or options.are_features(labels):
+def _samples_are_in_rows(
+    table: pd.DataFrame, sheet_names: Collection[str], options: ReadOptions
+) -> bool:
+    """Decide the layout by the options, the sheet, a column of features, or else the times."""
+    headers = list(table.columns)
+    if options.value or options.are_features(headers):
         return True
-    if listed:
-        across = len({*labels, *map(short_name, labels)}.intersection(listed))
-        down = (len(set(names).intersection(listed)) for names in naming_columns(table, options))
-        return across < len(set(listed)) and max(down, default=0) > across
-    roles = list(map(options.role, labels))
-    lead, timed = roles[:NAMING_COLUMNS], Role.TIME in roles
+    if sheet_names:
+        return _sheet_matches_rows(table, set(sheet_names), options)
+    roles = [options.role(header) for header in headers]
+    has_time_column = Role.TIME in roles
     if options.frames:
-        return timed or cells.mostly_numbers(table.iloc[:, 0]) or not _timed_across(labels)
+        numbers_first = cells.mostly_numbers(table.iloc[:, 0])
+        return has_time_column or numbers_first or not _headers_are_times(headers)
+
     if Role.FEATURE in roles:
-        names = table.iloc[:, roles.index(Role.FEATURE)]
-        if not cells.mostly_numbers(names) or cells.whole_numbers(names):
-            repeated = 2 * names.nunique() <= len(names)
-            described = timed or Role.SAMPLE in roles or _timed_rows(table, options)
-            return repeated and described and not _timed_across(labels)
-    if not (timed and _timed_across(labels)):
-        # In a small panel, two or three such symbols can be most of the headers.
-        count, first = sum(map(holds_time, labels)), table.iloc[:, : NAMING_COLUMNS + FEWEST_TIMED]
-        doubtful = count < min(FEWEST_TIMED, sum(cells.mostly_numbers(c) for _, c in first.items()))
-        return timed or ((doubtful or not _timed_across(labels)) and _timed_rows(table, options))
-    if roles[0] is Role.TIME or Role.SAMPLE in lead or Role.SUBJECT in lead:
+        features = table.iloc[:, roles.index(Role.FEATURE)]
+        if not cells.mostly_numbers(features) or cells.are_whole_numbers(features):
+            # The column names the features, so the samples are in rows only in a long table.
+            features_repeat = 2 * features.nunique() <= len(features)
+            rows_are_samples = (
+                has_time_column or Role.SAMPLE in roles or _row_names_are_times(table, options)
+            )
+            return features_repeat and rows_are_samples and not _headers_are_times(headers)
+
+    if not _headers_are_times(headers):
+        return has_time_column or _row_names_are_times(table, options)
+    if has_time_column:
+        return _time_column_outranks_headers(headers, roles)
+    return _has_few_time_headers(table) and _row_names_are_times(table, options)
+
+
+def _sheet_matches_rows(table: pd.DataFrame, sheet_names: set[str], options: ReadOptions) -> bool:
+    """Say whether more of the sheet's samples are named in some column than in the header."""
+    in_header = len(sheet_names & {*table.columns, *map(short_name, table.columns)})
+    if in_header == len(sheet_names):
+        return False
+    candidates = candidate_row_names(table, options)
+    return any(len(sheet_names.intersection(names)) > in_header for names in candidates)
+
+
+def _headers_are_times(headers: list[str], *, explicit: bool = False) -> bool:
+    n_times = sum(holds_time(header, explicit=explicit) for header in headers)
+    needed = max(FEWEST_TIME_HEADERS, LEAST_SHARE_OF_TIME_HEADERS * len(headers))
+    return n_times >= min(needed, len(headers) / 2)
+
+
+def _has_few_time_headers(table: pd.DataFrame) -> bool:
+    """Say whether the headers that read as times could be two or three genes of a small panel."""
+    leading = table.iloc[:, : LEADING_COLUMNS + FEWEST_TIME_HEADERS]
+    n_numeric = sum(cells.mostly_numbers(column) for _, column in leading.items())
+    return sum(map(holds_time, table.columns)) < min(FEWEST_TIME_HEADERS, n_numeric)
+
+
+def _row_names_are_times(table: pd.DataFrame, options: ReadOptions) -> bool:
+    return any(
+        all(holds_time(name, explicit=True) for name in dict.fromkeys(names))
+        for names in candidate_row_names(table, options)
+    )
+
+
+def _time_column_outranks_headers(headers: list[str], roles: list[Role]) -> bool:
+    """Choose between a column of times and headers that read as times, or refuse to."""
+    leading = roles[:LEADING_COLUMNS]
+    if roles[0] is Role.TIME or Role.SAMPLE in leading or Role.SUBJECT in leading:
         return True
-    if roles[0] is Role.UNIT or _timed_across(labels, in_words=True):
+    if roles[0] is Role.UNIT or _headers_are_times(headers, explicit=True):
         return False
     raise InputError(
-        f"both {format_names([labels[roles.index(Role.TIME)]])} and the headers could be the times. Give "
-        f"{option('layout', 'rows')} for the first, or {option('layout', 'columns')}."
+        f"both {format_names([headers[roles.index(Role.TIME)]])} and the headers could be the "
+        f"times. Give {option('layout', 'rows')} for the first, or {option('layout', 'columns')}."
     )
 
 
-def _timed_across(labels: list[str], *, in_words: bool = False) -> bool:
-    timed = sum(holds_time(label, in_words=in_words) for label in labels)
-    return timed >= min(max(FEWEST_TIMED, LEAST_SHARE_TIMED * len(labels)), len(labels) / 2)
-
-
-def _timed_rows(table: pd.DataFrame, options: ReadOptions) -> bool:
-    return any(
-        all(holds_time(name, in_words=True) for name in dict.fromkeys(names))
-        for names in naming_columns(table, options)
+def _from_sample_rows(rows: SampleRows, sheet_names: Collection[str]) -> Study:
+    measurements = rows.table.loc[:, rows.is_measurement]
+    log.info(
+        "Samples are in rows. Features: %s. Not features: %s.",
+        format_names(measurements.columns),
+        format_names(header for header in rows.descriptions if header) or "none",
     )
+    samples = rows.sample_table(sheet_names)
+    values = cells.as_numbers(measurements, samples["sample"].to_numpy())
+    return Study(values.T, samples, pd.DataFrame({"id": measurements.columns}))
 
 
-def _from_columns(table: pd.DataFrame, listed: Collection[str], options: ReadOptions) -> Study:
-    labels = list(table.columns)
-    numeric = np.array([cells.mostly_numbers(column) for _, column in table.items()])
-    could_be = numeric & [options.role(label) not in _ABOUT_FEATURES for label in labels]
-    if listed:
-        known = set(listed)
-        is_sample = np.array([label in known or short_name(label) in known for label in labels])
+def _from_sample_columns(
+    table: pd.DataFrame, sheet_names: Collection[str], options: ReadOptions
+) -> Study:
+    is_numeric = np.array([cells.mostly_numbers(column) for _, column in table.items()])
+    is_annotation = np.array([options.role(header) in _ANNOTATION_ROLES for header in table])
+    could_be_sample = is_numeric & ~is_annotation
+    if sheet_names:
+        is_sample = _columns_in_sheet(list(table.columns), sheet_names)
     elif options.timed:
-        is_sample = np.isin(np.arange(len(labels)), timed_headers(labels))
-        if blank := [at for at in np.flatnonzero(numeric[1:]) if not labels[at + 1]]:
-            raise InputError(
-                f"column {blank[0] + 2} has numbers but no header. Merged headers are saved as "
-                "blanks: write the time above every replicate."
-            )
+        is_sample = _columns_with_times(list(table.columns), is_numeric)
     else:
-        is_sample = could_be.copy()
-        # Whole numbers in the first column are names if nothing else is, or if text follows.
-        if cells.whole_numbers(table.iloc[:, 0]) and (could_be.all() or not numeric[1:2].all()):
-            is_sample[0] = False
-        if not is_sample.any():
-            raise InputError("no column holds numbers. Put genes in rows and samples in columns.")
-    if listed and not is_sample.any():
-        raise InputError(
-            f"the sample sheet lists {format_names(listed)}, but the table's columns are {format_names(labels)}. "
-            "Make the names agree."
-        )
-    features, naming = features_of(table.loc[:, ~is_sample], options)
-    unused = table.loc[:, could_be & ~is_sample].items()
-    if others := [name for name, own in unused if name != naming and not cells.is_blank(own)]:
-        cause = "are not in the sheet" if listed else "have no time"
-        log.warning(
-            "Left out these columns, which %s: %s.", cause, format_names(others, MOST_NAMED)
-        )
+        is_sample = _columns_of_values(table, is_numeric, could_be_sample)
+
+    features, id_header = identify_features(table.loc[:, ~is_sample], options)
+    left_out = [
+        header
+        for header, column in table.loc[:, could_be_sample & ~is_sample].items()
+        if header != id_header and not cells.is_blank(column)
+    ]
+    if left_out:
+        cause = "are not in the sheet" if sheet_names else "have no time"
+        log.warning("Left out these columns, which %s: %s.", cause, format_names(left_out))
     values = cells.as_numbers(table.loc[:, is_sample], features["id"].to_numpy())
     return Study(values, pd.DataFrame({"sample": table.columns[is_sample]}), features)
+
+
+def _columns_in_sheet(headers: list[str], sheet_names: Collection[str]) -> Array:
+    listed = set(sheet_names)
+    is_sample = np.array([header in listed or short_name(header) in listed for header in headers])
+    if not is_sample.any():
+        raise InputError(
+            f"the sample sheet lists {format_names(sheet_names)}, but the table's columns are "
+            f"{format_names(headers)}. Make the names agree."
+        )
+    return is_sample
+
+
+def _columns_with_times(headers: list[str], is_numeric: Array) -> Array:
+    is_sample = np.isin(np.arange(len(headers)), timed_headers(headers))
+    for position in range(1, len(headers)):
+        if is_numeric[position] and not headers[position]:
+            raise InputError(
+                f"column {position + 1} has numbers but no header. Merged headers are saved as "
+                "blanks: write the time above every replicate."
+            )
+    return is_sample
+
+
+def _columns_of_values(table: pd.DataFrame, is_numeric: Array, could_be_sample: Array) -> Array:
+    """Mark the samples of a table that has neither a sheet nor times."""
+    is_sample = could_be_sample.copy()
+    # Whole numbers in the first column are names if nothing else is, or if text follows.
+    text_follows = len(is_numeric) > 1 and not is_numeric[1]
+    if cells.are_whole_numbers(table.iloc[:, 0]) and (could_be_sample.all() or text_follows):
+        is_sample[0] = False
+    if not is_sample.any():
+        raise InputError("no column holds numbers. Put genes in rows and samples in columns.")
+    return is_sample

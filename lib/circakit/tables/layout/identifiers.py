@@ -1,8 +1,7 @@
-"""Which column names the features."""
+"""Finding the column that identifies the features, among those that describe them."""
 
 import logging
 import re
-from collections import Counter
 
 import pandas as pd
 
@@ -10,94 +9,91 @@ from circakit.errors import format_names, option
 from circakit.study import Study
 from circakit.tables import cells
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import Role, header_role
+from circakit.tables.roles import Role, header_role, is_prose_header
 
 log = logging.getLogger(__name__)
 
-_PROSE = ("description", "notes", "note", "comment", "comments", "function", "annotation")
 # Excel makes dates of Sept2 and March1, and writes them in these ways.
-_DATE = re.compile(
+_GENE_AS_DATE = re.compile(
     r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?[./]\d\d?[./]\d{4}|\d\d?[-. ]+(Feb|Mar|Sep|Oct|Nov|Dec)"
     r"|(Feb|Mar|Sep|Oct|Nov|Dec)-\d\d"
 )
 
 
-def features_of(about: pd.DataFrame, options: ReadOptions) -> tuple[pd.DataFrame, str | None]:
-    """The columns that are not samples, led by `id`; and the header that `id` came from.
+def identify_features(
+    annotation: pd.DataFrame, options: ReadOptions
+) -> tuple[pd.DataFrame, str | None]:
+    """Make the table of features, led by `id`, from the columns that are not samples.
 
-    That is the first column that holds neither row numbers nor a place in the genome.
+    Also return the header that `id` came from. If no column will do, that is None, and the
+    features are named by their position in the genome, or else numbered.
     """
-    about = about.reset_index(drop=True)
-    roles = [options.role(label) for label in about.columns]
-    places = [at for at, kind in enumerate(roles) if kind is not Role.POSITION]
-    if options.id:
-        places = [
-            at
-            for at in places
-            if cells.normalise_header(about.columns[at]) == cells.normalise_header(options.id)
-        ]
-    elif len(places) > 1 and _row_numbers(about, roles):
-        about, places = about.iloc[:, 1:], [at - 1 for at in places[1:]]
-    places.sort(key=lambda at: _last_resort(about.iloc[:, at]))
-    naming = next((at for at in places if _could_name(about.iloc[:, at], options)), None)
-    if naming is not None:
-        ids = about.iloc[:, naming]
-    elif len(located := about.loc[:, [options.role(name) is Role.POSITION for name in about]].T):
-        ids = located[:3].astype(str).agg(":".join)
+    annotation = annotation.reset_index(drop=True)
+    if not options.id and _starts_with_row_numbers(annotation, options):
+        annotation = annotation.iloc[:, 1:]
+    id_at = _find_id_column(annotation, options)
+    is_position = [options.role(header) is Role.POSITION for header in annotation]
+    if id_at is not None:
+        ids = annotation.iloc[:, id_at]
+    elif any(is_position):
+        ids = annotation.loc[:, is_position].T[:3].astype(str).agg(":".join)
     else:
-        ids = pd.Series(range(1, len(about) + 1))
+        ids = pd.Series(range(1, len(annotation) + 1))
     _warn_of_dates(ids)
-    others = about.loc[:, [at != naming for at in range(about.shape[1])]]
+    others = annotation.loc[:, [i != id_at for i in range(annotation.shape[1])]]
     features = pd.concat([ids.rename("id"), others], axis=1)
-    header = None if naming is None else about.columns[naming]
-    return features.set_axis(distinct(features.columns), axis=1), header
+    features.columns = cells.number_repeats(features.columns)
+    return features, None if id_at is None else annotation.columns[id_at]
 
 
 def text_columns(study: Study) -> list[str]:
-    """The features' symbols, descriptions and other names."""
+    """List the columns of `study.features` that hold symbols, descriptions and other names."""
     return [
-        str(name)
-        for name, column in study.features.iloc[:, 1:].items()
-        if (header_role(str(name)) is Role.FEATURE and not cells.is_blank(column))
+        str(header)
+        for header, column in study.features.iloc[:, 1:].items()
+        if (header_role(str(header)) is Role.FEATURE and not cells.is_blank(column))
         or not cells.mostly_numbers(column)
     ]
 
 
-def distinct(labels: pd.Index) -> list[str]:
-    """Repeats are numbered as pandas does it: x, x.1, x.2."""
-    seen: Counter[str] = Counter()
-    names = []
-    for label in labels:
-        names.append(f"{label}.{seen[label]}" if seen[label] else label)
-        seen[label] += 1
-    return names
-
-
-def _row_numbers(about: pd.DataFrame, roles: list[Role]) -> bool:
-    """Whole numbers without a header, or ones that count the rows, before a column of names."""
-    first, second = about.iloc[:, 0], about.iloc[:, 1]
-    if not cells.whole_numbers(first) or roles[0] is Role.FEATURE:
+def _starts_with_row_numbers(annotation: pd.DataFrame, options: ReadOptions) -> bool:
+    """Say whether the first column only numbers the rows, before a column of names."""
+    roles = [options.role(header) for header in annotation.columns]
+    if sum(role is not Role.POSITION for role in roles) < 2:
         return False
-    counting = cells.tidied(first) in ([str(n + one) for n in range(len(first))] for one in (0, 1))
-    named = roles[1] in (Role.FEATURE, Role.UNIT) or not cells.mostly_numbers(second)
-    return named and (roles[0] is Role.ROW or (counting and roles[0] is not Role.UNIT))
+    first, second = annotation.iloc[:, 0], annotation.iloc[:, 1]
+    if roles[0] in (Role.FEATURE, Role.UNIT) or not cells.are_whole_numbers(first):
+        return False
+    if roles[1] not in (Role.FEATURE, Role.UNIT) and cells.mostly_numbers(second):
+        return False
+    numberings = [[str(start + i) for i in range(len(first))] for start in (0, 1)]
+    return roles[0] is Role.ROW_NUMBER or cells.tidied(first) in numberings
 
 
-def _last_resort(column: pd.Series) -> bool:
-    """Prose, or one word for every row."""
-    return cells.normalise_header(column.name) in _PROSE or (
-        len(column) > 2 and column.nunique() == 1
-    )
+def _find_id_column(annotation: pd.DataFrame, options: ReadOptions) -> int | None:
+    """Return the position of `options.id`, or else of the first column that could be names."""
+    candidates = []
+    for position, (header, column) in enumerate(annotation.items()):
+        if options.role(header) is Role.POSITION:
+            continue
+        if options.id:
+            could_name = cells.same_header(header, options.id)
+        else:
+            could_name = not cells.mostly_numbers(column) or column.nunique() > len(column) / 2
+        if could_name:
+            if not _is_poor_identifier(column):
+                return position
+            candidates.append(position)
+    return candidates[0] if candidates else None
 
 
-def _could_name(column: pd.Series, options: ReadOptions) -> bool:
-    return (
-        bool(options.id) or not cells.mostly_numbers(column) or column.nunique() > len(column) / 2
-    )
+def _is_poor_identifier(column: pd.Series) -> bool:
+    """Say whether a column holds prose, or the same word in every row."""
+    return is_prose_header(column.name) or (len(column) > 2 and column.nunique() == 1)
 
 
 def _warn_of_dates(ids: pd.Series) -> None:
-    if dates := [name for name in map(str, ids) if _DATE.fullmatch(name)]:
+    if dates := [name for name in map(str, ids) if _GENE_AS_DATE.fullmatch(name)]:
         log.warning(
             "Excel has changed names such as Sept2 and March1 into dates: %s. Take them from the "
             "original file, or name another column with %s.",

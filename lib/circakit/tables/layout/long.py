@@ -1,7 +1,10 @@
-"""Long tables, with a row for each measurement."""
+"""Long tables, which have a row for each measurement, pivoted to features by samples.
+
+Columns are handled as codes: an array with a number for each row, counting the column's distinct
+values from 0 in order of first appearance.
+"""
 
 import logging
-import re
 from collections.abc import Collection
 
 import numpy as np
@@ -10,177 +13,222 @@ import pandas as pd
 from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.study import Study
-from circakit.tables import cells
-from circakit.tables.layout.identifiers import features_of
-from circakit.tables.layout.rows import Rows
+from circakit.tables import cells, roles
+from circakit.tables.layout.identifiers import identify_features
+from circakit.tables.layout.rows import SampleRows
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role
 
 log = logging.getLogger(__name__)
 
 # A table may lack values, but one that is mostly gaps has been misread, and could fill the memory.
-MOST_CELLS_PER_VALUE, FEW_CELLS = 20, 1_000_000
-# Gaps make a true description of the samples split a few more off. One of the wells doubles them.
-MOST_GROWTH = 1.5
-_REPLICATE = re.compile(r"rep(licate)?[ _.]?\d+", re.IGNORECASE)
+# A matrix of up to SMALL_MATRIX cells is let through whatever it holds.
+MOST_CELLS_PER_VALUE = 20
+SMALL_MATRIX = 1_000_000
+# A column that describes the samples may split off a few more of them, where there are gaps. One
+# that belongs to single measurements, such as a qPCR's well, at least doubles their number.
+MOST_GROWTH_IN_SAMPLES = 1.5
 
 
-def feature_column(rows: Rows, options: ReadOptions) -> int | None:
-    """The place of the column that names the features, if the table is long."""
-    table, insists = rows.table, options.layout == "long" or options.value
-    roles = {at: options.role(table.columns[at]) for at in np.flatnonzero(~rows.measured)}
-    repeated = [at for at in roles if 2 * table.iloc[:, at].nunique() <= len(table)]
-    named = [at for at in (roles if insists else repeated) if roles[at] is Role.FEATURE]
+def find_feature_column(rows: SampleRows) -> int | None:
+    """Return the position of the column that names the features, or None if it is not long."""
+    table, options = rows.table, rows.options
+    known_long = bool(options.layout == "long" or options.value)
+    n_levels = {int(i): table.iloc[:, i].nunique() for i in np.flatnonzero(~rows.is_measurement)}
+    repeating = [i for i, count in n_levels.items() if 2 * count <= len(table)]
+
     if options.id:
-        named = [
-            at
-            for at in roles
-            if cells.normalise_header(table.columns[at]) == cells.normalise_header(options.id)
-        ]
+        named = [i for i in n_levels if cells.same_header(table.columns[i], options.id)]
+    else:
+        named = [i for i in (n_levels if known_long else repeating) if rows.role(i) is Role.FEATURE]
     if named:
-        return int(max(named, key=lambda at: table.iloc[:, at].nunique()))
-    others = [at for at in repeated if roles[at] in (Role.UNIT, Role.OTHER)]
-    others = [at for at in others if table.iloc[:, at].nunique() > 1]
-    others.sort(key=lambda at: roles[at] is not Role.UNIT)
-    if insists and not others:
-        raise InputError(f"no column seems to name the features. Name it with {option('id')}.")
-    if not others or not (insists or rows.measured.sum() == 1):
-        return None
-    naming, measure = table.iloc[:, others[0]], table.columns[rows.measured][0]
-    groups = [table.iloc[:, at] for at in roles if roles[at] is Role.GROUP]
-    nested = any(own.groupby(naming).nunique().max() == 1 < own.nunique() for own in groups)
-    if insists or (header_role(measure) in (Role.VALUE, Role.CYCLES) and not nested):
-        return int(others[0])
-    if cells.normalise_header(naming.name) in ("id", "name") and not nested:
-        return None
+        return max(named, key=lambda i: n_levels[i])
+
+    # No header says "feature". A well or a dish is the next best, and then any unknown word.
+    guesses = [
+        i
+        for role in (Role.UNIT, Role.OTHER)
+        for i in repeating
+        if rows.role(i) is role and n_levels[i] > 1
+    ]
+    if known_long:
+        if not guesses:
+            raise InputError(f"no column seems to name the features. Name it with {option('id')}.")
+        return guesses[0]
+    if guesses and rows.is_measurement.sum() == 1 and _levels_are_features(rows, guesses[0]):
+        return guesses[0]
+    return None
+
+
+def _levels_are_features(rows: SampleRows, position: int) -> bool:
+    """Decide whether a column such as `well` names features or replicates, or refuse to."""
+    table = rows.table
+    levels = table.iloc[:, position]
+    value_header = table.columns[rows.is_measurement][0]
+    groups = [
+        table.iloc[:, i] for i in np.flatnonzero(~rows.is_measurement) if rows.role(i) is Role.GROUP
+    ]
+    # Wells that each belong to one of several groups may well be those groups' replicates.
+    nested_in_groups = any(
+        group.nunique() > 1 and group.groupby(levels).nunique().max() == 1 for group in groups
+    )
+    if not nested_in_groups:
+        if header_role(value_header) in (Role.VALUE, Role.CYCLE_THRESHOLD):
+            return True
+        if roles.is_bare_name_header(levels.name):
+            return False
     raise InputError(
-        f"each {format_names([naming.name])} could be a feature of its own "
-        f"({option('layout', 'long')}), or a replicate of the one feature {format_names([measure])} "
-        f"({option('layout', 'rows')}). Say which."
+        f"each {format_names([levels.name])} could be a feature of its own "
+        f"({option('layout', 'long')}), or a replicate of the one feature "
+        f"{format_names([value_header])} ({option('layout', 'rows')}). Say which."
     )
 
 
-def from_long(rows: Rows, naming: int, listed: Collection[str], options: ReadOptions) -> Study:
-    """Measurements that nothing tells apart are replicates, in the order of the table."""
-    rows, naming = _with_replicates_stacked(rows, naming, options)
-    table, measure = rows.table, _measure(rows, options)
-    feature, _ = pd.factorize(np.array(cells.as_text(table.iloc[:, naming]), dtype=object))
-    numbers = cells.as_numbers(table.iloc[:, [measure]])[:, 0]
+def from_long_table(rows: SampleRows, feature_at: int, sheet_names: Collection[str]) -> Study:
+    """Pivot a long table to a Study. `feature_at` is the position of the features' names.
+
+    Measurements that nothing tells apart are replicates, in the order of the table. Those of one
+    named sample are technical replicates, and are averaged.
+    """
+    rows, feature_at = _stack_replicate_columns(rows, feature_at)
+    table = rows.table
+    value_at = _find_value_column(rows)
+    feature, _ = pd.factorize(np.array(cells.as_text(table.iloc[:, feature_at]), dtype=object))
+    numbers = cells.as_numbers(table.iloc[:, [value_at]])[:, 0]
     codes = {
-        int(at): _codes(table.iloc[:, at]) for at in np.flatnonzero(~rows.measured) if at != naming
+        int(i): _encode(table.iloc[:, i])
+        for i in np.flatnonzero(~rows.is_measurement)
+        if i != feature_at
     }
-    about_features = [
-        at
-        for at, own in codes.items()
-        if options.role(table.columns[at]) not in (Role.TIME, Role.SAMPLE)
-        and _joint(feature, own).max() == feature.max()
-        and (own.any() or options.role(table.columns[at]) in (Role.FEATURE, Role.OTHER))
-    ]
-    sample, describing = _samples(table, feature, codes, about_features, options)
-    if _names_its_samples(table, codes, describing, options):
-        repeats = len(sample) - 1 - _joint(sample, feature).max()
-        if repeats:
-            log.warning("Averaged %d technical replicates: same sample, same feature.", repeats)
+
+    feature_columns = [i for i in codes if _describes_features(codes[i], rows.role(i), feature)]
+    other_codes = {i: codes[i] for i in codes if i not in feature_columns}
+    sample, sample_columns = _group_into_samples(rows, feature, other_codes)
+    if _names_replicates(rows, {i: codes[i] for i in sample_columns}):
+        if n_repeats := len(table) - _count_levels(_combine(sample, feature)):
+            log.warning("Averaged %d technical replicates: same sample, same feature.", n_repeats)
     else:
-        sample = _joint(sample, _occurrence(sample, feature))
+        sample = _split_replicates(sample, feature)
+    values = _pivot_means(numbers, feature, sample, table.columns[feature_at])
 
-    shape = feature.max() + 1, sample.max() + 1
-    if shape[0] * shape[1] > max(FEW_CELLS, MOST_CELLS_PER_VALUE * len(table)):
-        raise InputError(
-            f"the {shape[0]} features of {format_names([table.columns[naming]])} share few of their "
-            f"{shape[1]} samples. Round the times, or name another column with {option('id')}."
-        )
-    values = np.full(shape, np.nan)
-    means = pd.Series(numbers).groupby([feature, sample]).mean()
-    values[tuple(means.index.get_level_values(level) for level in (0, 1))] = means
+    by_sample = table.iloc[_first_rows(sample), sample_columns]
+    no_measurements = np.zeros(len(sample_columns), dtype=bool)
+    samples = SampleRows(by_sample, no_measurements, rows.options).sample_table(sheet_names)
+    by_feature = table.iloc[_first_rows(feature), [feature_at, *feature_columns]]
+    features, _ = identify_features(by_feature, ReadOptions(id=table.columns[feature_at]))
 
-    described = table.iloc[np.unique(sample, return_index=True)[1], describing]
-    samples = Rows(described, np.zeros(len(describing), dtype=bool), options).samples(listed)
-    firsts = table.iloc[np.unique(feature, return_index=True)[1], [naming, *about_features]]
-    features, _ = features_of(firsts, ReadOptions(id=table.columns[naming]))
-    unused = table.columns.delete([naming, measure, *about_features, *describing])
+    unused = table.columns.delete([feature_at, value_at, *feature_columns, *sample_columns])
     log.info(
         "The table is long: %r names the features, and %r holds the values%s.",
-        *table.columns[[naming, measure]],
-        f". Not used: {format_names(unused, 50)}" if len(unused) else "",
+        table.columns[feature_at],
+        table.columns[value_at],
+        f". Not used: {format_names(unused)}" if len(unused) else "",
     )
-    header = table.columns[measure]
-    cycles = header_role(header) is Role.CYCLES or header == "CT"
-    return Study(values, samples, features, scale="ct" if cycles else "auto")
+    scale = "ct" if roles.is_cycle_threshold_header(table.columns[value_at]) else "auto"
+    return Study(values, samples, features, scale=scale)
 
 
-def _with_replicates_stacked(rows: Rows, naming: int, options: ReadOptions) -> tuple[Rows, int]:
-    """`gene,time,rep1,rep2` as `gene,time,replicate,value`; and the features' column there."""
-    labels = rows.table.columns[rows.measured]
-    if options.value or len(labels) < 2 or not all(map(_REPLICATE.fullmatch, labels)):
-        return rows, naming
-    parts = [rows.about.assign(replicate=name, value=rows.table[name]) for name in labels]
+def _stack_replicate_columns(rows: SampleRows, feature_at: int) -> tuple[SampleRows, int]:
+    """Turn `gene,time,rep1,rep2` into `gene,time,replicate,value`, and find `gene` again."""
+    headers = rows.table.columns[rows.is_measurement]
+    if rows.options.value or len(headers) < 2 or not all(map(roles.is_numbered_replicate, headers)):
+        return rows, feature_at
+    parts = [rows.descriptions.assign(replicate=name, value=rows.table[name]) for name in headers]
     table = pd.concat(parts, ignore_index=True)
-    return Rows(table, table.columns == "value", options), int((~rows.measured[:naming]).sum())
+    new_feature_at = int((~rows.is_measurement[:feature_at]).sum())
+    return SampleRows(table, table.columns == "value", rows.options), new_feature_at
 
 
-def _measure(rows: Rows, options: ReadOptions) -> int:
-    labels = rows.table.columns
-    if options.value:
-        return list(map(cells.normalise_header, labels)).index(
-            cells.normalise_header(options.value)
-        )
-    if rows.measured.sum() > 1:
+def _find_value_column(rows: SampleRows) -> int:
+    headers = rows.table.columns
+    if wanted := rows.options.value:
+        return [cells.same_header(header, wanted) for header in headers].index(True)
+    if rows.is_measurement.sum() > 1:
         raise InputError(
-            f"the table is long, and {format_names(labels[rows.measured])} could each hold the values. "
-            f"Name one with {option('value')}; if each is a feature, give "
+            f"the table is long, and {format_names(headers[rows.is_measurement])} could each hold "
+            f"the values. Name one with {option('value')}; if each is a feature, give "
             f"{option('layout', 'rows')}."
         )
-    return int(rows.measured.argmax())
+    return int(rows.is_measurement.argmax())
 
 
-def _samples(
-    table: pd.DataFrame,
-    feature: Array,
-    codes: dict[int, Array],
-    skip: list[int],
-    options: ReadOptions,
+def _describes_features(codes: Array, role: Role, feature: Array) -> bool:
+    """Say whether a column has one value for each feature, as a column of symbols does."""
+    if role in (Role.TIME, Role.SAMPLE):
+        return False
+    if _count_levels(_combine(feature, codes)) > _count_levels(feature):
+        return False
+    # A constant column could describe either, so its header decides.
+    return _count_levels(codes) > 1 or role in (Role.FEATURE, Role.OTHER)
+
+
+def _group_into_samples(
+    rows: SampleRows, feature: Array, codes: dict[int, Array]
 ) -> tuple[Array, list[int]]:
-    """Each row's sample but for replicates, and the columns that describe it.
+    """Code each row's sample, with replicates not yet apart, and list the columns that do so."""
 
-    A column such as a qPCR's well belongs to one measurement, and would give each its own sample.
-    """
+    def count_samples(sample: Array) -> int:
+        return _count_levels(_split_replicates(sample, feature))
 
-    def count(sample: Array) -> int:
-        return int(_joint(sample, _occurrence(sample, feature)).max() + 1)
-
-    sample = np.zeros(len(table), dtype=int)
-    describing: list[int] = []
-    for place in (at for at in codes if at not in skip):
-        finer = _joint(sample, codes[place])
-        kind = options.role(table.columns[place])
-        if kind in (Role.TIME, Role.GROUP) or count(finer) <= MOST_GROWTH * count(sample):
-            sample, describing = finer, [*describing, place]
-    return sample, describing
+    sample = np.zeros(len(feature), dtype=int)
+    sample_columns = []
+    for position, column_codes in codes.items():
+        finer = _combine(sample, column_codes)
+        is_design = rows.role(position) in (Role.TIME, Role.GROUP)
+        if is_design or count_samples(finer) <= MOST_GROWTH_IN_SAMPLES * count_samples(sample):
+            sample = finer
+            sample_columns.append(position)
+    return sample, sample_columns
 
 
-def _names_its_samples(
-    table: pd.DataFrame, codes: dict[int, Array], describing: list[int], options: ReadOptions
-) -> bool:
-    """Whether a column such as `mouse` tells apart samples of one time and group."""
-    kinds = {at: options.role(table.columns[at]) for at in describing}
-    design = np.zeros(len(table), dtype=int)
-    for place in (at for at, kind in kinds.items() if kind in (Role.TIME, Role.GROUP)):
-        design = _joint(design, codes[place])
-    naming = (at for at, kind in kinds.items() if kind in (Role.SAMPLE, Role.SUBJECT))
-    return any(_joint(design, codes[at]).max() > design.max() for at in naming)
+def _names_replicates(rows: SampleRows, codes: dict[int, Array]) -> bool:
+    """Say whether a column such as `mouse` tells apart the samples of one time and group."""
+    design = np.zeros(len(rows.table), dtype=int)
+    for position, column_codes in codes.items():
+        if rows.role(position) in (Role.TIME, Role.GROUP):
+            design = _combine(design, column_codes)
+    return any(
+        _count_levels(_combine(design, column_codes)) > _count_levels(design)
+        for position, column_codes in codes.items()
+        if rows.role(position) in (Role.SAMPLE, Role.SUBJECT)
+    )
 
 
-def _codes(column: pd.Series) -> Array:
+def _pivot_means(numbers: Array, feature: Array, sample: Array, feature_header: str) -> Array:
+    """Average the numbers into a matrix (features, samples), with NaN where there are none."""
+    n_features, n_samples = _count_levels(feature), _count_levels(sample)
+    if n_features * n_samples > max(SMALL_MATRIX, MOST_CELLS_PER_VALUE * len(numbers)):
+        raise InputError(
+            f"the {n_features} features of {format_names([feature_header])} share few of their "
+            f"{n_samples} samples. Round the times, or name another column with {option('id')}."
+        )
+    means = pd.Series(numbers).groupby([feature, sample]).mean()
+    values = np.full((n_features, n_samples), np.nan)
+    values[means.index.get_level_values(0), means.index.get_level_values(1)] = means
+    return values
+
+
+def _encode(column: pd.Series) -> Array:
+    """Code a column, counting labels that differ only in spacing or Unicode form as one."""
     codes, levels = pd.factorize(column, use_na_sentinel=False)
     return pd.factorize(np.array(cells.tidied(levels), dtype=object))[0][codes]
 
 
-def _joint(first: Array, second: Array) -> Array:
-    """A number for each pair, in order of first appearance."""
-    return pd.factorize(first * (second.max() + 1) + second)[0]
+def _combine(first: Array, second: Array) -> Array:
+    """Code the pairs of two arrays of codes."""
+    return pd.factorize(first * _count_levels(second) + second)[0]
 
 
-def _occurrence(sample: Array, feature: Array) -> Array:
-    pair = _joint(sample, feature)
-    return pd.Series(pair).groupby(pair).cumcount().to_numpy()
+def _count_levels(codes: Array) -> int:
+    return int(codes.max()) + 1
+
+
+def _first_rows(codes: Array) -> Array:
+    return np.unique(codes, return_index=True)[1]
+
+
+def _split_replicates(sample: Array, feature: Array) -> Array:
+    """Recode the samples, so that a feature's second measurement in one makes a second sample."""
+    pair = _combine(sample, feature)
+    occurrence = pd.Series(pair).groupby(pair).cumcount().to_numpy()
+    return _combine(sample, occurrence)

@@ -9,69 +9,86 @@ import pandas as pd
 from circakit.errors import InputError
 from circakit.stats.arrays import Array
 from circakit.tables import cells
-from circakit.tables.layout.identifiers import distinct
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import Role
+from circakit.tables.roles import Role, is_weight_header
 from circakit.tables.samples.names import holds_time
 
-NAMING_COLUMNS = 3
-_MEASURES = (Role.OTHER, Role.VALUE, Role.CYCLES, Role.POSITION)
+# The rows' names are sought in this many columns at the left, unless a header points to them.
+LEADING_COLUMNS = 3
+_MEASUREMENT_ROLES = (Role.OTHER, Role.VALUE, Role.CYCLE_THRESHOLD, Role.POSITION)
 
 
-class Rows(NamedTuple):
+class SampleRows(NamedTuple):
+    """A table whose rows are samples, or single measurements if it is long."""
+
     table: pd.DataFrame
-    measured: Array  # Whether each column is a measurement.
+    is_measurement: Array  # One flag for each column.
     options: ReadOptions
 
     @property
-    def about(self) -> pd.DataFrame:
-        return self.table.loc[:, ~self.measured]
+    def descriptions(self) -> pd.DataFrame:
+        """The columns that are not measurements."""
+        return self.table.loc[:, ~self.is_measurement]
 
-    def samples(self, listed: Collection[str]) -> pd.DataFrame:
-        """The columns that describe the rows, led by their names."""
-        about = self.about.loc[:, [cells.normalise_header(name) != "sample" for name in self.about]]
-        about = about.set_axis(distinct(about.columns), axis=1)
-        names = pd.Series(self._names(set(listed)), about.index, name="sample")
-        return pd.concat([names, about.loc[:, about.columns != ""]], axis=1)
+    def role(self, position: int) -> Role:
+        """Return the role of the column at this position."""
+        return self.options.role(self.table.columns[position])
 
-    def _names(self, listed: set[str]) -> list[str]:
-        """Those that the sheet lists, that hold times, or that tell the rows apart."""
-        columns = list(naming_columns(self.about, self.options))
-        if listed:
-            return max(columns, key=lambda names: len(listed.intersection(names)), default=[])
-        timed = (own for own in columns if all(holds_time(name, in_words=True) for name in own))
-        unique = (own for own in columns if len(set(own)) == len(own))
-        numbers = [f"row {number + 1}" for number in self.table.index]
-        headed = (cells.tidied(own) for name, own in self.about.items() if name == "sample")
-        return next(timed, None) or next(unique, None) or next(headed, numbers)
+    def sample_table(self, sheet_names: Collection[str]) -> pd.DataFrame:
+        """Return the columns that describe the rows, led by the rows' names as `sample`."""
+        others = self.descriptions
+        others = others.loc[:, [not cells.same_header(header, "sample") for header in others]]
+        others = others.set_axis(cells.number_repeats(others.columns), axis=1)
+        names = pd.Series(self._choose_names(set(sheet_names)), others.index, name="sample")
+        return pd.concat([names, others.loc[:, others.columns != ""]], axis=1)
+
+    def _choose_names(self, sheet_names: set[str]) -> list[str]:
+        """Prefer names that the sheet lists, then names with times, then unique names."""
+        candidates = list(candidate_row_names(self.descriptions, self.options))
+        if sheet_names:
+            return max(candidates, key=lambda names: len(sheet_names & set(names)), default=[])
+        for names in candidates:
+            if all(holds_time(name, explicit=True) for name in names):
+                return names
+        for names in candidates:
+            if len(set(names)) == len(names):
+                return names
+        for header, column in self.descriptions.items():
+            if header == "sample":
+                return cells.tidied(column)
+        return [f"row {number + 1}" for number in self.table.index]
 
 
-def describe(table: pd.DataFrame, options: ReadOptions) -> Rows:
-    """Numbers are measurements, unless their header says that they describe the samples."""
-    grid, roles = table.to_numpy(), list(map(options.role, table.columns))
-    numeric = np.array([cells.mostly_numbers(column) for column in grid.T])
-    measured = numeric & [role in _MEASURES for role in roles]
-    for place in np.flatnonzero(numeric & ~measured):
-        if roles[place] in (Role.FEATURE, Role.UNIT):  # `protein` may be an amount, too.
-            measured[place] = not cells.whole_numbers(grid[:, place])
-    if not measured.any():
-        # Then it is CT or weight that was measured.
-        alone = {"ct"} if Role.FEATURE in roles or roles.count(Role.TIME) > 1 else set()
-        measured = numeric & [
-            cells.normalise_header(label) in alone or "weight" in label.lower()
-            for label in table.columns
+def find_measurements(table: pd.DataFrame, options: ReadOptions) -> SampleRows:
+    """Take columns of numbers for measurements, unless their headers describe the samples."""
+    grid = table.to_numpy()
+    roles = [options.role(header) for header in table.columns]
+    is_numeric = np.array([cells.mostly_numbers(column) for column in grid.T])
+    is_measurement = is_numeric & [role in _MEASUREMENT_ROLES for role in roles]
+    for position in np.flatnonzero(is_numeric & ~is_measurement):
+        if roles[position] in (Role.FEATURE, Role.UNIT):  # `protein` may be an amount, too.
+            is_measurement[position] = not cells.are_whole_numbers(grid[:, position])
+    if not is_measurement.any():
+        # Then a weight was measured, or CT is a qPCR's threshold and no time.
+        ct_is_threshold = Role.FEATURE in roles or roles.count(Role.TIME) > 1
+        is_measurement = is_numeric & [
+            is_weight_header(header) or (ct_is_threshold and cells.same_header(header, "ct"))
+            for header in table.columns
         ]
-    if not measured.any():
+    if not is_measurement.any():
         raise InputError("the samples are in rows, but no column holds measurements.")
-    return Rows(table.reset_index(drop=True), measured, options)
+    return SampleRows(table.reset_index(drop=True), is_measurement, options)
 
 
-def naming_columns(table: pd.DataFrame, options: ReadOptions) -> Iterator[list[str]]:
-    """The cells of each column that could name the rows, the likeliest first."""
-    roles = list(map(options.role, table.columns))
-    headed = [at for kind in (Role.SAMPLE, Role.SUBJECT) for at, r in enumerate(roles) if r is kind]
-    for place in dict.fromkeys([*headed, *range(min(NAMING_COLUMNS, len(roles)))]):
-        column = table.iloc[:, place]
-        text = not cells.mostly_numbers(column)
-        if place in headed or (text and roles[place] not in (Role.TIME, Role.FEATURE)):
+def candidate_row_names(table: pd.DataFrame, options: ReadOptions) -> Iterator[list[str]]:
+    """Yield the cells of each column that could name the rows, the likeliest first."""
+    roles = [options.role(header) for header in table.columns]
+    for naming_role in (Role.SAMPLE, Role.SUBJECT):
+        for position, role in enumerate(roles):
+            if role is naming_role:
+                yield cells.tidied(table.iloc[:, position])
+    for position, role in enumerate(roles[:LEADING_COLUMNS]):
+        column = table.iloc[:, position]
+        could_name = role not in (Role.SAMPLE, Role.SUBJECT, Role.TIME, Role.FEATURE)
+        if could_name and not cells.mostly_numbers(column):
             yield cells.tidied(column)

@@ -1,4 +1,4 @@
-"""Which of a study's conditions is named as a control is."""
+"""Recognising a study's control condition by its name."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,10 @@ _CONTROL = re.compile(
 
 
 def find_control(conditions: Iterable[str]) -> str | None:
-    """The plainest such name, as `WT` is beside `WT + drug`; and among equals, the first."""
+    """Return the condition that is named most plainly as a control, or None if there is none.
+
+    `WT` is preferred to `WT + drug`, then the word "control" to its synonyms, and then the first.
+    """
     return min(
         (name for name in conditions if _CONTROL.search(name.lower())),
         key=lambda name: (not _CONTROL.fullmatch(name.lower()), "control" not in name.lower()),

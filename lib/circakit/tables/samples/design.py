@@ -16,157 +16,188 @@ from circakit.tables.samples.names import groups_in, holds_time, times_in
 
 log = logging.getLogger(__name__)
 
-_COULD_DIVIDE = (Role.GROUP, Role.DAY, Role.FEATURE, Role.OTHER)
+# A column with one of these roles might hold conditions that the user has not pointed out.
+_GROUPING_ROLES = (Role.GROUP, Role.DAY, Role.FEATURE, Role.OTHER)
 
 
 def add_times_and_conditions(
     samples: pd.DataFrame, options: ReadOptions, *, declared: bool
 ) -> pd.DataFrame:
-    """The samples with `time_h` and `condition`, and their other columns of numbers as numbers.
+    """Give the samples `time_h` and `condition`, and convert their other numbers from text.
 
-    A sheet that the user has `declared` is taken at its word, even where it pools groups.
+    `declared` says that the user has described the samples, as in a sheet. That is taken at its
+    word, even where it pools groups. Otherwise groups that would be pooled are refused.
     """
-    names, column = cells.tidied(samples["sample"]), time_column(samples)
+    names = cells.tidied(samples["sample"])
+    # These are the labels in which groups may be written: the names, or times such as WT_ZT4.
+    labels = names
+    column = time_column(samples)
     if column is None:
-        labels, times = names, np.array(times_in(names))
+        times = np.array(times_in(names))
     else:
-        labels, times = _hours(column, names, declared)
-    timed = all(holds_time(name, in_words=True) for name in labels)
-    conditions = _conditions(samples, times, labels, timed or column is None, options, declared)
-    others = samples.drop(columns=["sample", "time_h", "condition"], errors="ignore")
+        times = _checked_hours(column, names)
+        if not declared and not cells.mostly_numbers(column):
+            labels = cells.tidied(column)
+    labels_hold_times = column is None or all(holds_time(name, explicit=True) for name in labels)
+
+    conditions = _find_conditions(
+        samples, times, labels, options, labels_hold_times=labels_hold_times, declared=declared
+    )
     design = pd.DataFrame({"sample": names, "time_h": times, "condition": conditions})
-    return design.join(pd.DataFrame({name: cells.typed(own) for name, own in others.items()}))
+    others = samples.drop(columns=["sample", "time_h", "condition"], errors="ignore")
+    converted = {header: cells.typed(entries) for header, entries in others.items()}
+    return design.join(pd.DataFrame(converted))
 
 
 def time_column(samples: pd.DataFrame) -> pd.Series | None:
-    places = [at for at, name in enumerate(samples.columns) if header_role(str(name)) is Role.TIME]
-    exact = [at for at in places if cells.normalise_header(samples.columns[at]) == "time_h"]
-    if len(places := exact or places) > 1:
+    """Return the column of times, or None. Among several, only `time_h` settles which it is."""
+    headers = samples.columns
+    positions = [i for i, header in enumerate(headers) if header_role(str(header)) is Role.TIME]
+    positions = [i for i in positions if cells.same_header(headers[i], "time_h")] or positions
+    if len(positions) > 1:
         raise InputError(
-            f"{format_names(samples.columns[places])} could each be the time. Name the right one time_h."
+            f"{format_names(headers[positions])} could each be the time. Name the right one time_h."
         )
-    return samples.iloc[:, places[0]] if places else None
+    return samples.iloc[:, positions[0]] if positions else None
 
 
-def in_hours(column: pd.Series, names: list[str] | None = None) -> Array:
-    """Numbers in the unit that the header names, or times such as ZT4 and 04:00."""
+def to_hours(column: pd.Series, row_names: list[str] | None = None) -> Array:
+    """Convert times to hours, from numbers in the header's unit or labels such as ZT4 and 04:00."""
     if column.dtype.kind == "m":
         return (column / pd.Timedelta(hours=1)).to_numpy()
     if not cells.mostly_numbers(column):
         codes, labels = pd.factorize(np.array(cells.as_text(column), dtype=object))
-        if all(holds_time(label, in_words=True) for label in labels):
+        if all(holds_time(label, explicit=True) for label in labels):
             return np.array(times_in(labels.tolist()))[codes]
     unit = hours_per_unit(str(column.name)) or 1
-    return unit * cells.as_numbers(column.astype(object).to_frame(), names)[:, 0]
+    return unit * cells.as_numbers(column.astype(object).to_frame(), row_names)[:, 0]
 
 
-def _hours(column: pd.Series, names: list[str], declared: bool) -> tuple[list[str], Array]:
-    """The times, and the names or time labels in which groups might be written."""
-    times = in_hours(column, names)
+def _checked_hours(column: pd.Series, names: list[str]) -> Array:
+    """Convert times to hours, and refuse gaps, or numbers that may only count the time points."""
+    times = to_hours(column, names)
     if np.isnan(times).any():
-        untimed = format_names(np.array(names)[np.isnan(times)])
         raise InputError(
-            f"{column.name} is empty for {untimed}. Give a sample sheet "
-            f"({option('samples')}) with a time for every sample that it lists."
+            f"{column.name} is empty for {format_names(np.array(names)[np.isnan(times)])}. Give a "
+            f"sample sheet ({option('samples')}) with a time for every sample that it lists."
         )
     distinct = np.unique(times)
-    unitless = hours_per_unit(str(column.name)) is None and cells.mostly_numbers(column)
-    if unitless and np.array_equal(distinct, np.arange(len(distinct)) + 1):
+    has_no_unit = hours_per_unit(str(column.name)) is None and cells.mostly_numbers(column)
+    if has_no_unit and np.array_equal(distinct, np.arange(len(distinct)) + 1):
         raise InputError(
             f"{format_names([column.name])} could hold hours or serial numbers. If they are hours, "
             "name it time_h."
         )
-    return (names if declared or cells.mostly_numbers(column) else cells.tidied(column)), times
+    return times
 
 
-def _conditions(
+def _find_conditions(
     samples: pd.DataFrame,
     times: Array,
     labels: list[str],
-    timed: bool,
     options: ReadOptions,
+    *,
+    labels_hold_times: bool,
     declared: bool,
 ) -> pd.Categorical:
-    """`by`, `condition`, a column such as `genotype`, or the words in the names, in that order."""
-    everyone = [""] * len(samples)
+    """Take conditions from `by`, `condition`, a column such as `genotype`, or else the labels."""
+    conditions = [""] * len(samples)
     if options.by == POOLED and not cells.has_column(samples, POOLED):
-        return _ordered(everyone)
-    name = cells.normalise_header(options.by or "condition")
-    if options.by and not cells.has_column(samples, name):
-        raise InputError(
-            f"{option('by')} names a column of the sample sheet, but there is no {options.by!r} "
-            f"among {format_names(samples.columns, 20)}."
-        )
-    column = cells.column(samples, name) if cells.has_column(samples, name) else None
+        return _as_ordered(conditions)
+    column = _stated_condition_column(samples, options.by)
     if column is not None and (column.astype(object).fillna("") != "").any():
-        groups, declared = cells.as_text(column), True
-    elif declared:
-        groups = everyone
-    else:
-        known = _dividing(samples, times, everyone, options)
-        column = next((own for own in known if options.role(str(own.name)) is Role.GROUP), None)
+        conditions = cells.as_text(column)
+        declared = True
+    elif not declared:
+        dividing = _dividing_columns(samples, times, conditions, options)
+        usual = [other for other in dividing if options.role(str(other.name)) is Role.GROUP]
+        column = usual[0] if usual else None
         if column is not None:
-            groups = cells.as_text(column)
-            log.info("The conditions are those of %r.", column.name)
-        else:
-            groups = groups_in(labels) if timed else everyone
-    cells.check_spelling(groups)
+            conditions = cells.as_text(column)
+            log.info("Took the conditions from the column %r.", column.name)
+        elif labels_hold_times:
+            conditions = groups_in(labels)
+    cells.check_spelling(conditions)
 
-    pooled = [repr(own.name) for own in _dividing(samples, times, groups, options)]
-    if len(set(groups)) == 1 and (named := _groups_named(labels, times, timed)):
-        pooled.append(f"the names ({format_names(named)})")
+    # Anything else that divides a condition's samples into groups would be pooled.
+    pooled = [repr(other.name) for other in _dividing_columns(samples, times, conditions, options)]
+    if len(set(conditions)) == 1 and (
+        groups := _groups_in_labels(labels, times, labels_hold_times)
+    ):
+        pooled.append(f"the names ({format_names(groups)})")
     if pooled and not declared:
-        both = pooled if column is None else [repr(column.name), *pooled]
+        groupings = pooled if column is None else [repr(column.name), *pooled]
         raise InputError(
-            f"the samples fall into groups by {' and by '.join(both)}. Name the column of "
+            f"the samples fall into groups by {' and by '.join(groupings)}. Name the column of "
             f"conditions with {option('by')}, or pool them with {option('by', POOLED)}."
         )
     if pooled:
         log.warning(
-            "The groups in %s are pooled. %s keeps a column of the sheet apart.",
+            "The groups in %s are pooled. To analyse them apart, name their column with %s.",
             " and in ".join(pooled),
             option("by"),
         )
-    return _ordered(groups, column)
+    return _as_ordered(conditions, column)
 
 
-def _ordered(groups: list[str], column: pd.Series | None = None) -> pd.Categorical:
-    order = groups
+def _stated_condition_column(samples: pd.DataFrame, by: str | None) -> pd.Series | None:
+    """Return the column that `by` names, or else `condition` if there is one."""
+    header = by or "condition"
+    if cells.has_column(samples, header):
+        return cells.column(samples, header)
+    if by:
+        raise InputError(
+            f"{option('by')} names a column of the sample sheet, but there is no {by!r} "
+            f"among {format_names(samples.columns, 12)}."
+        )
+    return None
+
+
+def _as_ordered(conditions: list[str], column: pd.Series | None = None) -> pd.Categorical:
+    """Order the conditions as their column does if it is ordered, or else as they first appear."""
+    order = conditions
     if column is not None and isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
-        order = [groups[at] for at in np.argsort(column.cat.codes.to_numpy(), kind="stable")]
-    return pd.Categorical(groups, list(dict.fromkeys(order)), ordered=True)
+        order = [conditions[i] for i in np.argsort(column.cat.codes.to_numpy(), kind="stable")]
+    return pd.Categorical(conditions, list(dict.fromkeys(order)), ordered=True)
 
 
-def _dividing(
-    samples: pd.DataFrame, times: Array, groups: list[str], options: ReadOptions
+def _dividing_columns(
+    samples: pd.DataFrame, times: Array, conditions: list[str], options: ReadOptions
 ) -> list[pd.Series]:
+    """List the columns that divide some condition into parallel time courses."""
     return [
         column
-        for name, column in samples.items()
-        if options.role(str(name)) in _COULD_DIVIDE
-        and _side_by_side(cells.tidied(column), times, groups)
+        for header, column in samples.items()
+        if options.role(str(header)) in _GROUPING_ROLES
+        and _are_parallel_courses(cells.tidied(column), times, conditions)
     ]
 
 
-def _groups_named(labels: list[str], times: Array, timed: bool) -> list[str]:
-    """The groups that names such as WT_1 and KO_1 show."""
-    if timed:
+def _groups_in_labels(labels: list[str], times: Array, labels_hold_times: bool) -> list[str]:
+    """List the groups that labels such as WT_ZT4, or WT_1 and KO_1, show."""
+    if labels_hold_times:
         with suppress(InputError):
             return sorted(set(groups_in(labels)) - {""})
         return []
     stems = [re.sub(r"[\W_]*\d.*", "", label) for label in labels]
     # Single letters are the rows of a plate, more often than not.
-    divided = min(map(len, stems)) > 1 and _side_by_side(stems, times, [""] * len(stems))
-    return sorted(set(stems)) if divided else []
+    if min(map(len, stems)) > 1 and _are_parallel_courses(stems, times, [""] * len(stems)):
+        return sorted(set(stems))
+    return []
 
 
-def _side_by_side(levels: list[str], times: Array, groups: list[str]) -> bool:
-    """Whether two levels, within a group, each cover most of its span, and together most of it."""
+def _are_parallel_courses(levels: list[str], times: Array, conditions: list[str]) -> bool:
+    """Say whether, within some condition, two or more levels are time courses of their own.
+
+    Each must cover over half of the condition's span, and together they must hold over half of
+    its samples. Days that follow one another, or notes on a few samples, do not.
+    """
     table = pd.DataFrame({"level": levels, "time": times})
-    for _, own in table.groupby(np.array(groups)):
-        each = own.groupby("level").time.agg(["min", "max", "size"])
-        wide = each["max"] - each["min"] > np.ptp(own.time) / 2
-        covering = each["size"][wide & (each["size"] >= min(4, len(own) // 2))]
-        if len(covering) > 1 and 2 * covering.sum() > len(own):
+    for _, condition in table.groupby(np.array(conditions)):
+        by_level = condition.groupby("level").time.agg(["min", "max", "size"])
+        is_long = by_level["max"] - by_level["min"] > np.ptp(condition.time) / 2
+        is_large = by_level["size"] >= min(4, len(condition) // 2)
+        course_sizes = by_level["size"][is_long & is_large]
+        if len(course_sizes) > 1 and 2 * course_sizes.sum() > len(condition):
             return True
     return False

@@ -1,7 +1,7 @@
 """A plate's wells: their names, and the grid in which people write what each one holds."""
 
 import re
-from itertools import count, takewhile
+from itertools import takewhile
 
 import pandas as pd
 
@@ -12,31 +12,35 @@ _WELL = re.compile(r"(A[A-F]|[A-Z])0?([1-9]|[1-4]\d)", re.IGNORECASE)
 
 
 def well_position(name: str) -> tuple[int, int] | None:
-    """The row and column of a well such as B7 or b07, from 0."""
+    """Return the row and column, from 0, of a well such as B7 or b07; None for any other name."""
     if not (match := _WELL.fullmatch(name)):
         return None
-    return 26 * (len(match[1]) - 1) + ord(match[1][-1].upper()) - ord("A"), int(match[2]) - 1
+    letters, number = match.groups()
+    row = 26 * (len(letters) - 1) + ord(letters[-1].upper()) - ord("A")
+    return row, int(number) - 1
 
 
-def from_grid(table: pd.DataFrame) -> pd.DataFrame | None:
-    """`well` and `condition`, if the table has columns numbered in order and rows lettered so."""
-    rows = [cells.labels(table), *map(cells.tidied, table.astype(object).fillna("").to_numpy())]
+def parse_plate_grid(table: pd.DataFrame) -> pd.DataFrame | None:
+    """List a grid's `well` and `condition`. Return None if the table holds no such grid.
+
+    A grid has consecutive numbers above its columns, and letters to the left of its rows.
+    """
+    rows = [cells.tidied(table.columns)]
+    rows += [cells.tidied(row) for row in table.astype(object).fillna("").to_numpy()]
     for top, header in enumerate(rows):
-        left = next((at for at, cell in enumerate(header) if at and cell.isdecimal()), None)
+        left = next((i for i, cell in enumerate(header) if i > 0 and cell.isdecimal()), None)
         if left is None:
             continue
-        numbers = list(map(int, takewhile(str.isdecimal, header[left:])))
-        body = list(
-            takewhile(
-                lambda row: well_position(f"{row[0]}1"), (r[left - 1 :] for r in rows[top + 1 :])
-            )
-        )
-        if body and len(numbers) > 1 and all(map(int.__eq__, numbers, count(numbers[0]))):
+        numbers = [int(cell) for cell in takewhile(str.isdecimal, header[left:])]
+        if len(numbers) < 2 or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+            continue
+        below = (row[left - 1 :] for row in rows[top + 1 :])
+        if lettered := list(takewhile(lambda row: well_position(f"{row[0]}1"), below)):
             wells = [
-                (f"{row[0]}{number}", cell)
-                for row in body
-                for number, cell in zip(numbers, row[1:], strict=False)
-                if cell
+                (f"{letter}{number}", condition)
+                for letter, *conditions in lettered
+                for number, condition in zip(numbers, conditions, strict=False)
+                if condition
             ]
             return pd.DataFrame(wells, columns=["well", "condition"])
     return None

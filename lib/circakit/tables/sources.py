@@ -1,0 +1,102 @@
+"""Opening what the user gave as a table: a path, a DataFrame, an AnnData, or several of them."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from circakit.errors import InputError, format_names, option, wrong_type
+from circakit.files import PathLike
+from circakit.study import Study
+from circakit.tables import cells
+from circakit.tables.formats.anndata import from_anndata, is_anndata, read_h5ad
+from circakit.tables.formats.text import FileContents, read_file, with_header_as_row
+from circakit.tables.options import ReadOptions
+
+
+def path_of(source: object) -> str:
+    """Return a source's path, or empty text if it is in memory."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+
+
+def name_sources(given: object) -> dict[str, Any]:
+    """Give each of the user's tables a name. One that was given alone has an empty name."""
+    if isinstance(given, Mapping) and given:
+        return {str(name): source for name, source in given.items()}
+    if isinstance(given, Sequence) and not path_of(given) and given and all(map(path_of, given)):
+        return dict(zip(_name_files(given), given, strict=True))
+    return {"": given}
+
+
+def _name_files(paths: Sequence[PathLike]) -> list[str]:
+    """Name files by their stems, or by their folders where the stems repeat."""
+    files = [Path(path).absolute() for path in paths]
+    stems = [Path(file.name.removesuffix(".gz")).stem for file in files]
+    folders = [file.parent.name for file in files]
+    both = [f"{folder}_{stem}" for folder, stem in zip(folders, stems, strict=True)]
+    for names in (stems, folders, both):
+        if len(set(names)) == len(names):
+            return names
+    raise InputError(f"two of the tables have one name, among {format_names(stems)}. Rename one.")
+
+
+def open_study(source: Any, options: ReadOptions) -> Study | None:
+    """Open a source that keeps its samples and features apart. Return None for a plain table."""
+    if is_anndata(source):
+        return from_anndata(source, options)
+    if Path(path_of(source)).suffix.lower() == ".h5ad":
+        return read_h5ad(path_of(source), options)
+    return source if isinstance(source, Study) else None
+
+
+def open_table(source: Any, options: ReadOptions) -> FileContents:
+    """Open a plain table, with text for headers, and any meaningful index as its first column."""
+    file_sheet = None
+    if path := path_of(source):
+        table, file_sheet = _read_path(path, options)
+    elif isinstance(source, pd.Series):
+        table = source.to_frame()
+    elif isinstance(source, pd.DataFrame):
+        table = source
+    else:
+        raise wrong_type(
+            "table",
+            source,
+            "a DataFrame, a path, an AnnData or a circakit.Study. For an array, pass "
+            "pandas.DataFrame(values, index=ids, columns=['ZT0', 'ZT4', ...])",
+        )
+    if table.empty:
+        raise InputError("the table is empty.")
+    if options.frames and has_default_columns(table):
+        table = table.set_axis(range(1, table.shape[1] + 1), axis=1)
+    headers = cells.tidied(table.columns)
+    if table.index.name is not None or not table.index.equals(pd.RangeIndex(len(table))):
+        headers = [str(name or "") for name in table.index.names] + headers
+        table = table.reset_index(allow_duplicates=True)
+    return FileContents(table.set_axis(headers, axis=1), file_sheet)
+
+
+def has_default_columns(source: object) -> bool:
+    """Say whether this is a DataFrame with columns 0, 1, 2..., as one made from an array has."""
+    if not isinstance(source, pd.DataFrame):
+        return False
+    return source.columns.equals(pd.RangeIndex(source.shape[1]))
+
+
+def _read_path(path: str, options: ReadOptions) -> FileContents:
+    table, file_sheet = read_file(
+        path,
+        ["time_h"] if options.frames else [],
+        sep=options.sep,
+        worksheet=options.worksheet,
+        ragged=options.ragged,
+        plate_read=options.value,
+    )
+    if table.empty and file_sheet is not None:
+        raise InputError(
+            "this GEO series matrix has no values, as for all sequencing. Give the table of "
+            f"counts, and this file as its sheet ({option('samples')})."
+        )
+    return FileContents(with_header_as_row(table) if options.frames else table, file_sheet)
