@@ -1,6 +1,5 @@
 """`Study`, the form into which every command's input is read."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,8 +8,6 @@ import pandas as pd
 
 from circakit.errors import InputError, format_names, wrong_type
 from circakit.stats.arrays import Array
-
-_SYMBOLS = re.compile(r"(?i)(\w+[ ._])?(gene[ ._]?)?symbol|(external_)?gene[ ._]?names?")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +28,9 @@ class Study:
     scale, zeros : str, default "auto"
         What the source says of its values, as a column headed Ct does. A command's own `scale`
         and `zeros` outrank these.
+    symbol_column : str, optional
+        The column of `features` that has gene symbols. `read_study` and the commands find it by
+        its header.
 
     Examples
     --------
@@ -44,6 +44,7 @@ class Study:
     features: pd.DataFrame
     scale: str = "auto"
     zeros: str = "auto"
+    symbol_column: str | None = None
 
     def __post_init__(self) -> None:
         try:
@@ -78,15 +79,11 @@ class Study:
         return self.features["id"].to_numpy()
 
     @property
-    def symbol_column(self) -> str | None:
-        """The column of `features` that has gene symbols, if there is one."""
-        return next((name for name in self.features if _SYMBOLS.fullmatch(str(name))), None)
-
-    @property
     def titles(self) -> Array:
         """What to call each feature in a figure: its symbol, or else its identifier."""
         ids = self.features["id"].astype(str)
-        symbols = self.features[self.symbol_column or "id"].astype("string").fillna("")
+        column = self.symbol_column if self.symbol_column in self.features else "id"
+        symbols = self.features[column].astype("string").fillna("")
         return symbols.where(~symbols.isin(["", "NA"]), ids).to_numpy(str)
 
     @property

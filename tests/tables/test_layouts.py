@@ -174,6 +174,15 @@ def test_the_inputs_text_follows_the_results_and_may_be_the_identifier():
     assert ("".join(changes.id), list(changes.gene)) == ("abcde", list(WIDE.index))
 
 
+def test_the_reader_finds_the_symbols_that_title_the_figures():
+    table = WIDE.assign(**{"Gene name": ["Per2", "", "NA", "Dbp", None]})
+    samples = pd.DataFrame({"time_h": TIMES}, WIDE.columns)
+    for given in (table, circakit.Study(WIDE, samples, table[["Gene name"]])):
+        study = read_study(given)
+        assert study.symbol_column == "Gene name"
+        assert list(study.titles) == ["Per2", "g1", "g2", "Dbp", "g4"]
+
+
 def test_samples_that_are_left_out_are_named_or_counted(caplog):
     read_study(WIDE, pd.DataFrame({"sample": WIDE.columns[:2], "ZT": ["ZT0", "ZT4"]}))
     first_five = ", ".join(map(repr, WIDE.columns[2:7]))

@@ -60,4 +60,4 @@ def with_symbols(study: Study, species: str | None) -> Study:
     if "symbol" in features:
         symbols = features.pop("symbol").replace("", None).fillna(symbols)
     features.insert(1, "symbol", symbols)
-    return replace(study, features=features)
+    return replace(study, features=features, symbol_column="symbol")

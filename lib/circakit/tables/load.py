@@ -28,7 +28,7 @@ from circakit.tables.layout.arrange import arrange_table
 from circakit.tables.layout.header_rows import merge_header_rows
 from circakit.tables.layout.merge import merge_studies
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import Role, header_role
+from circakit.tables.roles import Role, header_role, symbol_header
 from circakit.tables.samples.design import add_times_and_conditions
 from circakit.tables.samples.names import ask_for_sheet
 from circakit.tables.samples.sheet import Sheet, check_all_found, join_sheet, tidy_sheet
@@ -79,7 +79,15 @@ def load_study(table: Table, samples: Samples, options: ReadOptions) -> Study:
         conditions = [name for part in studies.values() for name in part.condition_order]
         study = _sort_samples(study, list(dict.fromkeys(conditions)))
         _log_design(study)
-    return study
+    return _mark_symbol_column(study)
+
+
+def _mark_symbol_column(study: Study) -> Study:
+    """Record which column of the features has gene symbols, unless the study says so already."""
+    if study.symbol_column in study.features:
+        return study
+    header = symbol_header(study.features.columns)
+    return study if header == study.symbol_column else replace(study, symbol_column=header)
 
 
 def file_names(table: Table) -> str:

@@ -42,6 +42,15 @@ TRACE_NAME_HEADERS = (
     "",
 )
 
+# A sheet's batch and sex are adjusted for unasked. Its other covariates are only on request.
+BATCH_WORDS = ("batch",)
+SEX_WORDS = ("sex", "gender")
+
+# The columns of a list of edges, and of a table of the cells' positions.
+EDGE_HEADERS = ("source", "target")
+CELL_HEADER = "cell"
+COORDINATE_HEADERS = ("x", "y")
+
 _ID = "(ids?|names?|no|number)?"
 _TIME = "(times?(point)?|zt|ct|hours?|hrs?|(zeitgeber|circadian|elapsed)time)(in)?"
 # These are matched against a header in lower case, without its spaces and punctuation.
@@ -51,7 +60,8 @@ _WORDS_BY_ROLE = {
     Role.SUBJECT: f"({'|'.join(SUBJECT_WORDS)}){_ID}",
     Role.GROUP: "condition|group|genotype(variation)?|strain|treatment|diet|tissue|dose|age",
     Role.DAY: "day|date",
-    Role.COVARIATE: f"(batch|cage|litter|lane|plate|run){_ID}|sex|gender|rin|bmi|"
+    Role.COVARIATE: f"({'|'.join(BATCH_WORDS)}|cage|litter|lane|plate|run){_ID}|"
+    f"{'|'.join(SEX_WORDS)}|rin|bmi|"
     "(body)?weight(g|kg)?|lib(rary)?size|sizefactor|(total|mapped)?reads|(read|seq)?depth",
     Role.FEATURE: "idref|(ensembl|entrez)?(gene|transcript)?(symbol|ids?|names?)(?<=....)|"
     "(ensembl|entrez)?(gene|transcript)|ensembl|entrez|ensgene|(probe(set)?|feature|target|"
@@ -154,6 +164,37 @@ def could_be_gene_symbol(header: str) -> bool:
 # Samples
 
 
+def matching_headers(headers: Iterable[str], words: Sequence[str]) -> list[str]:
+    """List the headers that are one of `words`, alone or as in `Mouse ID`, the likeliest first.
+
+    A word alone comes before any longer header, and then the order of `words` decides. The order
+    of the headers never does.
+    """
+    ranked = []
+    for header in headers:
+        text = str(header)
+        for rank, word in enumerate(words):
+            if re.fullmatch(word + _ID, _letters_and_digits(text)):
+                is_longer = text.strip().lower() != word
+                ranked.append((is_longer, rank, text, header))
+    return [header for *_, header in sorted(ranked)]
+
+
+def is_batch_or_sex_header(header: str) -> bool:
+    """Say whether a covariate is a batch or a sex, and so holds groups even if it is numbered."""
+    return bool(matching_headers([header], BATCH_WORDS + SEX_WORDS))
+
+
+def is_study_header(header: object) -> bool:
+    """Say whether a column tells from which of several studies each sample came."""
+    return normalise_header(header) == "study"
+
+
+def is_material_header(header: object) -> bool:
+    """Say whether a column tells what the samples were taken from, such as liver or blood."""
+    return bool(re.search(r"(?i)tissue|source|cell.?type|material", str(header)))
+
+
 def is_replicate_header(header: str) -> bool:
     """Say whether a row or column numbers the replicates."""
     return normalise_header(header).startswith("replicate")
@@ -165,6 +206,13 @@ def is_numbered_replicate(header: str) -> bool:
 
 
 # Features and values
+
+_SYMBOL = re.compile(r"(?i)(\w+[ ._])?(gene[ ._]?)?symbol|(external_)?gene[ ._]?names?")
+
+
+def symbol_header(headers: Iterable[str]) -> str | None:
+    """Return the first header that says its column has gene symbols, or None."""
+    return next((header for header in headers if _SYMBOL.fullmatch(str(header))), None)
 
 
 def is_prose_header(header: object) -> bool:

@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from circakit import InputError, detect, detection
+from circakit import InputError, compare, detect, detection
 from circakit.research.benchmarks.rhythms.nulls import covariate_table
 from circakit.rhythms.detect.detector import RhythmDetector
+from circakit.rhythms.model.covariates import choose_covariates
 from made_up import time_course
 
 TIMES, REPLICATE = np.arange(0, 24, 4.0).repeat(4), np.tile(np.arange(4), 6)
@@ -28,7 +29,21 @@ def test_the_power_is_that_of_a_cosinor_with_the_same_terms():
     assert table.false_positives.max() < 0.07
 
 
-@pytest.mark.parametrize("column", ["subject", "Donor", "mouse", "batch", "Sex"])
+@pytest.mark.parametrize(
+    "column",
+    [
+        "subject",
+        "Donor",
+        "mouse",
+        "participant",
+        "mouse_id",
+        "Patient ID",
+        "batch",
+        "Batch ID",
+        "Sex",
+        "gender",
+    ],
+)
 def test_the_usual_columns_are_groups_and_are_used_unasked(column):
     table, sheet = study(np.array([0, 9, -9, 0])[REPLICATE], **{column: REPLICATE})
     result = detect_as_is(table, sheet)
@@ -42,6 +57,38 @@ def test_the_usual_columns_are_groups_and_are_used_unasked(column):
     # The figures' points are adjusted, so that they lie about the curve.
     assert np.std(result.conditions[0].values[0] - result.curves[0].at(0, TIMES)) < 0.3
     assert (detect_as_is(table, sheet, subject="none", adjust="none").results.q_value > 0.05).all()
+
+
+@pytest.mark.parametrize("column", ["participant", "mouse_id", "Patient ID"])
+def test_compare_finds_the_subjects_under_any_synonym(column):
+    table, sheet = study(np.array([0, 3, -3, 1])[REPLICATE], condition=list("aabb") * 6)
+    sheet[column] = REPLICATE
+    unasked = compare(table, sheet, scale="as-is")
+    pd.testing.assert_frame_equal(unasked, compare(table, sheet, scale="as-is", subject=column))
+    assert not unasked.equals(compare(table, sheet, scale="as-is", subject="none"))
+
+
+@pytest.mark.parametrize(
+    ("headers", "chosen"),
+    [
+        (["mouse", "donor"], "donor"),
+        (["participant", "mouse"], "mouse"),
+        (["subject_id", "mouse"], "mouse"),
+        (["mouse_id", "Patient ID"], "Patient ID"),
+        (["mouse_no", "mouse_id"], "mouse_id"),
+        (["Batch ID", "batch"], "batch"),
+        (["gender", "sex"], "sex"),
+    ],
+)
+def test_the_choice_among_synonyms_does_not_depend_on_their_order(headers, chosen):
+    for order in (headers, headers[::-1]):
+        _, sheet = study(condition="", **dict.fromkeys(order, REPLICATE))
+        assert choose_covariates(sheet, None, None).names == (chosen,)
+
+
+def test_other_covariates_are_adjusted_for_only_on_request():
+    _, sheet = study(condition="", **dict.fromkeys(["cage", "lane", "weight", "run_id"], REPLICATE))
+    assert choose_covariates(sheet, None, None).names == ()
 
 
 def test_a_number_that_follows_the_hour_makes_no_rhythm_once_named():

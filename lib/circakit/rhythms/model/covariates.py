@@ -11,10 +11,8 @@ from circakit.rhythms.options import NONE
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
 from circakit.stats.linear import orthonormal_basis, residualise
+from circakit.tables import roles
 
-SUBJECTS = ("subject", "donor", "individual", "patient", "animal", "mouse")
-# These are groups even where they are numbered.
-GROUPS = ("batch", "sex")
 # A covariate is confounded with time if it leaves less than this share of some cosine's variance.
 LEAST_VARIANCE_LEFT = 0.02
 # One that never varies within a time must leave more, for then only the cosine's shape tells the
@@ -55,16 +53,19 @@ def choose_covariates(
 
 def _default_subject(sheet: pd.DataFrame) -> str | None:
     """Find a column that is headed as subjects are, and whose subjects were measured repeatedly."""
-    headers = {str(name).strip().lower(): name for name in sheet.columns}
-    candidates = [headers[word] for word in SUBJECTS if word in headers]
+    candidates = roles.matching_headers(sheet.columns, roles.SUBJECT_WORDS)
     return next((name for name in candidates if _has_repeated_measures(sheet, name)), None)
 
 
 def _default_adjustments(sheet: pd.DataFrame) -> list[str]:
-    """Find the columns of batch and of sex, where they vary within a condition."""
-    headers = {str(name).strip().lower(): name for name in sheet.columns}
-    candidates = [headers[word] for word in GROUPS if word in headers]
-    return [name for name in candidates if sheet.groupby("condition")[name].nunique().max() > 1]
+    """Find one column of batches and one of sexes, where they vary within a condition."""
+    chosen = []
+    for words in (roles.BATCH_WORDS, roles.SEX_WORDS):
+        for name in roles.matching_headers(sheet.columns, words):
+            if sheet.groupby("condition")[name].nunique().max() > 1:
+                chosen.append(name)
+                break
+    return chosen
 
 
 def _has_repeated_measures(sheet: pd.DataFrame, name: str) -> bool:
@@ -124,7 +125,7 @@ def encode_column(sheet: pd.DataFrame, name: str, subject: bool) -> Array:
     are groups even where they are numbered.
     """
     column = sheet[name]
-    if subject or str(name).strip().lower() in GROUPS or column.dtype.kind not in "iuf":
+    if subject or roles.is_batch_or_sex_header(name) or column.dtype.kind not in "iuf":
         groups = group_numbers(column)
         return (groups == np.arange(groups.max() + 1)[:, None]).astype(float)
     numbers = column.to_numpy(float, na_value=np.nan)
