@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook
 
-from circakit import InputError
+from circakit import InputError, Study, network, simulate
 from circakit.tables.options import ReadOptions
 from circakit.tables.traces.load import load_recording
 
@@ -90,6 +90,7 @@ def test_biodare2s_repeated_names_are_conditions(tmp_path):
     ("headers", "conditions"),
     [
         ("Time,A1,A2\nmin,RLU,RLU", ["", ""]),
+        ("Elapsed (min),A1,A2\nmin,-,-", ["", ""]),
         ("Time (min),A1,A2\n,wt,ko", ["wt", "ko"]),
         ("About,Wells,\nTime (min),A1,A2", ["", ""]),
     ],
@@ -182,6 +183,78 @@ def test_plates_share_a_layout_and_factors_are_not_pooled():
 def test_faults_are_named(traces, wells, message):
     with pytest.raises(InputError, match=message):
         read(traces, wells and pd.DataFrame(wells))
+
+
+@pytest.mark.parametrize("header", ["Hour(s)", "TimeInHours", "ZT"])
+def test_other_ways_to_say_hours(header):
+    assert_is_the_recording(read(TRACES.assign(**{header: HOURS})))
+
+
+@pytest.mark.parametrize("header", ["Time", "t", "Frame"])
+def test_an_interval_gives_bare_numbers_their_unit_and_keeps_their_gaps(header):
+    table = TRACES.assign(**{header: 7 + np.arange(len(HOURS))}).drop(index=[5, 6])
+    np.testing.assert_array_equal(read(table, interval=30).times, np.delete(HOURS, [5, 6]))
+
+
+def test_an_interval_must_agree_with_times_that_have_a_unit():
+    assert_is_the_recording(read(PLAIN, interval=30))
+    with pytest.raises(InputError, match="step by 30 min, not 20"):
+        read(PLAIN, interval=20)
+
+
+def test_a_trace_lettered_h_is_not_the_time():
+    assert_is_the_recording(read(TRACES.set_axis(list("fghi"), axis=1), interval=30), list("fghi"))
+
+
+@pytest.fixture(scope="module")
+def chain():
+    """The times and the traces of three cells, and their pairs as the plain table gives them."""
+    table = simulate("chain3", 96, interval=30)
+    return table.time_h, table.drop(columns="time_h"), network(table)
+
+
+def frames_as_columns(traces, headers):
+    return traces.T.set_axis(headers, axis=1).rename_axis("cell")
+
+
+def as_study(traces, samples):
+    return Study(traces.T, samples, traces.T[[]])
+
+
+# Each form of the table, made from the hours and the traces, and the options that it needs.
+NETWORK_INPUTS = {
+    "minutes": (lambda h, t: t.assign(**{"Elapsed (min)": 60 * h}), {}),
+    "durations": (lambda h, t: t.assign(Time=pd.to_timedelta(h, unit="h")), {}),
+    "dates": (lambda h, t: t.assign(Timestamp=DATES[0] + pd.to_timedelta(h, unit="h")), {}),
+    "a temperature": (lambda h, t: t.assign(time_h=h, Temperature=37 + h / 99), {}),
+    "newest first": (lambda h, t: t.assign(time_h=h)[::-1], {}),
+    "bare hours": (lambda h, t: t.assign(Time=h), {}),
+    "bare minutes": (lambda h, t: t.assign(Time=60 * h), {"interval": 30}),
+    "named frames": (lambda h, t: t.set_axis(h.map("{:g}h".format)).rename_axis("sample"), {}),
+    "long": (lambda h, t: t.assign(Days=h / 24).melt("Days", var_name="neuron"), {}),
+    "long by frame": (lambda h, t: t.assign(frame=h.index).melt("frame"), {"interval": 30}),
+    "in rows": (lambda h, t: frames_as_columns(t, h), {}),
+    "in rows by frame": (lambda h, t: frames_as_columns(t, h.index + 1), {"interval": 30}),
+    "in rows, untimed": (
+        lambda h, t: frames_as_columns(t, h.index.map("f{}".format)),
+        {"interval": 30, "layout": "columns"},
+    ),
+    "a Study": (lambda h, t: as_study(t, pd.DataFrame({"Elapsed (min)": 60 * h})), {}),
+    "an untimed Study": (lambda h, t: as_study(t, t[[]]), {"interval": 30}),
+}
+
+
+@pytest.mark.parametrize("form", NETWORK_INPUTS)
+def test_network_reads_every_form_of_a_recording(chain, form):
+    hours, traces, expected = chain
+    make_table, options = NETWORK_INPUTS[form]
+    pd.testing.assert_frame_equal(network(make_table(hours, traces), **options), expected)
+
+
+def test_network_refuses_two_frames_at_one_time(chain):
+    hours, traces, _ = chain
+    with pytest.raises(InputError, match="two frames have the time 1 h"):
+        network(traces.assign(time_h=hours.replace(1.5, 1)))
 
 
 def test_real_files_are_read(shared):

@@ -28,7 +28,7 @@ class ReadOptions:
     timed: bool = True
     # Says whether these headers are features beyond doubt, as the clock's genes are.
     are_features: Callable[[Sequence[str]], bool] = lambda _: False
-    # Whether this is a recording: its frames are usually in rows, and may have no header.
+    # Whether this is a recording: its traces may be a bare matrix, with no header.
     frames: bool = False
     # Whether a row may stop short, as where traces end at different times.
     ragged: bool = False

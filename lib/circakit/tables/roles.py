@@ -135,6 +135,7 @@ def written_unit(header: str) -> float | None:
     """Return the hours in the last unit that is a word of the header, as in `Time (min)`."""
     # This makes the unit of `TimesH` or `elapsedDays` a word too.
     rest = re.sub(r"(?i)^(times?|elapsed)(?=[a-z]{3}|[dh]$)", "", header)
+    rest = re.sub(r"(?i)(hour|hr|day|minute|min)\(s\)", r"\1", rest)  # A plural, not seconds.
     for word in reversed(normalise_header(rest).split("_")):
         for unit, hours in _HOURS_PER_UNIT.items():
             if re.fullmatch(unit, word):
@@ -242,6 +243,11 @@ _INSTRUMENT_STATE = re.compile(
     r"t°.*|temp(erature)?\b.*|cycle\b.*|kinetic read|(co2|o2)\b.*", re.IGNORECASE
 )
 _TREATMENT = re.compile(r"(drug|compound|dose|conc(entration)?|sirna|line)(_.*)?")
+
+
+def is_frame_number_header(header: str) -> bool:
+    """Say whether a recording's column numbers its frames."""
+    return bool(re.fullmatch(f"frames?{_ID}", _letters_and_digits(header)))
 
 
 def is_bookkeeping_header(header: str) -> bool:

@@ -65,9 +65,6 @@ def _samples_are_in_rows(
         return _sheet_matches_rows(table, set(sheet_names), options)
     roles = [options.role(header) for header in headers]
     has_time_column = Role.TIME in roles
-    if options.frames:
-        numbers_first = cells.mostly_numbers(table.iloc[:, 0])
-        return has_time_column or numbers_first or not _headers_are_times(headers)
 
     if Role.FEATURE in roles:
         features = table.iloc[:, roles.index(Role.FEATURE)]

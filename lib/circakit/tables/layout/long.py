@@ -66,7 +66,9 @@ def _levels_are_features(rows: SampleRows, position: int) -> bool:
     levels = table.iloc[:, position]
     value_header = table.columns[rows.is_measurement][0]
     groups = [
-        table.iloc[:, i] for i in np.flatnonzero(~rows.is_measurement) if rows.role(i) is Role.GROUP
+        column
+        for header, column in rows.descriptions.items()
+        if rows.options.role(header) is Role.GROUP
     ]
     # Wells that each belong to one of several groups may well be those groups' replicates.
     nested_in_groups = any(

@@ -7,10 +7,10 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, format_names
+from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.tables import cells
-from circakit.tables.roles import written_unit
+from circakit.tables.roles import hours_per_unit, written_unit
 from circakit.tables.samples.design import to_hours
 
 log = logging.getLogger(__name__)
@@ -30,14 +30,60 @@ def could_be_time(cell: str) -> bool:
     return cells.is_number(cell) or bool(_CLOCK_TIME.fullmatch(cell) or _DATE.match(cell))
 
 
-def read_frame_times(time_columns: pd.DataFrame) -> Array:
+def read_frame_times(time_columns: pd.DataFrame, interval_min: float | None) -> Array:
     """Return each row's time in hours, from one or more columns that tell the time.
 
-    Elapsed time is preferred to a date and a time of day.
+    Numbers under a bare `Time` are minutes or frames as often as hours. So if the user has given
+    `interval_min`, they show only the frames' order and gaps. Any other times must agree with it.
     """
+    column = _finest_numeric_column(time_columns)
+    if column is None:
+        times = _text_to_hours(time_columns)
+    else:
+        numbers = cells.as_numbers(column.astype(object).to_frame())[:, 0]
+        if interval_min and hours_per_unit(str(column.name)) is None:
+            return _space_by_interval(numbers, interval_min)
+        times = _numbers_to_hours(numbers, str(column.name))
+    if interval_min:
+        _check_interval(times, interval_min, time_columns.columns)
+    return times
+
+
+def number_frames(times: Array) -> Array:
+    """Number rising times from 0 on an even grid, skipping a number for each dropped frame."""
+    if len(times) < 2:
+        return np.arange(len(times))
+    steps = np.diff(times)
+    # Times rounded to 0.01 h make one-minute steps of 0.6 or 1.2, so the median would not do.
+    usual_step = steps[steps < 1.75 * np.median(steps)].mean()
+    return np.append(0, np.cumsum(np.maximum(np.round(steps / usual_step), 1))).astype(int)
+
+
+def _space_by_interval(numbers: Array, interval_min: float) -> Array:
+    is_known = ~np.isnan(numbers)
+    distinct, positions = np.unique(numbers[is_known], return_inverse=True)
+    times = np.full(len(numbers), np.nan)
+    times[is_known] = number_frames(distinct)[positions] * interval_min / 60
+    return times
+
+
+def _check_interval(times: Array, interval_min: float, headers: pd.Index) -> None:
+    distinct = np.unique(times[~np.isnan(times)])
+    if len(distinct) < 2:
+        return
+    step_min = 60 * np.ptp(distinct) / number_frames(distinct)[-1]
+    if not np.isclose(interval_min, step_min, rtol=0.02):
+        raise InputError(
+            f"{format_names(headers)} has the times, which step by {step_min:.3g} min, not "
+            f"{interval_min:g}. Leave {option('interval')} out."
+        )
+
+
+def _finest_numeric_column(time_columns: pd.DataFrame) -> pd.Series | None:
+    """Return the column of elapsed time, which is preferred to a date and a time of day."""
     numeric, textual = [], []
     for _, column in time_columns.items():
-        if column.dtype.kind != "M" and cells.mostly_numbers(column):
+        if _holds_numbers(column):
             numeric.append(column)
         else:
             textual.append(column)
@@ -47,8 +93,17 @@ def read_frame_times(time_columns: pd.DataFrame) -> Array:
         )
         # A column that only counts the days cannot tell frames apart.
         if not textual or finest.nunique() >= textual[0].nunique():
-            return _numbers_to_hours(finest)
+            return finest
+    return None
 
+
+def _holds_numbers(column: pd.Series) -> bool:
+    return column.dtype.kind != "M" and cells.mostly_numbers(column)
+
+
+def _text_to_hours(time_columns: pd.DataFrame) -> Array:
+    """Read durations or times of day, or dates with the time of day beside or within them."""
+    textual = [column for _, column in time_columns.items() if not _holds_numbers(column)]
     dates = [column for column in textual if _DATE.match(str(column.iloc[0]))]
     clock_times = [column for column in textual if not _DATE.match(str(column.iloc[0]))]
     if not dates:
@@ -59,16 +114,14 @@ def read_frame_times(time_columns: pd.DataFrame) -> Array:
     return _dates_to_hours(stamps)
 
 
-def _numbers_to_hours(column: pd.Series) -> Array:
-    numbers = cells.as_numbers(column.astype(object).to_frame())[:, 0]
-    header = format_names([column.name])
-    if (unit := written_unit(str(column.name))) is not None:
-        return unit * numbers
-    if ((numbers > FIRST_EXCEL_DAY) & (numbers < LAST_EXCEL_DAY)).all():
-        log.info("Took %s as Excel's dates. Time 0 is the first frame.", header)
+def _numbers_to_hours(numbers: Array, header: str) -> Array:
+    unit = hours_per_unit(header)
+    if unit is None and ((numbers > FIRST_EXCEL_DAY) & (numbers < LAST_EXCEL_DAY)).all():
+        log.info("Took %s as Excel's dates. Time 0 is the first frame.", format_names([header]))
         return 24 * (numbers - numbers.min())
-    log.info("Took %s as the time in hours.", header)
-    return numbers
+    if unit in (None, 1) and written_unit(header) is None:
+        log.info("Took %s as the time in hours.", format_names([header]))
+    return (unit or 1) * numbers
 
 
 def _durations_to_hours(column: pd.Series) -> Array:

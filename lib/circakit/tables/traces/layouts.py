@@ -9,8 +9,15 @@ from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.study import Study
 from circakit.tables import cells
+from circakit.tables.layout.header_rows import merge_header_rows
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import Role, header_role, is_bookkeeping_header, is_frame_time_header
+from circakit.tables.roles import (
+    Role,
+    header_role,
+    is_bookkeeping_header,
+    is_frame_number_header,
+    is_frame_time_header,
+)
 from circakit.tables.samples.names import holds_time
 from circakit.tables.traces.frame_times import could_be_time, read_frame_times
 from circakit.tables.traces.matrix import empty_matrix, make_recording
@@ -19,26 +26,38 @@ log = logging.getLogger(__name__)
 
 # Plate readers write these for a reading that is off their scale, or masked.
 OFF_SCALE = ("?????", "OVRFLW", "OVER", "Overflow", "MISSED", "#SAT")
+_NAMING_ROLES = (Role.UNIT, Role.FEATURE, Role.ROW_NUMBER)
 
 
 def arrange_traces(table: pd.DataFrame, options: ReadOptions, interval_min: float | None) -> Study:
     """Make a Study of a table of traces. With `interval_min`, it needs no times."""
     table = table.mask(table.isin(OFF_SCALE)).reset_index(drop=True)
-    if options.layout is None:
-        traces_in_rows = not interval_min and _traces_are_in_rows(table)
-    else:
+    if options.layout is not None:
         traces_in_rows = options.layout == "rows"
+    elif interval_min:
+        # A bare matrix has numbers both ways, so only a column of names can show that it is turned.
+        traces_in_rows = _starts_with_names(table) and _traces_are_in_rows(table)
+    else:
+        traces_in_rows = _traces_are_in_rows(table)
     if traces_in_rows:
-        return _from_trace_rows(table, options)
+        return _from_trace_rows(table, options, interval_min)
 
     is_time = _find_time_columns(list(table.columns))
-    if interval_min:
-        if is_time.any():
-            raise InputError(
-                f"{format_names(table.columns[is_time])} has the times. Omit {option('interval')}."
-            )
-        return _from_trace_columns(table, np.arange(len(table)) * interval_min / 60)
-    return _from_timed_rows(table, is_time, options)
+    if interval_min and not is_time.any():
+        table = merge_header_rows(table, ())
+        is_time = np.array(
+            [
+                is_frame_number_header(header) and cells.are_whole_numbers(column)
+                for header, column in table.items()
+            ]
+        )
+        if not is_time.any():
+            return _from_trace_columns(table, np.arange(len(table)) * interval_min / 60)
+    return _from_timed_rows(table, is_time, options, interval_min)
+
+
+def _starts_with_names(table: pd.DataFrame) -> bool:
+    return header_role(table.columns[0]) is Role.UNIT or not cells.mostly_numbers(table.iloc[:, 0])
 
 
 def _traces_are_in_rows(table: pd.DataFrame) -> bool:
@@ -66,13 +85,19 @@ def _counts_from_one(labels: list[str]) -> bool:
 def _find_time_columns(headers: list[str]) -> Array:
     """Mark the columns whose headers say that they tell the time."""
     is_time = np.array([is_frame_time_header(header) for header in headers])
-    if is_time[0]:
-        # After a first column of times, a well may be called T or H.
-        is_time[1:] &= np.array([len(header) > 1 for header in headers[1:]], dtype=bool)
+    first = 1 if len(headers) > 1 and header_role(headers[0]) is Role.ROW_NUMBER else 0
+    for i in range(first + 1, len(headers)):
+        # T or H is a trace after a first column of times, or among traces lettered A, B, C.
+        if len(headers[i]) == 1:
+            follows_alphabet = headers[i - 1] == chr(ord(headers[i]) - 1)
+            if is_time[first] or follows_alphabet:
+                is_time[i] = False
     return is_time
 
 
-def _from_timed_rows(table: pd.DataFrame, is_time: Array, options: ReadOptions) -> Study:
+def _from_timed_rows(
+    table: pd.DataFrame, is_time: Array, options: ReadOptions, interval_min: float | None
+) -> Study:
     """Arrange a table with a time in each row. If no header says where, it is the first column."""
     headers = list(table.columns)
     times_are_named = is_time.any()
@@ -85,7 +110,9 @@ def _from_timed_rows(table: pd.DataFrame, is_time: Array, options: ReadOptions) 
     starts_with_time = any(could_be_time(cell) or holds_time(cell) for cell in under_time_headers)
     if len(table) > 1 and not starts_with_time:
         first_row = others.iloc[0]
-        is_empty = not any(under_time_headers) and first_row.isin(cells.MISSING).all()
+        is_empty = first_row.isin(cells.MISSING).all()
+        if not times_are_named and any(under_time_headers):
+            is_empty = False  # With no header for the time, a word there is not its unit.
         is_second_header = is_empty or not cells.mostly_numbers(first_row)
         if not times_are_named and is_second_header:
             # The first header only spans the second, which has the names.
@@ -95,14 +122,16 @@ def _from_timed_rows(table: pd.DataFrame, is_time: Array, options: ReadOptions) 
             raise _no_times(headers)
         if is_second_header:
             # It has the unit of time; and either one unit for all traces, or their conditions.
-            conditions = first_row if first_row.nunique() > 1 else None
+            conditions = first_row if first_row.nunique() > 1 and not is_empty else None
             pairs = zip(time_columns.columns, under_time_headers, strict=True)
             with_units = [f"{header} {unit}".strip() for header, unit in pairs]
             time_columns, others = time_columns[1:].set_axis(with_units, axis=1), others[1:]
 
-    times = read_frame_times(time_columns)
+    times = read_frame_times(time_columns, interval_min)
     if not times_are_named:
-        numbers_the_frames = header_role(headers[0]) is Role.SAMPLE
+        numbers_the_frames = header_role(headers[0]) is Role.SAMPLE and cells.mostly_numbers(
+            time_columns.iloc[:, 0]
+        )
         if numbers_the_frames or (np.diff(times) <= 0).any():
             raise _no_times(headers)
     if options.layout == "long" or 2 * len(np.unique(times)) <= len(times):
@@ -128,24 +157,43 @@ def _from_trace_columns(
         raise InputError("a column has numbers but no header. Write a name above every trace.")
     if not is_trace.any():
         raise InputError("no column holds a trace. Give a column of times and one for each well.")
-    if not is_trace.all():
-        log.warning("These columns are not traces: %s.", format_names(table.columns[~is_trace]))
+    left_out = [
+        name for name in table.columns[~is_trace] if header_role(name) is not Role.ROW_NUMBER
+    ]
+    if left_out:
+        log.warning("Left out these columns, which are not traces: %s.", format_names(left_out))
     features = pd.DataFrame({"id": table.columns[is_trace]})
     if conditions is not None:
         features["condition"] = cells.text_or_blank(conditions[is_trace])
     return make_recording(cells.as_numbers(table.loc[:, is_trace]).T, times, features)
 
 
-def _from_trace_rows(table: pd.DataFrame, options: ReadOptions) -> Study:
-    """Arrange a table with a row for each trace, and the frames' times as its headers."""
+def _from_trace_rows(
+    table: pd.DataFrame, options: ReadOptions, interval_min: float | None
+) -> Study:
+    """Arrange a table with a row for each trace, and a column for each frame."""
     is_frame = np.array([_header_could_be_time(header) for header in table.columns])
-    if is_frame.all() or not is_frame.any():
-        raise InputError("with a row for each trace, give a column of names and times as headers.")
+    if is_frame.any() and not is_frame.all():
+        # The header just before the times may give their unit, as `Time [s]` does.
+        corner = table.columns[~is_frame][-1]
+        time_header = corner if is_frame_time_header(corner) else "column headers"
+        times = read_frame_times(pd.DataFrame({time_header: table.columns[is_frame]}), interval_min)
+    elif interval_min:
+        is_frame = np.array(
+            [
+                cells.mostly_numbers(column) and options.role(header) not in _NAMING_ROLES
+                for header, column in table.items()
+            ]
+        )
+        times = np.arange(is_frame.sum()) * interval_min / 60
+    else:
+        raise InputError(
+            "with a row for each trace, give a column of names and times as headers, or give the "
+            f"minutes between frames with {option('interval')}."
+        )
     annotation = table.loc[:, ~is_frame]
-    # The header just before the times may give their unit, as `Time [s]` does.
-    corner = annotation.columns[-1]
-    time_header = corner if is_frame_time_header(corner) else "time_h"
-    times = read_frame_times(pd.DataFrame({time_header: table.columns[is_frame]}))
+    if is_frame.all():
+        annotation = pd.DataFrame({"id": range(1, len(table) + 1)})
     names = cells.column(annotation, options.id) if options.id else annotation.iloc[:, 0]
     features = annotation.drop(columns=names.name).assign(id=cells.as_text(names))
     values = cells.as_numbers(table.loc[:, is_frame], features["id"].to_numpy())
@@ -154,10 +202,12 @@ def _from_trace_rows(table: pd.DataFrame, options: ReadOptions) -> Study:
 
 def _from_long_traces(table: pd.DataFrame, times: Array, options: ReadOptions) -> Study:
     """Arrange a table with a row for each reading, from which the times have been taken out."""
-    names = _find_long_column(
-        table, options.id, [Role.UNIT, Role.FEATURE, Role.SAMPLE, Role.SUBJECT]
-    )
     readings = _find_long_column(table, options.value, [Role.VALUE, Role.OTHER])
+    names = _find_long_column(
+        table.drop(columns=readings.name),
+        options.id,
+        [Role.UNIT, Role.FEATURE, Role.SAMPLE, Role.SUBJECT, Role.OTHER],
+    )
     trace, ids = pd.factorize(np.array(cells.as_text(names)))
     frame, frame_times = pd.factorize(times, use_na_sentinel=False)
     if (repeated := pd.MultiIndex.from_arrays([trace, frame]).duplicated()).any():

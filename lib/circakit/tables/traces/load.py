@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, prefix_errors
+from circakit.errors import InputError, option, prefix_errors
 from circakit.study import Study
 from circakit.tables import cells
 from circakit.tables.load import Samples, Table, file_names
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import is_reading_header
+from circakit.tables.roles import is_frame_time_header, is_reading_header
 from circakit.tables.samples.design import time_column
+from circakit.tables.samples.names import holds_time, times_in
 from circakit.tables.sources import name_sources, open_study, open_table, path_of
 from circakit.tables.traces.frame_times import read_frame_times
 from circakit.tables.traces.layouts import arrange_traces
@@ -31,21 +32,15 @@ def load_recording(
 
     The frames have `time_h`, in order. The traces have `id`, `well` and `condition`.
     """
-    options = replace(options, frames=True, ragged=True)
-    parts = {
-        name: _load_source(source, name, options, interval_min)
-        for name, source in name_sources(traces).items()
-    }
-    with prefix_errors(file_names(traces)):
-        study = _merge_recordings(parts)
-    study = add_trace_conditions(study, wells, options.by)
-    log.info(
-        "Read %d traces of %d frames, from %.4g to %.4g h.",
-        len(study.features),
-        len(study.samples),
-        study.times[0],
-        study.times[-1],
-    )
+    study = add_trace_conditions(_load_sources(traces, options, interval_min), wells, options.by)
+    _log_size(study)
+    return study
+
+
+def load_traces(traces: Table, options: ReadOptions, interval_min: float | None) -> Study:
+    """Read traces as `load_recording` does, for an analysis that has no use for conditions."""
+    study = _load_sources(traces, options, interval_min)
+    _log_size(study)
     return study
 
 
@@ -56,6 +51,16 @@ def is_recording(study: Study) -> bool:
     return bool(is_dense and len(study.ids) <= 5000)
 
 
+def _load_sources(traces: Table, options: ReadOptions, interval_min: float | None) -> Study:
+    options = replace(options, frames=True, ragged=True)
+    parts = {
+        name: _load_source(source, name, options, interval_min)
+        for name, source in name_sources(traces).items()
+    }
+    with prefix_errors(file_names(traces)):
+        return _merge_recordings(parts)
+
+
 def _load_source(source: Any, name: str, options: ReadOptions, interval_min: float | None) -> Study:
     path = path_of(source)
     with prefix_errors(path):
@@ -63,18 +68,32 @@ def _load_source(source: Any, name: str, options: ReadOptions, interval_min: flo
         if study is None:
             study = arrange_traces(open_table(source, options).table, options, interval_min)
         else:
-            study = _from_study(study)
+            study = _from_study(study, interval_min)
     if path not in ("", "-") and len(study.ids) == 1 and is_reading_header(study.ids[0]):
         # The file holds one dish, and only the file's name says which.
         study = replace(study, features=study.features.assign(id=name or Path(path).stem))
     return study
 
 
-def _from_study(study: Study) -> Study:
-    column = time_column(study.samples)
-    if column is None:
-        raise InputError("the frames have no times. Give the table of samples a column time_h.")
-    return make_recording(study.values, read_frame_times(column.to_frame()), study.features)
+def _from_study(study: Study, interval_min: float | None) -> Study:
+    """Take a Study's frame times from a column, from the interval, or else from their names."""
+    samples = study.samples
+    column = time_column(samples)
+    headers = [header for header in samples if is_frame_time_header(str(header))]
+    if column is not None:
+        times = read_frame_times(column.to_frame(), interval_min)
+    elif headers:
+        times = read_frame_times(samples[headers], interval_min)
+    elif interval_min:
+        times = np.arange(len(samples)) * interval_min / 60
+    elif all(holds_time(name, explicit=True) for name in study.names):
+        times = np.array(times_in(study.names.tolist()))
+    else:
+        raise InputError(
+            "the frames have no times. Give the table of samples a column time_h, or give the "
+            f"minutes between frames with {option('interval')}."
+        )
+    return make_recording(study.values, times, study.features)
 
 
 def _merge_recordings(parts: dict[str, Study]) -> Study:
@@ -116,3 +135,13 @@ def _describe_traces(study: Study, file_name: str | None) -> pd.DataFrame:
         elif file_name is not None:
             features["condition"] = file_name
     return features
+
+
+def _log_size(study: Study) -> None:
+    log.info(
+        "Read %d traces of %d frames, from %.4g to %.4g h.",
+        len(study.features),
+        len(study.samples),
+        study.times[0],
+        study.times[-1],
+    )
