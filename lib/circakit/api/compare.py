@@ -7,13 +7,9 @@ from circakit.api.support import arguments
 from circakit.api.support.docstrings import as_table, fill_docstring
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import prefix_errors
-from circakit.rhythms.compare.groups import groups_of, levelled, subjects_of
+from circakit.rhythms.compare.analysis import compare_study
 from circakit.rhythms.compare.result import Comparison
-from circakit.rhythms.compare.tabulate import tabulate
-from circakit.rhythms.model.periods import PeriodRange
-from circakit.rhythms.prepare import prepare
-from circakit.rhythms.qc.table import sample_checks
-from circakit.rhythms.result import DEFAULT_FDR, Curves, with_text_columns
+from circakit.rhythms.result import DEFAULT_FDR
 from circakit.stats.circular import DAY_H
 from circakit.tables.load import Samples, Table, file_names, load_study
 from circakit.tables.options import ReadOptions
@@ -43,7 +39,7 @@ def comparison(
     sep: str | None = None,
     worksheet: str | None = None,
 ) -> Comparison:
-    """As `compare`, with the sample checks, a summary, and all that the figures need.
+    """Test for changes of rhythm, and give `compare`'s table with checks and a summary.
 
     Parameters
     ----------
@@ -56,7 +52,7 @@ def comparison(
         A column of the sheet. The conditions are compared in each of its levels, and the changes
         are tested for an interaction.
     period : float, default 24
-        In hours.
+        The period at which the rhythms are compared, in hours.
     {design}
     {scale}
     {zeros}
@@ -83,46 +79,24 @@ def comparison(
     in microarray experiments. Statistical Applications in Genetics and Molecular Biology 3:3.
     """
     period = arguments.positive("period", period, "hours")
-    periods = PeriodRange(period, period)
     options = arguments.prepare_options(scale, zeros, normalise, subject, adjust)
     fdr = arguments.rate("fdr", fdr)
     min_amplitude = arguments.non_negative("min_amplitude", min_amplitude)
     reference = arguments.level("reference", reference)
-    named = options.named_columns + ([] if within is None else [arguments.text("within", within)])
-    study = load_study(table, samples, ReadOptions(layout, id, value, sep, worksheet, by, named))
+    columns = options.named_columns
+    if within is not None:
+        columns = [*columns, arguments.text("within", within)]
+    study = load_study(table, samples, ReadOptions(layout, id, value, sep, worksheet, by, columns))
     with prefix_errors(file_names(table)):
-        groups = groups_of(with_symbols(study, symbols), reference, within)
-        prepared = prepare(groups.study, periods, options, subject_levels=False)
-        study, scaled, conditions, chosen = prepared
-        subjects = subjects_of(study, conditions, chosen.subject)
-        found = tabulate(
-            groups,
-            conditions,
-            subjects,
-            scaled.values,
-            chosen.adjust,
+        return compare_study(
+            with_symbols(study, symbols),
             period,
-            fdr,
-            min_amplitude,
+            options,
+            reference=reference,
+            within=within,
+            fdr=fdr,
+            min_amplitude=min_amplitude,
         )
-    conditions = [levelled(*each, period) for each in zip(conditions, subjects, strict=True)]
-    return Comparison(
-        results=with_text_columns(found.results, study),
-        checks=sample_checks(prepared._replace(conditions=conditions), periods),
-        study=study,
-        scaled=scaled,
-        conditions=conditions,
-        curves=[Curves(*own) for own in found.curves],
-        rhythmic=found.rhythmic,
-        peaks=found.peaks,
-        cycle=period,
-        fdr=fdr,
-        covariates=chosen.names,
-        overall=found.overall,
-        compared=groups.conditions,
-        within=found.within,
-        weights=found.weights,
-    )
 
 
 compare = as_table(

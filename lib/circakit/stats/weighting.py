@@ -1,7 +1,11 @@
 """Weights for hypotheses, learnt from covariates that say nothing of a true null's p-value.
 
-As in independent hypothesis weighting (Ignatiadis and Huber 2021), each row's weight is learnt
-from other rows, so its own p-value cannot raise it.
+As in independent hypothesis weighting (IHW; Ignatiadis and Huber 2021), each row's weight is learnt
+from other rows, so its own p-value cannot raise it. The model is a mixture of two groups:
+
+    p ~ (1 - chance) Uniform + chance Beta(EFFECT_BETA_SHAPE, 1)
+
+where a row's chance of a true effect is a logistic function of its covariates.
 """
 
 import numpy as np
@@ -11,52 +15,68 @@ from scipy.special import expit
 from circakit.stats.arrays import Array, z_scores
 from circakit.stats.multiple_testing import q_values
 
-FEWEST_ROWS, FOLDS = 200, 4
+FEWEST_ROWS_FOR_WEIGHTS = 200
+WEIGHT_FOLDS = 4
+EFFECT_BETA_SHAPE = 0.25
 # Every row keeps this weight, so an effect where none was expected can still be found.
-LEAST_WEIGHT = 0.1
-# The p-values of true effects are taken to be Beta(SHAPE, 1).
-SHAPE = 0.25
-# Normal priors on the log odds of an effect, and on its slope along each covariate.
-USUAL_ODDS, ODDS_SD, USUAL_SLOPE, SLOPE_SD = -4.0, 3.0, 0.7, 0.7
+LEAST_HYPOTHESIS_WEIGHT = 0.1
+# The means and standard deviations of the normal priors on the logistic function's coefficients.
+INTERCEPT_PRIOR = (-4.0, 3.0)
+SLOPE_PRIOR = (0.7, 0.7)
 # Past this chance of an effect, a row would take weight from others and gain little by it.
 HIGHEST_CHANCE = 0.5
 
 
 def hypothesis_weights(p_values: Array, covariates: Array) -> Array:
-    """Their mean is 1. `covariates` is terms by rows, and effects are expected at high values."""
-    weights = np.ones(len(p_values))
-    if len(p_values) < FEWEST_ROWS:
+    """Give each row a weight, with a mean of 1, that rises with its chance of a true effect.
+
+    `p_values` is (rows,). `covariates` is (covariates, rows), and effects are expected where they
+    are high. In a small table every weight is 1.
+    """
+    n_rows = len(p_values)
+    weights = np.ones(n_rows)
+    if n_rows < FEWEST_ROWS_FOR_WEIGHTS:
         return weights
-    design = np.vstack([weights, z_scores(covariates)]).T
-    densities = SHAPE * np.maximum(p_values, 1e-30) ** (SHAPE - 1)
-    # By rank, so that the order of the rows does not matter.
-    folds = np.argsort(np.argsort(covariates[0])) % FOLDS
-    for fold in range(FOLDS):
-        own = folds == fold
-        chance = expit(design[own] @ _log_odds(design[~own], densities[~own]))
-        chance = np.minimum(chance, HIGHEST_CHANCE)
+    design = np.vstack([np.ones(n_rows), z_scores(covariates)]).T
+    densities = EFFECT_BETA_SHAPE * np.maximum(p_values, 1e-30) ** (EFFECT_BETA_SHAPE - 1)
+    # The folds go by rank, so that the order of the rows does not matter.
+    folds = np.argsort(np.argsort(covariates[0])) % WEIGHT_FOLDS
+    for fold in range(WEIGHT_FOLDS):
+        held_out = folds == fold
+        coefficients = _fit_chance_of_effect(design[~held_out], densities[~held_out])
+        chance = np.minimum(expit(design[held_out] @ coefficients), HIGHEST_CHANCE)
         # This gives every row the same local false-discovery rate at its threshold.
-        best = (chance / (1 - chance)) ** (1 / (1 - SHAPE))
-        weights[own] = LEAST_WEIGHT + (1 - LEAST_WEIGHT) * best / best.mean()
+        optimal = (chance / (1 - chance)) ** (1 / (1 - EFFECT_BETA_SHAPE))
+        weights[held_out] = (
+            LEAST_HYPOTHESIS_WEIGHT + (1 - LEAST_HYPOTHESIS_WEIGHT) * optimal / optimal.mean()
+        )
     return weights
 
 
 def weighted_q_values(p_values: Array, weights: Array) -> Array:
-    """Weighted Benjamini-Hochberg, and never under the p-value itself."""
+    """Apply Benjamini-Hochberg to p / weight (Genovese, Roeder and Wasserman 2006).
+
+    A q-value is never under its p-value, however large the weight.
+    """
     return np.clip(q_values(p_values / weights), p_values, 1)
 
 
-def _log_odds(design: Array, densities: Array) -> Array:
-    slopes = design.shape[1] - 1
-    usual, sd = np.array([[USUAL_ODDS, ODDS_SD]] + [[USUAL_SLOPE, SLOPE_SD]] * slopes).T
+def _fit_chance_of_effect(design: Array, densities: Array) -> Array:
+    """Find the posterior mode of the logistic function's coefficients.
 
-    def loss(coefficients: Array) -> tuple[float, Array]:
-        chance, off = expit(design @ coefficients), (coefficients - usual) / sd
-        mixed = 1 - chance + chance * densities
-        gradient = (chance * densities / mixed - chance) @ design
-        return off @ off / 2 - np.log(mixed).sum(), off / sd - gradient
+    `design` is (rows, 1 + covariates). `densities` are those of the p-values, given a true effect.
+    """
+    n_slopes = design.shape[1] - 1
+    prior_mean, prior_sd = np.array([INTERCEPT_PRIOR] + [SLOPE_PRIOR] * n_slopes).T
 
-    # With slopes of either sign, a rhythm's size against its clarity would single out the noisy
-    # rows, whose moderated p-values are too small.
-    bounds = [(None, None), *[(0, None)] * slopes]
-    return minimize(loss, usual, jac=True, method="L-BFGS-B", bounds=bounds).x
+    def loss_and_gradient(coefficients: Array) -> tuple[float, Array]:
+        chance = expit(design @ coefficients)
+        likelihoods = 1 - chance + chance * densities
+        score = (chance * densities / likelihoods - chance) @ design
+        z = (coefficients - prior_mean) / prior_sd
+        return z @ z / 2 - np.log(likelihoods).sum(), z / prior_sd - score
+
+    # With slopes of either sign, a rhythm's size against its signal-to-noise ratio would single out
+    # the noisy rows, whose moderated p-values are too small.
+    bounds = [(None, None), *[(0, None)] * n_slopes]
+    return minimize(loss_and_gradient, prior_mean, jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -8,10 +8,11 @@ from circakit import InputError, compare, comparison
 from circakit.research.benchmarks.rhythms.real_changes import as_study
 from circakit.research.benchmarks.rhythms.simulated_changes import CASES, shares
 from circakit.research.datasets.load import load
-from circakit.rhythms.compare.joint import with_correlation
-from circakit.rhythms.compare.overall import overall
-from circakit.rhythms.compare.waves import series_of
-from circakit.rhythms.model.noise import NO_SAMPLE_TERMS
+from circakit.rhythms.compare.classes import ClassEvidence, classify
+from circakit.rhythms.compare.condition_model import condition_models
+from circakit.rhythms.compare.joint_fit import fit_conditions
+from circakit.rhythms.compare.overall import overall_changes
+from circakit.rhythms.conditions import Condition
 from circakit.rhythms.simulation import simulated_study
 from circakit.stats.circular import circular_distance
 from circakit.stats.sandwich import Clusters
@@ -21,43 +22,40 @@ from made_up import time_course
 TIMES = np.arange(0, 24, 4).repeat(3)
 
 
-def joined(**conditions):
+def side_by_side(**conditions):
+    """Put the conditions' tables side by side, with their names in the headers."""
     return pd.concat([table.add_prefix(f"{name}_") for name, table in conditions.items()], axis=1)
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_false_positives_classes_and_intervals(case):
     study = simulated_study(CASES[case], 6000, np.random.default_rng(0))
-    found = {k: v.mean() for k, v in shares(study, compare(study.table, study.sheet))}
-    assert found["unchanged_below_0.05"] <= 0.06
-    assert found["same_classed_rightly"] > (0.5 if case == "6 times x 1" else 0.7)
-    assert found["false_discoveries"] < 0.06
-    assert found["changes_classed_same"] < 0.01
-    assert found["changes_classed_rightly"] > (0.8 if case == "6 times x 1" else 0.85)
-    assert min(share for name, share in found.items() if name.endswith("covered")) > 0.87
+    result = compare(study.table, study.sheet)
+    rates = {name: outcomes.mean() for name, outcomes in shares(study, result)}
+    assert rates["unchanged_below_0.05"] <= 0.06
+    assert rates["same_classed_rightly"] > (0.5 if case == "6 times x 1" else 0.7)
+    assert rates["false_discoveries"] < 0.06
+    assert rates["changes_classed_same"] < 0.01
+    assert rates["changes_classed_rightly"] > (0.8 if case == "6 times x 1" else 0.85)
+    assert min(share for name, share in rates.items() if name.endswith("covered")) > 0.87
 
 
 def test_equal_noise_gives_the_f_test_of_statsmodels():
     first = time_course(TIMES, 3)
     wave = np.column_stack([np.cos(TIMES * np.pi / 12), np.sin(TIMES * np.pi / 12)])
     second = first + 3 + wave @ [0.1, -0.15]
-    x = sm.add_constant(wave)
-    x = np.block([[x, 0 * x], [x, x]])
-    for (_, row), p in zip(
-        joined(a=first, b=second).iterrows(),
-        compare(joined(a=first, b=second), scale="as-is").p_value,
-        strict=True,
-    ):
-        expected = sm.OLS(row.to_numpy(), x).fit().f_test(np.eye(6)[4:]).pvalue
+    terms = sm.add_constant(wave)
+    design = np.block([[terms, 0 * terms], [terms, terms]])
+    table = side_by_side(a=first, b=second)
+    for values, p in zip(table.to_numpy(), compare(table, scale="as-is").p_value, strict=True):
+        expected = sm.OLS(values, design).fit().f_test(np.eye(6)[4:]).pvalue
         assert p == pytest.approx(expected, rel=1e-6)
 
 
 def test_the_baseline_interval_is_near_welchs():
-    first, second = (
-        time_course(TIMES.repeat(20), 0, 1),
-        time_course(TIMES.repeat(9), 0, 1, noise=1, seed=1),
-    )
-    result = compare(joined(a=first, b=second)).iloc[0]
+    first = time_course(TIMES.repeat(20), 0, 1)
+    second = time_course(TIMES.repeat(9), 0, 1, noise=1, seed=1)
+    result = compare(side_by_side(a=first, b=second)).iloc[0]
     expected = ttest_ind(second.iloc[0], first.iloc[0], equal_var=False).confidence_interval(0.9)
     assert [result.mesor_change_low, result.mesor_change_high] == pytest.approx(expected, abs=0.003)
 
@@ -66,13 +64,16 @@ def test_the_prior_of_the_variances_is_recovered():
     rng = np.random.default_rng(0)
     variances = 0.3 * 6 / rng.chisquare(6, 50_000) * rng.chisquare(4, 50_000) / 4
     df = np.full(50_000, 4)
-    steadied, freedom = variance_prior(variances, df, np.zeros(50_000)).moderate(variances, df)
-    assert freedom[0] == pytest.approx(10, abs=0.5)
-    assert np.median(steadied / ((6 * 0.3 + 4 * variances) / 10)) == pytest.approx(1, abs=0.03)
+    prior = variance_prior(variances, df, np.zeros(50_000))
+    moderated, moderated_df = prior.moderate(variances, df)
+    assert moderated_df[0] == pytest.approx(10, abs=0.5)
+    assert np.median(moderated / ((6 * 0.3 + 4 * variances) / 10)) == pytest.approx(1, abs=0.03)
 
 
 def test_changes_are_from_the_first_condition_of_the_sheet():
-    table = joined(a=time_course(TIMES, 50, peak=22), b=2 * time_course(TIMES, 50, peak=3, seed=1))
+    table = side_by_side(
+        a=time_course(TIMES, 50, peak=22), b=2 * time_course(TIMES, 50, peak=3, seed=1)
+    )
     sheet = pd.DataFrame({"sample": table.columns, "time_h": np.tile(TIMES, 2)})
     sheet["Diet"] = sheet["sample"].str[0]
     effects = ["amplitude_change", "peak_shift_h", "mesor_change"]
@@ -83,17 +84,45 @@ def test_changes_are_from_the_first_condition_of_the_sheet():
     assert list(reverse[effects].mean()) == pytest.approx([-1, -5, -8], abs=0.3)
 
 
-def test_three_conditions():
-    def rows(seed, *waves):
-        parts = [
-            time_course(
-                TIMES, int(peak is not None), int(peak is None), peak=peak or 0, seed=[seed, n]
-            )
-            for n, peak in enumerate(waves)
-        ]
-        return pd.concat(parts).set_axis([f"g{n}" for n in range(len(waves))])
+@pytest.mark.parametrize(
+    ("significant", "rhythm_p_values", "equivalent", "expected"),
+    [
+        (True, (0.5, 1e-6), False, "gained"),
+        (True, (1e-6, 0.5), False, "lost"),
+        (True, (1e-6, 1e-6), True, "changed"),
+        (True, (0.5, 0.5), False, "changed"),
+        (False, (1e-6, 1e-6), True, "same"),
+        (False, (1e-6, 1e-6), False, "undetermined"),
+        (False, (1e-6, 0.5), False, "undetermined"),
+        (False, (0.5, 0.5), True, "arrhythmic"),
+    ],
+)
+def test_the_decision_table(significant, rhythm_p_values, equivalent, expected):
+    evidence = ClassEvidence(
+        significant=np.array([significant]),
+        pairwise_p_values=np.array([[0.02]]),
+        equivalent=np.array([[equivalent]]),
+        rhythm_p_values=np.array(rhythm_p_values)[:, None],
+        pooled_p_value=np.array([0.5]),
+        too_faint=np.array([False]),
+    )
+    assert classify(evidence, fdr=0.05).change.item() == expected
 
-    table = joined(a=rows(0, 6, 6, None, 6), b=rows(1, 6, 6, 6, None), c=rows(2, 6, None, 6, 14))
+
+def test_three_conditions():
+    def rows(seed, *peaks):
+        """Make a row for each peak. None gives a flat one."""
+        parts = []
+        for row, peak in enumerate(peaks):
+            if peak is None:
+                parts.append(time_course(TIMES, 0, 1, peak=0, seed=[seed, row]))
+            else:
+                parts.append(time_course(TIMES, 1, 0, peak=peak, seed=[seed, row]))
+        return pd.concat(parts).set_axis([f"g{row}" for row in range(len(peaks))])
+
+    table = side_by_side(
+        a=rows(0, 6, 6, None, 6), b=rows(1, 6, 6, 6, None), c=rows(2, 6, None, 6, 14)
+    )
     result = compare(table)
     assert list(result.change) == ["same", "lost", "gained", "changed"]
     assert list(result["b.change"]) == ["same", "same", "gained", "lost"]
@@ -106,18 +135,20 @@ def test_many_conditions_with_unequal_noise_keep_their_level(count):
         "abcde"[n] * 2: time_course(TIMES[:: 1 + n % 2], 8000, noise=0.2 * (n + 1), seed=n)
         for n in range(count)
     }
-    assert 0.02 < (compare(joined(**groups)).p_value < 0.05).mean() <= 0.06
+    assert 0.02 < (compare(side_by_side(**groups)).p_value < 0.05).mean() <= 0.06
 
 
 def test_rows_that_cannot_be_tested_get_a_status():
     first, second = time_course(TIMES, 4), time_course(TIMES, 4, seed=1)
-    second.iloc[0], first.iloc[1], second.iloc[1], second.iloc[2, 2:] = 0, 1, 2, np.nan
-    result = compare(joined(WT=first, KO=second))
+    second.iloc[0] = 0  # Constant in one condition.
+    first.iloc[1], second.iloc[1] = 1, 2  # Constant in both.
+    second.iloc[2, 2:] = np.nan
+    result = compare(side_by_side(WT=first, KO=second))
     assert list(result.status) == ["ok", "constant", "too_few_values", "ok"]
     assert result.change[0] == "lost"
     assert result.iloc[1:3, 2:].drop(columns="q_value").isna().all(axis=None)
     assert list(result.q_value[1:3]) == [1, 1]
-    assert list(compare(joined(WT=first, KO=second)[1:3]).status) == list(result.status[1:3])
+    assert list(compare(side_by_side(WT=first, KO=second)[1:3]).status) == list(result.status[1:3])
 
 
 def test_one_condition_is_refused():
@@ -133,7 +164,7 @@ def test_a_knock_out_of_rev_erb_flattens_the_clock(public_data):
 
 
 def test_the_reference_can_be_named_or_be_first_in_an_ordered_categorical():
-    table = joined(a=time_course(TIMES, 9, peak=4), b=time_course(TIMES, 9, peak=9, seed=1))
+    table = side_by_side(a=time_course(TIMES, 9, peak=4), b=time_course(TIMES, 9, peak=9, seed=1))
     sheet = pd.DataFrame({"sample": table.columns, "time_h": np.tile(TIMES, 2)})
     sheet["condition"] = pd.Categorical(sheet["sample"].str[0], ["b", "a"], ordered=True)
     for result in (compare(table, reference="b"), compare(table, sheet)):
@@ -145,35 +176,35 @@ def test_the_reference_can_be_named_or_be_first_in_an_ordered_categorical():
 @pytest.mark.parametrize("changed", ["amplitude", "peak", "mesor"])
 def test_each_kind_of_change_has_a_test_that_the_others_do_not_move(changed):
     first = time_course(TIMES, 1500)
-    second = time_course(TIMES[::2], 1500, peak=7 + 5 * (changed == "peak"), noise=0.3, seed=1)
-    second += np.cos((TIMES[::2] - 7) * np.pi / 12) * (changed == "amplitude") + (
-        changed == "mesor"
-    )
-    result = compare(joined(a=first, b=second), scale="as-is")
+    peak = 12 if changed == "peak" else 7
+    second = time_course(TIMES[::2], 1500, peak=peak, noise=0.3, seed=1)
+    if changed == "amplitude":
+        second += np.cos((TIMES[::2] - 7) * np.pi / 12)
+    if changed == "mesor":
+        second += 1
+    result = compare(side_by_side(a=first, b=second), scale="as-is")
     for name in ("amplitude", "peak", "mesor"):
         share = (result[f"{name}_p_value"] < 0.05).mean()
         assert share > 0.95 if name == changed else 0.03 < share < 0.07
 
 
 def test_a_rhythm_too_noisy_to_judge_is_undetermined_and_not_counted():
-    table = joined(
+    table = side_by_side(
         a=time_course(TIMES, 100, noise=0.8), b=time_course(TIMES, 100, noise=0.8, seed=1)
     )
-    found = comparison(table, scale="as-is")
-    unproven = found.results.change == "undetermined"
+    analysis = comparison(table, scale="as-is")
+    unproven = analysis.results.change == "undetermined"
     assert unproven.mean() > 0.8
-    assert not found.rhythmic[:, unproven].any()
-    assert f"{unproven.sum()} undetermined" in found.headline
+    assert not analysis.rhythmic[:, unproven].any()
+    assert f"{unproven.sum()} undetermined" in analysis.headline
 
 
 @pytest.mark.parametrize(("rows", "hours"), [(5, 72), (600, 48)])
 def test_a_change_of_period_is_not_a_loss_of_amplitude(rows, hours):
     times = np.arange(0, hours, 2)
-    first, short = (
-        time_course(times, rows, peak=0),
-        time_course(times, rows, peak=0, period=21, seed=1),
-    )
-    result = compare(joined(WT=first, KO=short))
+    first = time_course(times, rows, peak=0)
+    short = time_course(times, rows, peak=0, period=21, seed=1)
+    result = compare(side_by_side(WT=first, KO=short))
     assert (result.change == "changed").mean() > 0.95
     assert result.period_change_h.mean() == pytest.approx(-3, abs=0.2)
     assert result.amplitude_change.mean() == pytest.approx(0, abs=0.07)
@@ -184,10 +215,10 @@ def test_a_change_of_period_is_not_a_loss_of_amplitude(rows, hours):
         assert (result.amplitude_p_value < 0.05).mean() < 0.07
 
 
-def test_one_day_has_no_period_and_says_that_it_cannot_tell_a_drift(caplog):
-    result = compare(joined(a=time_course(TIMES), b=time_course(TIMES, seed=1)))
-    assert "period_p_value" not in result
-    assert "a drift cannot be told from a rhythm" in caplog.text
+def test_one_day_has_no_period_and_says_that_it_cannot_tell_a_drift():
+    analysis = comparison(side_by_side(a=time_course(TIMES), b=time_course(TIMES, seed=1)))
+    assert "period_p_value" not in analysis.results
+    assert "would look like a rhythm" in analysis.summary()
 
 
 def test_the_overall_intervals_allow_for_animals_that_move_every_gene_together():
@@ -195,73 +226,86 @@ def test_the_overall_intervals_allow_for_animals_that_move_every_gene_together()
     for _ in range(40):
         peaks, parts = rng.uniform(0, 24, (20, 1)), {}
         for name, shift, ratio in (("a", 0, 1), ("b", 1.5, 0.7)):
-            own_time, own_size = rng.normal([TIMES, 1 + 0 * TIMES], [[0.7], [0.1]])
-            waves = ratio * own_size * np.cos((own_time - peaks - shift) * np.pi / 12)
+            body_times, strengths = rng.normal([TIMES, np.ones(len(TIMES))], [[0.7], [0.1]])
+            waves = ratio * strengths * np.cos((body_times - peaks - shift) * np.pi / 12)
             parts[name] = time_course(TIMES, 0, 20, noise=0.3, seed=rng) + waves
-        whole = comparison(joined(**parts), scale="as-is").overall.iloc[0]
+        overall = comparison(side_by_side(**parts), scale="as-is").overall.iloc[0]
         covered.append(
             [
-                whole.peak_shift_low_h < 1.5 < whole.peak_shift_high_h,
-                whole.amplitude_ratio_low < 0.7 < whole.amplitude_ratio_high,
-                whole.peak_shift_high_h - whole.peak_shift_low_h < 1.4,
+                overall.peak_shift_low_h < 1.5 < overall.peak_shift_high_h,
+                overall.amplitude_ratio_low < 0.7 < overall.amplitude_ratio_high,
+                overall.peak_shift_high_h - overall.peak_shift_low_h < 1.4,
             ]
         )
     assert np.mean(covered, axis=0).min() >= 0.8
 
 
-def overall_of(halves, subjects=None):
-    """From two conditions' values and times, without the cost of the sample checks."""
-    units = [subjects and Clusters(subjects.numbers + at, 10) for at in (0, 5)]
-    given = [(*own, NO_SAMPLE_TERMS, each) for own, each in zip(halves, units, strict=True)]
-    pair = with_correlation(series_of(given, 24))
-    return overall(pair, [own.fit() for own in pair])
+def overall_of(pair, subjects=None):
+    """Find the overall change between two arrays, without the cost of the sample checks.
+
+    Their samples are in order of time, every 4 h. `subjects` numbers them from 0 to 4, and each
+    condition has its own five.
+    """
+    samples = np.arange(pair[0].shape[1])
+    times = np.arange(0, 24, 4).repeat(len(samples) // 6)
+    conditions = [
+        Condition("", samples, samples.astype(str), times, values, np.full(len(values), "ok"))
+        for values in pair
+    ]
+    clusters = [None, None]
+    if subjects is not None:
+        clusters = [Clusters(subjects, 10), Clusters(subjects + 5, 10)]
+    fits = fit_conditions(condition_models(conditions, clusters, 24))
+    return overall_changes(fits.models, fits.separate)[0]
 
 
-def overall_coverage(studies, subjects=None):
-    """Of the shift and the ratio, between two like conditions."""
-    found = pd.DataFrame([overall_of(halves, subjects) for halves in studies])
-    shift = (found.peak_shift_low_h < 0) & (found.peak_shift_high_h > 0)
-    ratio = (found.amplitude_ratio_low < 1) & (found.amplitude_ratio_high > 1)
+def overall_coverage(pairs, subjects=None):
+    """Give how often the intervals of the shift and of the ratio cover no change."""
+    overall = pd.DataFrame([overall_of(pair, subjects) for pair in pairs])
+    shift = (overall.peak_shift_low_h < 0) & (overall.peak_shift_high_h > 0)
+    ratio = (overall.amplitude_ratio_low < 1) & (overall.amplitude_ratio_high > 1)
     return np.mean([shift, ratio], axis=1)
 
 
-def weakened(ratio, rng):
-    """Most rhythms are faint, so that noise decides which of them are clear."""
+def faint_pair(ratio, rng):
+    """Simulate two conditions whose rhythms are so faint that noise decides which are clear."""
     waves = rng.exponential(0.25, (1000, 1)) * np.cos(
         TIMES * np.pi / 12 - rng.uniform(0, 7, (1000, 1))
     )
-    return [(size * waves + rng.normal(0, 0.3, waves.shape), TIMES) for size in (1, ratio)]
+    return [size * waves + rng.normal(0, 0.3, waves.shape) for size in (1, ratio)]
 
 
 def test_a_condition_without_rhythms_has_no_overall_shift():
     rng = np.random.default_rng(0)
-    found = pd.DataFrame([overall_of(weakened(0, rng)) for _ in range(20)])
-    assert (found.peak_shift_low_h * found.peak_shift_high_h > 0).mean() <= 0.1
+    overall = pd.DataFrame([overall_of(faint_pair(0, rng)) for _ in range(20)])
+    assert (overall.peak_shift_low_h * overall.peak_shift_high_h > 0).mean() <= 0.1
 
 
 def test_the_summary_gives_no_shift_to_a_flat_condition():
     flat = time_course(TIMES, 0, 20, seed=1)
     flat -= flat.T.groupby(TIMES).transform("mean").T
-    found = comparison(joined(a=time_course(TIMES), b=flat), scale="as-is")
-    assert "b has no phase" in found.summary()
-    assert "peaks are" not in found.headline
+    analysis = comparison(side_by_side(a=time_course(TIMES), b=flat), scale="as-is")
+    assert "b has no phase" in analysis.summary()
+    assert "peaks are" not in analysis.headline
 
 
 def test_the_choice_of_rows_does_not_draw_the_overall_ratio_towards_one():
     rng = np.random.default_rng(0)
-    ratios = [overall_of(weakened(0.3, rng)).amplitude_ratio for _ in range(20)]
+    ratios = [overall_of(faint_pair(0.3, rng)).amplitude_ratio for _ in range(20)]
     assert np.mean(ratios) == pytest.approx(0.3, abs=0.01)
 
 
 def test_the_overall_ratio_allows_for_few_subjects_of_unlike_amplitude():
-    rng, times, who = np.random.default_rng(0), np.arange(0, 24, 4).repeat(5), np.arange(30) % 5
+    rng = np.random.default_rng(0)
+    times = np.arange(0, 24, 4).repeat(5)
+    subjects = np.arange(30) % 5
     waves = np.cos((times - rng.uniform(0, 24, (20, 1))) * np.pi / 12)
 
     def group():
-        return rng.lognormal(0, 0.3, 5)[who] * waves + rng.normal(0, 0.4, waves.shape), times
+        return rng.lognormal(0, 0.3, 5)[subjects] * waves + rng.normal(0, 0.4, waves.shape)
 
     studies = ([group(), group()] for _ in range(200))
-    assert 0.86 < overall_coverage(studies, Clusters(who, 5))[1] < 0.97
+    assert 0.86 < overall_coverage(studies, subjects)[1] < 0.97
 
 
 def test_the_overall_intervals_allow_for_noise_that_replicates_share():
@@ -270,13 +314,13 @@ def test_the_overall_intervals_allow_for_noise_that_replicates_share():
 
     def group():
         shared = rng.normal(0, 0.3, (100, 6)).repeat(3, axis=1)
-        return waves + shared + rng.normal(0, 0.3, waves.shape), TIMES
+        return waves + shared + rng.normal(0, 0.3, waves.shape)
 
     assert overall_coverage([group(), group()] for _ in range(60)).min() > 0.85
 
 
 def test_a_high_fat_diet_brings_the_whole_liver_forward(public_data):
     table, sheet = as_study(load("quagliarini2019")[0])
-    found = comparison(table[::5], sheet)
-    assert -2.5 < found.overall.peak_shift_low_h[0] < found.overall.peak_shift_high_h[0] < 0
-    assert "h earlier" in found.headline
+    analysis = comparison(table[::5], sheet)
+    assert -2.5 < analysis.overall.peak_shift_low_h[0] < analysis.overall.peak_shift_high_h[0] < 0
+    assert "h earlier" in analysis.headline

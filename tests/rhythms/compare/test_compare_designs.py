@@ -13,14 +13,17 @@ from circakit.research.benchmarks.rhythms.null_designs import (
 )
 from circakit.research.benchmarks.rhythms.real_designs import crossover, human_splits
 
+# How far subjects differ from each other.
 PEOPLE = {"level": 0.5, "amplitude": 0.3, "peak_h": 1.5}
 
 
-def study(design, rows):
+def simulate(design, rows):
+    """Simulate a table and its sheet, with no change between the conditions."""
     return null_study(design, rows, np.random.default_rng(0))
 
 
 def wave(sheet, peak=0):
+    """Give a cosine of 24 h and amplitude 1 at the sheet's times."""
     return np.cos((sheet.time_h.to_numpy() - peak) * np.pi / 12)
 
 
@@ -40,7 +43,7 @@ def test_false_positives_with_no_help_from_other_rows(crossed):
 
 @pytest.mark.parametrize("crossed", [False, True])
 def test_the_mesor_test_is_the_t_test_of_the_subjects_means(crossed):
-    table, sheet = study(NullDesign((5, 5), crossed=crossed, **PEOPLE), 8)
+    table, sheet = simulate(NullDesign((5, 5), crossed=crossed, **PEOPLE), 8)
     means = np.split(table.to_numpy().reshape(8, 10, 6).mean(axis=2), 2, axis=1)
     expected = ttest_rel(*means, axis=1) if crossed else ttest_ind(*means, axis=1, equal_var=False)
     assert list(compare(table, sheet, scale="as-is").mesor_p_value) == pytest.approx(
@@ -50,9 +53,10 @@ def test_the_mesor_test_is_the_t_test_of_the_subjects_means(crossed):
 
 @pytest.mark.filterwarnings("ignore")
 def test_many_subjects_give_the_mixed_model_of_statsmodels():
-    table, sheet = study(NullDesign((30, 30), **PEOPLE), 3)
+    table, sheet = simulate(NullDesign((30, 30), **PEOPLE), 3)
     table += 0.2 * wave(sheet, 3) * (sheet.condition == "B").to_numpy()
-    ratios, sheet = [], sheet.assign(c=wave(sheet), s=wave(sheet, 6))
+    sheet = sheet.assign(c=wave(sheet), s=wave(sheet, 6))
+    ratios = []
     for values, row in zip(
         table.to_numpy(), compare(table, sheet, scale="as-is").itertuples(), strict=True
     ):
@@ -72,8 +76,9 @@ def test_many_subjects_give_the_mixed_model_of_statsmodels():
 
 
 def test_a_crossover_finds_changes_that_are_small_beside_the_differences_between_people():
-    table, sheet = study(NullDesign((8, 8), crossed=True, level=0.1), 200)
-    second, rng = (sheet.condition == "B").to_numpy(), np.random.default_rng(1)
+    table, sheet = simulate(NullDesign((8, 8), crossed=True, level=0.1), 200)
+    second = (sheet.condition == "B").to_numpy()
+    rng = np.random.default_rng(1)
     table += wave(sheet) * (rng.normal(0, 1, (200, 8))[:, sheet.subject] + 0.5 * second)
     assert (compare(table, sheet, scale="as-is").q_value < 0.05).mean() > 0.85
     apart = sheet.assign(subject=sheet.subject + 8 * second)
@@ -83,7 +88,7 @@ def test_a_crossover_finds_changes_that_are_small_beside_the_differences_between
 @pytest.mark.parametrize("batches", [(0, 0, 0, 1, 0, 1, 1, 1), (0, 0, 1, 1, 1, 1, 2, 2)])
 @pytest.mark.parametrize("level", [0, 0.1])
 def test_batches_that_lean_to_one_condition_do_not_move_its_mesor(batches, level):
-    table, sheet = study(NullDesign((4, 4), level=level), 1000)
+    table, sheet = simulate(NullDesign((4, 4), level=level), 1000)
     sheet["batch"] = np.repeat(batches, 6)
     result = compare(table + 2 * sheet.batch.to_numpy(), sheet, scale="as-is")
     assert result.mesor_change.mean() == pytest.approx(0, abs=0.02)
@@ -93,25 +98,26 @@ def test_batches_that_lean_to_one_condition_do_not_move_its_mesor(batches, level
 
 @pytest.mark.parametrize("level", [0, 0.5])
 def test_the_interaction_is_against_the_same_change_in_every_level(level):
-    table, sheet = study(NullDesign((4, 4, 4, 4), level=level), 1500)
+    table, sheet = simulate(NullDesign((4, 4, 4, 4), level=level), 1500)
     sheet["tissue"] = np.where(sheet.condition < "C", "liver", "fat")
     sheet["condition"] = np.where(sheet.condition.isin(["A", "C"]), "WT", "KO")
     knocked, fat = (sheet.condition == "KO").to_numpy(), (sheet.tissue == "fat").to_numpy()
     table += knocked * wave(sheet, 2) + fat * (3 + wave(sheet, 9))
     table.iloc[:100] -= knocked * fat * wave(sheet, 2)
-    found = comparison(table, sheet, within="tissue", scale="as-is")
-    liver, in_fat = map(dict(found.levels).get, ["liver", "fat"])
-    assert len(found.results) == 3000
-    assert (liver.interaction_q_value[:100] < 0.05).mean() > 0.85
-    assert 0.015 < (liver.interaction_p_value[100:] < 0.05).mean() <= 0.07
-    assert (liver.q_value < 0.05).mean() > 0.95
+    analysis = comparison(table, sheet, within="tissue", scale="as-is")
+    by_tissue = dict(analysis.levels)
+    in_liver, in_fat = by_tissue["liver"], by_tissue["fat"]
+    assert len(analysis.results) == 3000
+    assert (in_liver.interaction_q_value[:100] < 0.05).mean() > 0.85
+    assert 0.015 < (in_liver.interaction_p_value[100:] < 0.05).mean() <= 0.07
+    assert (in_liver.q_value < 0.05).mean() > 0.95
     assert (in_fat.p_value[:100] < 0.05).mean() < 0.12
-    assert list(found.overall.tissue) == ["fat", "liver"]
-    assert "depends on tissue" in report_page(found).summary[0]
+    assert list(analysis.overall.tissue) == ["fat", "liver"]
+    assert "depends on tissue" in report_page(analysis).summary[0]
 
 
 def test_designs_that_cannot_be_tested_are_refused_by_name():
-    table, sheet = study(NullDesign((1, 3), level=0.5), 5)
+    table, sheet = simulate(NullDesign((1, 3), level=0.5), 5)
     with pytest.raises(InputError, match="'A' has one 'subject'"):
         compare(table, sheet)
     with pytest.raises(InputError, match="no samples of 'x: B', 'y: A'"):
@@ -128,6 +134,6 @@ def test_people_split_in_two_do_not_differ(public_data):
 
 def test_a_real_crossover_is_paired(public_data, caplog):
     caplog.set_level("INFO")
-    found = crossover()
+    analysis = crossover()
     assert "11 of the 11 subjects" in caplog.text
-    assert found.overall.features[0] > 100
+    assert analysis.overall.features[0] > 100

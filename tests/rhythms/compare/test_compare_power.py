@@ -25,11 +25,10 @@ def test_the_rival_gives_the_p_values_of_limma():
 
 
 def test_planted_changes_are_found_more_often_than_by_the_rival(public_data):
-    found = (
-        trials(control_counts("yang2016", 4), 8, np.random.default_rng(0)).groupby("method").mean()
-    )
-    ours = found.loc["circakit"]
-    assert ours.true_calls_at_realised_rate > 1.2 * found.true_calls_at_realised_rate["voom"]
+    outcomes = trials(control_counts("yang2016", 4), 8, np.random.default_rng(0))
+    by_method = outcomes.groupby("method").mean()
+    ours, rival = by_method.loc["circakit"], by_method.loc["voom"]
+    assert ours.true_calls_at_realised_rate > 1.2 * rival.true_calls_at_realised_rate
     assert ours.false_discovery_rate < 0.07
     assert ours.planted_called_same < 0.1
     assert ours["weighted_below_0.05"] < 0.07
@@ -37,19 +36,15 @@ def test_planted_changes_are_found_more_often_than_by_the_rival(public_data):
 
 def test_the_weights_do_not_favour_nulls_that_are_small_by_chance():
     times, rng = np.arange(0, 24, 4), np.random.default_rng(0)
-    sizes, noise = rng.exponential(0.5, (2, 12_000, 1))
-    parts = [
-        (
-            time_course(own, 0, 12_000, noise=1, seed=rng) * (0.1 + noise)
-            - 8 * noise
-            + sizes * np.cos(own * np.pi / 12)
-        ).add_prefix(name)
-        for name, own in (("a_", times), ("b_", times.repeat(2)))
-    ]
-    found = comparison(pd.concat(parts, axis=1), scale="as-is")
-    small = found.results.p_value < 0.05
-    assert found.weights.max() > 3
-    assert np.average(small, weights=found.weights) == pytest.approx(small.mean(), abs=0.012)
+    amplitudes, noise = rng.exponential(0.5, (2, 12_000, 1))
+    conditions = []
+    for prefix, hours in (("a_", times), ("b_", times.repeat(2))):
+        table = time_course(hours, 0, 12_000, noise=1, seed=rng) * (0.1 + noise) - 8 * noise
+        conditions.append((table + amplitudes * np.cos(hours * np.pi / 12)).add_prefix(prefix))
+    analysis = comparison(pd.concat(conditions, axis=1), scale="as-is")
+    small = analysis.results.p_value < 0.05
+    assert analysis.weights.max() > 3
+    assert np.average(small, weights=analysis.weights) == pytest.approx(small.mean(), abs=0.012)
 
 
 def test_weights_gain_power_at_the_same_rate_whatever_the_order_of_the_rows():

@@ -14,14 +14,16 @@ TIMES = [0, 4, 8, 12, 16, 20]
 
 def test_the_power_is_near_that_of_a_cosinor_with_a_known_variance():
     (row,) = plan(TIMES, 3, amplitude=0.3, noise=0.25).itertuples()
-    centre = 18 / 2 * (0.3 / 0.25) ** 2
+    noncentrality = 18 / 2 * (0.3 / 0.25) ** 2
 
     def power(level):
-        return ncx2.sf(chi2.isf(level, 2), 2, centre)
+        return ncx2.sf(chi2.isf(level, 2), 2, noncentrality)
 
+    # The level at which Benjamini-Hochberg calls, with a fifth of the rows rhythmic.
     level = brentq(lambda p: p - 0.05 * (0.8 * p + 0.2 * power(p)), 1e-6, 0.05)
     assert power(level) - 0.15 < row.power < power(level) + 0.04
-    assert row.peak_error_h == pytest.approx(0.674 * 24 / (2 * np.pi) / np.sqrt(centre), rel=0.15)
+    peak_se_h = 24 / (2 * np.pi) / np.sqrt(noncentrality)
+    assert row.peak_error_h == pytest.approx(0.674 * peak_se_h, rel=0.15)
 
 
 def test_a_pilot_gives_its_true_amplitudes_and_not_those_that_noise_inflates():
@@ -32,23 +34,15 @@ def test_a_pilot_gives_its_true_amplitudes_and_not_those_that_noise_inflates():
 
 
 def test_the_command_plans_a_comparison_and_draws_it(tmp_path):
-    options = [
-        "--times",
-        "0,4,8,12,16,20",
-        "--replicates",
-        "1,4",
-        "--features",
-        "2500",
-        "--compare",
-    ]
-    table = table_of(run("plan", *options, "--report", tmp_path / "plan.html"))
+    design = ["--times", "0,4,8,12,16,20", "--replicates", "1,4", "--features", "2500"]
+    table = table_of(run("plan", *design, "--compare", "--report", tmp_path / "plan.html"))
     assert list(table.samples) == [12, 48]
     assert table.power[0] + 0.3 < table.power[1]
     assert "data:image/svg+xml" in (tmp_path / "plan.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
-    ("keywords", "says"),
+    ("keywords", "message"),
     [
         ({"times": "0,4,x"}, "a list of numbers"),
         ({"times": [0, 12, 24, 36]}, "less than half a day apart"),
@@ -58,13 +52,12 @@ def test_the_command_plans_a_comparison_and_draws_it(tmp_path):
         ({"rhythmic": 2}, "a share"),
     ],
 )
-def test_bad_plans_are_refused(keywords, says):
-    with pytest.raises(InputError, match=says):
+def test_bad_plans_are_refused(keywords, message):
+    with pytest.raises(InputError, match=message):
         plan(**{"times": TIMES} | keywords)
 
 
 def test_half_of_a_real_study_foretells_the_whole(public_data):
-    whole = planned_and_found("yang2016", 5, np.random.default_rng(0), RhythmDetector.load()).iloc[
-        -1
-    ]
+    designs = planned_and_found("yang2016", 5, np.random.default_rng(0), RhythmDetector.load())
+    whole = designs.iloc[-1]
     assert whole.planned_calls == pytest.approx(whole.calls, rel=0.25)

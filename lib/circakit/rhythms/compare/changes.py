@@ -1,118 +1,174 @@
-"""All that `compare` finds out about one set of conditions."""
+"""The statistics of `compare`, as a list of steps: from the conditions' models to the classes."""
 
-from math import tau
 from typing import NamedTuple
 
 import numpy as np
 
-from circakit.rhythms.compare.classes import Classes, Evidence, classify
-from circakit.rhythms.compare.effects import effects, p_of_amplitudes, p_of_peaks
-from circakit.rhythms.compare.hypotheses import (
-    all_equal,
-    coefficient,
-    p_of_equal,
-    p_of_waves,
-    pooled,
-    promise,
+from circakit.rhythms.compare.classes import ChangeClasses, ClassEvidence, classify
+from circakit.rhythms.compare.condition_model import ConditionModel
+from circakit.rhythms.compare.cosinor_fit import CosinorFit
+from circakit.rhythms.compare.effects import (
+    EffectSizes,
+    amplitude_p_values,
+    effect_sizes,
+    mesor_p_values,
+    peak_p_values,
 )
-from circakit.rhythms.compare.joint import fit_together, with_correlation
-from circakit.rhythms.compare.mesors import Offsets
-from circakit.rhythms.compare.overall import Overall, overall
-from circakit.rhythms.compare.periods import OwnPeriods, own_periods
-from circakit.rhythms.compare.waves import MESOR, ConditionModel, CosinorFit
+from circakit.rhythms.compare.free_periods import FreePeriods, fit_free_periods
+from circakit.rhythms.compare.joint_fit import ConditionFits, fit_conditions
+from circakit.rhythms.compare.mesor_offsets import MesorOffsets
+from circakit.rhythms.compare.overall import OverallChange, overall_changes
+from circakit.rhythms.compare.pooled import ihw_covariates, pool_waves
+from circakit.rhythms.compare.significance import equal_waves_p_values
 from circakit.stats.arrays import Array
-from circakit.stats.circular import circular_difference
 from circakit.stats.weighting import hypothesis_weights, weighted_q_values
 
 # Where the period is tested too, it has this share of the error rate.
-PERIOD_SHARE = 0.2
+PERIOD_ERROR_SHARE = 0.2
 # A changed feature is described at each condition's own period if they differ at this p-value.
-OWN_PERIOD_P = 0.01
+PERIOD_CHANGE_P = 0.01
 
 
 class Changes(NamedTuple):
-    columns: dict[str, Array]
-    classes: Classes
-    waves: list[CosinorFit]  # At the stated period.
-    plain: list[CosinorFit]  # The same, with each condition fitted apart.
-    curves: list[list[Array]]  # Level at time 0, slope, amplitude, period and a peak.
-    overall: list[Overall]  # For each condition after the first.
-    weights: Array
+    """All that is found about one set of conditions. An array is (rows,) unless it says."""
+
+    p_value: Array  # Against the same rhythm in every condition.
+    q_value: Array
+    weights: Array  # Each row's weight in the q-values.
+    classes: ChangeClasses
+    amplitude_p_value: Array
+    peak_p_value: Array
+    mesor_p_value: Array
+    effects: list[EffectSizes]  # For each condition after the reference.
+    overall: list[OverallChange]  # Likewise.
+    reported_fits: list[CosinorFit]  # Those that the effects and the classes describe.
+    reported_periods: Array  # (conditions, rows) The periods of `reported_fits`.
+    fits: ConditionFits  # At the stated period, and with no offsets.
+    free_periods: FreePeriods | None
+    offsets: MesorOffsets | None
 
 
-def changes_among(
-    conditions: dict[str, ConditionModel], fdr: float, min_amplitude: float, offsets: Offsets | None
+class LevelChanges(NamedTuple):
+    """The changes in one level of a study, and the features that they are of."""
+
+    status: Array  # (features,) "ok" if the feature was tested, or else why it was not.
+    changes: Changes  # Its rows are the features that were tested.
+
+    @property
+    def tested(self) -> Array:
+        """Whether each feature was tested, (features,)."""
+        return self.status == "ok"
+
+
+def find_changes(
+    models: list[ConditionModel], offsets: MesorOffsets | None, fdr: float, min_amplitude: float
 ) -> Changes:
-    """From the first condition."""
-    names, series = list(conditions), with_correlation(list(conditions.values()))
-    period, plain = series[0].period, [own.fit() for own in series]
-    promising = promise(plain)
-    stated, free = fit_together(series, plain, promising[0]), own_periods(series)
-    p_value = p_of_waves(stated, all_equal(len(stated)))
-    pairwise = np.array(
-        [p_of_waves([stated[0], own], all_equal(2)) for own in stated[1:]]
-        if len(stated) > 2
-        else [p_value]
-    )
-    if free:
-        p_value, pairwise = _either(p_value, free.p_value), _either(pairwise, free.p_values)
-    faint = np.max([wave.amplitude for wave in stated], axis=0) < min_amplitude
-    weights = hypothesis_weights(p_value, promising)
-    q_value = weighted_q_values(np.where(faint, 1, p_value), weights)
+    """Test each row for a change of rhythm, measure the change, and class it.
 
-    waves, periods = stated, np.full((len(stated), len(p_value)), period)
-    if free and (freed := (q_value < fdr) & (free.p_value < OWN_PERIOD_P)).any():
-        waves, periods = _at_own_periods(stated, free, freed, period)
-    waves = offsets.taken_from(waves) if offsets else waves
-    sizes = [effects(waves[0], own, period) for own in waves[1:]]
-    alone = np.array([pooled([wave]).p_value for wave in waves])
-    alike = np.array([own.alike for own in sizes])
-    evidence = Evidence(q_value < fdr, pairwise, alike, alone, pooled(waves).p_value, faint)
+    `models` has one for each condition, with the reference first.
+    """
+    period = models[0].period
+
+    # 1. Fit a cosine of the stated period to each condition. If the samples span a cycle and a
+    #    half, fit each condition's own period as well.
+    fits = fit_conditions(models)
+    free_periods = fit_free_periods(fits.models)
+
+    # 2. Test against the same rhythm in all the conditions, and in each pair with the reference.
+    p_value, pairwise_p_values = _difference_p_values(fits.joint, free_periods)
+
+    # 3. Correct for the number of rows, with more weight for those that have a clear rhythm.
+    too_faint = np.max([fit.amplitude for fit in fits.joint], axis=0) < min_amplitude
+    weights = hypothesis_weights(p_value, np.array(ihw_covariates(fits.separate)))
+    q_value = weighted_q_values(np.where(too_faint, 1, p_value), weights)
+    significant = q_value < fdr
+
+    # 4. Measure each condition's change of amplitude, peak and mesor, with intervals.
+    reported, reported_periods = _fits_to_report(fits.joint, free_periods, significant, period)
+    if offsets is not None:
+        reported = offsets.subtract_from(reported)
+    effects = [effect_sizes(reported[0], fit, period) for fit in reported[1:]]
+
+    # 5. Test for a rhythm at all: in each condition alone, and in all of them pooled.
+    rhythm_p_values = np.array([pool_waves([fit]).p_value for fit in reported])
+    pooled_p_value = pool_waves(reported).p_value
+
+    # 6. Class each row by the decision table.
+    evidence = ClassEvidence(
+        significant=significant,
+        pairwise_p_values=pairwise_p_values,
+        equivalent=np.array([effect.equivalent for effect in effects]),
+        rhythm_p_values=rhythm_p_values,
+        pooled_p_value=pooled_p_value,
+        too_faint=too_faint,
+    )
     classes = classify(evidence, fdr)
 
-    columns = {
-        "p_value": p_value,
-        "q_value": q_value,
-        "change": classes.change,
-        "amplitude_p_value": p_of_amplitudes(waves),
-        "peak_p_value": p_of_peaks(waves, alone),
-        "mesor_p_value": p_of_equal(waves, [coefficient(wave, MESOR) for wave in waves]),
-    } | ({"period_p_value": free.p_value} if free else {})
-    for place, (name, size) in enumerate(zip(names[1:], sizes, strict=True)):
-        own = {"change": classes.changes[place]} | size.amplitude.columns("amplitude_change")
-        own |= size.peak.columns("peak_shift", "_h") | size.mesor.columns("mesor_change")
-        own |= free.changes[place].columns("period_change", "_h") if free else {}
-        columns |= {f"{name}." * (len(names) > 2) + label: each for label, each in own.items()}
-    curves, start = [], free.start if free else 0
-    for place, (name, wave) in enumerate(zip(names, waves, strict=True)):
-        mesor, peak = wave.coefficients[:, MESOR], wave.angle / tau % 1 * period
-        own = {"amplitude": wave.amplitude, "peak_h": peak, "mesor": mesor}
-        own |= {"period_h": free.periods[place]} if free else {}
-        columns |= {f"{name}.{label}": each for label, each in own.items()}
-        mesor = mesor + offsets.values[:, place] if offsets else mesor
-        level = mesor - wave.slope * series[place].times[[0, -1]].mean()
-        peak = start + circular_difference(peak, start, period) * periods[place] / period
-        curves.append([level, wave.slope, wave.amplitude, periods[place], peak])
-    whole = [
-        overall([series[0], series[other]], [plain[0], plain[other]])
-        for other in range(1, len(series))
-    ]
-    return Changes(columns, classes, stated, plain, curves, whole, weights)
+    return Changes(
+        p_value=p_value,
+        q_value=q_value,
+        weights=weights,
+        classes=classes,
+        # These four are reported, and have no part in the classes.
+        amplitude_p_value=amplitude_p_values(reported),
+        peak_p_value=peak_p_values(reported, rhythm_p_values),
+        mesor_p_value=mesor_p_values(reported),
+        overall=overall_changes(fits.models, fits.separate),
+        effects=effects,
+        reported_fits=reported,
+        reported_periods=reported_periods,
+        fits=fits,
+        free_periods=free_periods,
+        offsets=offsets,
+    )
 
 
-def _either(of_wave: Array, of_period: Array) -> Array:
-    """Simes's test, weighted."""
-    least = np.minimum(of_wave / (1 - PERIOD_SHARE), of_period / PERIOD_SHARE)
-    return np.where(np.isnan(least), of_wave, np.minimum(least, np.maximum(of_wave, of_period)))
+def _difference_p_values(
+    fits: list[CosinorFit], free_periods: FreePeriods | None
+) -> tuple[Array, Array]:
+    """Test against equal amplitudes and peaks, and equal periods where those are known.
+
+    Returns the p-values for all the conditions at once, (rows,), and for each later condition
+    against the reference, (conditions - 1, rows). A change of mesor has no part in them.
+    """
+    p_value = equal_waves_p_values(fits)
+    if len(fits) == 2:
+        pairwise = p_value[None]
+    else:
+        pairwise = np.array([equal_waves_p_values([fits[0], fit]) for fit in fits[1:]])
+    if free_periods is not None:
+        p_value = _weighted_simes(p_value, free_periods.p_value)
+        pairwise = _weighted_simes(pairwise, free_periods.pairwise_p_values)
+    return p_value, pairwise
 
 
-def _at_own_periods(
-    stated: list[CosinorFit], free: OwnPeriods, freed: Array, period: float
+def _weighted_simes(wave_p: Array, period_p: Array) -> Array:
+    """Join two p-values into one against both nulls, by Simes's (1986) test with unequal weights.
+
+    Where the period was not tested, the wave's p-value stands.
+    """
+    bonferroni = np.minimum(wave_p / (1 - PERIOD_ERROR_SHARE), period_p / PERIOD_ERROR_SHARE)
+    simes = np.minimum(bonferroni, np.maximum(wave_p, period_p))
+    return np.where(np.isnan(bonferroni), wave_p, simes)
+
+
+def _fits_to_report(
+    fits: list[CosinorFit], free_periods: FreePeriods | None, significant: Array, period: float
 ) -> tuple[list[CosinorFit], Array]:
-    """At the stated period, a rhythm of another would seem to have lost amplitude."""
-    chosen = freed & ~np.isnan(free.periods)
-    waves = [
-        wave.with_rows(rows, own.rows(rows[free.rows]))
-        for wave, own, rows in zip(stated, free.waves, chosen, strict=True)
+    """Switch the rows whose period changed to their fits at each condition's own period.
+
+    At the stated period, a rhythm of another would seem to have lost amplitude. Also returns the
+    period of each fit, (conditions, rows).
+    """
+    stated_periods = np.full((len(fits), len(significant)), period)
+    if free_periods is None:
+        return fits, stated_periods
+    period_changed = significant & (free_periods.p_value < PERIOD_CHANGE_P)
+    if not period_changed.any():
+        return fits, stated_periods
+    switched = period_changed & ~np.isnan(free_periods.periods)
+    reported = [
+        fit.replace_rows(rows, free_fit.rows(rows[free_periods.fitted_rows]))
+        for fit, free_fit, rows in zip(fits, free_periods.fits, switched, strict=True)
     ]
-    return waves, np.where(chosen, free.periods, period)
+    return reported, np.where(switched, free_periods.periods, stated_periods)

@@ -1,126 +1,144 @@
-"""Changes of amplitude, peak and baseline: a test of each, and its size with a 90% interval."""
+"""Changes of amplitude, peak and mesor: for each, its size with a 90% interval, and a test."""
 
 from collections.abc import Sequence
 from math import tau
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
-from circakit.rhythms.compare.hypotheses import (
-    Measure,
-    along,
-    coefficient,
-    error_of_difference,
-    p_of_equal,
-)
-from circakit.rhythms.compare.waves import MESOR, CosinorFit
+from circakit.rhythms.compare.cosinor_fit import MESOR, CosinorFit, Quantity
+from circakit.rhythms.compare.significance import equal_quantity_p_values, margin_of_error
+from circakit.rhythms.compare.wald import residual_variances
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_difference
 
-COVERAGE = 0.9
-# Two rhythms are alike if they differ by less than this ratio, and this share of a cycle.
-ALIKE_RATIO, ALIKE_SHIFT = 2, 1 / 8
+# Two rhythms are equivalent if the intervals rule out this ratio of amplitudes, either way,
+EQUIVALENT_RATIO = 2
+# and a shift of this share of a cycle.
+ALIKE_SHIFT = 1 / 8
 
 
 class Interval(NamedTuple):
+    """An estimate for each row, with the ends of its 90% interval."""
+
     value: Array
     low: Array
     high: Array
 
-    def columns(self, stem: str, unit: str = "") -> dict[str, Array]:
-        return dict(zip((stem + end + unit for end in ("", "_low", "_high")), self, strict=True))
 
-
-class Effects(NamedTuple):
-    """One condition less the reference."""
+class EffectSizes(NamedTuple):
+    """One condition's estimates less the reference's."""
 
     amplitude: Interval
-    peak: Interval
+    peak: Interval  # In hours. Positive is later.
     mesor: Interval
-    alike: Array  # Whether the intervals rule out a large change.
+    equivalent: Array  # (rows,) Whether the intervals rule out a large change of amplitude or peak.
 
 
-def quantile(df: Array) -> Array:
-    """Student's, by interpolation in 1 / df: working it out for each row would be slow."""
-    grid = np.linspace(1e-6, 1, 500)
-    return np.interp(1 / df, grid, stdtrit(1 / grid, (1 + COVERAGE) / 2))
+def effect_sizes(reference: CosinorFit, other: CosinorFit, period: float) -> EffectSizes:
+    """Estimate each row's change from the reference, and say whether it is surely small.
 
-
-def reach(pair: Sequence[CosinorFit], measures: Sequence[Measure]) -> Array:
-    """Half the width of the interval of a difference."""
-    error, df = error_of_difference(pair, measures)
-    return quantile(df) * error
-
-
-def effects(first: CosinorFit, other: CosinorFit, period: float) -> Effects:
-    """The conditions' own intervals are lopsided, and are joined as Zou and Donner (2008) do."""
-    pair = [first, other]
-    radial, sideways = ([along(w, w.angle + turn) for w in pair] for turn in (0, tau / 4))
-    sizes = np.array([wave.amplitude for wave in pair]) + 1e-150
-    above = _shared_out(pair, radial)
-    across = np.sqrt([w.variance(m.gradient) for w, m in zip(pair, sideways, strict=True)])
-    # Sideways noise adds to an amplitude, which matters where there is little or none.
-    below = sizes - np.sqrt(np.maximum(np.maximum(sizes - above, 0) ** 2 - across**2, 0))
-    change = sizes[1] - sizes[0]
+    An amplitude's interval is lopsided. So for amplitude and peak, each condition gets its own
+    margins, and the two are joined in quadrature (Zou and Donner 2008).
+    """
+    pair = [reference, other]
+    amplitudes = np.array([fit.amplitude for fit in pair]) + 1e-150
+    below, above = _amplitude_margins(pair, amplitudes)
+    change = amplitudes[1] - amplitudes[0]
     amplitude = Interval(
         change, change - np.hypot(below[1], above[0]), change + np.hypot(above[1], below[0])
     )
 
-    per_size = sizes.min(axis=0) / sizes
-    turns = [
-        Measure(m.value, m.gradient * s[:, None]) for m, s in zip(sideways, per_size, strict=True)
+    shift = circular_difference(other.angle, reference.angle, tau) * period / tau
+    shift_margin = _angle_margin(pair, amplitudes) * period / tau
+    peak = Interval(shift, shift - shift_margin, shift + shift_margin)
+
+    mesors = [fit.coefficient(MESOR) for fit in pair]
+    rise = mesors[1].value - mesors[0].value
+    rise_margin = margin_of_error(pair, mesors)
+    mesor = Interval(rise, rise - rise_margin, rise + rise_margin)
+
+    not_halved = amplitude.low > (1 / EQUIVALENT_RATIO - 1) * amplitudes[0]
+    # This is the upper margin of the other amplitude less twice the reference's.
+    doubling_margin = np.hypot(above[1], EQUIVALENT_RATIO * below[0])
+    not_doubled = amplitudes[1] + doubling_margin < EQUIVALENT_RATIO * amplitudes[0]
+    not_shifted = np.abs(shift) + shift_margin < ALIKE_SHIFT * period
+    return EffectSizes(amplitude, peak, mesor, equivalent=not_halved & not_doubled & not_shifted)
+
+
+def amplitude_p_values(fits: Sequence[CosinorFit]) -> Array:
+    """Test each row against equal amplitudes in every condition, whatever the peaks."""
+    # Noise adds to a squared amplitude, so a noisier condition would seem to have more. What it has
+    # beyond the least noisy one is taken off.
+    variances = residual_variances(fits, [fit.tangential() for fit in fits])
+    biases = 2 * (variances - variances.min(axis=0))
+    amplitudes = [
+        Quantity(np.sqrt(np.maximum(fit.amplitude**2 - bias, 0)), fit.radial().gradient)
+        for fit, bias in zip(fits, biases, strict=True)
     ]
-    sines = _shared_out(pair, turns) / sizes.min(axis=0)
-    turn = np.where(sines < 1, np.arcsin(np.minimum(sines, 1)), np.pi)
-    turn = np.minimum(np.hypot(*turn), np.pi) * period / tau
-    shift = circular_difference(other.angle, first.angle, tau) * period / tau
-
-    levels = [coefficient(wave, MESOR) for wave in pair]
-    lift, margin = levels[1].value - levels[0].value, reach(pair, levels)
-    alike = (
-        (amplitude.low > (1 / ALIKE_RATIO - 1) * sizes[0])
-        & (sizes[1] + np.hypot(above[1], ALIKE_RATIO * below[0]) < ALIKE_RATIO * sizes[0])
-        & (np.abs(shift) + turn < ALIKE_SHIFT * period)
-    )
-    peak = Interval(shift, shift - turn, shift + turn)
-    return Effects(amplitude, peak, Interval(lift, lift - margin, lift + margin), alike)
+    return equal_quantity_p_values(fits, amplitudes)
 
 
-def p_of_amplitudes(waves: Sequence[CosinorFit]) -> Array:
-    """Against equal amplitudes, whatever the peaks."""
-    noise = np.array([wave.variance(along(wave, wave.angle + tau / 4).gradient) for wave in waves])
-    # Noise adds to an amplitude, so a noisier condition would seem to have more.
-    excess = 2 * (noise - noise.min(axis=0))
-    measures = [
-        along(wave, wave.angle)._replace(value=np.sqrt(np.maximum(wave.amplitude**2 - own, 0)))
-        for wave, own in zip(waves, excess, strict=True)
+def peak_p_values(fits: Sequence[CosinorFit], rhythm_p_values: Array) -> Array:
+    """Test each row against equal peaks in every condition, whatever the amplitudes.
+
+    It takes two rhythms to have two peaks, so the p-value is never under the second smallest of
+    `rhythm_p_values` (conditions, rows).
+    """
+    angles = np.array([fit.angle for fit in fits])
+    amplitudes = np.array([fit.amplitude for fit in fits])
+    amplitudes = np.maximum(amplitudes, 1e-4 * amplitudes.max(axis=0) + 1e-100)
+    tangentials = [fit.tangential() for fit in fits]
+
+    # The common peak is the angles' precision-weighted mean, taken about the most precise of them.
+    precisions = amplitudes**2 / residual_variances(fits, tangentials)
+    origin = np.take_along_axis(angles, precisions.argmax(axis=0)[None], axis=0)
+    angles = circular_difference(angles, origin, tau)
+    common_angle = np.average(angles, axis=0, weights=precisions)
+
+    # What is tested is each wave's distance from the ray of that peak, as a share of its amplitude.
+    sines = np.sin(np.clip(angles - common_angle, -tau / 4, tau / 4))
+    distances = [
+        Quantity(sine, tangential.gradient / amplitude[:, None])
+        for sine, tangential, amplitude in zip(sines, tangentials, amplitudes, strict=True)
     ]
-    return p_of_equal(waves, measures)
+    second_smallest = np.sort(rhythm_p_values, axis=0)[1]
+    return np.maximum(equal_quantity_p_values(fits, distances), second_smallest)
 
 
-def p_of_peaks(waves: Sequence[CosinorFit], p_of_rhythms: Array) -> Array:
-    """Against equal peaks, whatever the amplitudes. It takes two rhythms to have two peaks."""
-    angles = np.array([wave.angle for wave in waves])
-    sizes = np.array([wave.amplitude for wave in waves])
-    sizes = np.maximum(sizes, 1e-4 * sizes.max(axis=0) + 1e-100)
-    weights = sizes**2 / [
-        wave.variance(along(wave, wave.angle + tau / 4).gradient) for wave in waves
-    ]
-    gaps = circular_difference(
-        angles, np.take_along_axis(angles, weights.argmax(axis=0)[None], 0), tau
-    )
-    common = np.average(gaps, axis=0, weights=weights)
-    # A wave's distance from the ray of the common peak, as a share of its amplitude.
-    sines = np.sin(np.clip(gaps - common, -tau / 4, tau / 4))
-    measures = [
-        Measure(sine, along(wave, wave.angle + tau / 4).gradient / size[:, None])
-        for wave, sine, size in zip(waves, sines, sizes, strict=True)
-    ]
-    return np.maximum(p_of_equal(waves, measures), np.sort(p_of_rhythms, axis=0)[1])
+def mesor_p_values(fits: Sequence[CosinorFit]) -> Array:
+    """Test each row against equal mesors in every condition."""
+    return equal_quantity_p_values(fits, [fit.coefficient(MESOR) for fit in fits])
 
 
-def _shared_out(pair: Sequence[CosinorFit], measures: Sequence[Measure]) -> Array:
-    """A reach for each condition, such that in quadrature they make that of the difference."""
-    variances = np.array([w.variance(m.gradient) for w, m in zip(pair, measures, strict=True)])
-    return reach(pair, measures) * np.sqrt(variances / variances.sum(axis=0))
+def _amplitude_margins(pair: Sequence[CosinorFit], amplitudes: Array) -> tuple[Array, Array]:
+    """Give how far each true amplitude may lie below its estimate, and above: each (2, rows)."""
+    above = _split_margin(pair, [fit.radial() for fit in pair])
+    # Tangential noise only ever adds to an amplitude, which matters where there is little or none.
+    tangential_error = np.sqrt(residual_variances(pair, [fit.tangential() for fit in pair]))
+    lowest_squared = np.maximum(amplitudes - above, 0) ** 2 - tangential_error**2
+    below = amplitudes - np.sqrt(np.maximum(lowest_squared, 0))
+    return below, above
+
+
+def _angle_margin(pair: Sequence[CosinorFit], amplitudes: Array) -> Array:
+    """Give the margin of error of the angle between two waves, in radians, and pi at most.
+
+    The sine of one wave's margin is its tangential margin over its amplitude. If that reaches 1,
+    its peak could be anywhere.
+    """
+    # The gradients are relative to the smaller amplitude, so that one near 0 cannot overflow them.
+    smaller = amplitudes.min(axis=0)
+    tangentials = []
+    for fit, amplitude in zip(pair, amplitudes, strict=True):
+        value, gradient = fit.tangential()
+        tangentials.append(Quantity(value, gradient * (smaller / amplitude)[:, None]))
+    sines = _split_margin(pair, tangentials) / smaller
+    margins = np.where(sines < 1, np.arcsin(np.minimum(sines, 1)), np.pi)
+    return np.minimum(np.hypot(*margins), np.pi)
+
+
+def _split_margin(pair: Sequence[CosinorFit], quantities: Sequence[Quantity]) -> Array:
+    """Split a difference's margin of error between its conditions, (2, rows), in quadrature."""
+    variances = residual_variances(pair, quantities)
+    return margin_of_error(pair, quantities) * np.sqrt(variances / variances.sum(axis=0))

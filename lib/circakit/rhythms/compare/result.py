@@ -1,68 +1,73 @@
-"""What `comparison` gives."""
+"""What `comparison` gives, and the words of its summary."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
-from circakit.rhythms.compare.changes import OWN_PERIOD_P
+from circakit.rhythms.compare.changes import PERIOD_CHANGE_P
 from circakit.rhythms.compare.classes import CLASSES
 from circakit.rhythms.result import RhythmResult
 from circakit.stats.arrays import Array
 
 # A smaller overall change is in the summary, but not in the headline.
-NOTABLE_H, NOTABLE_SHARE = 0.5, 0.1
+NOTABLE_SHIFT_H = 0.5
+NOTABLE_AMPLITUDE_CHANGE = 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(RhythmResult):
-    """`overall` has each later condition's common shift of phase and ratio of amplitude.
+    """The changes of rhythm between a study's conditions, with all that their figures need.
 
-    A feature is `rhythmic` only where its class says so, which `undetermined` does not.
+    `results` is `compare`'s table. `overall` has each later condition's common shift of phase and
+    ratio of amplitude. A feature is `rhythmic` only where its class says so, which `undetermined`
+    does not.
     """
 
     overall: pd.DataFrame
     compared: list[str]  # The conditions, reference first. `conditions` has them for each level.
     within: str | None  # The column of `results` that names the level.
-    weights: Array  # Each row's, in its q-value.
+    weights: Array  # Each row's weight in the q-values.
 
     @property
     def levels(self) -> list[tuple[str, pd.DataFrame]]:
+        """Each level's name and its rows of `results`. Without `within`, the one name is empty."""
         if self.within is None:
             return [("", self.results)]
-        return [(str(level), own) for level, own in self.results.groupby(self.within, sort=False)]
+        return [(str(name), table) for name, table in self.results.groupby(self.within, sort=False)]
 
     @property
     def headline(self) -> str:
-        lines = []
-        for level, own in self.levels:
-            counts = own.change.value_counts()
+        sentences = []
+        for level, table in self.levels:
+            counts = table.change.value_counts()
             tally = ", ".join(f"{counts.get(name, 0):,} {name}" for name in CLASSES)
             start = f"In {level}, of" if level else "Of"
-            lines.append(
+            sentences.append(
                 f"{start} {counts.sum():,} tested features, from {self.compared[0]}: {tally}."
             )
         if self.within:
-            differing = (self.levels[0][1].interaction_q_value < self.fdr).sum()
-            lines.append(f"The change depends on {self.within} for {differing:,}.")
-        elif len(self.compared) == 2:
-            lines += _evident(self.overall.iloc[0])
-        return " ".join(lines)
+            _, table = self.levels[0]  # Every level has the same test of the interaction.
+            n_interactions = (table.interaction_q_value < self.fdr).sum()
+            sentences.append(f"The change depends on {self.within} for {n_interactions:,} of them.")
+        elif len(self.compared) == 2 and (notable := _notable_changes(self.overall.iloc[0])):
+            sentences.append(f"Overall, {' and '.join(notable)}.")
+        return " ".join(sentences)
 
     @property
     def details(self) -> list[str]:
         return [*self._overall_lines(), *self._period_lines(), *super().details]
 
     def _overall_lines(self) -> Iterator[str]:
+        reference = self.compared[0]
         for _, row in self.overall.dropna().iterrows():
             where = f" in {row[self.within]}" if self.within else ""
-            low, high, reference = row.peak_shift_low_h, row.peak_shift_high_h, self.compared[0]
-            phase = (
-                f"peaks {_shift(row)} than {reference} (90% interval {low:+.1f} to {high:+.1f} h)"
-                if high - low < 0.999 * self.cycle
-                else f"has no phase that can be set against {reference}'s"
-            )
+            low, high = row.peak_shift_low_h, row.peak_shift_high_h
+            if high - low < 0.999 * self.cycle:
+                shift = _describe_shift(row.peak_shift_h)
+                phase = f"peaks {shift} than {reference} (90% interval {low:+.1f} to {high:+.1f} h)"
+            else:
+                phase = f"has no phase that can be set against {reference}'s"
             yield (
                 f"Over {row.features:,} rhythmic features{where}, {row.condition} {phase}, with "
                 f"{row.amplitude_ratio:.2f} times the amplitude ({row.amplitude_ratio_low:.2f} to "
@@ -71,24 +76,27 @@ class Comparison(RhythmResult):
 
     def _period_lines(self) -> Iterator[str]:
         results = self.results
-        if "period_p_value" in results:
-            count = ((results.period_p_value < OWN_PERIOD_P) & (results.q_value < self.fdr)).sum()
-            if count:
-                yield (
-                    f"The period changes in {count:,} of the rows. Their amplitudes and peaks are "
-                    "at each condition's own period; the overall change is at the stated one."
-                )
+        if "period_p_value" not in results:
+            return
+        changed = (results.period_p_value < PERIOD_CHANGE_P) & (results.q_value < self.fdr)
+        if changed.any():
+            yield (
+                f"The period changes in {changed.sum():,} of the rows. Their amplitudes and peaks "
+                f"are at each condition's own period; the overall change is at {self.cycle:g} h."
+            )
 
 
-def _shift(row: Any) -> str:
-    return f"{abs(row.peak_shift_h):.1f} h {'later' if row.peak_shift_h > 0 else 'earlier'}"
+def _describe_shift(hours: float) -> str:
+    return f"{abs(hours):.1f} h {'later' if hours > 0 else 'earlier'}"
 
 
-def _evident(row: Any) -> list[str]:
-    """The overall changes that are large enough to matter, and whose intervals leave out none."""
-    found, low, high = [], row.amplitude_ratio_low, row.amplitude_ratio_high
-    if row.peak_shift_low_h * row.peak_shift_high_h > 0 and abs(row.peak_shift_h) >= NOTABLE_H:
-        found.append(f"peaks are {_shift(row)}")
-    if (low > 1 or high < 1) and abs(row.amplitude_ratio - 1) >= NOTABLE_SHARE:
-        found.append(f"amplitudes are {row.amplitude_ratio:.2f} times as large")
-    return [f"Overall, {' and '.join(found)}."] if found else []
+def _notable_changes(overall: pd.Series) -> list[str]:
+    """Describe the overall changes that are both significant and large enough to matter."""
+    phrases = []
+    shifted = overall.peak_shift_low_h > 0 or overall.peak_shift_high_h < 0
+    if shifted and abs(overall.peak_shift_h) >= NOTABLE_SHIFT_H:
+        phrases.append(f"peaks are {_describe_shift(overall.peak_shift_h)}")
+    resized = overall.amplitude_ratio_low > 1 or overall.amplitude_ratio_high < 1
+    if resized and abs(overall.amplitude_ratio - 1) >= NOTABLE_AMPLITUDE_CHANGE:
+        phrases.append(f"amplitudes are {overall.amplitude_ratio:.2f} times as large")
+    return phrases
