@@ -6,11 +6,11 @@ import pandas as pd
 from circakit.rhythms.simulation import Scenario, simulated_study
 from circakit.stats.seeds import random_stream
 
-GENES = 1000
+EXAMPLE_GENES = 1000
 
 
 def example() -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A small simulated study, to try the commands on.
+    """Simulate a small study of control against treated, to try the commands on.
 
     Returns
     -------
@@ -24,7 +24,6 @@ def example() -> tuple[pd.DataFrame, pd.DataFrame]:
     ['sample', 'time_h', 'condition']
     """
     times = np.arange(0, 48, 4).repeat(2)
-    study = simulated_study(
-        Scenario(times, times, noise="counts"), GENES, random_stream(0, "example")
-    )
+    scenario = Scenario(control=times, treated=times, noise="counts")
+    study = simulated_study(scenario, EXAMPLE_GENES, random_stream(0, "example"))
     return study.table.astype(int).reset_index(), study.sheet
