@@ -15,12 +15,13 @@ class Gene(NamedTuple):
 
     symbol: str
     entrez: int
-    ensembl: int
+    ensembl: int  # The number that ends the ID, as 55116 does ENSMUSG00000055116.
     human_entrez: int
     human_ensembl: int
     other_symbols: tuple[str, ...] = ()
 
 
+# The first this many genes of the panel are BIO_CLOCK's (Agostinelli et al. 2016).
 PAPER_GENES = 16
 PANEL = (
     # BIO_CLOCK's, in the paper's order.
@@ -70,88 +71,112 @@ SYMBOLS = [gene.symbol for gene in PANEL]
 NOT_IN_PANEL = -1
 
 _NAME = re.compile(r"[A-Za-z0-9-]+(?:\.\d+)?")
-# GFF's gene-Arntl, a remapped array's 11865_at, a version, and a whole number's .0.
+# What tables add to a name: GFF's gene-Arntl, a remapped array's 11865_at, an Ensembl version, and
+# a whole number's .0.
 _DECORATION = re.compile(r"^gene[-:]|(?<=\d)_at$|(?<=\d{5})\.\d+$|(?<=\d)\.0$")
+# Such as 209782_s_at.
 _LETTERED_PROBE = re.compile(r"\d_[a-z]_at$")
+# The signs that a cell holds several names, as in `Nr1d1 /// Thra` or `Arntl_ENSMUSG00000055116`.
 _LIST_MARKS = re.compile(r"[/|;,]|_ENS(MUS)?G|ENS(MUS)?G\d{11}[._:]")
-# More rows than this with IDs of the panel are no accident.
+# More rows than this with Entrez IDs of the panel are no accident.
 _CHANCE_MATCHES = 2
 
 
 class Panel(NamedTuple):
-    """A model's genes, in its order. `places` has every name of each, in lower case."""
+    """The genes that a model reads, in its order."""
 
     species: str
     symbols: list[str]
-    places: Mapping[str, int]
+    index_by_name: Mapping[str, int]  # Every symbol and ID of each gene, in lower case.
 
     def index_of(self, identifier: object) -> int:
-        """A list of names (`A /// B`) counts if it has one panel gene."""
+        """Return a gene's index in the panel, or NOT_IN_PANEL.
+
+        A list of names, such as `A /// B`, counts if just one of the panel's genes is in it.
+        """
         text = str(identifier).strip()
         names = _NAME.findall(text) if _LIST_MARKS.search(text) else [text]
         keys = (_DECORATION.sub("", name.lower()) for name in names)
-        places = {self.places[key] for key in keys if key in self.places}
-        return places.pop() if len(places) == 1 else NOT_IN_PANEL
+        indices = {self.index_by_name[key] for key in keys if key in self.index_by_name}
+        return indices.pop() if len(indices) == 1 else NOT_IN_PANEL
 
     def indices_of(self, identifiers: Iterable[object]) -> Array:
-        names = [str(identifier).strip() for identifier in identifiers]
-        # Affymetrix's own probes end in _at too, and a few of their numbers are genes' IDs.
-        if any(map(_LETTERED_PROBE.search, names)):
+        """Return `index_of` for each name in a table's column."""
+        names = _as_names(identifiers)
+        if _are_affymetrix_probes(names):
             names = ["" if name.endswith("_at") else name for name in names]
-        return np.array(list(map(self.index_of, names)), dtype=int)
+        return np.array([self.index_of(name) for name in names], dtype=int)
 
 
-def panel_of(species: str) -> Panel:
+def _species_panel(species: str) -> Panel:
     symbols = []
-    places: dict[str, int] = {}
-    for place, gene in enumerate(PANEL):
+    index_by_name = {}
+    for index, gene in enumerate(PANEL):
         if species == "human":
-            symbol, ids = gene.symbol.upper(), (gene.human_entrez, f"ENSG{gene.human_ensembl:011d}")
+            symbol = gene.symbol.upper()
+            ids = (gene.human_entrez, f"ENSG{gene.human_ensembl:011d}")
         else:
-            symbol, ids = gene.symbol, (gene.entrez, f"ENSMUSG{gene.ensembl:011d}")
+            symbol = gene.symbol
+            ids = (gene.entrez, f"ENSMUSG{gene.ensembl:011d}")
         symbols.append(symbol)
-        places |= {str(name).lower(): place for name in (symbol, *ids, *gene.other_symbols)}
-    return Panel(species, symbols, places)
+        for name in (symbol, *ids, *gene.other_symbols):
+            index_by_name[str(name).lower()] = index
+    return Panel(species, symbols, index_by_name)
 
 
-MOUSE, HUMAN = panel_of("mouse"), panel_of("human")
-
-
-def panel_index(identifier: object) -> int:
-    """A mouse gene's place in PANEL."""
-    return MOUSE.index_of(identifier)
+MOUSE = _species_panel("mouse")
+HUMAN = _species_panel("human")
 
 
 def panel_indices(identifiers: Iterable[object]) -> Array:
+    """Return each mouse gene's index in PANEL, or NOT_IN_PANEL."""
     return MOUSE.indices_of(identifiers)
 
 
 def are_row_numbers(identifiers: Iterable[object]) -> bool:
-    """They include every small Entrez ID."""
-    names = [str(identifier).strip() for identifier in identifiers]
+    """Say whether a column just counts the rows, from 0 or 1, and so only looks like Entrez IDs."""
+    names = _as_names(identifiers)
     return any(all(name == str(n) for n, name in enumerate(names, first)) for first in (0, 1))
 
 
-def check_mouse(identifiers: Array, declared: bool) -> None:
-    check_species(identifiers, "mouse", declared=declared)
+def check_species(identifiers: Array, species: str, *, species_given: bool) -> None:
+    """Refuse a column of the other species' IDs.
 
+    Symbols in capitals are refused for the mouse too, unless the user named the species.
+    """
+    names = _as_names(identifiers)
+    if species == "human":
+        panel, other, other_prefix = HUMAN, MOUSE, "ENSMUSG"
+    else:
+        panel, other, other_prefix = MOUSE, HUMAN, "ENSG"
 
-def check_species(identifiers: Array, species: str, *, declared: bool) -> None:
-    names = [str(identifier).strip() for identifier in identifiers]
-    other, prefix = (MOUSE, "ENSMUSG") if species == "human" else (HUMAN, "ENSG")
-    suffix = "" if any(map(_LETTERED_PROBE.search, names)) else "_at"
+    suffix = "" if _are_affymetrix_probes(names) else "_at"
     numbers = set(filter(str.isdigit, (name.removesuffix(suffix) for name in names)))
-    own = (HUMAN if species == "human" else MOUSE).places.keys() & numbers
-    foreign = len(other.places.keys() & numbers) > max(_CHANCE_MATCHES, len(own))
-    if (foreign and not are_row_numbers(names)) or any(re.match(rf"{prefix}\d", n) for n in names):
+    n_matches = len(panel.index_by_name.keys() & numbers)
+    n_other_matches = len(other.index_by_name.keys() & numbers)
+    other_entrez = n_other_matches > max(_CHANCE_MATCHES, n_matches) and not are_row_numbers(names)
+    if other_entrez or any(re.match(rf"{other_prefix}\d", name) for name in names):
         raise InputError(
             f"the identifiers are {other.species}, and the model is for {species}. "
             f"Give {option('species', other.species)}."
         )
-    symbols = [name for name in names if name.lower() in MOUSE.places and name[0].isalpha()]
-    symbols = [name for name in symbols if not name.upper().startswith("ENSMUSG")]
-    if species == "mouse" and symbols and all(map(str.isupper, symbols)) and not declared:
-        raise InputError(
-            f"symbols in capitals, such as {symbols[0]}, are usually human. Say which these are, "
-            f"with {option('species', 'human')} or {option('species', 'mouse')}."
-        )
+
+    if species == "mouse" and not species_given:
+        known = [name for name in names if name.lower() in MOUSE.index_by_name]
+        symbols = [
+            name for name in known if name[0].isalpha() and not name.upper().startswith("ENSMUSG")
+        ]
+        if symbols and all(map(str.isupper, symbols)):
+            raise InputError(
+                f"symbols in capitals, such as {symbols[0]}, are usually human. Say which these "
+                f"are, with {option('species', 'human')} or {option('species', 'mouse')}."
+            )
+
+
+def _as_names(identifiers: Iterable[object]) -> list[str]:
+    return [str(identifier).strip() for identifier in identifiers]
+
+
+def _are_affymetrix_probes(names: list[str]) -> bool:
+    """Tell Affymetrix's own probes from Entrez IDs with `_at`, which a few of them look like."""
+    return any(map(_LETTERED_PROBE.search, names))

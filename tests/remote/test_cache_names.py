@@ -16,12 +16,15 @@ from loopback import place
 
 RECORD = addresses.submitted_annotation("GPL5")
 LONG = f"https://data.invalid/{'deep/' * 40}counts.rda"
-REAL = [file.url for files in catalog().values() for file in files] + addresses.annotations("GPL5")
+REAL_URLS = [file.url for files in catalog().values() for file in files] + addresses.annotations(
+    "GPL5"
+)
 DEVICES = {"con", "prn", "aux", "nul", "com1", "lpt9"}
 NAMES = st.text(min_size=1) | st.sampled_from(["NUL", "aux.txt", "con .gz", "..", "a.", "x" * 300])
 
 
 def assert_portable(path):
+    """Check a path against Windows' rules for names."""
     assert len(str(path)) <= 150
     for part in path.parts:
         assert not re.search(r'[<>:"\\|?*\x00-\x1f]', part)
@@ -35,7 +38,7 @@ def test_any_address_gets_a_name_that_windows_allows(names):
 
 
 def test_our_addresses_keep_their_endings_and_differ_by_more_than_case():
-    paths = {url: portable_path(url) for url in REAL}
+    paths = {url: portable_path(url) for url in REAL_URLS}
     assert len({str(path).casefold() for path in paths.values()}) == len(paths)
     for url, path in paths.items():
         assert_portable(path)

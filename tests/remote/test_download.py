@@ -1,3 +1,5 @@
+"""Downloads: the cache, the mirror, retries, and what is never shown."""
+
 import gzip
 import logging
 import re
@@ -117,7 +119,11 @@ def test_a_passing_fault_does_not_leave_a_data_set_out_of_a_run(server, mirror, 
 
 
 def test_a_run_learns_that_it_is_offline_without_waiting(monkeypatch):
-    monkeypatch.setattr("tenacity.nap.time.sleep", lambda s: s and pytest.fail("it waited"))
+    def refuse_to_wait(seconds):
+        if seconds:
+            pytest.fail("it waited")
+
+    monkeypatch.setattr("tenacity.nap.time.sleep", refuse_to_wait)
     try:
         raise KeyError("Snakemake asks while it handles an error of its own")
     except KeyError:
@@ -126,7 +132,8 @@ def test_a_run_learns_that_it_is_offline_without_waiting(monkeypatch):
 
 def test_a_run_asks_a_silent_host_once(server, monkeypatch):
     monkeypatch.setattr(transport, "READ_S", 0.1)
-    server.faults, reach = ["stall"] * 10, Reach()
+    server.faults = ["stall"] * 10
+    reach = Reach()
     assert "no reply" in reach.datasets(["cho2012"])
     assert "no reply" in reach.datasets(["cho2012"])
     assert len(server.requests) == 1

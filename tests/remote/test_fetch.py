@@ -1,3 +1,5 @@
+"""`circakit fetch`, which fills the cache for machines without internet."""
+
 import gzip
 
 import pandas as pd

@@ -1,15 +1,17 @@
+"""The shipped mouse clock, on single samples and on cohorts."""
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from circakit import InputError, clock
-from circakit.clock_genes import PANEL as WHOLE_PANEL
-from circakit.clock_genes import SYMBOLS, panel_index, panel_indices
+from circakit.clock_genes import MOUSE, PANEL, PAPER_GENES, SYMBOLS, panel_indices
 from circakit.research.datasets.load import load
 from circakit.stats.circular import circular_difference, circular_distance
 from made_up import clock_table
 
-TABLE, PANEL = clock_table(), WHOLE_PANEL[:16]
+TABLE = clock_table()
+TABLE_GENES = PANEL[:PAPER_GENES]
 
 
 def test_a_textbook_clock_is_read():
@@ -25,8 +27,8 @@ SAME_SAMPLES = {
     "small linear": 2**TABLE / 100,
     "log10": TABLE * np.log10(2),
     "centred": TABLE - 7,
-    "Entrez": TABLE.set_axis([gene.entrez for gene in PANEL]),
-    "Ensembl": TABLE.set_axis([f"ENSMUSG{gene.ensembl:011d}.12" for gene in PANEL]),
+    "Entrez": TABLE.set_axis([gene.entrez for gene in TABLE_GENES]),
+    "Ensembl": TABLE.set_axis([f"ENSMUSG{gene.ensembl:011d}.12" for gene in TABLE_GENES]),
     "old symbols": TABLE.rename({"Arntl": "Bmal1", "Bhlhe40": "Bhlhb2"}),
     "dead probes": pd.concat([TABLE * 0 + 1, TABLE]),
     "featureCounts": TABLE.assign(Length=2000, entrez=5).rename(lambda name: f"{name}_ENSMUSG1"),
@@ -48,7 +50,9 @@ def test_a_sample_does_not_depend_on_its_neighbours_or_its_header():
 
 def test_missing_genes_are_counted_and_too_few_give_no_time():
     table = TABLE.copy()
-    table.iloc[13:, 0], table.iloc[5:, 1], table["s14"] = np.nan, np.nan, 0
+    table.iloc[13:, 0] = np.nan
+    table.iloc[5:, 1] = np.nan
+    table["s14"] = 0
     result = clock(table)
     assert list(result.status) == ["ok", "too_few_genes", "too_few_genes", "ok"]
     assert list(result.genes_found) == [13, 5, 16, 16]
@@ -71,7 +75,7 @@ def test_row_numbers_are_not_human_identifiers():
 
 
 def test_human_tables_get_no_mouse_times():
-    for ids in ([gene.human_entrez for gene in PANEL], [f"ENSG{n:011d}" for n in range(16)]):
+    for ids in ([gene.human_entrez for gene in TABLE_GENES], [f"ENSG{n:011d}" for n in range(16)]):
         with pytest.raises(InputError, match="human"):
             clock(TABLE.set_axis(ids), species="mouse")
         with pytest.raises(InputError, match="identifiers are human"):
@@ -102,7 +106,7 @@ def test_human_tables_get_no_mouse_times():
     ],
 )
 def test_lists_of_names(name, symbol):
-    assert panel_index(name) == (SYMBOLS.index(symbol) if symbol else -1)
+    assert MOUSE.index_of(name) == (SYMBOLS.index(symbol) if symbol else -1)
 
 
 def test_affymetrixs_own_probes_are_not_taken_for_entrez_ids():
@@ -117,9 +121,8 @@ def test_a_sample_with_every_gene_at_its_daily_mean_is_uncertain():
 @pytest.mark.parametrize("times", [range(0, 24, 3), [0, 2, 4, 6, 8, 10, 16]])
 def test_a_cohort_takes_away_its_own_baseline(times):
     offsets = np.random.default_rng(0).normal(0, 3, (16, 1))
-    plain, shifted = (
-        clock(clock_table(times) + each, cohort=True, scale="as-is") for each in (0, offsets)
-    )
+    plain = clock(clock_table(times), cohort=True, scale="as-is")
+    shifted = clock(clock_table(times) + offsets, cohort=True, scale="as-is")
     assert list(shifted.time_h) == pytest.approx(list(plain.time_h), abs=0.2)
     assert circular_distance(shifted.time_h, list(times)).mean() < 1.3
 
@@ -142,11 +145,13 @@ def test_the_scn_is_known_to_run_ahead():
 
 
 def test_a_study_that_the_shipped_model_never_saw(public_data):
-    gaps = [
-        circular_difference(clock(c.values).time_h.to_numpy(), c.samples.time_h.to_numpy())
-        for c in load("deota2023")
+    errors = [
+        circular_difference(
+            clock(course.values).time_h.to_numpy(), course.samples.time_h.to_numpy()
+        )
+        for course in load("deota2023")
     ]
-    assert np.median(np.abs(np.concatenate(gaps) + 2.7)) < 1.5  # These mice run 2.7 h late.
+    assert np.median(np.abs(np.concatenate(errors) + 2.7)) < 1.5  # These mice run 2.7 h late.
 
 
 def test_a_knocked_out_clock_is_mostly_uncertain(public_data):
@@ -162,8 +167,8 @@ def test_cycle_thresholds_never_give_an_ok_time_upside_down(cohort):
         clock(33 - table, cohort=cohort)
     assert (clock(14 - table, cohort=cohort).status == "uncertain").all()
     for cycles in (33 - table, 14 - table):
-        told = clock(cycles, cohort=cohort, scale="ct")
-        pd.testing.assert_frame_equal(told, clock(table, cohort=cohort))
+        stamps = clock(cycles, cohort=cohort, scale="ct")
+        pd.testing.assert_frame_equal(stamps, clock(table, cohort=cohort))
 
 
 def test_the_unit_of_a_whole_transcriptome_does_not_change_the_time():

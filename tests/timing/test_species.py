@@ -1,3 +1,5 @@
+"""The human clock, blood, and model files of other species and releases."""
+
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from circakit import InputError, clock
 from circakit.clock_genes import PANEL, Panel
 from circakit.research.datasets.load import load
 from circakit.stats.circular import circular_difference, circular_distance
-from circakit.timing.blood import ATTACHED_CELLS, WHITE_CELLS
+from circakit.timing.inputs.blood import ATTACHED_CELLS, WHITE_CELLS
 from circakit.timing.model import ClockModel
 from made_up import clock_table, series_matrix
 
@@ -50,8 +52,8 @@ def test_mouse_identifiers_and_other_species_are_refused():
 
 def test_the_wall_clock_is_three_hours_behind_the_mouses_and_the_run_says_so():
     stamps = circakit.time_stamps(HUMAN, species="human", cohort=True)
-    gaps = circular_difference(clock(clock_table(TIMES), cohort=True).time_h, stamps.results.time_h)
-    assert gaps.mean() == pytest.approx(3, abs=0.4)
+    lags = circular_difference(clock(clock_table(TIMES), cohort=True).time_h, stamps.results.time_h)
+    assert lags.mean() == pytest.approx(3, abs=0.4)
     assert "human solid tissue" in stamps.summary()
     assert "wall clock" in circakit.plots.dial(stamps).axes[0].get_title()
 
@@ -66,6 +68,7 @@ def test_a_human_series_matrix_is_read_through_its_probes(tmp_path):
 
 
 def with_markers(white, attached):
+    """Add to the human table the markers of white cells and attached cells, at these levels."""
     levels = dict.fromkeys(WHITE_CELLS, white) | dict.fromkeys(ATTACHED_CELLS, attached)
     return pd.concat([HUMAN, pd.DataFrame(dict.fromkeys(HUMAN, levels))])
 
@@ -88,7 +91,8 @@ def test_eight_genes_of_real_people_are_enough_but_one_time_is_not(shared):
     (mucosa,) = load("bjarnason")
     probes = pd.read_csv(shared / "probe-maps/GPL570.tsv.gz", sep="\t", index_col="ID").symbol
     table = mucosa.values.set_axis(probes.reindex(mucosa.values.index).fillna("none"))
-    stamps, times = human(table, cohort=True), mucosa.samples.time_h.to_numpy()
+    stamps = human(table, cohort=True)
+    times = mucosa.samples.time_h.to_numpy()
     assert set(stamps.genes_found) == {8}
     assert circular_distance(stamps.time_h, times).mean() < 1.9
     assert (stamps.status == "ok").mean() > 0.8
@@ -101,18 +105,18 @@ def test_eight_genes_of_real_people_are_enough_but_one_time_is_not(shared):
 
 
 def test_the_genes_and_the_species_come_from_the_file(tmp_path):
-    names = [f"x{place}" for place in range(40)]
-    panel = Panel("vole", names, {name: place for place, name in enumerate(names)})
+    names = [f"x{index}" for index in range(40)]
+    panel = Panel("vole", names, {name: index for index, name in enumerate(names)})
     replace(ClockModel.load(), panel=panel).save(tmp_path / "m.npz", {})
-    told = clock(clock_table().set_axis(names[:16]), model=tmp_path / "m.npz")
-    pd.testing.assert_frame_equal(told, clock(clock_table()))
-    assert told.attrs["species"] == "vole"
+    stamps = clock(clock_table().set_axis(names[:16]), model=tmp_path / "m.npz")
+    pd.testing.assert_frame_equal(stamps, clock(clock_table()))
+    assert stamps.attrs["species"] == "vole"
 
 
 def test_the_first_releases_file_gives_what_that_release_gave(tmp_path):
-    told = clock(clock_table(), model=RELEASED)
-    assert list(told.time_h) == pytest.approx([2.1449, 8.4141, 12.5064, 21.8459], abs=1e-3)
-    assert list(told.high_h) == pytest.approx([6.8926, 12.3916, 17.0613, 2.7125], abs=1e-3)
+    stamps = clock(clock_table(), model=RELEASED)
+    assert list(stamps.time_h) == pytest.approx([2.1449, 8.4141, 12.5064, 21.8459], abs=1e-3)
+    assert list(stamps.high_h) == pytest.approx([6.8926, 12.3916, 17.0613, 2.7125], abs=1e-3)
     model = ClockModel.load(RELEASED)
     assert model.digest().hex().startswith("c30790aebf55833d")
     model.save(tmp_path / "again.npz", {})

@@ -8,6 +8,7 @@ TABLES = Path(__file__).parents[2] / "results/reference/tables"
 
 
 def table(name):
+    """Read one of the reference run's tables on the clock."""
     return pd.read_csv(TABLES / f"clock_{name}.tsv", sep="\t")
 
 

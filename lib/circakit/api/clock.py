@@ -1,44 +1,26 @@
 """`circakit clock`."""
 
-import logging
 import os
 from dataclasses import replace
-
-import numpy as np
 
 from circakit.api.support import arguments
 from circakit.api.support.docstrings import as_table, fill_docstring
 from circakit.api.support.provenance import records_provenance
-from circakit.api.train import stamps_by
-from circakit.errors import (
-    InputError,
-    check_choice,
-    format_names,
-    option,
-    prefix_errors,
-    wrong_type,
-)
+from circakit.errors import InputError, check_choice, option, prefix_errors, wrong_type
 from circakit.files import PathLike
-from circakit.preprocess.counts import zeros_are_gaps
-from circakit.preprocess.scales import SCALES, ZEROS
-from circakit.stats.arrays import Array
-from circakit.study import Study
 from circakit.tables.load import Samples, Table, file_names, load_study
 from circakit.tables.options import ReadOptions
 from circakit.tables.write import write_table
-from circakit.timing.gene_rows import blood_samples, gene_places
+from circakit.timing.clock import ClockOptions, stamp_study
+from circakit.timing.inputs.blood import BLOOD
 from circakit.timing.model import ClockModel
-from circakit.timing.profiles import panel_levels
 from circakit.timing.result import TimeStamps, Training
-from circakit.timing.stamps import could_be_cycles, mark_uncertain, read_profiles, stamp
-from circakit.timing.trained import TrainedClock
-from circakit.timing.verdicts import design_of, verdicts
+from circakit.timing.trained.model import TrainedClock
+from circakit.timing.trained.steps import stamp_with_trained_clock
+from circakit.timing.verdicts.conditions import judge_conditions, read_design
 from circakit.weights.files import SHIPPED, load_model
 
-log = logging.getLogger(__name__)
-
-MODELS = {"mouse": "clock.npz", "human": "clock_human.npz"}
-BLOOD = "blood"
+SHIPPED_CLOCKS = {"mouse": "clock.npz", "human": "clock_human.npz"}
 
 
 @fill_docstring
@@ -63,7 +45,7 @@ def time_stamps(
     worksheet: str | None = None,
     model: ClockModel | Training | PathLike | None = None,
 ) -> TimeStamps:
-    """As `clock`, with a summary.
+    """Estimate each sample's time of day as `clock` does, with a summary and any verdicts.
 
     Parameters
     ----------
@@ -109,55 +91,46 @@ def time_stamps(
     Agostinelli et al. (2016) What time is it? Deep learning approaches for circadian rhythms.
     Bioinformatics 32:i8.
     """
-    options = ReadOptions(layout, id, value, sep, worksheet, by, timed=False)
-    file = None if isinstance(groups, bool) else arguments.path("groups", groups)
-    grouped = bool(groups or by or reference is not None or samples is not None)
-    if not isinstance(opened := _opened(model), ClockModel | None):
-        if cohort or tissue or species or grouped:
-            named = ", ".join(map(option, ("cohort", "tissue", "species", "samples")))
+    reading = ReadOptions(
+        layout=layout, id=id, value=value, sep=sep, worksheet=worksheet, by=by, timed=False
+    )
+    verdicts_file = None if isinstance(groups, bool) else arguments.path("groups", groups)
+    wants_verdicts = bool(groups or by or reference is not None or samples is not None)
+    given_model = _open_model(model)
+    if isinstance(given_model, TrainedClock):
+        if cohort or tissue or species or wants_verdicts:
+            names = ", ".join(map(option, ("cohort", "tissue", "species", "samples")))
             raise InputError(
-                f"{named} and {option('groups')} are for the shipped clock. A trained one knows "
+                f"{names} and {option('groups')} are for the shipped clock. A trained one knows "
                 "only what it was trained on."
             )
-        return _by_trained(table, opened, options, scale, zeros)
-    model, cohort = _for_species(opened, species), arguments.flag("cohort", cohort)
-    panel = model.panel
-    if tissue is not None:
-        known = [*model.tissues, *[BLOOD] * (panel.species == "human")]
-        check_choice("tissue", tissue := arguments.text("tissue", tissue).lower(), known)
-    reference = arguments.level("reference", reference)
-    probe_maps = arguments.path("probe_maps", probe_maps)
-    study = load_study(table, samples, replace(options, are_features=model.finds_its_genes))
-    with prefix_errors(file_names(table)):
-        places = gene_places(study, model, id, probe_maps, declared=species is not None)
-        _say_what_was_read(study, places, model)
-        values, scale = _measured(study, places, model, scale, zeros)
-        stamps = stamp(values, places, model, cohort=cohort, tissue=tissue, scale=scale)
-    blood = np.full(len(stamps), tissue == BLOOD)
-    if panel.species == "human" and (blood := blood | blood_samples(study)).any():
-        log.warning(
-            "%d samples are uncertain, as they seem to be blood, and the model is for solid "
-            "tissues. `circakit train` fits a clock to timed samples of blood.",
-            blood.sum(),
-        )
-    stamps = mark_uncertain(stamps, blood)
-    stamps.insert(0, "sample", study.names)
-    stamps.attrs["species"] = panel.species
-    if not grouped:
-        return TimeStamps(stamps)
-    with prefix_errors(file_names(samples) or file_names(table)):
-        declared = samples is not None and "organism" not in study.samples
-        design = design_of(study.samples, options, declared=declared)
-    _, profiles, upside_down = read_profiles(values, places, model, scale, as_one=True)
-    profiles[blood | upside_down] = np.nan
-    found = verdicts(
-        stamps, design, profiles, model, reference=reference, tissue=tissue, cohort=cohort
+        return _run_trained_clock(table, given_model, reading, scale, zeros)
+
+    model = _model_for_species(given_model, species)
+    options = ClockOptions(
+        cohort=arguments.flag("cohort", cohort),
+        tissue=_check_tissue(tissue, model),
+        scale=scale,
+        zeros=zeros,
+        probe_maps=arguments.path("probe_maps", probe_maps),
+        id_given=bool(id),
+        species_given=species is not None,
     )
-    if file:
-        write_table(found, file)
-    result = TimeStamps(stamps, found, design)
-    for line in result.verdicts:
-        log.info("%s", line)
+    reference = arguments.level("reference", reference)
+
+    study = load_study(table, samples, replace(reading, are_features=model.has_enough_genes_in))
+    with prefix_errors(file_names(table)):
+        stamped = stamp_study(study, model, options)
+    if not wants_verdicts:
+        return TimeStamps(stamped.stamps)
+
+    with prefix_errors(file_names(samples) or file_names(table)):
+        # A sheet with an `organism` column is a GEO series matrix, which the user did not write.
+        users_sheet = samples is not None and "organism" not in study.samples
+        design = read_design(study.samples, reading, users_sheet=users_sheet)
+    result = judge_conditions(stamped, design, model, options, reference)
+    if verdicts_file:
+        write_table(result.groups, verdicts_file)
     return result
 
 
@@ -186,7 +159,8 @@ clock = as_table(
 )
 
 
-def _opened(model: object) -> ClockModel | TrainedClock | None:
+def _open_model(model: object) -> ClockModel | TrainedClock | None:
+    """Turn the `model` argument into a clock of either kind."""
     if isinstance(model, ClockModel | None):
         return model
     if isinstance(model, Training):
@@ -194,58 +168,38 @@ def _opened(model: object) -> ClockModel | TrainedClock | None:
     if not isinstance(model, str | os.PathLike):
         raise wrong_type("model", model, "the result of circakit.train(...), or its file's path")
     arrays = load_model(model)
-    if "trained_clock" not in arrays and "alone_tissue" not in arrays:
-        raise InputError(f"{model} is a circakit model, but not a clock.")
-    return TrainedClock.load(model) if "trained_clock" in arrays else ClockModel.load(model)
+    if "trained_clock" in arrays:
+        return TrainedClock.load(model)
+    if "alone_tissue" in arrays:
+        return ClockModel.load(model)
+    raise InputError(f"{model} is a circakit model, but not a clock.")
 
 
-def _for_species(given: ClockModel | None, species: str | None) -> ClockModel:
+def _model_for_species(given: ClockModel | None, species: str | None) -> ClockModel:
+    """Return the user's model, if it suits the species, or else the shipped one for it."""
     if species is not None:
-        check_choice("species", species := arguments.text("species", species).lower(), MODELS)
-    model = given or ClockModel.load(SHIPPED / MODELS[species or "mouse"])
+        species = arguments.text("species", species).lower()
+        check_choice("species", species, SHIPPED_CLOCKS)
+    model = given or ClockModel.load(SHIPPED / SHIPPED_CLOCKS[species or "mouse"])
     if species not in (None, model.panel.species):
         raise InputError(f"that model is for {model.panel.species}, not {species}.")
     return model
 
 
-def _say_what_was_read(study: Study, places: Array, model: ClockModel) -> None:
-    symbols = model.panel.symbols
-    absent = [symbol for place, symbol in enumerate(symbols) if place not in places]
-    log.info(
-        "Read %d samples, taken to be %s, with %d of the model's %d genes%s.",
-        len(study.samples),
-        "human solid tissue" if model.panel.species == "human" else model.panel.species,
-        len(symbols) - len(absent),
-        len(symbols),
-        f" (lacking {format_names(absent)})" if absent else "",
-    )
+def _check_tissue(tissue: str | None, model: ClockModel) -> str | None:
+    if tissue is None:
+        return None
+    tissue = arguments.text("tissue", tissue).lower()
+    known = [*model.tissues, BLOOD] if model.panel.species == "human" else model.tissues
+    check_choice("tissue", tissue, known)
+    return tissue
 
 
-def _by_trained(
-    table: Table, clock: TrainedClock, options: ReadOptions, scale: str, zeros: str
+def _run_trained_clock(
+    table: Table, clock: TrainedClock, reading: ReadOptions, scale: str, zeros: str
 ) -> TimeStamps:
     known = set(clock.features.tolist())
-    options = replace(options, are_features=lambda names: len(known.intersection(names)) > 1)
-    study = load_study(table, None, options)
+    reading = replace(reading, are_features=lambda names: len(known.intersection(names)) > 1)
+    study = load_study(table, None, reading)
     with prefix_errors(file_names(table)):
-        return TimeStamps(stamps_by(clock, study, scale, zeros))
-
-
-def _measured(
-    study: Study, places: Array, model: ClockModel, scale: str, zeros: str
-) -> tuple[Array, str]:
-    """The values with their gaps, and their scale if that is known. By default 0 is undetected."""
-    check_choice("scale", scale, SCALES)
-    check_choice("zeros", zeros, ZEROS)
-    values, scale = study.values, study.scale if scale == "auto" else scale
-    zeros = study.zeros if zeros == "auto" else zeros
-    if zeros == "auto" and scale == "ct" and zeros_are_gaps(values, unlogged=False):
-        zeros = "missing"
-    levels = panel_levels(values, places, len(model.panel.symbols))
-    if scale == "auto" and could_be_cycles(levels, model).mean() > 0.5:
-        raise InputError(
-            f"the values could be qPCR cycle thresholds ({option('scale', 'ct')}), which as logs "
-            f"({option('scale', 'as-is')}) or amounts ({option('scale', 'log2')}) would give "
-            "times 12 h off. Say which."
-        )
-    return np.where((values == 0) & (zeros == "missing"), np.nan, values), scale
+        return TimeStamps(stamp_with_trained_clock(study, clock, scale, zeros))

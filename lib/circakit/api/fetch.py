@@ -17,7 +17,8 @@ from circakit.remote.sources import DownloadError, cache_folder
 
 log = logging.getLogger(__name__)
 
-FAILURES = ("not_found", "download_failed", "unreadable", "no_annotation")
+# The statuses of samples for which a file is still missing from the cache.
+UNFETCHED_STATUSES = ("not_found", "download_failed", "unreadable", "no_annotation")
 
 
 def fetch(names: str | Iterable[str] = ()) -> None:
@@ -36,23 +37,26 @@ def fetch(names: str | Iterable[str] = ()) -> None:
     --------
     >>> circakit.fetch("GSE9202")
     """
-    names = arguments.names("names", names)
-    names = names or [
-        *catalog(),
-        *TIMED_SERIES,
-        *yaml.safe_load((ROOT / "config.yaml").read_bytes())["geo_series"],
-    ]
-    series = [addresses.checked(name, "GSE") for name in names if name.upper().startswith("GSE")]
-    files = [
-        file for name in names if not name.upper().startswith("GSE") for file in files_of(name)
-    ]
+    series, files = [], []
+    for name in arguments.names("names", names) or _workflow_data():
+        if name.upper().startswith("GSE"):
+            series.append(addresses.parse_accession(name, "GSE"))
+        else:
+            files += files_of(name)
     for file in track(files, "Files"):
         download(file.url, file.sha256)
     if series:
         # Stamping a series is what finds out which annotation it needs.
         stamps = geo(series)
-        if (failed := stamps.series[stamps.status.isin(FAILURES)].unique()).size:
+        failed = stamps.series[stamps.status.isin(UNFETCHED_STATUSES)].unique()
+        if failed.size:
             raise DownloadError(
                 f"{format_names(failed)} could not be fetched whole, for the reasons above."
             )
     log.info("%d files and %d series are in %s.", len(files), len(series), cache_folder())
+
+
+def _workflow_data() -> list[str]:
+    """List every data set and GEO series that the workflow uses."""
+    config = yaml.safe_load((ROOT / "config.yaml").read_bytes())
+    return [*catalog(), *TIMED_SERIES, *config["geo_series"]]

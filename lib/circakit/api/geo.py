@@ -1,23 +1,25 @@
 """`circakit geo`."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from circakit.api.clock import clock
 from circakit.api.support import arguments
+from circakit.api.support.provenance import with_provenance
 from circakit.errors import InputError, option, wrong_type
 from circakit.files import PathLike
-from circakit.progress import track
 from circakit.remote.geo import addresses
 from circakit.remote.geo.annotation import check_probe_maps
 from circakit.remote.geo.archs4 import Archs4
-from circakit.remote.geo.listing import batch_of, mouse_series
 from circakit.tables.load import Table
-from circakit.timing.geo_series import COLUMNS, Stamper
-from circakit.timing.geo_survey import survey
+from circakit.timing.geo_series import Stamper
+from circakit.timing.geo_survey import stamp_batch
 from circakit.timing.model import ClockModel
+from circakit.timing.result import TimeStamps
 
 
 def geo(
@@ -66,12 +68,79 @@ def geo(
     Agostinelli et al. (2016) What time is it? Deep learning approaches for circadian rhythms.
     Bioinformatics 32:i8.
     """
-    probe_maps, archs4 = arguments.path("probe_maps", probe_maps), arguments.path("archs4", archs4)
-    if not isinstance(batch, tuple | list) or len(batch) != 2:
-        raise wrong_type("batch", batch, "a pair, as in (3, 10) for the third of ten parts")
-    batch = arguments.whole_number("batch", batch[0]), arguments.whole_number("batch", batch[1])
+    run = geo_run(
+        accessions,
+        probe_maps=probe_maps,
+        archs4=archs4,
+        counts=counts,
+        all_mouse=all_mouse,
+        batch=batch,
+        model=model,
+    )
+    return run.table()
+
+
+@dataclass(frozen=True)
+class GeoRun:
+    """A run of `geo`, whose series are downloaded and stamped as its rows are asked for.
+
+    Take the rows once, in one of the three forms. A failed download is only a status in them, so
+    that the command can write them all before `check_downloads` makes it fail.
+    """
+
+    rows_by_series: Iterator[pd.DataFrame]  # For all of GEO, which would not fit in memory.
+    stamper: Stamper
+    options: dict[str, Any]
+
+    def table(self) -> pd.DataFrame:
+        """Gather the rows of all the series."""
+        return pd.concat(self.rows_by_series, ignore_index=True)
+
+    def result(self) -> TimeStamps:
+        """Gather the rows as a result for a report, with the checksums of the matrices read."""
+        stamps = self.table()
+        stamps.attrs["species"] = self.stamper.model.panel.species
+        with_inputs = self.options | {"table": self.stamper.kept_matrices}
+        return with_provenance(TimeStamps(stamps), "geo", with_inputs, self.options)
+
+    def check_downloads(self) -> None:
+        """Raise DownloadError if a download failed for any of the rows taken so far."""
+        self.stamper.check_downloads()
+
+
+def geo_run(
+    accessions: str | Iterable[str] = (),
+    *,
+    probe_maps: PathLike | None = None,
+    archs4: PathLike | None = None,
+    counts: Table | None = None,
+    all_mouse: bool = False,
+    batch: tuple[int, int] = (1, 1),
+    model: ClockModel | None = None,
+) -> GeoRun:
+    """Check the arguments of `geo`, and open its local files. Nothing is downloaded yet."""
+    probe_maps = arguments.path("probe_maps", probe_maps)
+    archs4 = arguments.path("archs4", archs4)
+    batch = _check_batch(batch)
+    accessions = arguments.names("accessions", accessions)
+    series = list(dict.fromkeys(addresses.parse_accession(name, "GSE") for name in accessions))
+    if bool(series) == all_mouse:
+        raise InputError(
+            f"give either GEO series, such as GSE9202, or {option('all_mouse', True)}."
+        )
+    if counts is not None and len(series) != 1:
+        raise InputError(f"{option('counts')} holds the values of one series. Name just that one.")
+
     stamper = make_stamper(probe_maps, archs4, model, keep=not all_mouse, counts=counts)
-    return pd.concat(each_series(accessions, stamper, all_mouse, batch), ignore_index=True)
+    options = {
+        "accessions": accessions,
+        "probe_maps": probe_maps,
+        "archs4": archs4,
+        "counts": counts,
+        "all_mouse": all_mouse,
+        "batch": batch,
+    }
+    return GeoRun(stamp_batch(None if all_mouse else series, batch, stamper), stamper, options)
 
 
 def make_stamper(
@@ -82,31 +151,24 @@ def make_stamper(
     keep: bool,
     counts: Table | None = None,
 ) -> Stamper:
+    """Open what stamping a series needs: the model, the probe maps, ARCHS4's file and `counts`."""
     folder = addresses.probe_maps_folder(probe_maps)
     check_probe_maps(folder)
-    model, local = model or ClockModel.load(), None
+    model = model or ClockModel.load()
+    users_stamps = None
     if counts is not None:
         tables = counts if isinstance(counts, list | tuple) else [counts]
-        stamps = pd.concat(clock(own, species="mouse", model=model) for own in tables)
-        local = stamps.drop_duplicates("sample").set_index("sample")
-    return Stamper(model, folder, Archs4(Path(archs4)) if archs4 else None, keep=keep, local=local)
+        stamps = pd.concat(clock(table, species="mouse", model=model) for table in tables)
+        users_stamps = stamps.drop_duplicates("sample").set_index("sample")
+    archs4_file = Archs4(Path(archs4)) if archs4 else None
+    return Stamper(model, folder, archs4_file, keep=keep, users_stamps=users_stamps)
 
 
-def each_series(
-    accessions: str | Iterable[str], stamper: Stamper, all_mouse: bool, batch: tuple[int, int]
-) -> Iterator[pd.DataFrame]:
-    """The same rows a series at a time, for all of GEO would not fit in one job's memory."""
-    given = arguments.names("accessions", accessions)
-    named = list(dict.fromkeys(addresses.checked(accession, "GSE") for accession in given))
-    if bool(named) == all_mouse:
-        raise InputError(
-            f"give either GEO series, such as GSE9202, or {option('all_mouse', True)}."
-        )
-    if stamper.local is not None and len(named) != 1:
-        raise InputError(f"{option('counts')} holds the values of one series. Name just that one.")
-    if not 1 <= batch[0] <= batch[1]:
+def _check_batch(batch: object) -> tuple[int, int]:
+    if not isinstance(batch, tuple | list) or len(batch) != 2:
+        raise wrong_type("batch", batch, "a pair, as in (3, 10) for the third of ten parts")
+    number = arguments.whole_number("batch", batch[0])
+    batches = arguments.whole_number("batch", batch[1])
+    if not 1 <= number <= batches:
         raise InputError("a batch is K N, with K from 1 to N.")
-    wanted = batch_of(mouse_series() if all_mouse else named, *batch)
-    yield from survey(wanted, stamper) if all_mouse else map(stamper, track(wanted, "Series"))
-    if not wanted:
-        yield pd.DataFrame(columns=COLUMNS)
+    return number, batches

@@ -1,4 +1,4 @@
-"""clock and geo."""
+"""The commands `clock`, `train` and `geo`."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -20,7 +20,6 @@ from circakit.cli.common import (
     Zeros,
     check_outputs,
     deliver,
-    options_of,
     run,
     working,
 )
@@ -103,9 +102,17 @@ def train(
     check_outputs([output, predictions], [*tables, samples])
     with working("Training"):
         trained = circakit.train(
-            tables, samples, subject=subject, scale=scale, zeros=zeros,
-            layout=layout, id=id, value=value, sep=sep, worksheet=worksheet,
-        )  # fmt: skip
+            tables,
+            samples,
+            subject=subject,
+            scale=scale,
+            zeros=zeros,
+            layout=layout,
+            id=id,
+            value=value,
+            sep=sep,
+            worksheet=worksheet,
+        )
     trained.save(output)
     if predictions:
         write_table(trained.predictions, predictions)
@@ -115,7 +122,6 @@ def train(
 
 @app.command(epilog="Example: circakit geo GSE9202 GSE71868")
 def geo(
-    context: Context,
     accessions: Annotated[list[str] | None, Argument(help="GEO series.")] = None,
     probe_maps: ProbeMaps = None,
     archs4: Annotated[
@@ -135,31 +141,30 @@ def geo(
     report: Report = None,
 ) -> None:
     """Download GEO series, and estimate the time of day of each mouse sample."""
-    import pandas as pd
-
-    from circakit.api.geo import each_series, make_stamper
-    from circakit.api.support.provenance import with_provenance
+    from circakit.api.geo import geo_run
     from circakit.remote.geo.addresses import probe_maps_folder
     from circakit.tables.write import write_parts
-    from circakit.timing.result import TimeStamps
 
     if all_mouse and report:
         raise InputError("all of GEO is too much for one report. Name the series to draw.")
-    maps = folder.glob("GPL*") if (folder := probe_maps_folder(probe_maps)) else []
+    maps_folder = probe_maps_folder(probe_maps)
+    maps = maps_folder.glob("GPL*") if maps_folder else []
     check_outputs([output, report], [archs4, *maps, *(counts or [])])
-    stamper = make_stamper(probe_maps, archs4, None, keep=not all_mouse, counts=counts or None)
-    parts = each_series(accessions or [], stamper, all_mouse, batch)
+
+    stamping = geo_run(
+        accessions or [],
+        probe_maps=probe_maps,
+        archs4=archs4,
+        counts=counts or None,
+        all_mouse=all_mouse,
+        batch=batch,
+    )
     if all_mouse:
-        # Rows that reach the terminal as they come leave no room for a bar.
+        # Rows that reach the terminal as they come leave no room for a progress bar.
         with working("Stamping") if output else nullcontext():
-            write_parts(parts, output)
+            write_parts(stamping.rows_by_series, output)
     else:
         with working("Stamping") as notes:
-            stamps = pd.concat(parts, ignore_index=True)
-        stamps.attrs["species"] = "mouse"
-        options = options_of(context)
-        result = with_provenance(
-            TimeStamps(stamps), "geo", options | {"table": stamper.kept}, options
-        )
-        deliver(result, output, report, ", ".join(stamps.series.unique()), notes)
-    stamper.check_downloads()
+            result = stamping.result()
+        deliver(result, output, report, ", ".join(result.results.series.unique()), notes)
+    stamping.check_downloads()

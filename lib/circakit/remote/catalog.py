@@ -1,4 +1,4 @@
-"""The table of data sets: a row for each file. docs/data.md explains its columns."""
+"""The table of data sets: `datasets.tsv`, which has a row for each file."""
 
 import csv
 from functools import cache
@@ -12,15 +12,17 @@ TIMED_SERIES = {"GSE70497": "yang2016_ko", "GSE135898": "weger2021", "GSE171975"
 
 
 class File(NamedTuple):
+    """One file of a public data set, with what is needed to download it and to read it."""
+
     dataset: str
-    study: str
-    origin: str
+    study: str  # Data sets that share a study are left out of training together.
+    origin: str  # The accession, where it is known.
     platform: str
     tissue: str
     layout: str
-    ids: str
-    samples: str
-    control: str
+    ids: str  # The column that names the genes.
+    samples: str  # A pattern that finds the time, and any condition, in the samples' names.
+    control: str  # The condition of the controls.
     scale: str
     url: str
     sha256: str
@@ -28,6 +30,7 @@ class File(NamedTuple):
 
 @cache
 def catalog() -> dict[str, list[File]]:
+    """Return the files of every data set, by its name."""
     datasets: dict[str, list[File]] = {}
     with Path(__file__).with_name("datasets.tsv").open(encoding="utf-8", newline="") as table:
         for row in csv.DictReader(table, delimiter="\t"):
@@ -36,5 +39,6 @@ def catalog() -> dict[str, list[File]]:
 
 
 def files_of(dataset: str) -> list[File]:
+    """Return one data set's files, and refuse an unknown name."""
     check_choice("data set", dataset, catalog())
     return catalog()[dataset]

@@ -25,36 +25,41 @@ from circakit.remote.sources import (
 
 log = logging.getLogger(__name__)
 
-Check = Callable[[Path], None]
-Cut = Callable[[Iterator[bytes]], Iterator[bytes]]
-DAMAGE = (ValueError, EOFError, gzip.BadGzipFile, zlib.error)
+# Reads a whole file, and raises ValueError if it is not what was asked for.
+FileCheck = Callable[[Path], None]
+# Turns the chunks that arrive into those that are kept.
+ChunkFilter = Callable[[Iterator[bytes]], Iterator[bytes]]
+# What reading a damaged file can raise.
+DAMAGE_ERRORS = (ValueError, EOFError, gzip.BadGzipFile, zlib.error)
 
 
-def fetch(url: str, sha256: str | None = None, check: Check | None = None) -> Path:
-    """The file's place in the cache. It is checked on its way in, and again on each use.
+def fetch(url: str, sha256: str | None = None, check: FileCheck | None = None) -> Path:
+    """Return a file's path in the cache, after downloading it if need be.
 
-    `check` reads the whole file, and raises ValueError if it is not what was asked for.
+    The file is verified on its way in, and again on each use, by its checksum and by `check`.
     """
-    return _fetch(url, cached_path(url), partial(_verify, url, sha256=sha256, check=check), iter)
+    verify = partial(_verify, url, sha256=sha256, check=check)
+    return _fetch(url, cached_path(url), verify, keep=iter)
 
 
-def fetch_start(url: str, cut: Cut, check: Check) -> Path:
-    """The same for as much of a huge file as `cut` yields from its chunks."""
-    return _fetch(url, cached_start(url), partial(_verify, url, sha256=None, check=check), cut)
+def fetch_start(url: str, keep: ChunkFilter, check: FileCheck) -> Path:
+    """Fetch only the start of a huge file: as much as `keep` yields from its chunks."""
+    verify = partial(_verify, url, sha256=None, check=check)
+    return _fetch(url, cached_start(url), verify, keep)
 
 
-def _fetch(url: str, target: Path, verify: Check, cut: Cut) -> Path:
+def _fetch(url: str, target: Path, verify: FileCheck, keep: ChunkFilter) -> Path:
     if target.is_file():
-        with suppress(*DAMAGE):
+        with suppress(*DAMAGE_ERRORS):
             verify(target)
             return target
         log.warning("%s is damaged, and is fetched again.", target)
-    transport.with_retries(partial(_download, url, target, verify, cut))
+    transport.with_retries(partial(_download, url, target, verify, keep))
     return target
 
 
 def list_folder(url: str) -> list[str]:
-    """The names in a folder, from its HTML index or from a folder mirror."""
+    """List the names in a remote folder, from its HTML index or from a folder mirror."""
     source = source_of(url)
     if isinstance(source, Path):
         if not source.is_dir():
@@ -65,8 +70,9 @@ def list_folder(url: str) -> list[str]:
     return sorted({unquote(link).rstrip("/").rpartition("/")[2] for link in links})
 
 
-def _download(url: str, target: Path, verify: Check, cut: Cut) -> None:
-    with transport.opened(url) as (chunks, size):
+def _download(url: str, target: Path, verify: FileCheck, keep: ChunkFilter) -> None:
+    """Make one attempt. The file takes its name in the cache only once it has been verified."""
+    with transport.open_url(url) as (chunks, size):
         log.info("Fetching %s", url)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -75,28 +81,30 @@ def _download(url: str, target: Path, verify: Check, cut: Cut) -> None:
                     progress.progress_bar(target.name[:40], size) as advance,
                     temporary.open("wb") as file,
                 ):
-                    for chunk in cut(chunks):
-                        if not file.tell():
+                    for chunk in keep(chunks):
+                        if file.tell() == 0:
                             refuse_web_page(url, chunk)
                         advance(file.write(chunk))
                 verify(temporary)
-        except DAMAGE as error:
+        except DAMAGE_ERRORS as error:
             raise TransientError(f"{url} arrived damaged: {error}.") from error
 
 
-def _verify(url: str, path: Path, sha256: str | None, check: Check | None) -> None:
+def _verify(url: str, path: Path, sha256: str | None, check: FileCheck | None) -> None:
+    """Raise one of DAMAGE_ERRORS unless the file is whole, as far as that can be told."""
     if not path.stat().st_size:
         raise ValueError("it is empty")
-    if sha256 is not None and (actual := _digest(path)) != sha256:
+    if sha256 is not None and (actual := _sha256_of(path)) != sha256:
         raise ValueError(f"its SHA-256 is {actual}, not {sha256}")
     if check:
         check(path)
     elif sha256 is None and url.endswith(".gz"):
+        # Reading to the end checks gzip's own checksum.
         with gzip.open(path) as file:
             while file.read(transport.CHUNK_BYTES):
                 pass
 
 
-def _digest(path: Path) -> str:
+def _sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

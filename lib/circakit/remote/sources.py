@@ -23,11 +23,12 @@ _NOT_PORTABLE = re.compile(
     r'[<>:"\\|?*\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))', re.IGNORECASE
 )
 # Windows ends a path at 260 characters, which the cache's folder and a temporary name share.
-LONGEST_PATH, LONGEST_NAME = 150, 60
+LONGEST_PATH = 150
+LONGEST_NAME = 60
 
 
 class DownloadError(CircakitError):
-    """A file could not be had."""
+    """A file could not be downloaded."""
 
 
 class NotFoundError(DownloadError):
@@ -35,13 +36,13 @@ class NotFoundError(DownloadError):
 
 
 class TransientError(DownloadError):
-    """A failure that another attempt may cure."""
+    """The download failed in a way that another attempt may cure."""
 
     retry_after_s = 0.0
 
 
 class UnreachableError(TransientError):
-    """No answer from the host at all."""
+    """The host could not be reached at all."""
 
 
 class StalledError(TransientError):
@@ -49,36 +50,40 @@ class StalledError(TransientError):
 
 
 def cache_folder() -> Path:
+    """Return the folder of downloads: CIRCAKIT_CACHE, or else the user's cache folder."""
     return Path(os.environ.get("CIRCAKIT_CACHE") or user_cache_path("circakit")).expanduser()
 
 
 def relative_path(url: str) -> Path:
-    """HOST/PATH: the layout of a folder mirror, and of the cache."""
-    return Path(_spelt_out(url))
+    """Return an address as HOST/PATH, which is the layout of a folder mirror and of the cache."""
+    return Path(_host_and_path(url))
 
 
 def portable_path(url: str) -> Path:
-    """HOST/PATH if every system allows it, and else HOST/DIGEST/NAME, with the name's ending."""
-    parts = (plain := _spelt_out(url)).split("/")
+    """Return HOST/PATH if every system allows that name, and else HOST/DIGEST/END_OF_NAME."""
+    plain = _host_and_path(url)
+    parts = plain.split("/")
     if len(plain) <= LONGEST_PATH and not any(map(_NOT_PORTABLE.search, parts)):
         return Path(plain)
-    host, name = (_NOT_PORTABLE.sub("_", part[-LONGEST_NAME:]) for part in (parts[0], parts[-1]))
+    host = _NOT_PORTABLE.sub("_", parts[0][-LONGEST_NAME:])
+    name = _NOT_PORTABLE.sub("_", parts[-1][-LONGEST_NAME:])
     return Path(host, sha256(plain.encode()).hexdigest()[:16], name)
 
 
-def _spelt_out(url: str) -> str:
+def _host_and_path(url: str) -> str:
     parts = urlsplit(url)
     return parts.netloc + unquote(parts.path + (f"?{parts.query}" if parts.query else ""))
 
 
-def _place_in(folder: Path, url: str) -> Path:
-    """Whatever stands at HOST/PATH is used, though we would not have named it so."""
+def _path_in(folder: Path, url: str) -> Path:
+    """Locate an address in a folder. A file already at HOST/PATH is used, portable or not."""
     plain = folder / relative_path(url)
     # Unlike Path.exists, this takes a name that the system refuses for one that is not there.
     return plain if os.path.exists(plain) else folder / portable_path(url)  # noqa: PTH110
 
 
 def source_of(url: str) -> str | Path:
+    """Return where to get a file: its own address, or its address or path in CIRCAKIT_MIRROR."""
     mirror = os.environ.get("CIRCAKIT_MIRROR")
     if not mirror:
         return url
@@ -88,43 +93,48 @@ def source_of(url: str) -> str | Path:
     folder = Path(url2pathname(local) if local != mirror else local).expanduser()
     if not folder.is_dir():
         raise UnreachableError(f"CIRCAKIT_MIRROR is {mirror}, which is not a folder or an address.")
-    return _place_in(folder, url)
+    return _path_in(folder, url)
 
 
 def cached_path(url: str) -> Path:
-    return _place_in(cache_folder(), url)
+    """Return the path that a file has in the cache, or will have."""
+    return _path_in(cache_folder(), url)
 
 
 def cached_start(url: str) -> Path:
-    """Where the start of a file is kept, if only that is wanted."""
+    """Return the path in the cache of a file of which only the start is kept."""
     return cached_path(f"{url}.start")
 
 
 def is_cached(url: str) -> bool:
+    """Say whether the cache has a file, or its start."""
     return cached_path(url).is_file() or cached_start(url).is_file()
 
 
 def cached_first(*urls: str) -> list[str]:
-    """So that, of several that would do, a node without internet asks for none that it lacks."""
+    """Put cached alternatives first, so that a node without internet need download none."""
     return sorted(urls, key=lambda url: not is_cached(url))
 
 
 def is_ncbi(url: str) -> bool:
+    """Say whether an address is NCBI's, and so falls under its limit on requests."""
     return urlsplit(url).netloc.endswith("ncbi.nlm.nih.gov")
 
 
-def origin_of(url: str) -> str:
-    """For messages. The mirror's own address could hold a password."""
+def describe_source(url: str) -> str:
+    """Name a file's source for a message, without the mirror's address and any password in it."""
     return url if source_of(url) == url else f"{url} (through CIRCAKIT_MIRROR)"
 
 
 def refuse_web_page(url: str, start: bytes) -> None:
+    """Raise TransientError if a file's first bytes are those of a web page or an error message."""
     if _NOT_A_FILE.match(start):
         raise TransientError(f"{url} gave a web page or an error in place of the file.")
 
 
 def check_status(url: str, status: int, headers: Mapping[str, str]) -> None:
-    message = f"{origin_of(url)} gave HTTP {status}."
+    """Raise the kind of DownloadError that an HTTP status stands for, unless it is 200."""
+    message = f"{describe_source(url)} gave HTTP {status}."
     if status in (404, 410):
         raise NotFoundError(message)
     # NCBI's servers give 403 in passing, under load.

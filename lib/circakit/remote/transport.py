@@ -29,19 +29,24 @@ from circakit.remote.sources import (
 
 log = logging.getLogger(__name__)
 
-CONNECT_S, READ_S = 10.0, 60.0
+CONNECT_S = 10.0
+READ_S = 60.0
 ATTEMPTS = 4
-FIRST_WAIT_S, LONGEST_WAIT_S = 1.0, 60.0
+FIRST_WAIT_S = 1.0
+LONGEST_WAIT_S = 60.0
 CHUNK_BYTES = 1 << 16
 
 T = TypeVar("T")
 
 
 @contextmanager
-def opened(
+def open_url(
     url: str, query: Mapping[str, object] | None = None
 ) -> Iterator[tuple[Iterator[bytes], int | None]]:
-    """The content in chunks, and its size if known. `query` may hold a key: no message shows it."""
+    """Open an address, and yield its content in chunks, with its size if that is known.
+
+    `query` may hold a key, so no message shows it.
+    """
     source = sources.source_of(url)
     if isinstance(source, Path):
         if not source.is_file():
@@ -50,7 +55,7 @@ def opened(
             yield iter(partial(file.read, CHUNK_BYTES), b""), source.stat().st_size
         return
     if sources.is_ncbi(url):
-        _take_turn()
+        _wait_for_ncbi()
     address = f"{source}?{urlencode(query)}" if query else source
     try:
         with _session().get(
@@ -61,25 +66,28 @@ def opened(
             yield reply.raw.stream(CHUNK_BYTES, decode_content=False), size
     except (requests.RequestException, HTTPError) as error:
         # The client's own message holds the whole address, with any key or password.
-        raise _failure(sources.origin_of(url), error) from None
+        raise _download_error(sources.describe_source(url), error) from None
 
 
 def probe(url: str) -> None:
     """Raise DownloadError unless the file starts to arrive. A silent host gets only one try."""
 
     def start() -> None:
-        with opened(url) as (chunks, _):
+        with open_url(url) as (chunks, _):
             sources.refuse_web_page(url, next(chunks, b""))
 
     with_retries(start, but_not=(UnreachableError, StalledError))
 
 
 def read_text(url: str, query: Mapping[str, object] | None = None) -> str:
-    with opened(url, query) as (chunks, _):
+    """Read an address as text, in one attempt and without the cache."""
+    with open_url(url, query) as (chunks, _):
         return b"".join(chunks).decode(errors="replace")
 
 
 def with_retries(action: Callable[[], T], but_not: tuple[type[Exception], ...] = ()) -> T:
+    """Call `action`, and again after each TransientError other than `but_not`, with back-off."""
+
     def wait(state: RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None
         back_off = FIRST_WAIT_S * 2 ** (state.attempt_number - 1)
@@ -91,7 +99,9 @@ def with_retries(action: Callable[[], T], but_not: tuple[type[Exception], ...] =
         ),
         stop=stop_after_attempt(ATTEMPTS),
         wait=wait,
-        before_sleep=lambda state: log.warning("Trying again in %g s.", state.upcoming_sleep),
+        before_sleep=lambda state: log.warning(
+            "The download failed. Trying again in %g s.", state.upcoming_sleep
+        ),
         reraise=True,
     )(action)
 
@@ -108,12 +118,13 @@ def _session() -> requests.Session:
 
 
 def _certificates() -> str | bool:
-    """OpenSSL's variables come first. Without them, requests reads its own, then takes certifi."""
+    """Return the certificates that OpenSSL's variables name, or True to let requests choose."""
     path = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
     return path or True
 
 
-def _failure(origin: str, error: Exception) -> TransientError:
+def _download_error(origin: str, error: Exception) -> TransientError:
+    """Translate an error of the HTTP client into one of ours, which names only `origin`."""
     if isinstance(error, requests.ReadTimeout):
         return StalledError(f"{origin} gave no reply in {READ_S:g} s.")
     if isinstance(error, ValueError):  # The kind that an address which cannot be used raises.
@@ -124,18 +135,21 @@ def _failure(origin: str, error: Exception) -> TransientError:
     if error.args and isinstance(error.args[0], MaxRetryError):
         reason = error.args[0].reason
         cause = getattr(reason, "__cause__", None) or reason
-        through = " from the proxy" * isinstance(error, requests.exceptions.ProxyError)
+        through = " from the proxy" if isinstance(error, requests.exceptions.ProxyError) else ""
         return UnreachableError(f"no answer for {origin}{through}: {cause}.")
     return TransientError(f"{origin} broke off: {type(error).__name__}.")
 
 
-def _take_turn() -> None:
-    """Jobs that share the cache wait in one queue. Sleeping in the lock needs no shared clock."""
-    with _queue():
+def _wait_for_ncbi() -> None:
+    """Space out the requests of all jobs that share the cache.
+
+    Each sleeps while it holds one lock, so that their machines' clocks need not agree.
+    """
+    with _ncbi_lock():
         time.sleep(sources.NCBI_SPACING_S)
 
 
-def _queue() -> AbstractContextManager[object]:
+def _ncbi_lock() -> AbstractContextManager[object]:
     try:
         from filelock import FileLock
     except ImportError:

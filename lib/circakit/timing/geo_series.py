@@ -1,4 +1,4 @@
-"""One series' rows: a time for each sample, or the reason why it has none."""
+"""Stamping one GEO series: a time for each sample, or the reason why it has none."""
 
 import logging
 from contextlib import closing
@@ -14,28 +14,36 @@ from circakit.remote.geo.annotation import panel_probes
 from circakit.remote.geo.archs4 import Archs4
 from circakit.remote.geo.matrix import UnreadableError
 from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError
-from circakit.tables.formats.series_matrix import SeriesHeader
-from circakit.tables.samples.sheet import Sheet
-from circakit.tables.samples.stated_time import stated_times
+from circakit.timing.clock import stamp_values
+from circakit.timing.geo.records import STAMPABLE, add_users_stamps, sample_records
+from circakit.timing.inputs.scales import ROWS_THAT_SHOW_SCALE
 from circakit.timing.model import ClockModel
-from circakit.timing.stamps import ROWS_THAT_SHOW_SCALE, stamp
 
 log = logging.getLogger(__name__)
 
-COLUMNS = [
-    *("series", "sample", "title", "platform", "status"),
-    *("time_h", "low_h", "high_h", "genes_found", "stated_time_h"),
-]
-STAMPABLE = ""
-# These say nothing lasting about a series, so the next run tries again.
-UNSETTLED = ("download_failed", "not_found", "unreadable")
+GEO_COLUMN_TYPES = {
+    "series": "str",
+    "sample": "str",
+    "title": "str",
+    "platform": "str",
+    "status": "str",
+    "time_h": "float",
+    "low_h": "float",
+    "high_h": "float",
+    "genes_found": "Int64",
+    "stated_time_h": "float",
+}
+COLUMNS = list(GEO_COLUMN_TYPES)
+# These statuses say nothing lasting about a series, so the next run tries it again.
+RETRIED_STATUSES = ("download_failed", "not_found", "unreadable")
 
 
 class Stamper:
-    """With `keep` off, each matrix that has to be fetched is deleted once it has been read.
+    """Downloads GEO series and stamps their samples. Call it with a series' accession.
 
-    `local` are the stamps of the user's own tables of a series' values, by their headers. What
-    GEO gets wrong becomes a status. A lost connection, or a fault on this side, raises.
+    A fault in GEO's files becomes the status of the samples concerned. A lost connection, or a
+    fault on this side, raises. With `keep` off, each matrix that has to be downloaded is deleted
+    once it has been read. `users_stamps` come from the user's own tables of a series' values.
     """
 
     def __init__(
@@ -45,78 +53,98 @@ class Stamper:
         archs4: Archs4 | None,
         *,
         keep: bool = True,
-        local: pd.DataFrame | None = None,
+        users_stamps: pd.DataFrame | None = None,
     ) -> None:
-        self.model, self.probe_maps, self.archs4, self.keep = model, probe_maps, archs4, keep
-        self.local = local
-        self.failed: set[str] = set()
-        self.kept: list[Path] = []  # The matrices read, for a report's checksums.
+        self.model = model
+        self.probe_maps = probe_maps
+        self.archs4 = archs4
+        self.keep = keep
+        self.users_stamps = users_stamps
+        self.failed_series: set[str] = set()
+        self.kept_matrices: list[Path] = []  # For a report's checksums.
         self._probes: dict[str, dict[str, int] | DownloadError | None] = {}
 
     def __call__(self, series: str) -> pd.DataFrame:
-        parts = []
+        """Return a row for each sample of the series, or a single row if none could be listed."""
         try:
-            with closing(matrix.each_matrix(series, keep=self.keep)) as matrices:
-                for found in matrices:
-                    parts.append(self._part(series, found))
+            with closing(matrix.fetch_matrices(series, keep=self.keep)) as matrices:
+                parts = [self._stamp_platform(series, path) for path in matrices]
         except DownloadError as error:
-            parts = self._without_matrices(series, error)
+            parts = self._stamp_without_matrices(series, error)
         rows = pd.concat(parts, ignore_index=True)
-        rows = rows if self.local is None else _with_local(rows, self.local)
+        if self.users_stamps is not None:
+            rows = add_users_stamps(rows, self.users_stamps)
         return rows.assign(series=series).reindex(columns=COLUMNS).astype({"genes_found": "Int64"})
 
     def check_downloads(self) -> None:
-        if self.failed:
-            raise DownloadError(
-                f"{format_names(sorted(self.failed))} could not be downloaded whole. Run again to retry."
-            )
+        """Raise DownloadError if a download failed for any series so far."""
+        if self.failed_series:
+            names = format_names(sorted(self.failed_series))
+            raise DownloadError(f"{names} could not be downloaded whole. Run again to retry.")
 
-    def _failure(self, series: str, error: Exception) -> str:
-        status = "download_failed" if isinstance(error, DownloadError) else "unreadable"
-        log.warning("%s: %s", series, error)
-        self.failed |= {series} if status == "download_failed" else set()
-        return status
-
-    def _without_matrices(self, series: str, error: DownloadError) -> list[pd.DataFrame]:
-        """ARCHS4 has a record of the sequenced samples, but the series may have arrays too."""
-        header = self.archs4.header(series) if self.archs4 else None
-        parts = [] if header is None else [self._with_counts(_records(header, has_rows=False))]
-        if isinstance(error, NotFoundError):
-            log.warning("%s: %s", series, error)
-            return parts or [pd.DataFrame({"status": ["not_found"]})]
-        if not parts and isinstance(error, UnreachableError):
-            raise error
-        failed = pd.DataFrame({"status": [self._failure(series, error)]})
-        return parts if isinstance(error, UnreachableError) else [*parts, failed]
-
-    def _part(self, series: str, found: Path | DownloadError) -> pd.DataFrame:
-        """One platform's samples, whose failure costs the other platforms nothing."""
-        if isinstance(found, DownloadError):
-            return pd.DataFrame({"status": [self._failure(series, found)]})
-        self.kept += [found] * self.keep
-        records = self._with_counts(_records(matrix.read_header(found), matrix.has_rows(found)))
+    def _stamp_platform(self, series: str, path: Path | DownloadError) -> pd.DataFrame:
+        """Stamp one platform's samples, whose failure costs the other platforms nothing."""
+        if isinstance(path, DownloadError):
+            return _status_row(self._record_failure(series, path))
+        if self.keep:
+            self.kept_matrices.append(path)
+        records = sample_records(matrix.read_header(path), has_rows=matrix.has_rows(path))
+        records = self._stamp_from_archs4(records)
         try:
-            return self._from_matrix(found, records)
+            return self._stamp_from_matrix(path, records)
         except UnreachableError:
             raise
         except (DownloadError, UnreadableError) as error:
-            return records.replace({"status": {STAMPABLE: self._failure(series, error)}})
+            return records.replace({"status": {STAMPABLE: self._record_failure(series, error)}})
 
-    def _from_matrix(self, path: Path, records: pd.DataFrame) -> pd.DataFrame:
+    def _stamp_without_matrices(self, series: str, error: DownloadError) -> list[pd.DataFrame]:
+        """Fall back on ARCHS4's own record of a series whose matrices could not be had."""
+        parts = []
+        header = self.archs4.header(series) if self.archs4 else None
+        if header is not None:
+            parts.append(self._stamp_from_archs4(sample_records(header, has_rows=False)))
+
+        if isinstance(error, NotFoundError):
+            log.warning("%s: %s", series, error)
+            return parts or [_status_row("not_found")]
+        if isinstance(error, UnreachableError):
+            if not parts:
+                raise error
+            self._record_failure(series, error)
+            return parts
+        # ARCHS4 has only the sequenced samples, and the series may have arrays too.
+        return [*parts, _status_row(self._record_failure(series, error))]
+
+    def _stamp_from_matrix(self, path: Path, records: pd.DataFrame) -> pd.DataFrame:
         waiting = records["sample"][records.status == STAMPABLE]
         if waiting.empty:
             return records
-        if (probes := self._probes_of(records.platform[waiting.index[0]])) is None:
+        probes = self._platform_probes(records.platform[waiting.index[0]])
+        if probes is None:
             return records.replace({"status": {STAMPABLE: "no_annotation"}})
-        rows = matrix.read_rows(path, probes, background=ROWS_THAT_SHOW_SCALE)
-        places = np.array([probes.get(probe, NOT_IN_PANEL) for probe in rows.index])
-        stamps = stamp(rows.reindex(columns=waiting).to_numpy(), places, self.model)
+        table = matrix.read_rows(path, probes, first_rows=ROWS_THAT_SHOW_SCALE)
+        gene_indices = np.array([probes.get(probe, NOT_IN_PANEL) for probe in table.index])
+        stamps = stamp_values(table.reindex(columns=waiting).to_numpy(), gene_indices, self.model)
         return stamps.set_axis(waiting.index).combine_first(records)
 
-    def _probes_of(self, named: str) -> dict[str, int] | None:
-        """A platform is asked for once in a run, even if that fails."""
+    def _stamp_from_archs4(self, records: pd.DataFrame) -> pd.DataFrame:
+        """Stamp the samples that have no values in GEO's matrix, if ARCHS4 has their counts."""
+        waiting = records["sample"][records.status == "empty_table"]
+        if self.archs4 is None or waiting.empty:
+            return records
+        counts, single_cells = self.archs4.counts(waiting.tolist())
+        records.loc[records["sample"].isin(single_cells), "status"] = "single_cell"
+        counted = waiting[waiting.isin(counts.columns)]
+        if counted.empty:
+            return records
+        values = counts[counted].to_numpy()
+        stamps = stamp_values(values, self.archs4.gene_indices, self.model, scale="counts")
+        return stamps.set_axis(counted.index).combine_first(records)
+
+    def _platform_probes(self, accession: str) -> dict[str, int] | None:
+        """Look up a platform's clock probes, once in a run even if the download fails."""
         try:
-            platform = addresses.checked(named, "GPL")
+            platform = addresses.parse_accession(accession, "GPL")
         except InputError as error:
             raise UnreadableError(error) from error
         if platform not in self._probes:
@@ -126,59 +154,20 @@ class Stamper:
                 self._probes[platform] = error
             if self._probes[platform] is None:
                 log.warning("%s has no gene annotation. Give %s.", platform, option("probe_maps"))
-        if isinstance(probes := self._probes[platform], DownloadError):
+        probes = self._probes[platform]
+        if isinstance(probes, DownloadError):
             raise probes
         return probes
 
-    def _with_counts(self, records: pd.DataFrame) -> pd.DataFrame:
-        waiting = records["sample"][records.status == "empty_table"]
-        if self.archs4 is None or waiting.empty:
-            return records
-        counts, single_cells = self.archs4.counts(waiting.tolist())
-        records.loc[records["sample"].isin(single_cells), "status"] = "single_cell"
-        if (found := waiting[waiting.isin(counts.columns)]).empty:
-            return records
-        stamps = stamp(counts[found].to_numpy(), self.archs4.places, self.model, scale="counts")
-        return stamps.set_axis(found.index).combine_first(records)
+    def _record_failure(self, series: str, error: DownloadError | UnreadableError) -> str:
+        """Warn of an error, remember a failed download, and return the status that it gives."""
+        log.warning("%s: %s", series, error)
+        if isinstance(error, UnreadableError):
+            return "unreadable"
+        self.failed_series.add(series)
+        return "download_failed"
 
 
-def _with_local(rows: pd.DataFrame, local: pd.DataFrame) -> pd.DataFrame:
-    """The tables' headers may be the samples' accessions, titles or descriptions."""
-    if "sample" not in rows:
-        return rows
-    known = rows.dropna(subset="sample")
-    names = Sheet(known, written_by_user=False).named_as(local.index.tolist()).table["sample"]
-    if not (names := names[names.isin(local.index)]).size:
-        raise InputError(
-            f"the headers of {option('counts')}, {format_names(local.index, 3)}, are not the accessions or "
-            f"titles of the series' samples, such as {format_names(known[['sample', 'title']].iloc[0])}."
-        )
-    if (others := local.index.difference(names)).size:
-        log.warning("These columns are no samples of the series: %s.", format_names(others, 200))
-    names = names[rows.status[names.index].isin(["empty_table", "no_annotation"])]
-    return local.loc[names].set_axis(names.index).combine_first(rows)
-
-
-def _records(header: SeriesHeader, has_rows: bool) -> pd.DataFrame:
-    kinds = zip(header.first("type"), header.first("library_strategy"), strict=True)
-    obstacles = {
-        "not_mouse": [own != {"Mus musculus"} for own in header.species],
-        "two_colour": [count not in ("", "1") for count in header.first("channel_count")],
-        "not_expression": [
-            kind in ("genomic", "protein") or assay not in ("", "RNA-Seq", "ssRNA-seq")
-            for kind, assay in kinds
-        ],
-        "empty_table": [not has_rows or count == "0" for count in header.first("data_row_count")],
-    }
-    return pd.DataFrame(
-        {
-            "sample": header.samples,
-            "title": header.first("title"),
-            "description": header.first("description"),
-            "platform": header.first("platform_id"),
-            "stated_time_h": stated_times(header),
-            "status": np.select(
-                list(np.array(list(obstacles.values()))), list(obstacles), STAMPABLE
-            ),
-        }
-    )
+def _status_row(status: str) -> pd.DataFrame:
+    """Make the one row that stands for samples that could not be listed."""
+    return pd.DataFrame({"status": [status]})

@@ -1,4 +1,4 @@
-"""Many series, one at a time, in a way that a killed run can take up again."""
+"""Stamping many GEO series, one at a time, in a way that a killed run can resume."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -9,46 +9,64 @@ import pandas as pd
 
 from circakit.files import replacing
 from circakit.progress import track
+from circakit.remote.geo.listing import batch_of, mouse_series
 from circakit.remote.sources import cache_folder
-from circakit.timing.geo_series import COLUMNS, UNSETTLED, Stamper
+from circakit.timing.geo_series import GEO_COLUMN_TYPES, COLUMNS, RETRIED_STATUSES, Stamper
 
 log = logging.getLogger(__name__)
 
-# The last release that changed a series' rows. Changing it sets aside every stored stamp.
-STAMPING = b"0.1.0"
-TYPES = (
-    dict.fromkeys(COLUMNS[:5], "str")
-    | dict.fromkeys(COLUMNS[5:], "float")
-    | {"genes_found": "Int64"}
-)
+# The last release that changed a series' rows. Changing it sets aside every cached stamp.
+STAMPS_VERSION = b"0.1.0"
+
+
+def stamp_batch(
+    accessions: list[str] | None, batch: tuple[int, int], stamper: Stamper
+) -> Iterator[pd.DataFrame]:
+    """Yield the rows of each series in the k-th of n batches. None stands for all of mouse GEO.
+
+    An empty batch yields one table without rows, so that the output still has its header.
+    """
+    wanted = batch_of(mouse_series() if accessions is None else accessions, *batch)
+    if not wanted:
+        yield pd.DataFrame(columns=COLUMNS)
+    elif accessions is None:
+        yield from survey(wanted, stamper)
+    else:
+        yield from map(stamper, track(wanted, "Series"))
 
 
 def survey(accessions: Sequence[str], stamper: Stamper) -> Iterator[pd.DataFrame]:
-    """Each series' rows are kept in the cache, under a name for all that could change them."""
-    folder = cache_folder() / "stamps" / _digest(stamper)
-    for done, series in enumerate(track(accessions, "Series"), 1):
+    """Yield each series' rows, from the cache if an earlier run left them there.
+
+    A series that failed is not cached, so that the next run tries it again.
+    """
+    folder = cache_folder() / "stamps" / _cache_key(stamper)
+    for number, series in enumerate(track(accessions, "Series"), 1):
         path = folder / (series[:-3] + "nnn") / f"{series}.csv"
         if not _is_whole(path):
             rows = stamper(series)
-            log.info("%s is %d of %d.", series, done, len(accessions))
-            if series in stamper.failed or rows.status.isin(UNSETTLED).any():
+            log.info("Finished %s, series %d of %d.", series, number, len(accessions))
+            if series in stamper.failed_series or rows.status.isin(RETRIED_STATUSES).any():
                 yield rows
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as partial:
-                rows.to_csv(partial, index=False)
-        yield pd.read_csv(path, dtype=TYPES, keep_default_na=False, na_values="")
+            with replacing(path) as temporary:
+                rows.to_csv(temporary, index=False)
+        yield pd.read_csv(path, dtype=GEO_COLUMN_TYPES, keep_default_na=False, na_values="")
 
 
 def _is_whole(path: Path) -> bool:
-    """A full disk or a crash of the machine can leave a file empty or cut."""
+    """Say whether a cached file is there and complete. A full disk or a crash can cut one short."""
     content = path.read_bytes() if path.is_file() else b""
     return content.count(b"\n") > 1 and content.endswith(b"\n")
 
 
-def _digest(stamper: Stamper) -> str:
-    digest = sha256(STAMPING + stamper.model.digest())
-    files: list[Path] = sorted(stamper.probe_maps.glob("GPL*.tsv.gz")) if stamper.probe_maps else []
-    for path in files + ([stamper.archs4.path] if stamper.archs4 else []):
+def _cache_key(stamper: Stamper) -> str:
+    """Hash all that could change a series' rows: the model, the probe maps and ARCHS4's file."""
+    files = sorted(stamper.probe_maps.glob("GPL*.tsv.gz")) if stamper.probe_maps else []
+    if stamper.archs4:
+        files.append(stamper.archs4.path)
+    digest = sha256(STAMPS_VERSION + stamper.model.digest())
+    for path in files:
         digest.update(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}".encode())
     return digest.hexdigest()[:16]

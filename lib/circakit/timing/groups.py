@@ -1,4 +1,7 @@
-"""Whether each condition's clock runs, and how far it is shifted or damped."""
+"""Choosing the fit that suits each group's design, and turning its estimate into a verdict.
+
+A group is the samples of one condition. docs/clock.md has the rules as a table.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,52 +11,94 @@ import pandas as pd
 
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H, circular_difference, from_circle, to_circle
-from circakit.timing.group_fits import (
-    ClockAxes,
-    Estimate,
-    Wave,
-    against_reference,
-    against_usual,
-    fit_wave,
-    spread_ratio,
-)
 from circakit.timing.mixture import UNKNOWN_TISSUE
 from circakit.timing.model import ClockModel
-from circakit.timing.one_time import Anchor, beside_controls
+from circakit.timing.verdicts.axes import ClockAxes, ShiftAndStrength
+from circakit.timing.verdicts.course import (
+    ClockFit,
+    against_reference,
+    against_usual_clock,
+    fit_time_course,
+    strength_without_times,
+)
+from circakit.timing.verdicts.one_time import ControlClock, TimedProfiles, fit_beside_controls
 
 USUAL_CLOCK = "usual clock"
-COLUMNS = ["condition", "samples", "verdict", *Estimate._fields, "compared_with"]
+GROUP_TABLE_COLUMNS = [
+    "condition",
+    "samples",
+    "verdict",
+    *ShiftAndStrength._fields,
+    "compared_with",
+]
 FEWEST_IN_COURSE = 3
 # Times whose mean resultant length is under this, as two 6 h apart are, make a time course.
 MOST_BUNCHED_COURSE = 0.75
-RHYTHM_P, CLEAR_RHYTHM_P = 0.05, 0.001
-# The strengths that an interval must lie under for `stopped`, with and without a faint rhythm.
-STOPPED, STOPPED_IF_FLAT = 0.25, 0.5
-# For `damped`: the estimate, and the top of its interval.
-DAMPED, DAMPED_AT_MOST = 2 / 3, 0.8
+RHYTHM_P = 0.05
+CLEAR_RHYTHM_P = 0.001
+# For `stopped`, the top of the strength's interval must be under these, with a rhythm and without.
+STOPPED_TOP = 0.25
+STOPPED_TOP_IF_FLAT = 0.5
+# For `damped`, the strength must be under the first, and the top of its interval under the second.
+DAMPED_STRENGTH = 2 / 3
+DAMPED_TOP = 0.8
 # Healthy tissues differ so much that, without a reference, the top must be lower.
-DAMPED_AT_MOST_ALONE = 0.5
+DAMPED_TOP_ALONE = 0.5
 LEAST_SHIFT_H = 1.0
-# At one time of day: the distance from a known stop, over that from a running clock.
-LIKE_A_STOP, UNLIKE_A_STOP = 0.85, 1.2
+# At one time of day: limits on the distance from a known stop, over that from a running clock.
+LIKE_A_STOP = 0.85
+UNLIKE_A_STOP = 1.2
+# At one time of day, `running` must rule out a halving, and a shift of this much.
+HALVED = 0.5
+LARGE_SHIFT_H = 3.0
 # The tissue's usual strength is known this well, in logs, where controls show which tissue it is.
-LOG_STRENGTH_SD = 0.25
-# Where no rhythm is seen, `running` must rule out a halving and a shift of this much.
-HALVED, LARGE_SHIFT_H = 0.5, 3.0
+CONTROL_LOG_STRENGTH_SD = 0.25
 # Controls that read this far from their stated time were not timed in the model's hours.
 MISTIMED_H = 4.0
 
 
 class Group(NamedTuple):
+    """The samples of one condition."""
+
     name: str
-    profiles: Array
+    profiles: Array  # (samples, genes)
     stated: Array | None  # The sheet's times.
-    told: Array
-    ok: Array
+    predicted: Array  # The model's times.
+    reliable: Array  # Whether each predicted time is `ok`.
 
     @property
     def is_course(self) -> bool:
+        """Whether the stated times are spread around the clock."""
         return self.stated is not None and _around_the_clock(self.stated)
+
+    @property
+    def reads_as_course(self) -> bool:
+        """Whether the predicted times are mostly reliable, and spread around the clock."""
+        return self.mostly_reliable and _around_the_clock(self.predicted[self.reliable])
+
+    @property
+    def mostly_reliable(self) -> bool:
+        """Whether at least half of the predicted times are `ok`."""
+        return bool(self.reliable.mean() >= 0.5)
+
+    @property
+    def lead_h(self) -> float:
+        """How far the predicted times are ahead of the stated ones, or of 0, as a circular mean."""
+        leads = self.predicted if self.stated is None else self.predicted - self.stated
+        mean_point = to_circle(leads).mean(axis=0, keepdims=True)
+        return float(circular_difference(from_circle(mean_point), 0)[0])
+
+    @property
+    def timed_profiles(self) -> TimedProfiles:
+        """The profiles with their stated times, or all at time 0 if none are stated."""
+        return TimedProfiles(self.profiles, np.zeros(1) if self.stated is None else self.stated)
+
+
+class Judgement(NamedTuple):
+    """A verdict on a group's clock, and the estimate behind it."""
+
+    verdict: str
+    estimate: ShiftAndStrength = ShiftAndStrength()
 
 
 def judge_groups(
@@ -64,129 +109,156 @@ def judge_groups(
     tissue: str | None = None,
     cohort: bool = False,
 ) -> pd.DataFrame:
-    """A row for each group. Without a reference that runs, each is set against a usual clock.
+    """Return a row for each group, with its verdict, its shift and its strength.
 
-    `cohort` declares that groups without stated times were collected around the clock.
+    A group is compared with the one named `reference` if that one's clock runs and their designs
+    allow it, and otherwise with the model's usual clock. `cohort` declares that groups without
+    stated times were collected around the clock.
     """
-    base = next((own for own in groups if own.name == reference and len(own.profiles)), None)
-    base_row = None if base is None else _alone(base, model, tissue, cohort)
-    if base_row is not None and base_row[0] == "stopped":
-        base = None
+    named = (group for group in groups if group.name == reference and len(group.profiles))
+    controls = next(named, None)
+    of_controls = None if controls is None else _judge_reference(controls, model, tissue, cohort)
+
     rows = []
     for group in groups:
-        found = None
-        if base is not None and base_row is not None and group is base:
-            found = _as_reference(base, base_row[0]), Estimate(0, 0, 0, 1, 1, 1)
-        elif base is not None and len(group.profiles):
-            found = _compared(group, base, model, tissue, cohort)
-        verdict, estimate = found or _alone(group, model, tissue, cohort)
+        judgement = None
+        if group is controls:
+            judgement = of_controls
+        elif controls is not None and of_controls is not None and len(group.profiles):
+            judgement = _judge_against_controls(group, controls, model, tissue, cohort)
+        compared_with = reference if judgement else USUAL_CLOCK
+        verdict, estimate = judgement or _judge_alone(group, model, tissue, cohort)
         if verdict == "stopped":
-            estimate = Estimate(np.nan, np.nan, np.nan, *estimate[3:])
-        against = reference if found else USUAL_CLOCK
-        rows.append((group.name, len(group.profiles), verdict, *estimate, against))
-    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(Estimate._fields, float))
+            estimate = estimate._replace(shift_h=np.nan, shift_low_h=np.nan, shift_high_h=np.nan)
+        rows.append((group.name, len(group.profiles), verdict, *estimate, compared_with))
+    table = pd.DataFrame(rows, columns=GROUP_TABLE_COLUMNS)
+    return table.astype(dict.fromkeys(ShiftAndStrength._fields, float))
 
 
-def _as_reference(group: Group, verdict: str) -> str:
-    """One time of day cannot show that controls run, so they are taken to, if they look usual."""
-    usual = not group.is_course and group.ok.mean() >= 0.5
-    return "running" if usual or verdict == "shifted" else verdict
+def _judge_reference(
+    controls: Group, model: ClockModel, tissue: str | None, cohort: bool
+) -> Judgement | None:
+    """Judge the reference itself. Returns None if its clock is stopped, so that it is of no use."""
+    verdict = _judge_alone(controls, model, tissue, cohort).verdict
+    if verdict == "stopped":
+        return None
+    # One time of day cannot show that controls run, so they are taken to if they look usual.
+    if verdict == "shifted" or (not controls.is_course and controls.mostly_reliable):
+        verdict = "running"
+    return Judgement(verdict, ShiftAndStrength(0, 0, 0, 1, 1, 1))
 
 
-def _alone(
-    group: Group, model: ClockModel, tissue: str | None, cohort: bool
-) -> tuple[str, Estimate]:
-    axes = ClockAxes.of(model, [group.profiles], tissue) if len(group.profiles) else None
+def _judge_alone(group: Group, model: ClockModel, tissue: str | None, cohort: bool) -> Judgement:
+    """Judge a group against the model's usual clock."""
+    axes = ClockAxes.for_groups(model, [group.profiles], tissue) if len(group.profiles) else None
     if axes is None:
-        return "undetermined", Estimate()
-    if (wave := _wave(group, axes)) is not None:
-        estimate = against_usual(wave, model.usual)
+        return Judgement("undetermined")
+
+    if (fit := _fit_if_course(group, axes)) is not None:
         # A healthy spleen's rhythm is a fifth of the usual one, so a new tissue's may be too.
-        exempt = axes.tissue == UNKNOWN_TISSUE and wave.p_value < CLEAR_RHYTHM_P
-        top = 0 if exempt else DAMPED_AT_MOST_ALONE
-        return _verdict(estimate, rhythmic=wave.p_value < RHYTHM_P, damped_under=top), estimate
-    if group.stated is None and cohort and len(group.told) >= FEWEST_IN_COURSE:
-        estimate = spread_ratio(axes, group.profiles, None, model.usual)
-        rhythmic = _reads_as_course(group)
-        return _verdict(estimate, rhythmic=rhythmic, damped_under=DAMPED_AT_MOST_ALONE), estimate
-    if group.stated is None or group.ok.mean() < 0.5:
-        return "undetermined", Estimate()
-    shift, margin = _lead(group), float(np.median(model.tell(group.profiles[group.ok])[2]))
-    return "undetermined", Estimate(shift, shift - margin, shift + margin)
+        never_damped = axes.tissue == UNKNOWN_TISSUE and fit.p_value < CLEAR_RHYTHM_P
+        return _classify(
+            against_usual_clock(fit, model.usual),
+            rhythmic=fit.p_value < RHYTHM_P,
+            damped_top=0 if never_damped else DAMPED_TOP_ALONE,
+        )
+    if group.stated is None and cohort and len(group.profiles) >= FEWEST_IN_COURSE:
+        estimate = strength_without_times(axes, group.profiles, None, model.usual)
+        return _classify(estimate, rhythmic=group.reads_as_course, damped_top=DAMPED_TOP_ALONE)
+    if group.stated is None or not group.mostly_reliable:
+        return Judgement("undetermined")
+
+    # One time of day shows only how far the samples read from their stated time.
+    shift = group.lead_h
+    margin = float(np.median(model.tell(group.profiles[group.reliable]).margin))
+    return Judgement("undetermined", ShiftAndStrength(shift, shift - margin, shift + margin))
 
 
-def _compared(
-    group: Group, base: Group, model: ClockModel, tissue: str | None, cohort: bool
-) -> tuple[str, Estimate] | None:
-    """None if the reference has nothing to say about this group."""
-    if (axes := ClockAxes.of(model, [base.profiles, group.profiles], tissue)) is None:
+def _judge_against_controls(
+    group: Group, controls: Group, model: ClockModel, tissue: str | None, cohort: bool
+) -> Judgement | None:
+    """Judge a group against the reference. Returns None if that can say nothing about it."""
+    axes = ClockAxes.for_groups(model, [controls.profiles, group.profiles], tissue)
+    if axes is None:
         return None
-    wave, base_wave = _wave(group, axes), _wave(base, axes)
-    if base_wave is not None and base_wave.p_value >= RHYTHM_P:
+    fit = _fit_if_course(group, axes)
+    control_fit = _fit_if_course(controls, axes)
+    if control_fit is not None and control_fit.p_value >= RHYTHM_P:
         return None
-    if wave is not None:
-        if base_wave is None:
+
+    if fit is not None:
+        if control_fit is None:
             return None
-        estimate = against_reference(wave, base_wave)
-        return _verdict(estimate, rhythmic=wave.p_value < RHYTHM_P), estimate
-    if base.stated is None and (cohort or _reads_as_course(base)):
-        if min(len(group.told), len(base.told)) < FEWEST_IN_COURSE:
+        return _classify(against_reference(fit, control_fit), rhythmic=fit.p_value < RHYTHM_P)
+    if controls.stated is None and (cohort or controls.reads_as_course):
+        if min(len(group.profiles), len(controls.profiles)) < FEWEST_IN_COURSE:
             return None
-        estimate = spread_ratio(axes, group.profiles, base.profiles, model.usual)
-        return _verdict(estimate, rhythmic=_reads_as_course(group)), estimate
-    anchor = _anchor(base, base_wave, model)
-    times = [np.zeros(1) if own.stated is None else own.stated for own in (group, base)]
-    estimate, stop_ratio = beside_controls(
-        axes, (group.profiles, times[0]), (base.profiles, times[1]), anchor, model.stopped
+        estimate = strength_without_times(axes, group.profiles, controls.profiles, model.usual)
+        return _classify(estimate, rhythmic=group.reads_as_course)
+
+    control_clock = _control_clock(controls, control_fit, model)
+    estimate, stop_ratio = fit_beside_controls(
+        axes, group.timed_profiles, controls.timed_profiles, control_clock, model.stopped
     )
-    if stop_ratio < LIKE_A_STOP:
-        return "stopped", Estimate()
-    verdict = _verdict(
-        estimate, rhythmic=estimate.strength_low > HALVED and stop_ratio > UNLIKE_A_STOP
-    )
-    widest = max(abs(estimate.shift_low_h), abs(estimate.shift_high_h))
-    return "undetermined" if verdict == "running" and widest > LARGE_SHIFT_H else verdict, estimate
+    return _classify_one_time(estimate, stop_ratio)
 
 
-def _wave(group: Group, axes: ClockAxes) -> Wave | None:
+def _fit_if_course(group: Group, axes: ClockAxes) -> ClockFit | None:
     if group.stated is None or not group.is_course:
         return None
-    return fit_wave(axes, group.profiles, group.stated)
+    return fit_time_course(axes, group.profiles, group.stated)
 
 
-def _anchor(base: Group, wave: Wave | None, model: ClockModel) -> Anchor:
-    """Where on its cycle the reference is, and how large that cycle is."""
-    if wave is not None:
-        return Anchor(wave.shift_h, wave.shift_se_h, wave.strength, wave.se / wave.strength)
-    lead = _lead(base)
-    trusted = base.stated is None or (abs(lead) > MISTIMED_H and base.ok.mean() >= 0.5)
-    shift_sd_h = model.usual.shift_sd_h if not trusted or base.ok.mean() >= 0.5 else DAY_H / 6
-    return Anchor(lead if trusted else 0, shift_sd_h, 1, LOG_STRENGTH_SD)
+def _control_clock(controls: Group, fit: ClockFit | None, model: ClockModel) -> ControlClock:
+    """Say where on their cycle the controls are, and how large that cycle is.
+
+    Controls of one time of day are taken to be at their stated time, if they have a credible one,
+    and otherwise at the time that the model predicts.
+    """
+    if fit is not None:
+        return ControlClock(fit.shift_h, fit.shift_se_h, fit.strength, fit.se_along / fit.strength)
+    shift_h = 0.0
+    shift_sd_h = model.usual.shift_sd_h
+    if controls.stated is None:
+        shift_h = controls.lead_h
+        if not controls.mostly_reliable:
+            shift_sd_h = DAY_H / 6
+    elif controls.mostly_reliable and abs(controls.lead_h) > MISTIMED_H:
+        shift_h = controls.lead_h
+    return ControlClock(shift_h, shift_sd_h, strength=1, log_strength_sd=CONTROL_LOG_STRENGTH_SD)
 
 
-def _lead(group: Group) -> float:
-    gaps = group.told - (0 if group.stated is None else group.stated)
-    return float(
-        circular_difference(from_circle(to_circle(gaps).mean(axis=0, keepdims=True)), 0)[0]
-    )
+def _classify(
+    estimate: ShiftAndStrength, *, rhythmic: bool, damped_top: float = DAMPED_TOP
+) -> Judgement:
+    """Give the first verdict whose rule the estimate meets."""
+    shift_excludes_zero = estimate.shift_low_h > 0 or estimate.shift_high_h < 0
+    if estimate.strength_high < (STOPPED_TOP if rhythmic else STOPPED_TOP_IF_FLAT):
+        verdict = "stopped"
+    elif estimate.strength < DAMPED_STRENGTH and estimate.strength_high < damped_top:
+        verdict = "damped"
+    elif not rhythmic:
+        verdict = "undetermined"
+    elif shift_excludes_zero and abs(estimate.shift_h) >= LEAST_SHIFT_H:
+        verdict = "shifted"
+    else:
+        verdict = "running"
+    return Judgement(verdict, estimate)
+
+
+def _classify_one_time(estimate: ShiftAndStrength, stop_ratio: float) -> Judgement:
+    """Give a verdict where no rhythm can be seen, so that `running` must rule out the others."""
+    if stop_ratio < LIKE_A_STOP:
+        return Judgement("stopped")
+    rhythmic = estimate.strength_low > HALVED and stop_ratio > UNLIKE_A_STOP
+    judgement = _classify(estimate, rhythmic=rhythmic)
+    largest_shift = max(abs(estimate.shift_low_h), abs(estimate.shift_high_h))
+    if judgement.verdict == "running" and largest_shift > LARGE_SHIFT_H:
+        return Judgement("undetermined", estimate)
+    return judgement
 
 
 def _around_the_clock(times: Array) -> bool:
     if len(times) < FEWEST_IN_COURSE:
         return False
     return bool(np.hypot(*to_circle(times).mean(axis=0)) < MOST_BUNCHED_COURSE)
-
-
-def _reads_as_course(group: Group) -> bool:
-    return bool(group.ok.mean() >= 0.5) and _around_the_clock(group.told[group.ok])
-
-
-def _verdict(found: Estimate, *, rhythmic: bool, damped_under: float = DAMPED_AT_MOST) -> str:
-    if found.strength_high < (STOPPED if rhythmic else STOPPED_IF_FLAT):
-        return "stopped"
-    if found.strength < DAMPED and found.strength_high < damped_under:
-        return "damped"
-    if not rhythmic:
-        return "undetermined"
-    moved = found.shift_low_h > 0 or found.shift_high_h < 0
-    return "shifted" if moved and abs(found.shift_h) >= LEAST_SHIFT_H else "running"

@@ -10,20 +10,23 @@ from circakit.files import PathLike
 from circakit.results import Result
 from circakit.stats.circular import DAY_H
 from circakit.timing.groups import USUAL_CLOCK
-from circakit.timing.trained import TrainedClock
+from circakit.timing.trained.model import TrainedClock
 
 SPECIES_NOTES = {
     "mouse": "The samples were taken to be mouse. Times are ZT.",
     "human": "The samples were taken to be human solid tissue. Times are those on the wall clock "
     "of a person with ordinary hours.",
 }
+# The mean error of a time that is drawn at random.
+GUESSING_ERROR_H = DAY_H / 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TimeStamps(Result):
-    """`results` has a row for each sample, and `groups` one for each condition, if asked for.
+    """The estimated times of day of a set of samples.
 
-    `design` then has each sample's `condition` and `stated_time_h`.
+    `results` has a row for each sample. If verdicts were asked for, `groups` has a row for each
+    condition, and `design` has each sample's `condition` and `stated_time_h`.
     """
 
     results: pd.DataFrame
@@ -32,7 +35,7 @@ class TimeStamps(Result):
 
     @property
     def species(self) -> str | None:
-        """None for a clock from `train`."""
+        """The species that the samples were read as, or None for a clock from `train`."""
         return self.results.attrs.get("species")
 
     @property
@@ -43,44 +46,55 @@ class TimeStamps(Result):
 
     @property
     def details(self) -> list[str]:
-        species = SPECIES_NOTES.get(self.species or "")
-        return [*filter(None, [species]), *self.verdicts]
+        if self.species in SPECIES_NOTES:
+            return [SPECIES_NOTES[self.species], *self.verdicts]
+        return self.verdicts
 
     @property
     def verdicts(self) -> list[str]:
-        """A line for each condition."""
-        return [] if self.groups is None else list(map(_verdict_line, self.groups.itertuples()))
+        """A sentence on each condition's clock."""
+        if self.groups is None:
+            return []
+        return [_describe_verdict(row) for row in self.groups.itertuples()]
 
     @property
     def alerts(self) -> list[str]:
         if self.groups is None:
             return []
-        broken = self.groups.condition[self.groups.verdict == "stopped"].tolist()
-        names = format_names(broken) if any(broken) else "these samples"
-        return [f"The times of {names} mean nothing, even where they are ok."] * bool(broken)
+        stopped = self.groups.condition[self.groups.verdict == "stopped"].tolist()
+        if not stopped:
+            return []
+        # The one condition of a study that names none is "".
+        names = format_names(stopped) if any(stopped) else "these samples"
+        return [f"The times of {names} mean nothing, even where they are ok: the clock is stopped."]
 
 
-def _verdict_line(row: Any) -> str:
+def _describe_verdict(row: Any) -> str:
     name = row.condition or "All samples"
     if row.condition == row.compared_with:
         return f"{name}: {row.verdict}; the reference."
-    parts = []
+    measures = []
     if pd.notna(row.shift_h):
-        parts.append(
+        measures.append(
             f"shift {row.shift_h:+.1f} h ({row.shift_low_h:+.1f} to {row.shift_high_h:+.1f})"
         )
     if pd.notna(row.strength):
-        parts.append(
+        measures.append(
             f"strength {row.strength:.2f} ({row.strength_low:.2f} to {row.strength_high:.2f})"
         )
+    if not measures:
+        return f"{name}: {row.verdict}."
     against = "a usual clock" if row.compared_with == USUAL_CLOCK else row.compared_with
-    measured = f"; against {against}, {' and '.join(parts)}" if parts else ""
-    return f"{name}: {row.verdict}{measured}."
+    return f"{name}: {row.verdict}; against {against}, {' and '.join(measures)}."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Training(Result):
-    """`results` has the held-out errors, and `predictions` each sample's held-out time."""
+    """A trained clock, and how well it did on samples that it had not seen.
+
+    `results` has the held-out errors, and `predictions` each sample's held-out time. `left_out`
+    names what was held out at a time, such as "donor".
+    """
 
     results: pd.DataFrame
     predictions: pd.DataFrame
@@ -89,20 +103,21 @@ class Training(Result):
 
     @property
     def headline(self) -> str:
-        ours, ridge = self.results.error_h
+        clock_error, ridge_error = self.results.error_h
         return (
-            f"With each {self.left_out} left out, the clock is off by {ours:.2f} h on average, and "
-            f"a ridge regression by {ridge:.2f} h. It uses {len(self.model.features):,} features."
+            f"With each {self.left_out} left out, the clock is off by {clock_error:.2f} h on "
+            f"average, and a ridge regression by {ridge_error:.2f} h. It uses "
+            f"{len(self.model.features):,} features."
         )
 
     @property
     def alerts(self) -> list[str]:
-        guessing = self.results.error_h[0] > 0.8 * DAY_H / 4
-        return ["That is little better than guessing, which is off by 6 h."] * bool(guessing)
+        if self.results.error_h[0] > 0.8 * GUESSING_ERROR_H:
+            return [f"That is little better than guessing, which is off by {GUESSING_ERROR_H:g} h."]
+        return []
 
     def save(self, path: PathLike) -> None:
         """Write the model, for `circakit.clock(table, model=path)`."""
-        held_out = dict(zip(self.results.method, self.results.error_h, strict=True))
-        self.model.save(
-            path, {"samples": len(self.predictions), "left_out": self.left_out, "error_h": held_out}
-        )
+        errors = dict(zip(self.results.method, self.results.error_h, strict=True))
+        made_by = {"samples": len(self.predictions), "left_out": self.left_out, "error_h": errors}
+        self.model.save(path, made_by)

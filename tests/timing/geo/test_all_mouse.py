@@ -1,3 +1,6 @@
+"""Stamping all of mouse GEO, in batches that resume, and RNA-seq series from ARCHS4."""
+
+import inspect
 import logging
 import runpy
 import subprocess
@@ -9,10 +12,11 @@ import pandas as pd
 import pytest
 
 from circakit import InputError, geo
-from circakit.api.geo import each_series, make_stamper
+from circakit.api.geo import geo_run, make_stamper
 from circakit.remote.geo import addresses, listing
 from circakit.remote.sources import DownloadError, cache_folder
-from circakit.timing import geo_survey
+from circakit.timing.geo_survey import survey
+from command_line import run
 from loopback import place
 from made_up import PROBES, annotate, archs4, series_matrix
 
@@ -22,7 +26,8 @@ NAMES = [f"GSE{number}" for number in range(11, 16)]
 
 @pytest.fixture
 def geo_server(server, mirror, monkeypatch):
-    monkeypatch.setattr(listing, "PAGE", 2)
+    """Serve five series, which a search lists two to a page."""
+    monkeypatch.setattr(listing, "SERIES_PER_PAGE", 2)
     annotate(mirror)
     server.uids = [200_000_000 + int(name[3:]) for name in reversed(NAMES)]
     for name in NAMES:
@@ -66,7 +71,8 @@ def test_an_empty_key_is_not_sent_and_a_short_list_is_an_error(geo_server, monke
 def test_batches_cover_every_series_once_and_keep_no_matrix(geo_server):
     parts = pd.concat(geo(all_mouse=True, batch=(number, 6)) for number in range(1, 7))
     assert not list(cache_folder().rglob("*series_matrix*"))
-    whole, ordered = geo(NAMES), parts.sort_values(["series", "sample"], ignore_index=True)
+    whole = geo(NAMES)
+    ordered = parts.sort_values(["series", "sample"], ignore_index=True)
     assert list(ordered.series) == list(whole.series)
     assert list(ordered.title.fillna("")) == list(whole.title)
     assert list(ordered.time_h) == pytest.approx(list(whole.time_h))
@@ -85,11 +91,22 @@ def test_a_bad_series_stops_nothing_and_only_it_is_tried_again(geo_server, mirro
 
 
 def test_a_killed_run_resumes(geo_server):
-    run = each_series([], make_stamper(None, None, None, keep=False), True, (1, 1))
-    next(run), next(run), run.close()
+    rows = geo_run(all_mouse=True).rows_by_series
+    next(rows)
+    next(rows)
+    rows.close()
     geo_server.requests.clear()
     assert geo(all_mouse=True).time_h.count() == 20
     assert sum("series_matrix" in request for request in geo_server.requests) == 3
+
+
+def test_the_command_writes_every_series_before_it_fails_for_one(geo_server, mirror, tmp_path):
+    place(mirror, addresses.single_matrix("GSE12"), b"<html>Are you a robot?")
+    code = "from circakit.remote import transport; transport.ATTEMPTS = 1"
+    process = run("geo", "--all-mouse", "-o", tmp_path / "mouse.tsv", before=code)
+    assert process.returncode == 1
+    assert "'GSE12' could not be downloaded" in process.stderr
+    assert list(pd.read_csv(tmp_path / "mouse.tsv", sep="\t").series.unique()) == NAMES
 
 
 def test_jobs_side_by_side_share_ncbis_rate(geo_server):
@@ -131,11 +148,11 @@ def test_a_real_archs4_file(shared):
 
 def test_stamps_stored_by_the_first_release_are_found_after_a_version_bump(monkeypatch):
     monkeypatch.setattr("circakit.__version__", "9.9.9")
-    survey = runpy.run_path(geo_survey.__file__)["survey"]
+    reimported = runpy.run_path(inspect.getfile(survey))[survey.__name__]
     stamper = make_stamper(None, None, None, keep=False)
     folder = sha256(b"0.1.0" + stamper.model.digest()).hexdigest()[:16]
     stored = cache_folder() / "stamps" / folder / "GSE9nnn/GSE9202.csv"
     stored.parent.mkdir(parents=True)
     stored.write_text("series,status,time_h\nGSE9202,ok,7.25\n")
-    (rows,) = survey(["GSE9202"], stamper)
+    (rows,) = reimported(["GSE9202"], stamper)
     assert list(rows.time_h) == [7.25]

@@ -10,7 +10,6 @@ from circakit.clock_genes import SYMBOLS
 from circakit.remote.geo import addresses
 from circakit.remote.geo.annotation import read_platform
 from circakit.remote.sources import DownloadError, cache_folder, cached_path
-from circakit.timing import geo_series
 from command_line import run
 from loopback import place
 from made_up import PROBES, SOFT, annotate, archs4, clock_table, series_matrix
@@ -20,6 +19,7 @@ ROBOT = b"<html>Are you a robot?"
 
 @pytest.fixture
 def series(server, mirror):
+    """Serve one sound series, GSE7, with its annotation."""
     annotate(mirror)
     place(mirror, addresses.single_matrix("GSE7"), series_matrix(PROBES))
     server.uids = [200_000_007]
@@ -54,7 +54,7 @@ def test_a_fault_on_this_side_fails_with_its_cause(series, monkeypatch, tmp_path
         patch.setenv("http_proxy", "nonsense://127.0.0.1:9")
         with pytest.raises(DownloadError, match="HTTP_PROXY"):
             geo("GSE7")
-    monkeypatch.setattr(geo_series, "stamp", lambda *_: {}["a bug"])
+    monkeypatch.setattr("circakit.timing.geo_series.stamp_values", lambda *_: {}["a bug"])
     with pytest.raises(KeyError, match="a bug"):
         geo("GSE7")
 
@@ -81,8 +81,8 @@ def test_one_platforms_failure_costs_only_its_samples_and_is_asked_for_once(serv
             )
     place(mirror, addresses.platform_matrix("GSE8", "GPL4"), ROBOT)
     result = geo(["GSE7", "GSE8"])
-    each = ["ok"] * 4 + ["download_failed"] * 4
-    assert list(result.status) == [*each, "download_failed", *each]
+    of_one_series = ["ok"] * 4 + ["download_failed"] * 4
+    assert list(result.status) == [*of_one_series, "download_failed", *of_one_series]
     assert result["sample"].count() == 16
     assert sum("GPL6.annot" in request for request in server.requests) == 4  # One round of tries.
 

@@ -1,3 +1,5 @@
+"""Stamping GEO series: their matrices, their annotations and their stated times."""
+
 import gzip
 
 import numpy as np
@@ -103,9 +105,9 @@ def test_real_series(public_data):
     }
     result = geo(list(expected))
     for series, (samples, statuses) in expected.items():
-        own = result[result.series == series]
-        assert len(own) == samples
-        assert set(own.status) <= statuses
+        rows = result[result.series == series]
+        assert len(rows) == samples
+        assert set(rows.status) <= statuses
     assert list(result.genes_found.dropna()) == [40] * 9 + [38] * 8
     assert result.time_h.between(0, 24).sum() == 17
 

@@ -1,3 +1,5 @@
+"""What must hold of GEO's readers for any matrix or platform table."""
+
 import gzip
 
 import numpy as np
@@ -10,6 +12,7 @@ import circakit
 from circakit.clock_genes import PANEL
 from circakit.remote.geo import addresses, matrix
 from circakit.remote.geo.annotation import read_platform
+from circakit.tables.formats.series_matrix import SeriesHeader
 from circakit.tables.samples.stated_time import stated_times
 from loopback import place
 from made_up import PROBES, annotate, series_matrix
@@ -38,15 +41,15 @@ def test_a_matrix_cut_anywhere_gives_no_times(mirror, share):
 
 
 @given(st.lists(st.integers(0, len(PANEL) - 1), max_size=8), st.permutations([1, 2, 3]), titles)
-def test_a_platform_table_may_have_its_columns_in_any_order(places, order, note):
+def test_a_platform_table_may_have_its_columns_in_any_order(genes, order, note):
     rows = [["ID", "Gene Symbol", "Notes", "GB_ACC"], ["other", "Actb", note, ""]]
-    rows += [[f"p{n}", f"Gm1 /// {PANEL[at].symbol}", note, ""] for n, at in enumerate(places)]
+    rows += [[f"p{n}", f"Gm1 /// {PANEL[gene].symbol}", note, ""] for n, gene in enumerate(genes)]
     lines = ["\t".join(row[column] for column in [0, *order]) + "\r\n" for row in rows]
-    found = read_platform(["!platform_table_begin\n", *lines, "!platform_table_end\n"])
-    assert found == {f"p{n}": at for n, at in enumerate(places)}
+    probes = read_platform(["!platform_table_begin\n", *lines, "!platform_table_end\n"])
+    assert probes == {f"p{n}": gene for n, gene in enumerate(genes)}
 
 
 @given(st.integers(0, 96), st.sampled_from(["liver ZT{}", "ZT_{}_rep2", "zt{:02d}, male"]))
 def test_a_stated_time_is_read_but_a_time_since_treatment_is_not(hour, form):
     lines = {"geo_accession": [["a", "b"]], "title": [[form.format(hour), f"{hour} h after LPS"]]}
-    assert stated_times(matrix.Header("", lines)) == pytest.approx([hour % 24, np.nan], nan_ok=True)
+    assert stated_times(SeriesHeader("", lines)) == pytest.approx([hour % 24, np.nan], nan_ok=True)

@@ -1,1 +1,1 @@
-"""GEO: its addresses, its file formats, and time stamps for its samples."""
+"""Finding, downloading and reading GEO's files, and ARCHS4's counts of its samples."""

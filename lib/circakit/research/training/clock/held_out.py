@@ -1,7 +1,5 @@
 """The clock's predictions for studies that had no part in making it."""
 
-from typing import Any
-
 import pandas as pd
 
 from circakit.research.datasets.timed_samples import (
@@ -10,32 +8,35 @@ from circakit.research.datasets.timed_samples import (
     prediction_rows,
     profiles_of,
 )
-from circakit.research.training.clock.course_fits import FEWEST_TIMES
+from circakit.research.training.clock.course_fits import FEWEST_TIMES_FOR_RHYTHM
 from circakit.research.training.clock.selection import Trials
 from circakit.timing.model import ClockModel
 
-MODES = ("circakit", "circakit_tissue", "circakit_cohort")
-
 
 def predictions(model: ClockModel, samples: pd.DataFrame, split: str) -> pd.DataFrame:
-    """Each sample alone, alone with its tissue named, and with the rest of its course."""
+    """Predict each sample's time alone, alone with its tissue named, and with its whole course."""
     parts = []
-    for _, own in samples.groupby("course"):
-        options: tuple[dict[str, Any], ...] = ({}, {"tissue": own.tissue.iloc[0]}, {"cohort": True})
-        for method, chosen in zip(MODES, options, strict=True):
-            if "cohort" in chosen and own.time_h.nunique() < FEWEST_TIMES:
-                continue
-            time, sure, margin = model.tell(profiles_of(own), **chosen)
-            parts.append(prediction_rows(own, split, method, time).assign(ok=sure, margin_h=margin))
+    for _, course in samples.groupby("course"):
+        profiles = profiles_of(course)
+        by_method = {
+            "circakit": model.tell(profiles),
+            "circakit_tissue": model.tell(profiles, tissue=course.tissue.iloc[0]),
+        }
+        if course.time_h.nunique() >= FEWEST_TIMES_FOR_RHYTHM:
+            by_method["circakit_cohort"] = model.tell(profiles, cohort=True)
+        for method, (time, reliable, margin) in by_method.items():
+            rows = prediction_rows(course, split, method, time)
+            parts.append(rows.assign(ok=reliable, margin_h=margin))
     return pd.concat(parts, ignore_index=True)
 
 
-def nested_predictions(trials: Trials, perturbed: pd.DataFrame) -> pd.DataFrame:
-    """Each study's controls and perturbed samples, by the model that was made without it."""
+def nested_predictions(trainer: Trials, perturbed: pd.DataFrame) -> pd.DataFrame:
+    """Predict each study's controls and perturbed samples, by the model made without that study."""
     parts = []
-    for study in sorted({*trials.samples.study, *perturbed.study}):
-        chosen, model = trials.model(study)
-        for split, samples in ((STUDY_LEFT_OUT, trials.samples), (PERTURBED, perturbed)):
-            if (own := samples.study == study).any():
-                parts.append(predictions(model, samples[own], split).assign(chosen=chosen))
+    for study in sorted({*trainer.samples.study, *perturbed.study}):
+        chosen, model = trainer.model(study)
+        for split, samples in ((STUDY_LEFT_OUT, trainer.samples), (PERTURBED, perturbed)):
+            of_study = samples[samples.study == study]
+            if len(of_study):
+                parts.append(predictions(model, of_study, split).assign(chosen=chosen))
     return pd.concat(parts, ignore_index=True)

@@ -10,17 +10,20 @@ from sklearn.linear_model import Ridge
 import circakit
 from circakit import InputError, clock, train
 from circakit.stats.circular import circular_distance, to_circle
-from circakit.timing import ridge
+from circakit.timing.trained import ridge
 from command_line import run, table_of
 
-STORED = Path(__file__).with_name("stored") / "trained_clock_1.npz"
+STORED = Path(__file__).parents[1] / "stored/trained_clock_1.npz"
 
 
 def people(count, seed, features=60, rhythmic=12, noise=0.5):
-    """log2 levels every 4 h. Each person has a baseline, and runs a little early or late."""
-    biology, rng = np.random.default_rng(0), np.random.default_rng(seed)
-    level, peak = biology.normal(8, 2, (features, 1)), biology.uniform(0, 24, (features, 1))
-    hours, person = np.tile(np.arange(0, 24, 4), count), np.arange(count).repeat(6)
+    """Make log2 levels every 4 h. Each person has a baseline, and runs a little early or late."""
+    biology = np.random.default_rng(0)  # The features are the same, whatever the seed.
+    level = biology.normal(8, 2, (features, 1))
+    peak = biology.uniform(0, 24, (features, 1))
+    rng = np.random.default_rng(seed)
+    hours = np.tile(np.arange(0, 24, 4), count)
+    person = np.arange(count).repeat(6)
     waves = np.cos(2 * np.pi * (hours + rng.normal(0, 0.7, count)[person] - peak) / 24)
     values = level + waves * (np.arange(features) < rhythmic)[:, None]
     values += rng.normal(0, 0.3, (features, count))[:, person] + rng.normal(0, noise, waves.shape)
@@ -36,14 +39,14 @@ def trained():
 
 def test_the_held_out_error_and_the_intervals_hold_for_new_people(trained):
     table, sheet = people(100, 2)
-    told = clock(table, model=trained)
+    stamps = clock(table, model=trained)
     assert trained.left_out == "donor"
-    assert circular_distance(told.time_h, sheet.time_h).mean() == pytest.approx(
+    assert circular_distance(stamps.time_h, sheet.time_h).mean() == pytest.approx(
         trained.results.error_h[0], abs=3 * trained.results.error_h_se[0]
     )
-    covered = (sheet.time_h - told.low_h) % 24 <= (told.high_h - told.low_h) % 24
+    covered = (sheet.time_h - stamps.low_h) % 24 <= (stamps.high_h - stamps.low_h) % 24
     assert 0.83 < covered.mean() < 0.97
-    assert (told.status == "ok").mean() > 0.9
+    assert (stamps.status == "ok").mean() > 0.9
 
 
 def test_features_chosen_among_many_that_hold_no_time_promise_nothing():
@@ -62,14 +65,16 @@ def test_whole_subjects_are_left_out():
     assert train(table, sheet.drop(columns="donor")).results.error_h[0] < 2
 
 
-def test_the_rival_is_scikit_learns_ridge():
+def test_the_plain_ridge_is_scikit_learns_ridge():
     table, sheet = people(6, 1)
-    values, targets = table.to_numpy().T, to_circle(sheet.time_h.to_numpy())
-    ours = ridge.fit(values, sheet.time_h.to_numpy(), sheet.donor.to_numpy()).plain(values)
-    scores = (values - values.mean(axis=0)) / ridge.steadied(values.std(axis=0))
-    penalties = ridge.PENALTIES * (scores**2).sum() / (len(values) - 1)
+    values = table.to_numpy().T
+    hours = sheet.time_h.to_numpy()
+    targets = to_circle(hours)
+    ours = ridge.fit_ridges(values, hours, sheet.donor.to_numpy()).plain.predict(values)
+    scores = (values - values.mean(axis=0)) / ridge.add_noise_floor(values.std(axis=0))
+    penalties = ridge.RIDGE_PENALTIES * (scores**2).sum() / (len(values) - 1)
     theirs = [Ridge(alpha).fit(scores, targets).predict(scores) for alpha in penalties]
-    assert max(np.corrcoef(ours.ravel(), each.ravel())[0, 1] for each in theirs) > 1 - 1e-9
+    assert max(np.corrcoef(ours.ravel(), points.ravel())[0, 1] for points in theirs) > 1 - 1e-9
 
 
 def test_depth_scale_order_and_neighbours_do_not_change_a_time(trained):
@@ -90,7 +95,9 @@ def test_missing_or_strange_features_give_no_confident_time(trained):
 
 
 def test_counts_with_zeros_and_gaps():
-    rng, (table, sheet), (new, truth) = np.random.default_rng(0), people(8, 1), people(8, 2)
+    rng = np.random.default_rng(0)
+    table, sheet = people(8, 1)
+    new, truth = people(8, 2)
     counts = table.copy()
     counts[:] = rng.poisson(2 ** (table - 4))
     new[:] = rng.poisson(2 ** (new - 3))
@@ -100,23 +107,27 @@ def test_counts_with_zeros_and_gaps():
 
 def test_the_command_writes_a_model_that_clock_uses(tmp_path, trained):
     table, sheet = people(12, 1)
-    files = [tmp_path / name for name in ("t.csv", "s.csv", "clock.npz")]
-    table.to_csv(files[0])
-    sheet.to_csv(files[1], index=False)
-    errors = table_of(run("train", files[0], "--samples", files[1], "-o", files[2]))
+    table_file = tmp_path / "t.csv"
+    sheet_file = tmp_path / "s.csv"
+    model_file = tmp_path / "clock.npz"
+    table.to_csv(table_file)
+    sheet.to_csv(sheet_file, index=False)
+    errors = table_of(run("train", table_file, "--samples", sheet_file, "-o", model_file))
     assert list(errors.error_h) == pytest.approx(list(trained.results.error_h), rel=1e-4)
-    times = table_of(run("clock", files[0], "--model", files[2])).time_h
+    times = table_of(run("clock", table_file, "--model", model_file)).time_h
     assert list(times) == pytest.approx(list(clock(table, model=trained).time_h), rel=1e-4)
-    for bad, message in ((files[0], "not a circakit model"), (tmp_path / "x", "cannot be read")):
+    for bad, message in ((table_file, "not a circakit model"), (tmp_path / "x", "cannot be read")):
         with pytest.raises(InputError, match=message):
             clock(table, model=bad)
 
 
 def test_a_stored_model_of_format_1_opens_and_tells_the_time():
     table, sheet = people(3, 2)
-    told = circakit.clock(table, model=STORED)
-    assert circular_distance(told.time_h, sheet.time_h).mean() < 1.5
-    assert told.iloc[1, 1:].tolist() == pytest.approx(["ok", 2.7512, 1.1493, 4.3530, 10], abs=1e-3)
+    stamps = circakit.clock(table, model=STORED)
+    assert circular_distance(stamps.time_h, sheet.time_h).mean() < 1.5
+    assert stamps.iloc[1, 1:].tolist() == pytest.approx(
+        ["ok", 2.7512, 1.1493, 4.3530, 10], abs=1e-3
+    )
 
 
 def test_too_few_samples_or_times_are_refused():

@@ -1,3 +1,5 @@
+"""The verdicts on conditions' clocks."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,16 +10,18 @@ from circakit.research.datasets.load import load
 from command_line import run, table_of
 from made_up import clock_table
 
-DAY = np.repeat(np.arange(0, 24, 4), 2)
-MEAN = clock_table(range(24)).mean(axis=1).to_numpy()[:, None]
+AROUND_THE_CLOCK = np.repeat(np.arange(0, 24, 4), 2)
+DAILY_MEAN = clock_table(range(24)).mean(axis=1).to_numpy()[:, None]
 
 
 def study(times, seed=0, noise=0.15, **clocks):
-    """Each keyword is a condition's shift and strength."""
-    rng, times, parts = np.random.default_rng(seed), np.asarray(times), []
+    """Make a table and its sheet. Each keyword names a condition, with its shift and strength."""
+    rng = np.random.default_rng(seed)
+    times = np.asarray(times)
+    parts = []
     for shift, strength in clocks.values():
-        wave = clock_table(times + shift) - MEAN
-        parts.append(MEAN + strength * wave + rng.normal(0, noise, wave.shape))
+        wave = clock_table(times + shift) - DAILY_MEAN
+        parts.append(DAILY_MEAN + strength * wave + rng.normal(0, noise, wave.shape))
     table = pd.concat(parts, axis=1)
     table.columns = [f"m{number}" for number in range(table.shape[1])]
     conditions = np.repeat(list(clocks), len(times))
@@ -30,38 +34,42 @@ def study(times, seed=0, noise=0.15, **clocks):
 
 
 def groups(table, sheet, **options):
-    found = circakit.time_stamps(table, samples=sheet, scale="as-is", **options).groups
-    return found.set_index("condition")
+    """Return the table of verdicts, indexed by condition."""
+    result = circakit.time_stamps(table, samples=sheet, scale="as-is", **options)
+    return result.groups.set_index("condition")
 
 
-FIVE = {"late": (-3, 1), "WT": (0, 1), "same": (0, 1), "weak": (0, 0.4), "KO": (0, 0)}
+FIVE_CLOCKS = {"late": (-3, 1), "WT": (0, 1), "same": (0, 1), "weak": (0, 0.4), "KO": (0, 0)}
 
 
-@pytest.mark.parametrize("times", [DAY, [3] * 4 + [15] * 4, [0, 2, 4, 6, 8, 10, 12, 20]])
+@pytest.mark.parametrize(
+    "times", [AROUND_THE_CLOCK, [3] * 4 + [15] * 4, [0, 2, 4, 6, 8, 10, 12, 20]]
+)
 def test_a_time_course_gives_each_verdict(times):
-    found = groups(*study(times, **FIVE))
-    assert list(found.verdict) == ["shifted", "running", "running", "damped", "stopped"]
-    assert found.shift_h["late"] == pytest.approx(-3, abs=0.8)
-    assert found.strength["weak"] == pytest.approx(0.4, abs=0.1)
-    assert np.isnan(found.shift_h["KO"])
-    assert set(found.compared_with) == {"WT"}
+    verdicts = groups(*study(times, **FIVE_CLOCKS))
+    assert list(verdicts.verdict) == ["shifted", "running", "running", "damped", "stopped"]
+    assert verdicts.shift_h["late"] == pytest.approx(-3, abs=0.8)
+    assert verdicts.strength["weak"] == pytest.approx(0.4, abs=0.1)
+    assert np.isnan(verdicts.shift_h["KO"])
+    assert set(verdicts.compared_with) == {"WT"}
 
 
 def test_intervals_cover_the_planted_shift_and_strength():
     clocks = {f"c{number}": (2, 0.7) for number in range(4)}
-    found = pd.concat(
-        groups(*study(DAY, seed, 0.5, WT=(0, 1), **clocks)).drop("WT") for seed in range(10)
+    verdicts = pd.concat(
+        groups(*study(AROUND_THE_CLOCK, seed, 0.5, WT=(0, 1), **clocks)).drop("WT")
+        for seed in range(10)
     )
-    assert ((found.shift_low_h < 2) & (found.shift_high_h > 2)).mean() >= 0.8
-    assert ((found.strength_low < 0.7) & (found.strength_high > 0.7)).mean() >= 0.8
-    assert (found.shift_high_h - found.shift_low_h).max() < 4
+    assert ((verdicts.shift_low_h < 2) & (verdicts.shift_high_h > 2)).mean() >= 0.8
+    assert ((verdicts.strength_low < 0.7) & (verdicts.strength_high > 0.7)).mean() >= 0.8
+    assert (verdicts.shift_high_h - verdicts.shift_low_h).max() < 4
 
 
 def test_without_a_running_reference_a_usual_clock_stands_in():
-    table, sheet = study(DAY, a=(0, 0), b=(6, 1), c=(0, 1))
-    for found in (groups(table, sheet), groups(table, sheet, reference="a")):
-        assert list(found.verdict) == ["stopped", "shifted", "running"]
-        assert set(found.compared_with) == {"usual clock"}
+    table, sheet = study(AROUND_THE_CLOCK, a=(0, 0), b=(6, 1), c=(0, 1))
+    for verdicts in (groups(table, sheet), groups(table, sheet, reference="a")):
+        assert list(verdicts.verdict) == ["stopped", "shifted", "running"]
+        assert set(verdicts.compared_with) == {"usual clock"}
     with pytest.raises(InputError, match="reference"):
         groups(table, sheet, reference="d")
 
@@ -69,10 +77,10 @@ def test_without_a_running_reference_a_usual_clock_stands_in():
 @pytest.mark.parametrize("dropped", [[], ["time_h"]], ids=["timed", "untimed"])
 def test_one_time_of_day_beside_controls(dropped):
     table, sheet = study([8] * 6, sham=(0, 1), early=(3, 1), same=(0, 1), KO=(0, 0))
-    found = groups(table, sheet.drop(columns=dropped))
-    assert list(found.verdict[:3]) == ["running", "shifted", "running"]
-    assert found.shift_h["early"] == pytest.approx(3, abs=1)
-    assert found.verdict["KO"] in ("stopped", "damped", "undetermined")
+    verdicts = groups(table, sheet.drop(columns=dropped))
+    assert list(verdicts.verdict[:3]) == ["running", "shifted", "running"]
+    assert verdicts.shift_h["early"] == pytest.approx(3, abs=1)
+    assert verdicts.verdict["KO"] in ("stopped", "damped", "undetermined")
 
 
 def test_one_time_of_day_alone_shows_nothing():
@@ -80,30 +88,30 @@ def test_one_time_of_day_alone_shows_nothing():
 
 
 def test_untimed_samples_from_around_the_clock_show_a_stop_but_no_shift():
-    table, sheet = study(DAY, WT=(0, 1), KO=(0, 0), other=(5, 1))
-    found = groups(table, sheet.drop(columns="time_h"))
-    assert list(found.verdict) == ["running", "stopped", "running"]
-    assert np.isnan(found.shift_h["other"])
+    table, sheet = study(AROUND_THE_CLOCK, WT=(0, 1), KO=(0, 0), other=(5, 1))
+    verdicts = groups(table, sheet.drop(columns="time_h"))
+    assert list(verdicts.verdict) == ["running", "stopped", "running"]
+    assert np.isnan(verdicts.shift_h["other"])
 
 
-def test_gaps_and_empty_conditions_are_borne():
-    table, sheet = study(DAY, WT=(0, 1), late=(-3, 1), lost=(0, 1))
+def test_gaps_and_empty_conditions_are_allowed():
+    table, sheet = study(AROUND_THE_CLOCK, WT=(0, 1), late=(-3, 1), lost=(0, 1))
     table = table.mask(np.random.default_rng(1).random(table.shape) < 0.05)
     table.iloc[3:, 24:] = np.nan
-    found = groups(table, sheet)
-    assert list(found.verdict) == ["running", "shifted", "undetermined"]
-    assert list(found.samples) == [12, 12, 0]
+    verdicts = groups(table, sheet)
+    assert list(verdicts.verdict) == ["running", "shifted", "undetermined"]
+    assert list(verdicts.samples) == [12, 12, 0]
 
 
 def test_tables_and_headers_can_stand_for_the_sheet():
-    table, sheet = study(DAY, WT=(0, 1), KO=(0, 0))
+    table, sheet = study(AROUND_THE_CLOCK, WT=(0, 1), KO=(0, 0))
     table.columns = [f"ZT{time}_{number}" for number, time in enumerate(sheet.time_h)]
     tables = {"WT": table.iloc[:, :12], "KO": table.iloc[:, 12:]}
     assert list(groups(tables, None, groups=True).verdict) == ["running", "stopped"]
 
 
 def test_the_command_writes_verdicts_and_leaves_each_time_alone(tmp_path):
-    table, sheet = study(DAY, **FIVE)
+    table, sheet = study(AROUND_THE_CLOCK, **FIVE_CLOCKS)
     table.to_csv(tmp_path / "genes.csv")
     sheet.rename(columns={"condition": "line"}).to_csv(tmp_path / "sheet.csv", index=False)
     options = "--samples sheet.csv --by line --reference same --groups g.tsv --report r.html"
@@ -121,7 +129,7 @@ def test_the_command_writes_verdicts_and_leaves_each_time_alone(tmp_path):
 
 
 def test_the_summary_warns_that_a_stopped_clocks_times_mean_nothing():
-    table, sheet = study(DAY, WT=(0, 1), KO=(0, 0))
+    table, sheet = study(AROUND_THE_CLOCK, WT=(0, 1), KO=(0, 0))
     lines = circakit.time_stamps(table, samples=sheet).summary().splitlines()
     assert lines[2] == "WT: running; the reference."
     assert lines[3].startswith("KO: stopped; against WT, strength 0.0")
@@ -135,8 +143,8 @@ def test_a_real_knock_out_is_stopped_and_never_runs_at_one_time(public_data):
         "CRY_WT": "running",
         "CRY_KO": "stopped",
     }
-    for _, own in sheet.groupby("time_h"):
-        assert groups(liver.values[own["sample"]], own).verdict["CRY_KO"] in (
+    for _, one_time in sheet.groupby("time_h"):
+        assert groups(liver.values[one_time["sample"]], one_time).verdict["CRY_KO"] in (
             "stopped",
             "undetermined",
         )

@@ -1,0 +1,1 @@
+"""Time stamps for the samples of GEO series."""

@@ -1,0 +1,1 @@
+"""From a table, with any names and on any scale, to log2 profiles of the clock genes."""

@@ -1,0 +1,66 @@
+"""From the likelihood at each hour to one time, its margin of error, and whether to rely on it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from circakit.stats.arrays import Array
+from circakit.stats.circular import circular_distance, from_circle, to_circle
+from circakit.timing.mixture import HOUR_GRID, LogLikelihoods
+from circakit.timing.stamps import UNINFORMED_MARGIN_H, WIDEST_MARGIN_H, TimeEstimates
+
+# Studies' own clocks differ by about this much, which no sample can show.
+STUDY_SPREAD_H = 1.5
+# Most samples have a running clock, so it takes odds of e to 1 against to doubt it.
+LOWEST_CLOCK_LOG_ODDS = -1.0
+
+
+class PosteriorSummary(NamedTuple):
+    """What the posterior says, before calibration. Each array has an entry for each sample."""
+
+    time: Array
+    expected_error: Array  # In hours.
+    misfit: Array  # The least squared Mahalanobis distance, per gene.
+    clock_log_odds: Array  # Of a running clock, against none.
+
+
+def summarise_posterior(likelihoods: LogLikelihoods) -> PosteriorSummary:
+    """Take each sample's posterior circular mean as its time.
+
+    Its expected error is the posterior's mean distance from that time, with the spread between
+    studies added in quadrature.
+    """
+    posterior = likelihoods.posterior
+    time = from_circle(posterior @ to_circle(HOUR_GRID))
+    mean_distance = (posterior * circular_distance(HOUR_GRID, time[:, None])).sum(axis=1)
+    return PosteriorSummary(
+        time=time,
+        expected_error=np.hypot(mean_distance, STUDY_SPREAD_H),
+        misfit=likelihoods.misfit,
+        clock_log_odds=likelihoods.evidence - likelihoods.without_clock,
+    )
+
+
+class ClockLimits(NamedTuple):
+    """A clock's calibration, measured on studies that were left out of its training.
+
+    The fields' names are keys in model files.
+    """
+
+    widening: float  # The factor that turns an expected error into a 90% margin of error.
+    worst_misfit: float
+    least_margin_h: float = 0
+    lowest_odds: float = LOWEST_CLOCK_LOG_ODDS
+    widest_margin_h: float = WIDEST_MARGIN_H
+
+    def apply(self, summary: PosteriorSummary) -> TimeEstimates:
+        """Give each time its margin of error, and call it reliable if it is within every limit."""
+        margin = np.maximum(self.widening * summary.expected_error, self.least_margin_h)
+        reliable = (
+            (summary.clock_log_odds > self.lowest_odds)
+            & (summary.misfit <= self.worst_misfit)
+            & (margin < self.widest_margin_h)
+        )
+        return TimeEstimates(
+            summary.time, reliable, np.where(reliable, margin, UNINFORMED_MARGIN_H)
+        )

@@ -1,0 +1,1 @@
+"""Clocks that `circakit train` fits to the user's own timed samples."""

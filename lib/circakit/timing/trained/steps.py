@@ -1,0 +1,165 @@
+"""The steps of `circakit train`, and of `circakit clock` with the model that it makes."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from circakit.errors import InputError, check_choice, format_names, option
+from circakit.preprocess.scales import SCALES, ZEROS
+from circakit.preprocess.scaling import scale_study
+from circakit.stats.arrays import Array
+from circakit.stats.circular import DAY_H, circular_distance
+from circakit.study import Study
+from circakit.tables import cells
+from circakit.tables.roles import Role, header_role
+from circakit.timing.inputs.gene_rows import name_columns
+from circakit.timing.result import Training
+from circakit.timing.stamps import stamp_table
+from circakit.timing.trained.fitting import HeldOutTimes, fit_calibrated_clock
+from circakit.timing.trained.model import TrainedClock
+
+log = logging.getLogger(__name__)
+
+FEWEST_TRAINING_SAMPLES = 10
+FEWEST_TRAINING_TIMES = 3
+FEWEST_TRAINING_FEATURES = 2
+# The time that training takes grows with the cube of the number of samples.
+MOST_TRAINING_SAMPLES = 2000
+# A feature is left out if more than this share of its values are missing.
+MOST_MISSING_IN_TRAINING = 0.3
+
+
+def train_clock(study: Study, subject: str | None, scale: str, zeros: str) -> Training:
+    """Fit a clock to a study's timed samples, and measure its error on held-out groups of them."""
+    has_values = ~np.isnan(study.values).all(axis=0)
+    study = study.take(np.flatnonzero(has_values))
+    _check_times(study)
+    scaled = scale_study(study, DAY_H, scale, zeros)
+    log.info("Values: %s.", scaled.description)
+    logs = _usable_features(scaled.values[scaled.expressed], study.ids[scaled.expressed])
+    left_out, groups = _groups_to_leave_out(study.samples, subject)
+
+    clock, held_out = fit_calibrated_clock(
+        logs.to_numpy().T, logs.index.to_numpy(str), study.times % DAY_H, groups
+    )
+    # The clock remembers how its values were scaled, so as to treat new ones alike.
+    zeros_were_gaps = (np.isnan(scaled.values) & (study.values == 0)).any()
+    clock = replace(
+        clock,
+        scale=scaled.scale,
+        step=scaled.pseudocount,
+        zeros="missing" if zeros_were_gaps else "measured",
+    )
+    predictions = study.samples[["sample", "time_h"]].assign(
+        predicted_h=held_out.clock, ridge_predicted_h=held_out.ridge
+    )
+    return Training(_error_table(held_out, study.times, groups), predictions, clock, left_out)
+
+
+def stamp_with_trained_clock(
+    study: Study, clock: TrainedClock, scale: str, zeros: str
+) -> pd.DataFrame:
+    """Estimate the time of day of each of a study's samples, one by one."""
+    check_choice("scale", scale, SCALES)
+    check_choice("zeros", zeros, ZEROS)
+    if scale == "auto":
+        scale = study.scale
+    if zeros == "auto":
+        zeros = clock.zeros if study.zeros == "auto" else study.zeros
+
+    values = _model_values(study, clock, zeros)
+    estimates = clock.predict(values, scale)
+    stamps = stamp_table(estimates, ~np.isnan(estimates.time), (~np.isnan(values)).sum(axis=1))
+    stamps.insert(0, "sample", study.names)
+    return stamps
+
+
+def _model_values(study: Study, clock: TrainedClock, zeros: str) -> Array:
+    """Return the values of the clock's features as (samples, features), with NaN where absent.
+
+    The names come from whichever of the study's columns has the most of them.
+    """
+    names = max(
+        name_columns(study), key=lambda column: np.isin(cells.tidied(column), clock.features).sum()
+    )
+    values = study.values
+    if zeros == "missing":
+        values = np.where(values == 0, np.nan, values)
+    values = _one_row_per_name(values, names).reindex(clock.features).to_numpy().T
+    if np.isnan(values).all():
+        raise InputError(
+            f"it has none of the model's features, such as {format_names(clock.features, 3)}. "
+            f"Its rows are {format_names(names, 3)}. Use the names that the clock was trained on."
+        )
+    return values
+
+
+def _check_times(study: Study) -> None:
+    """Refuse too few samples or too many, and warn if part of the day has none."""
+    n_samples = len(study.times)
+    hours = np.unique((study.times % DAY_H).round(6))
+    if n_samples < FEWEST_TRAINING_SAMPLES or len(hours) < FEWEST_TRAINING_TIMES:
+        raise InputError(
+            f"a clock needs {FEWEST_TRAINING_SAMPLES} samples at {FEWEST_TRAINING_TIMES} times of "
+            f"day or more, but there are {n_samples} at {len(hours)}."
+        )
+    if n_samples > MOST_TRAINING_SAMPLES:
+        raise InputError(
+            f"a clock can be trained on {MOST_TRAINING_SAMPLES:,} samples at most, but there are "
+            f"{n_samples:,}. List fewer in the sample sheet."
+        )
+    longest_gap = np.diff(hours, append=hours[0] + DAY_H).max()
+    if longest_gap > DAY_H / 3:
+        log.warning(
+            "No sample covers %g h of the day. Times in that gap will be wrong.", longest_gap
+        )
+
+
+def _usable_features(logs: Array, names: Array) -> pd.DataFrame:
+    """Keep the features that vary and have few gaps, as a table of features by samples."""
+    table = _one_row_per_name(logs, names)
+    few_gaps = table.isna().mean(axis=1) <= MOST_MISSING_IN_TRAINING
+    table = table[few_gaps & (table.max(axis=1) > table.min(axis=1))]
+    if len(table) < FEWEST_TRAINING_FEATURES:
+        raise InputError(
+            f"a clock needs {FEWEST_TRAINING_FEATURES} features that vary, with few gaps."
+        )
+    return table
+
+
+def _one_row_per_name(values: Array, names: Array) -> pd.DataFrame:
+    """Give a feature with several rows its highest values, as the shipped clock does."""
+    table = pd.DataFrame(values, cells.tidied(names))
+    return table if table.index.is_unique else table.groupby(level=0, sort=False).max()
+
+
+def _groups_to_leave_out(samples: pd.DataFrame, subject: str | None) -> tuple[str, Array]:
+    """Choose what is left out at a time. Returns its name, and each sample's group number.
+
+    Without `subject`, that is studies, or else subjects, or else tables, or else single samples.
+    """
+    if subject is not None:
+        column = cells.column(samples, cells.normalise_header(subject))
+        if column.nunique() < 2:
+            raise InputError(f"{option('subject', subject)} needs two groups or more to leave out.")
+        return subject, pd.factorize(np.array(cells.as_text(column), dtype=object))[0]
+    studies = [name for name in samples if cells.normalise_header(name) == "study"]
+    subjects = [name for name in samples if header_role(str(name)) is Role.SUBJECT]
+    # The samples were read as one pool, so `condition` differs only between tables.
+    for name in [*studies, *subjects, "condition"]:
+        groups = pd.factorize(samples[name], use_na_sentinel=False)[0]
+        n_groups = groups.max() + 1
+        if 1 < n_groups < len(samples):
+            return ("table" if name == "condition" else str(name)), groups
+    return "sample", np.arange(len(samples))
+
+
+def _error_table(held_out: HeldOutTimes, times: Array, groups: Array) -> pd.DataFrame:
+    """Sum up the held-out errors. The standard error is over groups, whose samples err together."""
+    rows = []
+    for method, predicted in (("circakit", held_out.clock), ("ridge", held_out.ridge)):
+        errors = pd.Series(circular_distance(predicted, times))
+        rows.append((method, errors.mean(), errors.groupby(groups).mean().sem(), errors.median()))
+    return pd.DataFrame(rows, columns=["method", "error_h", "error_h_se", "median_error_h"])

@@ -1,0 +1,1 @@
+"""Whether each condition's clock runs, and how far it is shifted or damped."""
