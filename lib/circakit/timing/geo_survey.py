@@ -11,7 +11,7 @@ from circakit.files import replacing
 from circakit.progress import track
 from circakit.remote.geo.listing import batch_of, mouse_series
 from circakit.remote.sources import cache_folder
-from circakit.timing.geo_series import GEO_COLUMN_TYPES, COLUMNS, RETRIED_STATUSES, Stamper
+from circakit.timing.geo_series import COLUMNS, GEO_COLUMN_TYPES, RETRIED_STATUSES, Stamper
 
 log = logging.getLogger(__name__)
 
