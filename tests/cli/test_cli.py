@@ -1,3 +1,5 @@
+"""The command line: its outputs, its refusals, its help and its progress bars."""
+
 import os
 import pty
 import subprocess
@@ -59,7 +61,7 @@ def test_a_simulated_edge_list_is_recovered(tmp_path):
         (["geo", "--all-mouse", "--report", "r.html"], "too much for one report"),
         (["geo", "../GSE1"], "not a GEO accession"),
         (["simulate", "ring", "--hours", 1], "Choose from: chain3"),
-        (["simulate", "chain3", "--hours", 1e9], "the limits are"),
+        (["simulate", "chain3", "--hours", 1e9], "limit of 10,000,000 cell-hours"),
         (["network", "STUDY"], "study.csv: "),
     ],
 )
@@ -95,14 +97,12 @@ def test_progress_shows_on_a_terminal_only(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     arguments = ["simulate", "scn20", "--hours", "48", "-o", os.devnull]
     assert run(*arguments).stderr == "Simulated 20 cells, in 2,881 frames.\n"
-    ours, theirs = pty.openpty()
-    process, seen = (
-        subprocess.Popen([sys.executable, "-m", "circakit", *arguments], stderr=theirs),
-        b"",
-    )
-    os.close(theirs)
-    with suppress(OSError):
-        while chunk := os.read(ours, 4096):
+    screen, terminal = pty.openpty()
+    process = subprocess.Popen([sys.executable, "-m", "circakit", *arguments], stderr=terminal)
+    os.close(terminal)
+    seen = b""
+    with suppress(OSError):  # Reading fails once the process has closed the terminal.
+        while chunk := os.read(screen, 4096):
             seen += chunk
     assert process.wait() == 0
     assert b"Simulating" in seen

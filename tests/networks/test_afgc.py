@@ -1,3 +1,6 @@
+"""AFGC and the group LASSO, against statsmodels and against networks of known edges."""
+
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -14,7 +17,7 @@ from circakit.networks.rises import rise_windows
 
 
 def chain(frames=600):
-    """Fluctuations pass from cell 0 to 1, and from 1 to 2."""
+    """Make four cells' changes, in which fluctuations pass from cell 0 to 1, and from 1 to 2."""
     changes = np.random.default_rng(0).normal(size=(frames, 4))
     changes[1:, 1] += 0.4 * changes[:-1, 0]
     changes[2:, 2] += 0.4 * changes[:-2, 1]
@@ -22,6 +25,7 @@ def chain(frames=600):
 
 
 def recording(hours=72):
+    """Lay the `chain`'s fluctuations on a daily wave, with a frame every minute."""
     times = np.arange(hours * 60) / 60
     levels = (chain(len(times)) - 3).cumsum(axis=0) / [1, 10, 0.1, 1]
     traces = pd.DataFrame(
@@ -30,13 +34,19 @@ def recording(hours=72):
     return traces.assign(time_h=times)
 
 
+def called(result):
+    """Name the called pairs, as "ab" for an edge from a to b."""
+    return list((result.source + result.target)[result.called])
+
+
 def test_the_f_tests_equal_statsmodels():
     statistics, p_values = granger_tests(chain(), "afgc")
     var = VAR(chain()).fit(5)
     for source, target in permutations(range(4), 2):
         theirs = var.test_causality(target, source, kind="f")
         assert statistics[source, target] == pytest.approx(theirs.test_statistic, rel=1e-8)
-        past, now = var.endog_lagged, chain()[5:, target]
+        past = var.endog_lagged
+        now = chain()[5:, target]
         nested = OLS(now, np.delete(past, np.s_[1 + source :: 4], axis=1)).fit()
         assert p_values[source, target] == pytest.approx(
             OLS(now, past).fit().compare_f_test(nested)[1], rel=1e-8
@@ -45,16 +55,17 @@ def test_the_f_tests_equal_statsmodels():
 
 def test_the_group_lasso_meets_its_optimality_conditions():
     model = Autoregression.fit(chain())
-    model = Autoregression(**vars(model) | {"noise_variance": 4 * model.noise_variance})
+    model = replace(model, noise_variance=4 * model.noise_variance)
     solution = group_lasso(model)
-    pull = (model.products - model.gram @ solution).reshape(4, 5, 4).transpose(0, 2, 1)
-    groups, penalty = solution.reshape(4, 5, 4).transpose(0, 2, 1), penalties(model)
+    descent = (model.products - model.gram @ solution).reshape(4, 5, 4).transpose(0, 2, 1)
+    groups = solution.reshape(4, 5, 4).transpose(0, 2, 1)
+    penalty = penalties(model)
     norms = np.linalg.norm(groups, axis=2)
     active = norms > 0
     assert 0 < active.sum() < active.size
     direction = groups[active] / norms[active, None]
-    assert pull[active] == pytest.approx(penalty[active, None] * direction, abs=1e-4)
-    assert (np.linalg.norm(pull[~active], axis=1) <= penalty[~active]).all()
+    assert descent[active] == pytest.approx(penalty[active, None] * direction, abs=1e-4)
+    assert (np.linalg.norm(descent[~active], axis=1) <= penalty[~active]).all()
 
 
 def test_the_windows_are_the_middle_five_hours_of_each_rise():
@@ -69,7 +80,7 @@ def test_the_windows_are_the_middle_five_hours_of_each_rise():
 def test_direct_edges_are_called_and_indirect_ones_are_not(method):
     result = network(recording(), method=method, fdr=0.01)
     assert len(result) == 12
-    assert list((result.source + result.target)[result.called]) == ["ab", "bc"]
+    assert called(result) == ["ab", "bc"]
 
 
 @pytest.mark.parametrize("header", [False, True])
@@ -98,10 +109,6 @@ def test_a_bare_matrix_keeps_every_frame(tmp_path, header):
 def test_a_recording_that_afgc_cannot_use_is_refused(spoil, message):
     with pytest.raises(InputError, match=message):
         network(spoil(recording()), method="afgc")
-
-
-def called(result):
-    return list((result.source + result.target)[result.called])
 
 
 def test_gaps_dropped_frames_rounded_times_and_a_dead_cell():

@@ -15,35 +15,36 @@ from circakit.research.datasets.load import scn_slices
 
 PAIRS = ~np.eye(10, dtype=bool)
 TRUTH = named_tissue("dual-chain", 0).adjacency
-LONERS = pd.DataFrame({"source": range(20), "target": range(20)})
+UNCOUPLED = pd.DataFrame({"source": range(20), "target": range(20)})
 
 
 @pytest.mark.parametrize("interval", [1, 5])
 def test_fast_noise_free_frames_give_calls_that_hold(interval):
-    found = [inference(simulate("dual-chain", 120, interval=interval, seed=s)) for s in range(5)]
-    assert {each.method for each in found} == {"learned"}
-    true = np.concatenate([TRUTH[PAIRS][each.results.called] for each in found])
-    assert len(true) > 25
-    assert true.mean() >= 0.85
+    runs = [inference(simulate("dual-chain", 120, interval=interval, seed=s)) for s in range(5)]
+    assert {run.method for run in runs} == {"learned"}
+    call_is_true = np.concatenate([TRUTH[PAIRS][run.results.called] for run in runs])
+    assert len(call_is_true) > 25
+    assert call_is_true.mean() >= 0.85
 
 
 def test_through_luciferase_calls_hold_and_the_ranking_beats_correlation():
     options = {"reporter": "luciferase", "molecules": 1e4, "photons": 1e4, "bleaching": 200}
-    ours, theirs, true = [], [], []
+    ours, theirs, call_is_true = [], [], []
     for seed in range(6):
         traces = simulate("dual-chain", 336, interval=30, seed=seed, **options)
-        pairs, rivals = network(traces), correlations(traces.to_numpy()[:, 1:], 30).values()
+        pairs = network(traces)
+        rivals = correlations(traces.to_numpy()[:, 1:], 30).values()
         ours.append(roc_auc_score(TRUTH[PAIRS], pairs.score))
-        theirs.append([roc_auc_score(TRUTH[PAIRS], each[PAIRS]) for each in rivals])
-        true += list(TRUTH[PAIRS][pairs.called])
+        theirs.append([roc_auc_score(TRUTH[PAIRS], scores[PAIRS]) for scores in rivals])
+        call_is_true += list(TRUTH[PAIRS][pairs.called])
     assert np.mean(ours) > np.mean(theirs, axis=0).max() + 0.03
-    assert true.count(False) <= 0.15 * len(true)
+    assert call_is_true.count(False) <= 0.15 * len(call_is_true)
 
 
 @pytest.mark.parametrize("reporter", ["mrna", "luciferase"])
 @pytest.mark.parametrize("half_life_h", [40, 100])
 def test_shared_bleaching_links_no_uncoupled_cells(reporter, half_life_h):
-    traces = simulate(LONERS, 168, interval=30, reporter=reporter).set_index("time_h")
+    traces = simulate(UNCOUPLED, 168, interval=30, reporter=reporter).set_index("time_h")
     faded = traces.add(100).mul(0.5 ** (traces.index / half_life_h), axis=0)
     assert not network(faded.reset_index()).called.any()
 
@@ -70,7 +71,8 @@ def test_the_areas_equal_scikit_learns_even_with_ties():
 
 
 def test_the_benchmark_leaves_afgc_empty_where_it_cannot_run():
-    traces, scorer = simulate("dual-chain", 96, interval=2).to_numpy()[:, 1:], PairScorer.load()
+    traces = simulate("dual-chain", 96, interval=2).to_numpy()[:, 1:]
+    scorer = PairScorer.load()
     rows = [
         {"network": "dual-chain", "case": step} | row
         for step in (1, 30)

@@ -1,3 +1,5 @@
+"""The learned method of `network`, and the false-discovery rates of its calls."""
+
 import subprocess
 import sys
 from pathlib import Path
@@ -24,11 +26,11 @@ def traces():
 
 
 def test_auto_recovers_a_network_from_slow_frames(traces, caplog):
-    found = inference(traces, interval=30)
-    result = found.results
-    assert found.method == "learned"
-    assert roc_auc_score(TRUTH, result.score) > 0.93
-    assert TRUTH[result.called].mean() > 0.75
+    result = inference(traces, interval=30)
+    pairs = result.results
+    assert result.method == "learned"
+    assert roc_auc_score(TRUTH, pairs.score) > 0.93
+    assert TRUTH[pairs.called].mean() > 0.75
     assert caplog.text.count("is a hypothesis") == 1
 
 
@@ -43,14 +45,14 @@ def test_gains_trends_and_the_order_of_cells_do_not_matter(traces):
 
 
 def test_a_few_gaps_cost_little(traces):
-    holed = traces.mask(np.random.default_rng(0).random(traces.shape) < 0.02)
-    holed[200:210] = np.nan
-    assert roc_auc_score(TRUTH, network(holed, interval=30).score) > 0.88
+    with_gaps = traces.mask(np.random.default_rng(0).random(traces.shape) < 0.02)
+    with_gaps[200:210] = np.nan
+    assert roc_auc_score(TRUTH, network(with_gaps, interval=30).score) > 0.88
 
 
 def test_uncoupled_cells_under_one_light_cycle_are_not_linked():
-    loners = TISSUE._replace(cells=30, edges=np.empty((0, 2), int), light=0.15)
-    result = network(pd.DataFrame(film(loners, Camera(), np.random.default_rng(0))), interval=30)
+    uncoupled = TISSUE._replace(cells=30, edges=np.empty((0, 2), int), light=0.15)
+    result = network(pd.DataFrame(film(uncoupled, Camera(), np.random.default_rng(0))), interval=30)
     assert result.called.mean() < 0.01
 
 

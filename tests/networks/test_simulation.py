@@ -1,25 +1,28 @@
+"""The two engines, against each other and against the published equations."""
+
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.integrate import solve_ivp
 from scipy.signal import find_peaks
 from scipy.stats import ks_2samp
 
-from circakit import simulate
+from circakit import InputError, simulate
 from circakit.networks import direct, gillespy
-from circakit.networks.cell_model import REACTIONS, propensity_function, start
+from circakit.networks.cell_model import REACTIONS, initial_counts, propensity_function
 from circakit.networks.simulation import Tissue, frame_times
 from circakit.networks.topologies import named_tissue
 from circakit.research.benchmarks.networks.trace_statistics import trace_statistics
 
-START = start(50)
+START = initial_counts(50)
 PAIR_AND_LONER = Tissue(3, np.array([[0, 1]]))
 CHANGES = np.array([reaction.change for reaction in REACTIONS])
 
 
 def leloup_goldbeter(_, state):
-    """The published equations, in concentrations."""
+    """Give the rates of change in the published equations, in concentrations."""
     m, pc, pn = state
     transport = 0.417 * pc - 0.5 * pn
     return [
@@ -37,7 +40,8 @@ def test_the_propensities_are_the_published_equations_at_a_volume_of_50():
 
 @pytest.fixture(scope="module")
 def by_engine():
-    times, rng = frame_times(120, 1), np.random.default_rng(0)
+    times = frame_times(120, 1)
+    rng = np.random.default_rng(0)
     return {engine: engine.run(PAIR_AND_LONER, times, 150, rng) for engine in (direct, gillespy)}
 
 
@@ -57,7 +61,9 @@ def one_pair_and_a_loner(request, by_engine):
     ],
 )
 def test_the_engines_agree_in_distribution(by_engine, statistic):
-    assert ks_2samp(*(statistic(each.counts) for each in by_engine.values())).pvalue > 0.002
+    ours = statistic(by_engine[direct].counts)
+    reference = statistic(by_engine[gillespy].counts)
+    assert ks_2samp(ours, reference).pvalue > 0.002
 
 
 @pytest.mark.parametrize("engine", [direct, gillespy])
@@ -72,17 +78,16 @@ def test_a_large_volume_follows_the_ode(engine):
 
 def test_frames_do_not_disturb_the_process():
     rng = np.random.default_rng(0)
-    fine, coarse = (
-        direct.run(PAIR_AND_LONER, frame_times(10, step), 400, rng) for step in (0.05, 600)
-    )
+    fine = direct.run(PAIR_AND_LONER, frame_times(10, 0.05), 400, rng)
+    coarse = direct.run(PAIR_AND_LONER, frame_times(10, 600), 400, rng)
     assert ks_2samp(fine.mrna[:, -1, 1], coarse.mrna[:, -1, 1]).pvalue > 0.002
 
 
 def test_a_light_cycle_entrains_uncoupled_cells():
-    rng, loners = np.random.default_rng(0), Tissue(30, np.empty((0, 2), int))
-    dark, lit = (
-        direct.run(loners._replace(light=light), frame_times(480, 30), 1, rng) for light in (0, 0.2)
-    )
+    rng = np.random.default_rng(0)
+    uncoupled = Tissue(30, np.empty((0, 2), int))
+    dark = direct.run(uncoupled, frame_times(480, 30), 1, rng)
+    lit = direct.run(uncoupled._replace(light=0.2), frame_times(480, 30), 1, rng)
     assert trace_statistics(dark).synchrony[0] < 0.4 < 0.6 < trace_statistics(lit).synchrony[0]
     assert trace_statistics(lit).period_h[0] == pytest.approx(24, abs=0.2)
 
@@ -133,6 +138,19 @@ def test_the_seed_decides_the_traces():
     assert not first.equals(other)
 
 
+@pytest.mark.parametrize(
+    ("cells", "engine", "message"),
+    [
+        ([], "numba", "the edge list is empty"),
+        (["a", "time_h"], "numba", "a cell is named time_h"),
+        (range(301), "gillespy2", "301 cells, but the engine gillespy2 takes at most 300"),
+    ],
+)
+def test_an_edge_list_that_cannot_be_simulated_is_refused(cells, engine, message):
+    with pytest.raises(InputError, match=message):
+        simulate(pd.DataFrame({"source": cells, "target": cells}), 1, engine=engine)
+
+
 def test_an_inhibitory_link_follows_its_own_ode():
     def pair(t, state):
         driver, target = state[:3], state[3:]
@@ -140,10 +158,8 @@ def test_an_inhibitory_link_follows_its_own_ode():
         rates[3] -= direct.INHIBITION * driver[0] / (1 + target[2] ** 4)
         return rates
 
-    times, tissue = (
-        frame_times(12, 30),
-        PAIR_AND_LONER._replace(inhibitory=np.array([True]), volume=50_000),
-    )
+    times = frame_times(12, 30)
+    tissue = PAIR_AND_LONER._replace(inhibitory=np.array([True]), volume=50_000)
     ode = solve_ivp(pair, (0, 12), np.tile(START, 2) / 50, t_eval=times, rtol=1e-8).y
     mrna = direct.run(tissue, times, 1, np.random.default_rng(0)).mrna[0] / 50_000
     assert mrna == pytest.approx(ode[[0, 3, 0]].T, abs=0.1)

@@ -1,43 +1,29 @@
 """`circakit simulate`."""
 
+import math
 import os
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from circakit.api.support import arguments
-from circakit.errors import (
-    InputError,
-    check_choice,
-    format_names,
-    option,
-    prefix_errors,
-    require_extra,
-    wrong_type,
-)
+from circakit.errors import InputError, check_choice, option, prefix_errors, wrong_type
 from circakit.files import PathLike
-from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase, bleached, luminescence
-from circakit.networks.simulation import Tissue, frame_times
+from circakit.networks.edge_lists import tissue_from_edge_list
+from circakit.networks.reporter import Luciferase
+from circakit.networks.simulated_traces import MOST_CELLS_BY_ENGINE, simulate_traces
+from circakit.networks.simulation import Tissue
 from circakit.networks.topologies import NAMED, named_tissue
-from circakit.stats.arrays import row_blocks
-from circakit.stats.seeds import random_stream
-from circakit.tables.cells import as_text, check_spelling, column
 from circakit.tables.formats.text import read_file
 
-# Each engine's module, and the most cells that it takes.
-ENGINES = {"numba": ("direct", 100_000), "gillespy2": ("gillespy", 300)}
-MOST_VALUES = 100_000_000
-MOST_CELL_HOURS = 10_000_000
 REPORTERS = ("mrna", "luciferase")
 # Each setting's unit, least and most. With fewer molecules, their noise would not be normal.
-REPORTER_LIMITS = {
+LUCIFERASE_LIMITS = {
     "half_life": ("hours", 0.1, 100.0),
     "molecules": ("molecules", 100.0, 1e12),
     "photons": ("photons", 1.0, 1e12),
-    "bleaching": ("hours", 1.0, np.inf),
+    "bleaching": ("hours", 1.0, math.inf),
 }
 
 
@@ -69,17 +55,17 @@ def simulate(
     seed : int, default 0
         Decides the noise, and any random edges.
     engine : {"numba", "gillespy2"}, default "numba"
-        The second is the reference, and needs the extra of its name.
+        GillesPy2 is the slower reference, and needs the extra `circakit[gillespy2]`.
     reporter : {"mrna", "luciferase"}, default "mrna"
         What is recorded. The options below are for luciferase.
     half_life : float, default 1
-        The enzyme's, in hours.
+        The enzyme's half-life, in hours.
     molecules : float, default 3000
-        Of the enzyme in a cell, on average. Fewer are noisier.
+        The mean number of the enzyme's molecules in a cell. Fewer are noisier.
     exposure : float, optional
         The minutes for which each frame gathers light. Default: the whole interval.
     photons : float, default 2500
-        From a cell in one exposure, on average. Their noise is 1 / sqrt(photons), here 2%.
+        The mean count from a cell in one exposure. Its noise is 1 / sqrt(photons), here 2%.
     bleaching : float, optional
         The hours in which the light fades by half. Default: it does not fade.
 
@@ -102,102 +88,78 @@ def simulate(
     Pourzanjani, Herzog and Petzold (2015) On the inference of functional circadian networks using
     Granger causality. PLoS ONE 10:e0137540.
     """
-    hours, interval = arguments.number("hours", hours), arguments.number("interval", interval)
-    check_choice("engine", engine, ENGINES)
-    (names, tissue), (module, most_cells) = _tissue(network, seed), ENGINES[engine]
+    hours = arguments.number("hours", hours)
+    interval = arguments.number("interval", interval)
+    check_choice("engine", engine, MOST_CELLS_BY_ENGINE)
+    names, tissue = _load_network(network, seed)
     if not 0 < interval <= hours * 60:
         raise InputError(
             "the hours and the interval must be positive, and hold two frames or more."
         )
-    settings = {
-        "half_life": half_life,
-        "molecules": molecules,
-        "exposure": exposure,
-        "photons": photons,
-        "bleaching": bleaching,
-    }
-    luciferase = _luciferase(reporter, interval, settings)
-    # Luciferase follows the mRNA between the frames, too.
-    steps = np.ceil(interval / LONGEST_STEP_MIN) if luciferase else 1
-    if tissue.cells > most_cells or not tissue.cells * hours <= min(
-        MOST_CELL_HOURS, MOST_VALUES * interval / steps / 60
-    ):
-        raise InputError(
-            f"the limits are {most_cells:,} cells with this engine, {MOST_CELL_HOURS:,} "
-            f"cell-hours and {MOST_VALUES:,} recorded values, of which luciferase takes one "
-            f"every {LONGEST_STEP_MIN} min at least. Use fewer, or a longer interval."
-        )
-    require_extra(engine, engine, "This engine")
-    chosen: Any = import_module(f"circakit.networks.{module}")
-    times, steps = frame_times(hours, interval), int(steps)
-    sampled = np.arange(len(times) * steps + 1) * interval / steps / 60 if luciferase else times
-    mrna = chosen.run(tissue, sampled, 1, random_stream(seed, "simulate"), 1).counts[0, :, :, 0]
-    if luciferase:
-        rng, left = random_stream(seed, "reporter"), bleached(times, bleaching or np.inf)
-        light = [
-            luminescence(mrna[:, cells], interval / steps, steps, luciferase, left, rng)
-            for cells in row_blocks(tissue.cells, len(mrna))
-        ]
-        counts = pd.DataFrame(np.hstack(light), columns=names)
-    else:
-        counts = pd.DataFrame(mrna, columns=names, dtype=np.int32)
-    counts.insert(0, "time_h", times)
-    return counts
+    settings = _check_reporter(
+        reporter,
+        interval,
+        half_life=half_life,
+        molecules=molecules,
+        exposure=exposure,
+        photons=photons,
+        bleaching=bleaching,
+    )
+    return simulate_traces(
+        tissue,
+        names,
+        hours=hours,
+        interval_min=interval,
+        engine=engine,
+        seed=seed,
+        luciferase=_luciferase(settings, interval) if reporter == "luciferase" else None,
+        bleaching_h=settings.get("bleaching", math.inf),
+    )
 
 
-def _luciferase(
-    reporter: str, interval: float, settings: dict[str, float | None]
-) -> Luciferase | None:
+def edge_list(network: str | PathLike | pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+    """List the edges that `simulate` uses for this network and seed, as `source` and `target`."""
+    names, tissue = _load_network(network, seed)
+    return pd.DataFrame(np.array(names)[tissue.edges], columns=["source", "target"])
+
+
+def _load_network(network: str | PathLike | pd.DataFrame, seed: int) -> tuple[list[str], Tissue]:
+    """Give the cells' names and the tissue, for a network's name or for an edge list."""
+    seed = arguments.whole_number("seed", seed)
+    if isinstance(network, pd.DataFrame):
+        return tissue_from_edge_list(network)
+    if not isinstance(network, str | os.PathLike):
+        raise wrong_type("network", network, "a name, or an edge list as a DataFrame or a path")
+    if network not in NAMED and Path(network).exists():
+        with prefix_errors(network):
+            return tissue_from_edge_list(read_file(network, ["source", "target"]).table)
+    check_choice("network", str(network), NAMED)
+    tissue = named_tissue(str(network), seed)
+    return [f"m{cell}" for cell in range(tissue.cells)], tissue
+
+
+def _check_reporter(reporter: str, interval: float, **settings: float | None) -> dict[str, float]:
+    """Check the reporter and the settings of luciferase, and return those that were given."""
     check_choice("reporter", reporter, REPORTERS)
     given = {
-        name: arguments.number(name, each) for name, each in settings.items() if each is not None
+        name: arguments.number(name, value) for name, value in settings.items() if value is not None
     }
-    limits = REPORTER_LIMITS | {"exposure": ("minutes", interval / 1000, interval)}
+    limits = LUCIFERASE_LIMITS | {"exposure": ("minutes", interval / 1000, interval)}
     for name, value in given.items():
         if reporter == "mrna":
             raise InputError(f"{option(name)} needs {option('reporter', 'luciferase')}.")
         unit, least, most = limits[name]
         if not least <= value <= most:
             raise InputError(f"{option(name)} must be from {least:g} to {most:g} {unit}.")
-    if reporter == "mrna":
-        return None
-    usual = Luciferase()
+    return given
+
+
+def _luciferase(settings: dict[str, float], interval: float) -> Luciferase:
+    """Fill in the settings that were not given. The exposure becomes a share of the interval."""
+    default = Luciferase()
     return Luciferase(
-        half_life_h=given.get("half_life", usual.half_life_h),
-        molecules=given.get("molecules", usual.molecules),
-        exposure=given.get("exposure", interval) / interval,
-        photons=given.get("photons", usual.photons),
+        half_life_h=settings.get("half_life", default.half_life_h),
+        molecules=settings.get("molecules", default.molecules),
+        exposure=settings.get("exposure", interval) / interval,
+        photons=settings.get("photons", default.photons),
     )
-
-
-def edge_list(network: str | PathLike | pd.DataFrame, seed: int = 0) -> pd.DataFrame:
-    """The edges that `simulate` uses for this network and seed."""
-    names, tissue = _tissue(network, seed)
-    return pd.DataFrame(np.array(names)[tissue.edges], columns=["source", "target"])
-
-
-def _tissue(network: str | PathLike | pd.DataFrame, seed: int) -> tuple[list[str], Tissue]:
-    seed = arguments.whole_number("seed", seed)
-    if isinstance(network, pd.DataFrame):
-        return _from_edges(network)
-    if not isinstance(network, str | os.PathLike):
-        raise wrong_type("network", network, "a name, or an edge list as a DataFrame or a path")
-    if network not in NAMED and Path(network).exists():
-        with prefix_errors(network):
-            return _from_edges(read_file(network, ["source", "target"]).table)
-    check_choice("network", str(network), NAMED)
-    tissue = named_tissue(str(network), seed)
-    return [f"m{cell}" for cell in range(tissue.cells)], tissue
-
-
-def _from_edges(network: pd.DataFrame) -> tuple[list[str], Tissue]:
-    """A cell always hears itself, so an edge from a cell to itself only declares the cell."""
-    ends = np.transpose([as_text(column(network, name)) for name in ("source", "target")])
-    numbers, names = pd.factorize(ends.ravel())
-    check_spelling(names.tolist())
-    if not len(names) or "time_h" in names:
-        raise InputError(
-            f"the edge list needs cells, none named time_h, but has: {format_names(names)}."
-        )
-    edges = np.unique(numbers.reshape(-1, 2), axis=0)
-    return names.tolist(), Tissue(len(names), edges[edges[:, 0] != edges[:, 1]])

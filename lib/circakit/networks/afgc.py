@@ -1,4 +1,8 @@
-"""AFGC and LASSO AFGC (Pourzanjani et al. 2015)."""
+"""Adaptive frequency Granger causality (AFGC), and LASSO AFGC (Pourzanjani et al. 2015).
+
+A cell follows its drivers most closely while its mRNA rises. So AFGC keeps only the rises, takes
+the changes from frame to frame, and tests whether one cell's changes predict another's.
+"""
 
 from collections.abc import Callable
 
@@ -9,6 +13,7 @@ from circakit.networks.group_lasso import group_lasso
 from circakit.networks.rises import differenced_rises, phase_groups
 from circakit.stats.arrays import Array
 
+# How each method estimates the coefficients that it tests.
 ESTIMATORS: dict[str, Callable[[Autoregression], Array]] = {
     "afgc": lambda model: model.coefficients,
     "lasso-afgc": group_lasso,
@@ -16,35 +21,48 @@ ESTIMATORS: dict[str, Callable[[Autoregression], Array]] = {
 
 
 def granger_tests(changes: Array, method: str) -> tuple[Array, Array]:
-    """F statistics and p-values, each as [source, target]."""
+    """Test every ordered pair of cells in `changes` (frames, cells) for Granger causality.
+
+    Returns the F statistics and the p-values, each as (sources, targets).
+    """
     model = Autoregression.fit(changes)
     statistics = model.f_statistics(ESTIMATORS[method](model))
     return statistics, model.p_values(statistics)
 
 
 def frames_needed(cells: int) -> int:
-    """Twice the number of coefficients in each cell's equation."""
+    """Give the fewest frames to fit: about twice the coefficients in each cell's equation."""
     return 2 * LAGS * (cells + 1)
 
 
 def usable_groups(traces: Array, interval_min: float) -> list[tuple[Array, Array]]:
-    """Cells that can be fitted together, with their differenced rises.
+    """Find the groups of cells in `traces` (frames, cells) that can be fitted together.
 
-    All of them if their rises overlap for long enough, and otherwise each group of like phase.
+    All the cells are one group if their rises overlap for long enough. Otherwise they are grouped
+    by phase. Each group is its cells' indices, and their differenced rises (frames, members).
     """
-    everyone = np.arange(traces.shape[1])
-    if len(changes := differenced_rises(traces, interval_min)) >= frames_needed(len(everyone)):
-        return [(everyone, changes)]
-    groups = [cells for cells in phase_groups(traces, interval_min) if len(cells) > 1]
-    rises = [(cells, differenced_rises(traces[:, cells], interval_min)) for cells in groups]
-    return [
-        (cells, changes) for cells, changes in rises if len(changes) >= frames_needed(len(cells))
-    ]
+    n_cells = traces.shape[1]
+    changes = differenced_rises(traces, interval_min)
+    if len(changes) >= frames_needed(n_cells):
+        return [(np.arange(n_cells), changes)]
+
+    groups = []
+    for members in phase_groups(traces, interval_min):
+        if len(members) < 2:
+            continue
+        changes = differenced_rises(traces[:, members], interval_min)
+        if len(changes) >= frames_needed(len(members)):
+            groups.append((members, changes))
+    return groups
 
 
 def tests_by_group(groups: list[tuple[Array, Array]], cells: int, method: str) -> Array:
-    """F statistics and p-values for all the cells, with NaN for pairs that share no group."""
-    results = np.full((2, cells, cells), np.nan)
+    """Run `granger_tests` within each of the `usable_groups`.
+
+    Returns the F statistics and the p-values as (2, sources, targets), with NaN for the pairs that
+    share no group.
+    """
+    tests = np.full((2, cells, cells), np.nan)
     for members, changes in groups:
-        results[:, members[:, None], members] = granger_tests(changes, method)
-    return results
+        tests[:, members[:, None], members] = granger_tests(changes, method)
+    return tests

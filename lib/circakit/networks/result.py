@@ -7,23 +7,26 @@ import pandas as pd
 from circakit.networks.learned.model import FEWEST_DAYS
 from circakit.results import Result
 
-CAVEAT = (
+SIMULATIONS_ALERT = (
     "Error rates are measured on simulated mRNA and luciferase, since no real network is known. "
     "An edge from a real recording is a hypothesis."
 )
-LOOSE_CALLS = (
-    "AFGC's p-values are too small for indirect links, so far more of its calls can be false than "
-    "the stated rate. The default method holds that rate."
+AFGC_ALERT = (
+    "AFGC often mistakes an indirect link for a direct one, so far more of its calls can be false "
+    "than the stated rate. The default method holds that rate."
 )
-TOO_SHORT = (
-    f"Calls need {FEWEST_DAYS} days of recording. The pairs are ranked by AFGC, whose own calls "
-    "are false more often than stated; to have them anyway, choose the method 'afgc'."
+TOO_SHORT_ALERT = (
+    f"Calling a link needs {FEWEST_DAYS} days of recording, so the pairs are only ranked, by AFGC. "
+    "For AFGC's calls, which are false more often than stated, choose the method 'afgc'."
 )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inference(Result):
-    """`results` has a row for each ordered pair of cells; `method` is the one that was used."""
+    """An inferred network.
+
+    `results` has a row for each ordered pair of cells, and `method` is the one that was used.
+    """
 
     results: pd.DataFrame
     method: str
@@ -31,6 +34,7 @@ class Inference(Result):
 
     @property
     def too_short(self) -> bool:
+        """Whether the recording was too short for calls, so that the pairs are only ranked."""
         return bool((self.results.status == "too_short").any())
 
     @property
@@ -46,10 +50,12 @@ class Inference(Result):
     @property
     def details(self) -> list[str]:
         untested = self.results.status[self.results.score.isna()].value_counts()
-        return [f"{count:,} pairs were not tested ({why})." for why, count in untested.items()]
+        return [
+            f"{count:,} pairs were not tested ({status})." for status, count in untested.items()
+        ]
 
     @property
     def alerts(self) -> list[str]:
         if self.method == "learned":
-            return [CAVEAT]
-        return [TOO_SHORT if self.too_short else LOOSE_CALLS, CAVEAT]
+            return [SIMULATIONS_ALERT]
+        return [TOO_SHORT_ALERT if self.too_short else AFGC_ALERT, SIMULATIONS_ALERT]

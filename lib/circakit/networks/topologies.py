@@ -1,7 +1,7 @@
-"""The paper's networks. An edge runs from a driver to the cell that it drives."""
+"""The networks of Pourzanjani et al. 2015. An edge runs from a driver to its target."""
 
 from collections.abc import Callable
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 
 import networkx as nx
 import numpy as np
@@ -13,36 +13,45 @@ Edges = list[tuple[int, int]]
 
 
 def _dual_chain(_: np.random.Generator) -> Edges:
+    """Chain five pairs of cells. A cell drives its partner, and both cells of the next pair."""
     pairs = [(cell, cell + 1) for cell in range(0, 10, 2)]
-    partners = [edge for pair in pairs for edge in permutations(pair, 2)]
-    return partners + [(a, b) for i in range(4) for a, b in product(pairs[i], pairs[i + 1])]
+    edges: Edges = []
+    for pair in pairs:
+        edges += permutations(pair, 2)
+    for pair, next_pair in pairwise(pairs):
+        edges += product(pair, next_pair)
+    return edges
 
 
 def _miniature_scn(rng: np.random.Generator) -> Edges:
-    within = [(a, b) for group in (range(10), range(10, 20)) for a, b in permutations(group, 2)]
-    sources, targets = rng.permutation(10)[:4], 10 + rng.permutation(10)[:4]
+    """Link two complete groups of ten cells by four random edges, from the first to the second."""
+    within = [*permutations(range(10), 2), *permutations(range(10, 20), 2)]
+    sources = rng.permutation(10)[:4]
+    targets = 10 + rng.permutation(10)[:4]
     return within + list(zip(sources.tolist(), targets.tolist(), strict=True))
 
 
 def _scale_free(rng: np.random.Generator) -> Edges:
-    """A preferential-attachment tree in which the older cell, and so each hub, sends."""
+    """Grow a tree by preferential attachment. The older cell, and so each hub, is the driver."""
     tree = nx.barabasi_albert_graph(100, 1, seed=int(rng.integers(2**31)))
     return [(min(edge), max(edge)) for edge in tree.edges]
 
 
 def _small_world(rng: np.random.Generator, cells: int = 100) -> Edges:
-    """A one-way ring with two drivers a cell, each replaced at random one time in ten."""
+    """Make a one-way ring with two drivers a cell, and replace a tenth of the drivers at random."""
     edges = []
     for cell in range(cells):
         drivers = [(cell - 1) % cells, (cell - 2) % cells]
-        for place in np.flatnonzero(rng.random(2) < 0.1):
-            while (other := int(rng.integers(cells))) in (cell, *drivers):
-                pass
-            drivers[place] = other
+        for rewired in np.flatnonzero(rng.random(2) < 0.1):
+            new_driver = int(rng.integers(cells))
+            while new_driver == cell or new_driver in drivers:
+                new_driver = int(rng.integers(cells))
+            drivers[rewired] = new_driver
         edges += [(driver, cell) for driver in drivers]
     return edges
 
 
+# Each network's name, and the function that makes its edges.
 NAMED: dict[str, Callable[[np.random.Generator], Edges]] = {
     "chain3": lambda _: [(0, 1), (1, 2)],
     "bypass4": lambda _: [(0, 1), (0, 2), (1, 2), (2, 3)],
@@ -55,5 +64,6 @@ NAMED: dict[str, Callable[[np.random.Generator], Edges]] = {
 
 
 def named_tissue(name: str, seed: int) -> Tissue:
+    """Build the network of this name. The seed decides any random edges."""
     edges = np.array(sorted(NAMED[name](random_stream(seed, "topology", name))))
     return Tissue(int(edges.max()) + 1, edges)

@@ -1,4 +1,4 @@
-"""The shipped scorer of pairs."""
+"""The trained scorer of pairs of cells, and the false-discovery rates of its calls."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,62 +9,79 @@ import numpy as np
 from circakit.errors import InputError
 from circakit.files import PathLike
 from circakit.networks.learned.features import (
-    Inputs,
+    InputFunction,
     current_inputs,
-    first_inputs,
     input_names,
-    stacked,
+    legacy_inputs,
+    stack_inputs,
 )
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.mlp import MLP
 from circakit.weights.files import SHIPPED, load_model, save_model
 
-# The slowest and the shortest recordings in training.
-SLOWEST_MIN, FEWEST_DAYS = 90, 3
+# The longest interval between frames, in minutes, and the shortest recording, in training.
+SLOWEST_MIN = 90
+FEWEST_DAYS = 3
 PAIRS_AT_ONCE = 20_000
 # Probabilities hold over the training mix. In a sparse network the odds of a false edge are up to
 # this many times higher, and one recording does not show which kind it is.
-CAUTION = 4
-# A called pair's own chance of being false is at most this many times the rate. Otherwise sure
-# edges would pay for doubtful ones, which are nearly all false once the true ones are used up.
-LEEWAY = 2
+FALSE_ODDS_FACTOR = 4
+# A called pair's local false-discovery rate is at most this many times the stated rate. Otherwise
+# sure edges would pay for doubtful ones, which are nearly all false once the true ones are used up.
+MOST_LOCAL_FDR_RATIO = 2
 
 
 @dataclass(frozen=True)
 class PairScorer:
+    """An MLP that gives the log odds that one cell drives another directly."""
+
     mlp: MLP
 
     @property
-    def inputs(self) -> Inputs:
-        """The oldest files do not name their inputs, so these are told by their number."""
-        first = len(self.mlp.layers[0][0]) == len(input_names(first_inputs))
-        return first_inputs if first else current_inputs
+    def input_function(self) -> InputFunction:
+        """The function that computes this MLP's inputs.
+
+        It is chosen by their number, because the oldest files do not name them.
+        """
+        first_weights = self.mlp.layers[0][0]
+        is_legacy = len(first_weights) == len(input_names(legacy_inputs))
+        return legacy_inputs if is_legacy else current_inputs
 
     def log_odds(self, traces: Array, interval_min: float) -> Array:
-        """[source, target]."""
-        columns, cells = self.inputs(traces, interval_min), traces.shape[1]
-        odds = [
-            self.mlp(stacked(columns, cells, sources).reshape(-1, len(columns)))
-            for sources in row_blocks(cells, cells, PAIRS_AT_ONCE)
+        """Score every pair, as (sources, targets), from `traces` (frames, cells) without gaps."""
+        inputs = self.input_function(traces, interval_min)
+        n_cells = traces.shape[1]
+        blocks = [
+            self.mlp(stack_inputs(inputs, n_cells, sources).reshape(-1, len(inputs)))
+            for sources in row_blocks(n_cells, n_cells, PAIRS_AT_ONCE)
         ]
-        return np.concatenate(odds).reshape(cells, cells)
+        return np.concatenate(blocks).reshape(n_cells, n_cells)
 
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
-        save_model(path, self.mlp.to_arrays("pairs"), input_names(self.inputs), made_by)
+        """Write the MLP's weights, with a record of what made them."""
+        save_model(path, self.mlp.to_arrays("pairs"), input_names(self.input_function), made_by)
 
     @classmethod
     def load(cls, path: PathLike = SHIPPED / "pairs.npz") -> Self:
-        arrays = load_model(path)
-        if not (scorer := cls(MLP.from_arrays(arrays, "pairs"))).mlp.layers:
+        """Read a scorer that was saved at `path`; by default, the shipped one."""
+        scorer = cls(MLP.from_arrays(load_model(path), "pairs"))
+        if not scorer.mlp.layers:
             raise InputError(f"{path} is a model, but not of pairs of cells.")
-        load_model(path, input_names(scorer.inputs))
+        # Only now is it known which inputs the file should name. This refuses any others.
+        load_model(path, input_names(scorer.input_function))
         return scorer
 
 
 def false_discovery_rates(probability: Array) -> Array:
-    """For each pair, the expected share of false edges among the pairs at least as probable."""
-    ordered = np.sort(probability)[::-1]
-    against = CAUTION * (1 - ordered)
-    false = against / (against + ordered)
-    rates = np.maximum(np.cumsum(false) / np.arange(1, len(ordered) + 1), false / LEEWAY)
-    return rates[np.searchsorted(-ordered, -probability, side="right") - 1]
+    """Turn each pair's `probability` (pairs,) of being an edge into a q-value.
+
+    That is the expected share of false edges among the pairs that are at least as probable: the
+    mean of their local false-discovery rates. The two constants above make it more cautious.
+    """
+    descending = np.sort(probability)[::-1]
+    weight_against = FALSE_ODDS_FACTOR * (1 - descending)
+    local_fdr = weight_against / (weight_against + descending)
+    running_mean = np.cumsum(local_fdr) / np.arange(1, len(descending) + 1)
+    q_values = np.maximum(running_mean, local_fdr / MOST_LOCAL_FDR_RATIO)
+    # Tied pairs all get the q-value of the last of them.
+    return q_values[np.searchsorted(-descending, -probability, side="right") - 1]
