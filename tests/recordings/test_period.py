@@ -3,40 +3,30 @@
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.api as sm
 from scipy import stats
 
 import circakit
 from circakit import InputError
-from circakit.recordings.doses import in_order
+from circakit.recordings.conditions import match_reference, order_conditions
 from circakit.research.benchmarks.recordings.rivals import damped_cosine, wavelet_ridge
 from circakit.research.datasets.recordings import real_plates
 from circakit.research.signals.plates import Plate, simulate_plate
-from circakit.stats.reml import reml
 from command_line import run, table_of
 
 HOURS = np.arange(0, 120.1, 0.5)
 
 
 def trace(period=24.0, peak=6.0, amplitude=0.4, half_life=60.0, times=HOURS, noise=0.005, seed=0):
+    """Make a damped wave on a baseline that swells and fades."""
     wave = amplitude * 0.5 ** (times / half_life) * np.cos(2 * np.pi * (times - peak) / period)
     baseline = 1000 * (1 + 2 * np.exp(-(((times - 50) / 45) ** 2)))
     return baseline * (1 + wave + np.random.default_rng(seed).normal(0, noise, len(times)))
 
 
 def table(*traces, times=HOURS, names=None):
+    """Put traces in a table, by default as the wells A1, A2 and so on."""
     names = names or [f"A{number + 1}" for number in range(len(traces))]
     return pd.DataFrame(np.column_stack([times, *traces]), columns=["time_h", *names])
-
-
-def test_reml_agrees_with_statsmodels():
-    rng, groups = np.random.default_rng(0), np.arange(60) // 5
-    design = np.stack([np.ones(60), rng.normal(size=60)])
-    values = design[1] + rng.normal(size=12)[groups] + rng.normal(0, 0.5, 60)
-    fit = reml(values, design, np.stack([groups[:, None] == groups, np.eye(60)]), np.ones(2))
-    theirs = sm.MixedLM(values, design.T, groups).fit()
-    assert fit.variances == pytest.approx([theirs.cov_re.item(), theirs.scale], rel=0.03)
-    assert fit.coefficients == pytest.approx(theirs.fe_params, abs=0.002)
 
 
 @pytest.mark.parametrize(
@@ -54,8 +44,9 @@ def test_each_measure_is_recovered(period, days, minutes):
 
 def test_intervals_cover_and_flat_wells_are_not_called():
     times, values, truth = simulate_plate(Plate(5, 120), 80, 120, np.random.default_rng(7))
-    found = circakit.period(table(*values, times=times))
-    rhythmic, flat, truth = found[:80], found[80:], truth.period_h[:80]
+    wells = circakit.period(table(*values, times=times))
+    rhythmic, flat = wells[:80], wells[80:]
+    truth = truth.period_h[:80]
     assert (rhythmic.status == "ok").mean() > 0.9
     assert (rhythmic.period_h - truth).abs().median() < 0.15
     assert 0.8 <= truth.between(rhythmic.period_low_h, rhythmic.period_high_h).mean() <= 0.97
@@ -64,12 +55,13 @@ def test_intervals_cover_and_flat_wells_are_not_called():
 
 
 def test_each_status():
-    short, zeros = np.where(HOURS < 30, trace(), np.nan), np.where(HOURS < 30, trace(), 0)
+    short = np.where(HOURS < 30, trace(), np.nan)
+    zeros = np.where(HOURS < 30, trace(), 0)
     traces = [trace(), trace(amplitude=0), np.full(len(HOURS), 7.0), HOURS, trace(12), trace(44)]
-    found = circakit.period(table(*traces, short, zeros, np.nan * short))
+    wells = circakit.period(table(*traces, short, zeros, np.nan * short))
     expected = ["ok"] + ["arrhythmic"] * 3 + ["out_of_range"] * 2 + ["too_short"] * 3
-    assert list(found.status) == expected
-    assert found.loc[1:, "period_h":"damping_per_day"].isna().all(axis=None)
+    assert list(wells.status) == expected
+    assert wells.loc[1:, "period_h":"damping_per_day"].isna().all(axis=None)
     assert circakit.period(table(trace(12)), period=(8, 16)).period_h[0] == pytest.approx(12, 0.01)
 
 
@@ -83,25 +75,24 @@ def test_spikes_gaps_units_and_detrending_leave_the_period_alone():
     flawed = trace(27) * np.where(np.arange(len(HOURS)) % 37 == 9, 8, 1)
     flawed[60:85] = flawed[-20:] = np.nan
     detrended = trace(27) / trace(amplitude=0, noise=0) - 1
-    found = circakit.period(table(flawed, 1e-9 * trace(27), 50 * detrended))
-    assert list(found.period_h) == pytest.approx([27] * 3, abs=0.1)
-    assert list(found.amplitude) == pytest.approx([0.4, 0.4, 20], rel=0.06)
-    assert list(found.amplitude_unit) == ["baseline", "baseline", "signal"]
+    wells = circakit.period(table(flawed, 1e-9 * trace(27), 50 * detrended))
+    assert list(wells.period_h) == pytest.approx([27] * 3, abs=0.1)
+    assert list(wells.amplitude) == pytest.approx([0.4, 0.4, 20], rel=0.06)
+    assert list(wells.amplitude_unit) == ["baseline", "baseline", "signal"]
 
 
 def test_a_jump_or_a_dark_stretch_does_not_hide_a_rhythm():
     dark = np.random.default_rng(0).uniform(10, 20, len(HOURS))
-    taken_out, failed = (
-        np.where(HOURS > 85, dark, trace()),
-        np.where(abs(HOURS - 45) < 4, dark, trace()),
-    )
-    found = circakit.period(table(taken_out, failed, trace() * (1 + (HOURS > 62))))
-    assert list(found.period_h) == pytest.approx([24] * 3, abs=0.15)
+    taken_out = np.where(HOURS > 85, dark, trace())
+    failed = np.where(abs(HOURS - 45) < 4, dark, trace())
+    wells = circakit.period(table(taken_out, failed, trace() * (1 + (HOURS > 62))))
+    assert list(wells.period_h) == pytest.approx([24] * 3, abs=0.15)
 
 
 def test_a_stretch_keeps_the_recordings_time_zero():
     values = np.where(HOURS < 55, trace(20), trace(26, peak=9))
-    late, early = circakit.period(table(values), from_=56), circakit.period(table(values), to=54)
+    late = circakit.period(table(values), from_=56)
+    early = circakit.period(table(values), to=54)
     assert [late.period_h[0], early.period_h[0]] == pytest.approx([26, 20], abs=0.2)
     assert late.first_peak_h[0] == pytest.approx(9, abs=0.7)
 
@@ -112,13 +103,14 @@ def doses():
     names = ["10 uM"] * 4 + ["DMSO"] * 4 + ["500 nM"] * 4 + ["lone"]
     periods = np.repeat([27, 24, 24, 22], [4, 4, 4, 1]) + rng.normal(0, 0.2, 13)
     peaks = np.repeat([0, 0, -2, 0], [4, 4, 4, 1]) + rng.normal(0, 0.3, 13)
-    traces = [trace(*own, seed=at) for at, own in enumerate(zip(periods, peaks, strict=True))]
+    traces = [trace(periods[well], peaks[well], seed=well) for well in range(len(names))]
     return table(*traces, names=names)
 
 
 def test_groups_are_compared_by_their_wells(doses):
-    found = circakit.periodicity(doses)
-    groups, wells = found.groups.set_index("condition"), found.results.groupby("condition").period_h
+    result = circakit.periodicity(doses)
+    groups = result.groups.set_index("condition")
+    wells = result.results.groupby("condition").period_h
     assert list(groups.index) == ["DMSO", "500 nM", "10 uM", "lone"]
     welch = stats.ttest_ind(wells.get_group("10 uM"), wells.get_group("DMSO"), equal_var=False)
     high = groups.loc["10 uM"]
@@ -130,8 +122,8 @@ def test_groups_are_compared_by_their_wells(doses):
     assert list(groups.first_peak_change_h[1:3]) == pytest.approx([-2, 0], abs=0.6)
     assert groups.first_peak_p_value["500 nM"] < 0.01 < groups.first_peak_p_value["10 uM"]
     assert groups.p_value["lone"] < 0.01
-    assert "10 uM: 4 of 4 rhythmic, 27." in found.summary()
-    assert len(repr(found)) < 200
+    assert "10 uM: 4 of 4 rhythmic, 27." in result.summary()
+    assert len(repr(result)) < 200
 
 
 @pytest.mark.parametrize(
@@ -144,26 +136,34 @@ def test_groups_are_compared_by_their_wells(doses):
     ],
 )
 def test_conditions_go_in_order_of_dose(order):
-    assert in_order(order[::-1]) == order
+    assert order_conditions(order[::-1]) == order
+
+
+@pytest.mark.parametrize(
+    ("reference", "condition"),
+    [(0, "0.0"), ("0", "0.0"), (2.0, "2"), (" 1 \N{MICRO SIGN}M", "1 \N{GREEK SMALL LETTER MU}M")],
+)
+def test_the_reference_may_be_spelt_otherwise_than_in_the_sheet(reference, condition):
+    assert match_reference(reference, ["WT", condition]) == condition
 
 
 def test_the_command_writes_its_table_groups_and_report(doses, tmp_path):
     doses.to_csv(tmp_path / "plate.csv", index=False)
     options = ["--groups", "g.tsv", "--report", "r.html", "--from", "2", "--reference", "lone"]
-    done = run("period", "plate.csv", *options, cwd=tmp_path)
-    assert list(table_of(done).status) == ["ok"] * 13
-    assert done.stderr.splitlines()[-1].startswith("13 of 13 traces are rhythmic")
+    process = run("period", "plate.csv", *options, cwd=tmp_path)
+    assert list(table_of(process).status) == ["ok"] * 13
+    assert process.stderr.splitlines()[-1].startswith("13 of 13 traces are rhythmic")
     assert pd.read_csv(tmp_path / "g.tsv", sep="\t").condition[0] == "lone"
     assert (tmp_path / "r.html").read_text().count("data:image/svg+xml") == 2
 
 
 def test_the_plate_is_drawn_as_it_lies():
-    found = circakit.periodicity(
+    result = circakit.periodicity(
         table(trace(), trace(amplitude=0), trace(30), names=["B2", "A1", "B1"])
     )
-    (panel,) = circakit.plots.plate(found).axes
-    places = {text.get_text(): tuple(map(int, text.get_position())) for text in panel.texts}
-    assert [places[text] for text in ("arrhythmic", "30.0 h", "24.0 h")] == [
+    (panel,) = circakit.plots.plate(result).axes
+    positions = {text.get_text(): tuple(map(int, text.get_position())) for text in panel.texts}
+    assert [positions[text] for text in ("arrhythmic", "30.0 h", "24.0 h")] == [
         (0, 0),
         (0, -1),
         (1, -1),

@@ -1,7 +1,8 @@
 """All that a trace does without a clock: its baseline, its opening transient, and its noise.
 
-Each is a Gaussian process of a fixed shape, whose variance is fitted to the trace. Lengths are in
-hours for a circadian range, and stretch with any other.
+Each is a sum of Gaussian processes. Their kernels' shapes and lengths are fixed here, and only
+their variances are fitted to the trace. The lengths are hours for a circadian range of periods; for
+any other, they are multiplied by `time_scale`.
 """
 
 from typing import NamedTuple
@@ -10,105 +11,138 @@ import numpy as np
 
 from circakit.recordings.binning import Bins
 from circakit.stats.arrays import Array
-from circakit.stats.reml import RemlFit, fitted_with
+from circakit.stats.reml import RemlFit, fit_with_variances
 
-BASELINE_H = (30, 100)
-ROUGH_H = (2, 24)
-SMOOTH_H = (4, 13)
-TRANSIENT_H = (3, 12)
-LEVEL_H = 12
-STIFF_H, STIFF_NOISE = 30, 0.01
+# There is one kernel for each of these lengths.
+BASELINE_LENGTHS_H = (30, 100)
+ROUGH_NOISE_LENGTHS_H = (2, 24)
+SMOOTH_NOISE_LENGTHS_H = (4, 13)
+TRANSIENT_DECAYS_H = (3, 12)
+# The SD of the filter that gives a trace's level.
+LEVEL_SMOOTHING_H = 12
+# The length of a baseline that cannot follow a rhythm, and the noise's variance relative to it.
+STIFF_LENGTH_H = 30
+STIFF_NOISE_VARIANCE = 0.01
 # A trace that dips further below zero than this share of its level has had its baseline removed.
 DEEPEST_DIP = 0.2
 
 
-class Series(NamedTuple):
-    """A trace as it is fitted: values = (working response - offset) / unit."""
+class ScaledTrace(NamedTuple):
+    """A binned trace on the scale on which it is fitted: see `scale_trace`."""
 
-    times: Array  # From the first bin.
-    values: Array
-    level: Array | None  # What the trace was divided by, if it has a baseline above zero.
+    times: Array  # (bins,) In hours from the first bin.
+    values: Array  # (bins,) The working response, less `offset`, over `sd`.
+    level: Array | None  # (bins,) What the trace was divided by, if it has a baseline above zero.
     offset: float
-    unit: float
+    sd: float
 
     @property
     def line(self) -> Array:
+        """The design (2, bins) of a straight line."""
         return np.stack([np.ones(len(self.times)), self.times / self.times[-1] - 0.5])
 
-    def restored(self, values: Array) -> Array:
-        """In the trace's own units."""
-        working = self.offset + self.unit * values
+    def to_trace_units(self, values: Array) -> Array:
+        """Convert `values` (bins,) from the fitted scale back to the units of the readings."""
+        working = self.offset + self.sd * values
         return working if self.level is None else self.level * (1 + working - np.log(self.level))
 
 
-def level_of(bins: Bins, stretch: float) -> Array | None:
-    """A first guess at the baseline, if the wave can be taken as relative to it."""
-    level = _smoothed(bins.times, bins.values, LEVEL_H * stretch)
+def smooth_level(bins: Bins, time_scale: float) -> Array | None:
+    """Make a first guess at the baseline, or give None if the wave cannot be relative to it."""
+    level = _smooth(bins.times, bins.values, LEVEL_SMOOTHING_H * time_scale)
     return level if (level > 0).all() and (bins.values > -DEEPEST_DIP * level).all() else None
 
 
-def series_of(bins: Bins, level: Array | None) -> Series:
-    """The logarithm, linearised about the level, as in a generalised linear model.
+def scale_trace(bins: Bins, level: Array | None) -> ScaledTrace:
+    """Take a trace's logarithm, linearised about its `level` if it has one, and standardise it.
 
-    baseline * (1 + wave) becomes log(baseline) + wave. The logarithm itself would distort a deep
-    wave, and dividing alone would filter the noise into a false rhythm.
+    That is the working response of a generalised linear model with a log link. It turns
+    baseline * (1 + wave) into log(baseline) + wave. The logarithm itself would distort a deep wave,
+    and dividing alone would filter the noise into a false rhythm.
     """
     working = bins.values if level is None else np.log(level) + bins.values / level - 1
-    offset, unit = working.mean(), working.std() or 1.0
-    return Series(bins.times - bins.times[0], (working - offset) / unit, level, offset, unit)
+    offset = working.mean()
+    sd = working.std() or 1.0
+    return ScaledTrace(bins.times - bins.times[0], (working - offset) / sd, level, offset, sd)
 
 
-def background(bins: Bins, series: Series, stretch: float) -> tuple[Array, Array]:
-    """The kernels, the baseline's first, and variances to start from."""
-    times = series.times / stretch
+def background_kernels(bins: Bins, trace: ScaledTrace, time_scale: float) -> tuple[Array, Array]:
+    """Build the kernels (components, bins, bins), and variances from which to start their fit.
+
+    The baseline's come first, then the transient's, and then the noise's.
+    """
+    times = trace.times / time_scale
     lags = np.abs(times[:, None] - times)
-    rough = [np.exp(-lags / length) for length in ROUGH_H]
-    white = np.diag(bins.frames.mean() / bins.frames)
+
+    baseline = [matern(lags, length) for length in BASELINE_LENGTHS_H]
+    # (jumps, bins) A step at each jump, which shares the variance of the slowest kernel.
+    steps = np.clip(bins.n_jumps - np.arange(np.ceil(bins.n_jumps[-1]))[:, None], 0, 1)
+    baseline[-1] += steps.T @ steps
+    transient = []
+    for decay in TRANSIENT_DECAYS_H:
+        fading = np.exp(-times / decay)
+        transient.append(np.outer(fading, fading) * matern(lags, 2 * decay))
+
     # Photon noise grows as a well dims; in a detrended trace, noise fades with the lost baseline.
-    scatter = bins.scatter / (1 if series.level is None else series.level)
-    scatter = _smoothed(times, np.minimum(scatter, np.quantile(scatter, 0.9)), 2 * LEVEL_H)
-    scatter = np.outer(scatter, scatter) / (np.mean(scatter**2) or 1)
-    fading = [np.exp(-times / length) for length in TRANSIENT_H]
-    slow = [matern(lags, length) for length in BASELINE_H]
-    after = np.clip(bins.jumps - np.arange(np.ceil(bins.jumps[-1]))[:, None], 0, 1)
-    slow[-1] += after.T @ after
-    slow += [np.outer(f, f) * matern(lags, 2 * h) for f, h in zip(fading, TRANSIENT_H, strict=True)]
+    # So two of the noise's kernels follow the trend of the scatter.
+    scatter = bins.scatter / (1 if trace.level is None else trace.level)
+    scatter = _smooth(times, np.minimum(scatter, np.quantile(scatter, 0.9)), 2 * LEVEL_SMOOTHING_H)
+    local_variance = np.outer(scatter, scatter) / (np.mean(scatter**2) or 1)
+    rough = [np.exp(-lags / length) for length in ROUGH_NOISE_LENGTHS_H]
+    smooth = [matern(lags, length) for length in SMOOTH_NOISE_LENGTHS_H]
+    white = np.diag(bins.n_frames.mean() / bins.n_frames)
     noise = [
         *rough,
-        *(matern(lags, length) for length in SMOOTH_H),
+        *smooth,
         white,
-        white * scatter,
-        np.sqrt(rough[0] * rough[1]) * scatter,
+        white * local_variance,
+        np.sqrt(rough[0] * rough[1]) * local_variance,
     ]
-    bend = np.median(np.diff(series.values, 2) ** 2)
-    return np.stack(slow + noise), np.array([0.3] * len(slow) + [bend / 4 + 1e-6] * len(noise))
+
+    slow = baseline + transient
+    noise_variance = np.median(np.diff(trace.values, 2) ** 2) / 4 + 1e-6
+    return np.stack(slow + noise), np.array([0.3] * len(slow) + [noise_variance] * len(noise))
 
 
-def stiff_fit(series: Series, stretch: float) -> RemlFit:
-    """Under a baseline that cannot follow a rhythm, a transient, and white noise of any size."""
-    times = series.times / stretch
-    lags, fading = np.abs(times[:, None] - times), np.exp(-times / TRANSIENT_H[0])
-    smooth = np.exp(-((lags / STIFF_H) ** 2) / 2) + np.outer(fading, fading) * matern(lags, 6)
-    kernels = np.stack([smooth, np.eye(len(times))])
-    fit = fitted_with(series.values, series.line, kernels, np.array([1, STIFF_NOISE]))
-    # On the scale on which the residuals have a variance of 1.
-    scale = (len(times) - 2) / max(float(series.values @ fit.scores), 1e-12)
-    return fit._replace(precision=scale * fit.precision, scores=scale * fit.scores)
+def fit_stiff_background(trace: ScaledTrace, time_scale: float) -> RemlFit:
+    """Fit a baseline that cannot follow a rhythm, a transient, and white noise.
+
+    The ratios of their variances are fixed. Only the precision and the weighted residuals are
+    rescaled to the noise that the trace has, so only they should be used.
+    """
+    times = trace.times / time_scale
+    lags = np.abs(times[:, None] - times)
+    fading = np.exp(-times / TRANSIENT_DECAYS_H[0])
+    slow = np.exp(-((lags / STIFF_LENGTH_H) ** 2) / 2) + np.outer(fading, fading) * matern(lags, 6)
+    kernels = np.stack([slow, np.eye(len(times))])
+    fit = fit_with_variances(trace.values, trace.line, kernels, np.array([1, STIFF_NOISE_VARIANCE]))
+    scale = (len(times) - 2) / max(float(trace.values @ fit.weighted_residuals), 1e-12)
+    return fit._replace(
+        precision=scale * fit.precision, weighted_residuals=scale * fit.weighted_residuals
+    )
 
 
-def baseline_of(series: Series, kernels: Array, fit: RemlFit, *, transient: bool = False) -> Array:
-    """In the trace's own units. The design starts with `series.line`."""
-    count = len(BASELINE_H) + transient * len(TRANSIENT_H)
-    slow = fit.variances[:count] @ (kernels[:count] @ fit.scores)
-    return series.restored(fit.coefficients[:2] @ series.line + slow)
+def predict_baseline(
+    trace: ScaledTrace, kernels: Array, fit: RemlFit, *, with_transient: bool = False
+) -> Array:
+    """Give a fit's baseline (bins,), in the units of the readings.
+
+    Its design must start with `trace.line`, and its kernels with `background_kernels`.
+    """
+    n_kernels = len(BASELINE_LENGTHS_H)
+    if with_transient:
+        n_kernels += len(TRANSIENT_DECAYS_H)
+    slow = fit.variances[:n_kernels] @ (kernels[:n_kernels] @ fit.weighted_residuals)
+    return trace.to_trace_units(fit.coefficients[:2] @ trace.line + slow)
 
 
 def matern(lags: Array, length: float) -> Array:
-    """Of order 5/2."""
+    """Give the Matérn correlation of order 5/2 at each lag."""
     scaled = np.sqrt(5) * lags / length
     return (1 + scaled + scaled**2 / 3) * np.exp(-scaled)
 
 
-def _smoothed(times: Array, values: Array, width: float) -> Array:
-    weights = np.exp(-(((times[:, None] - times) / width) ** 2) / 2)
+def _smooth(times: Array, values: Array, sd: float) -> Array:
+    """Take a moving mean with Gaussian weights, at times that need not be evenly spaced."""
+    weights = np.exp(-(((times[:, None] - times) / sd) ** 2) / 2)
     return weights @ values / weights.sum(axis=1)
