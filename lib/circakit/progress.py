@@ -1,4 +1,4 @@
-"""Progress bars. Library code reports its steps, which show only inside `shown`."""
+"""Progress bars. Library code reports its steps, which show only inside `show_progress`."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+# The rich display that is being drawn, if there is one.
 _display: ContextVar[Any] = ContextVar("display", default=None)
 
 
@@ -38,8 +39,9 @@ def show_progress(description: str) -> Iterator[None]:
 
 @contextmanager
 def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Yield a function to call with each amount of work done."""
-    if (display := _display.get()) is None:
+    """Add a bar of `total` steps, and yield a function to call with each number of steps done."""
+    display = _display.get()
+    if display is None:
         yield lambda _: None
         return
     bar = display.add_task(description, total=total)
@@ -50,6 +52,7 @@ def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int]
 
 
 def track(items: Iterable[T], description: str) -> Iterator[T]:
+    """Yield the items, and advance a bar after each one."""
     listed = list(items)
     with progress_bar(description, len(listed)) as advance:
         for item in listed:

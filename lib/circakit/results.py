@@ -1,4 +1,4 @@
-"""What every command's result has."""
+"""The base class of every command's result."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -7,18 +7,20 @@ import pandas as pd
 
 
 class Provenance(NamedTuple):
+    """A record of how a result was made."""
+
     facts: dict[str, str]  # The command, its options, its inputs' checksums, and the version.
     methods: str  # A paragraph for a paper, and its references.
 
 
-class Text(str):
-    """Lines that show as lines at a prompt, too."""
+class PlainText(str):
+    """A string that shows at a Python prompt as it would print, without quotes or escapes."""
 
     __repr__ = str.__str__
 
 
 class Result(ABC):
-    """`results` is the table that the command writes."""
+    """A command's result. `results` is the table it writes, and `made` says how it was made."""
 
     results: pd.DataFrame
     made: Provenance | None = None
@@ -30,21 +32,21 @@ class Result(ABC):
 
     @property
     def details(self) -> list[str]:
-        """What else a reader of the result should know."""
+        """Further lines that a reader of the result should see."""
         return []
 
     @property
     def alerts(self) -> list[str]:
-        """What could make it wrong."""
+        """Warnings of what could make the result wrong."""
         return []
 
     def summary(self) -> str:
-        """What was found, what to check, and how it was made, with a paragraph of methods."""
+        """Say what was found, what to check, and how it was made, with a paragraph of methods."""
         parts = ["\n".join([self.headline, *self.details, *self.alerts])]
         if self.made:
             facts = (f"{term}: {text}" for term, text in self.made.facts.items())
             parts += ["\n".join(facts), self.made.methods]
-        return Text("\n\n".join(parts))
+        return PlainText("\n\n".join(parts))
 
     def __repr__(self) -> str:
         line = self.headline if len(self.headline) < 200 else f"{self.headline[:200]}…"

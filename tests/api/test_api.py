@@ -18,7 +18,7 @@ from command_line import run, table_of
 from made_up import clock_table, time_course
 
 TABLE = time_course(np.arange(0, 24, 4).repeat(2), 3, 2)
-TWO = TABLE.add_prefix("WT_").join((TABLE + 1).add_prefix("KO_"))
+TWO_CONDITIONS = TABLE.add_prefix("WT_").join((TABLE + 1).add_prefix("KO_"))
 FUNCTIONS = sorted(set(circakit.__all__) - {"plots", "InputError", "Study"})
 ONLINE = ("geo", "fetch")
 
@@ -44,19 +44,20 @@ def test_the_docstrings_examples_work(name, request, tmp_path, monkeypatch):
     names = {"circakit": circakit, "pd": pd, "Path": Path}
     test = doctest.DocTestParser().get_doctest(text, names, str(name), None, 0)
     failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
-    assert failed == 0 < tried
+    assert tried > 0
+    assert failed == 0
 
 
 def test_results_are_short_to_show_and_can_sum_themselves_up():
     traces = circakit.simulate("chain3", 96, interval=30)
-    for result, says in (
-        (circakit.detection(TWO), "3 of 5 in WT; 3 of 5 in KO"),
-        (circakit.comparison(TWO), "Of 5 tested features"),
+    for result, headline in (
+        (circakit.detection(TWO_CONDITIONS), "3 of 5 in WT; 3 of 5 in KO"),
+        (circakit.comparison(TWO_CONDITIONS), "Of 5 tested features"),
         (circakit.time_stamps(clock_table()), "4 of 4 rows have a time"),
         (circakit.inference(traces), "among 3 cells"),
     ):
-        assert says in repr(result)
-        assert says in result.summary()
+        assert headline in repr(result)
+        assert headline in result.summary()
         assert len(repr(result)) < 200
 
 
@@ -69,7 +70,7 @@ def test_plots_need_no_import_of_their_own():
     [
         (lambda: circakit.detect(TABLE, period=24), r"\(20, 28\)"),
         (lambda: circakit.detect(TABLE, period=("a", "b")), r"\(20, 28\)"),
-        (lambda: circakit.compare(TWO, period=(20, 28)), "one number of hours"),
+        (lambda: circakit.compare(TWO_CONDITIONS, period=(20, 28)), "one number of hours"),
         (lambda: circakit.detect(TABLE.to_numpy()), r"pandas\.DataFrame\(values"),
         (lambda: circakit.detect(pd.DataFrame(TABLE.to_numpy())), "only numbered"),
         (lambda: circakit.clock([[1, 2]]), "must be a DataFrame"),
@@ -101,6 +102,7 @@ def test_a_message_names_the_keyword_or_the_option(tmp_path):
 
 
 def as_anndata(table, obs, sparse=False):
+    """Make an AnnData of a table of features by samples, and its sample sheet."""
     values = csr_matrix(table.T) if sparse else table.T.to_numpy()
     var = pd.DataFrame(index=table.index.astype(object))
     return anndata.AnnData(values, obs.set_axis(obs.index.astype(object)), var)
@@ -108,7 +110,7 @@ def as_anndata(table, obs, sparse=False):
 
 @pytest.mark.parametrize("sparse", [False, True])
 def test_every_kind_of_input_gives_the_same_result(sparse, tmp_path):
-    table = TWO.set_axis([f"m{number}" for number in range(24)], axis=1)
+    table = TWO_CONDITIONS.set_axis([f"m{number}" for number in range(24)], axis=1)
     sheet = pd.DataFrame({"time_h": np.tile(np.arange(0, 24, 4).repeat(2), 2)}, table.columns)
     sheet = sheet.assign(condition=["WT"] * 12 + ["KO"] * 12, rin=np.linspace(7, 9, 24))
     table.to_csv(tmp_path / "t.csv")
@@ -118,7 +120,7 @@ def test_every_kind_of_input_gives_the_same_result(sparse, tmp_path):
         data.copy().write_h5ad(tmp_path / "t.h5ad", convert_strings_to_categoricals=False)
     study = circakit.read_study(table, sheet)
     assert study.samples.set_index("sample").rin.to_dict() == sheet.rin.to_dict()
-    expected = circakit.compare(TWO)
+    expected = circakit.compare(TWO_CONDITIONS)
     built = circakit.Study(table, sheet, table[[]])
     files = (tmp_path / "t.csv", str(tmp_path / "s.csv"))
     for given in ((study,), (built,), (data,), files, (tmp_path / "t.h5ad",)):

@@ -21,8 +21,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for commands in (rhythms, recordings, timing, networks, workflow):
-    app.add_typer(commands.app)
+for module in (rhythms, recordings, timing, networks, workflow):
+    app.add_typer(module.app)
 
 
 def _show_version(asked: bool) -> None:
@@ -32,28 +32,29 @@ def _show_version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(
+def _global_options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    pass
+    pass  # Typer takes the options that go before any command from this signature.
 
 
-class _Messages(logging.Handler):
-    """Finds standard error anew each time, since a progress bar puts itself in its place."""
+class _StderrHandler(logging.Handler):
+    """A handler that looks up standard error for each message, since a progress bar replaces it."""
 
     def emit(self, record: logging.LogRecord) -> None:
         sys.stderr.write(f"{record.getMessage()}\n")
 
 
 def main() -> None:
-    logging.basicConfig(handlers=[_Messages()])
+    """Run the command line. Bad input exits with status 2, and any other known failure with 1."""
+    logging.basicConfig(handlers=[_StderrHandler()])
     logging.getLogger("circakit").setLevel(logging.INFO)
-    # Imports and tables make many objects and few cycles, so looking for those is mostly waste.
+    # Imports and tables make many objects and few reference cycles, so collect garbage rarely.
     gc.set_threshold(200_000)
     on_command_line.set(True)
-    # As an exception, a request to stop lets every unfinished file be removed.
+    # Turn a request to stop into an exception, so that every unfinished file is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="circakit")

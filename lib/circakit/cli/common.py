@@ -1,4 +1,4 @@
-"""What the commands share."""
+"""What the commands share: their common options, and the steps before and after the analysis."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -19,59 +19,81 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def _text(metavar: str, about: str) -> Any:
-    return Option(metavar=metavar, help=about)
-
-
 Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="Write the TSV here, not to standard output."),
 ]
-Report = Annotated[Path | None, _text("FILE.html", "Also write a report that opens in a browser.")]
-Layout = Annotated[
-    str | None, _text("columns|rows|long", "Samples in columns or rows, or a measurement a row.")
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Also write a report that opens in a browser.")
 ]
-Id = Annotated[str | None, _text("COLUMN", "The column that names the features.")]
-Value = Annotated[str | None, _text("COLUMN", "A long table's column of measurements.")]
-Sep = Annotated[str | None, _text("CHARACTER", "The separator; or tab, comma, semicolon, space.")]
-Worksheet = Annotated[str | None, _text("NAME", "Default: the first visible one with a table.")]
-Scale = Annotated[str, _text("SCALE", "auto, as-is, log2 (take logs), counts, or ct (qPCR).")]
-Zeros = Annotated[str, _text("auto|missing|measured", "Whether 0 means 'not quantified'.")]
+Layout = Annotated[
+    str | None,
+    Option(
+        metavar="columns|rows|long",
+        help="Samples in columns, samples in rows, or a measurement in each row.",
+    ),
+]
+Id = Annotated[str | None, Option(metavar="COLUMN", help="The column that names the features.")]
+Value = Annotated[
+    str | None, Option(metavar="COLUMN", help="A long table's column of measurements.")
+]
+Sep = Annotated[
+    str | None, Option(metavar="CHARACTER", help="The separator; or tab, comma, semicolon, space.")
+]
+Worksheet = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The worksheet. Default: the first visible one with a table."),
+]
+Scale = Annotated[
+    str, Option(metavar="SCALE", help="auto, as-is, log2 (take logs), counts, or ct (qPCR).")
+]
+Zeros = Annotated[
+    str, Option(metavar="auto|missing|measured", help="Whether 0 means 'not quantified'.")
+]
 ProbeMaps = Annotated[
-    Path | None, _text("DIR", "GPLnnn.tsv.gz files, for GEO. Default: CIRCAKIT_PROBE_MAPS.")
+    Path | None,
+    Option(metavar="DIR", help="GPLnnn.tsv.gz files, for GEO. Default: CIRCAKIT_PROBE_MAPS."),
 ]
 
 
 @contextmanager
 def working(description: str) -> Iterator[list[str]]:
-    """Show progress on a terminal, and keep the messages for a report."""
+    """Show progress on a terminal, and yield a list that gathers the messages, for a report."""
     with progress.show_progress(description), record_messages() as notes:
         yield notes
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Before any work is done."""
-    taken = [Path("/dev/stdin") if str(path) == "-" else path for path in inputs if path]
+    """Refuse an output that cannot be written, or that would overwrite an input or another output.
+
+    Call this before the analysis, so that no work is lost.
+    """
+    in_use = [Path("/dev/stdin") if str(path) == "-" else path for path in inputs if path]
     for path in filter(None, outputs):
         if path.is_dir() or not path.resolve().parent.is_dir():
             raise InputError(f"{path}: cannot be written. Name a file in a folder that exists.")
         if path.suffix.lower() in (".xlsx", ".xls"):
             raise InputError(f"{path}: the output is TSV, which Excel opens. Name it .tsv.")
-        for other in taken:
-            both_exist = path.is_file() and other.is_file()
-            if path.samefile(other) if both_exist else path.resolve() == other.resolve():
+        for other in in_use:
+            if _is_same_file(path, other):
                 raise InputError(f"{path}: this would overwrite {other}. Choose another name.")
         try:
             check_writable(path)
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}.") from error
-        taken.append(path)
+        in_use.append(path)
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    if first.is_file() and second.is_file():
+        return first.samefile(second)  # This also sees through hard links.
+    return first.resolve() == second.resolve()
 
 
 def deliver(
     result: "Result", output: Path | None, report: Path | None, source: str, notes: list[str]
 ) -> None:
-    """The report, the table, and a last line that sums them up."""
+    """Write the report, if one was asked for, and the table, and log a line that sums them up."""
     from circakit.tables.write import write_table
 
     if report:
@@ -84,22 +106,26 @@ def deliver(
 
 
 def options_of(context: Context) -> dict[str, Any]:
-    """A command's options, less where its results go."""
-    return {key: own for key, own in context.params.items() if key not in ("output", "report")}
+    """Give a command's arguments by name, without those that say where its results go."""
+    return {key: value for key, value in context.params.items() if key not in ("output", "report")}
 
 
 def run(command: Callable[..., "Result"], description: str, context: Context) -> None:
-    """Call a command's function on `tables`. Each other option is its keyword of the same name."""
+    """Call a command's function on its `tables`, and write the results.
+
+    Each other option is passed on as the keyword of the same name.
+    """
     options = options_of(context)
-    tables = list(map(Path, options.pop("tables")))
-    output, report = (_path(context.params[name]) for name in ("output", "report"))
-    check_outputs(
-        [output, report], [*tables, *(_path(options.get(n)) for n in ("samples", "model"))]
-    )
+    tables = [Path(table) for table in options.pop("tables")]
+    output = _optional_path(context.params["output"])
+    report = _optional_path(context.params["report"])
+    samples = _optional_path(options.get("samples"))
+    model = _optional_path(options.get("model"))
+    check_outputs([output, report], [*tables, samples, model])
     with working(description) as notes:
         result = command(tables, **options)
     deliver(result, output, report, ", ".join(table.name for table in tables), notes)
 
 
-def _path(given: str | None) -> Path | None:
-    return None if given is None else Path(given)
+def _optional_path(path: str | None) -> Path | None:
+    return None if path is None else Path(path)

@@ -1,4 +1,4 @@
-"""simulate and network."""
+"""The commands `simulate` and `network`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,8 +23,8 @@ from circakit.errors import InputError, prefix_errors
 app = Typer()
 
 
-def _of_luciferase(metavar: str, about: str) -> Any:
-    return Option(metavar=metavar, help=about, rich_help_panel="With --reporter luciferase")
+def _luciferase_option(metavar: str, help_text: str) -> Any:
+    return Option(metavar=metavar, help=help_text, rich_help_panel="With --reporter luciferase")
 
 
 @app.command(epilog="Example: circakit simulate dual-chain --hours 120 -o traces.tsv")
@@ -41,18 +41,22 @@ def simulate(
     seed: Annotated[int, Option(min=0, help="Decides the noise, and any random edges.")] = 0,
     engine: Annotated[str, Option(help="numba or gillespy2.")] = "numba",
     reporter: Annotated[str, Option(help="What is recorded: mrna or luciferase.")] = "mrna",
-    half_life: Annotated[float | None, _of_luciferase("HOURS", "The enzyme's. Default: 1.")] = None,
+    half_life: Annotated[
+        float | None, _luciferase_option("HOURS", "The enzyme's half-life. Default: 1.")
+    ] = None,
     molecules: Annotated[
-        float | None, _of_luciferase("N", "Of enzyme in a cell, on average. Default: 3000.")
+        float | None, _luciferase_option("N", "Mean molecules of enzyme in a cell. Default: 3000.")
     ] = None,
     exposure: Annotated[
-        float | None, _of_luciferase("MINUTES", "Of each frame. Default: the whole interval.")
+        float | None, _luciferase_option("MINUTES", "Each frame's exposure. Default: the interval.")
     ] = None,
     photons: Annotated[
-        float | None, _of_luciferase("N", "From a cell in a frame. Default: 2500, or 2% noise.")
+        float | None,
+        _luciferase_option("N", "Mean photons from a cell in a frame. Default: 2500, or 2% noise."),
     ] = None,
     bleaching: Annotated[
-        float | None, _of_luciferase("HOURS", "In which the light fades by half. Default: never.")
+        float | None,
+        _luciferase_option("HOURS", "The time for the light to halve. Default: never."),
     ] = None,
     edges: Annotated[Path | None, Option(metavar="FILE", help="Write the true edges here.")] = None,
     output: Output = None,
@@ -61,13 +65,22 @@ def simulate(
     from circakit.api.simulate import edge_list
     from circakit.tables.write import write_table
 
-    check_outputs([output, edges], [Path(network)] * Path(network).exists())
+    inputs = [Path(network)] if Path(network).exists() else []
+    check_outputs([output, edges], inputs)
     with working("Running"):
         traces = circakit.simulate(
-            network, hours, interval=interval, seed=seed, engine=engine, reporter=reporter,
-            half_life=half_life, molecules=molecules, exposure=exposure, photons=photons,
+            network,
+            hours,
+            interval=interval,
+            seed=seed,
+            engine=engine,
+            reporter=reporter,
+            half_life=half_life,
+            molecules=molecules,
+            exposure=exposure,
+            photons=photons,
             bleaching=bleaching,
-        )  # fmt: skip
+        )
     if edges:
         write_table(edge_list(network, seed), edges)
     write_table(traces, output)
@@ -99,17 +112,26 @@ def network(
     check_outputs([output, report], [traces, positions])
     if positions and not report:
         raise InputError("--positions is for the picture in --report. Give both.")
-    with prefix_errors(positions):
-        places = with_header_as_row(read_file(positions, ["x"]).table) if positions else None
+    position_table = None
+    if positions:
+        with prefix_errors(positions):
+            position_table = with_header_as_row(read_file(positions, ["x"]).table)
     with working("Inferring") as notes:
-        found = circakit.inference(
-            traces, interval=interval, method=method, fdr=fdr,
-            layout=layout, id=id, value=value, sep=sep, worksheet=worksheet,
-        )  # fmt: skip
+        result = circakit.inference(
+            traces,
+            interval=interval,
+            method=method,
+            fdr=fdr,
+            layout=layout,
+            id=id,
+            value=value,
+            sep=sep,
+            worksheet=worksheet,
+        )
     if report:
         from circakit.reports.network import network_page
 
         with prefix_errors(positions):
-            page = network_page(found, places)
+            page = network_page(result, position_table)
         page.save(report, traces.name, notes)
-    deliver(found, output, None, traces.name, notes)
+    deliver(result, output, report=None, source=traces.name, notes=notes)

@@ -1,4 +1,4 @@
-"""period."""
+"""The command `period`."""
 
 import logging
 from pathlib import Path
@@ -20,13 +20,13 @@ def period(
         Argument(help="Times and a column for each well; or BioDare2, LumiCycle or Gen5 files."),
     ],
     wells: Annotated[
-        Path | None, Option(metavar="SHEET", help="well and condition, or the plate's grid.")
+        Path | None, Option(metavar="SHEET", help="A table of well and condition, or a plate map.")
     ] = None,
     by: Annotated[
         str | None, Option(metavar="COLUMN", help="The sheet's column of conditions.")
     ] = None,
     reference: Annotated[
-        str | None, Option(metavar="LEVEL", help="The condition that changes are from.")
+        str | None, Option(metavar="LEVEL", help="The condition to compare the others with.")
     ] = None,
     from_: Annotated[
         float | None, Option("--from", metavar="H", help="Leave out earlier frames.")
@@ -35,23 +35,30 @@ def period(
     period: Annotated[
         tuple[float, float], Option(metavar="MIN MAX", help="The range of periods, in hours.")
     ] = (16, 36),
-    fdr: Annotated[float, Option(help="The false-discovery rate of rhythmic traces.")] = 0.05,
+    fdr: Annotated[
+        float, Option(help="The false-discovery rate for calling traces rhythmic.")
+    ] = 0.05,
     groups: Annotated[
         Path | None, Option(metavar="FILE", help="Write the comparison of conditions here.")
     ] = None,
     report: Report = None,
     interval: Annotated[
-        float | None, Option(metavar="MINUTES", help="Between frames, if there are no times.")
+        float | None,
+        Option(metavar="MINUTES", help="The time between frames, if no column has it."),
     ] = None,
     layout: Annotated[
         str | None,
-        Option(metavar="columns|rows|long", help="Traces in columns or rows, or a reading a row."),
+        Option(
+            metavar="columns|rows|long",
+            help="Traces in columns, traces in rows, or a reading in each row.",
+        ),
     ] = None,
     id: Annotated[
         str | None, Option(metavar="COLUMN", help="The column that names the traces.")
     ] = None,
     value: Annotated[
-        str | None, Option(metavar="NAME", help="A long table's readings, or a read of Gen5's.")
+        str | None,
+        Option(metavar="NAME", help="A long table's column of readings, or a Gen5 read."),
     ] = None,
     sep: Sep = None,
     worksheet: Worksheet = None,
@@ -62,12 +69,24 @@ def period(
 
     check_outputs([output, groups, report], [*traces, wells])
     with working("Fitting") as notes:
-        found = circakit.periodicity(
-            traces, wells, by=by, reference=reference, from_=from_, to=to, period=period, fdr=fdr,
-            interval=interval, layout=layout, id=id, value=value, sep=sep, worksheet=worksheet,
-        )  # fmt: skip
+        result = circakit.periodicity(
+            traces,
+            wells,
+            by=by,
+            reference=reference,
+            from_=from_,
+            to=to,
+            period=period,
+            fdr=fdr,
+            interval=interval,
+            layout=layout,
+            id=id,
+            value=value,
+            sep=sep,
+            worksheet=worksheet,
+        )
     if groups:
-        write_table(found.groups, groups)
-    for line in (*found.details, *found.alerts):
+        write_table(result.groups, groups)
+    for line in (*result.details, *result.alerts):
         log.info("%s", line)
-    deliver(found, output, report, ", ".join(path.name for path in traces[:5]), notes)
+    deliver(result, output, report, ", ".join(path.name for path in traces[:5]), notes)

@@ -1,4 +1,8 @@
-"""detect, compare, plan and example."""
+"""The commands `detect`, `compare`, `plan` and `example`.
+
+The first three seem not to use most of their parameters: these declare the options to Typer, and
+reach the Python function of the command through the `context`.
+"""
 
 from pathlib import Path
 from typing import Annotated
@@ -31,19 +35,25 @@ Tables = Annotated[
     list[Path],
     Argument(
         metavar="TABLE...",
-        help="TSV, CSV, xlsx or h5ad; - is standard input. Several are several conditions.",
+        help="TSV, CSV, xlsx or h5ad; - is standard input. With several, each is a condition.",
     ),
 ]
 Sheet = Annotated[
     Path | None,
-    Option(metavar="SHEET", help="sample, time_h, condition. Default: read the headers."),
+    Option(
+        metavar="SHEET", help="A table of sample, time_h and condition. Default: read the headers."
+    ),
 ]
 By = Annotated[
     str | None, Option(metavar="COLUMN", help="The column of conditions; none pools them.")
 ]
 Subject = Annotated[
     str | None,
-    Option(metavar="COLUMN", help="Repeated measures, or none. Default: subject, donor, etc."),
+    Option(
+        metavar="COLUMN",
+        help="The column of subjects that were measured repeatedly, or none. Default: any column "
+        "headed as a subject's, such as subject, participant or mouse_id, whose labels recur.",
+    ),
 ]
 Adjust = Annotated[
     list[str] | None,
@@ -51,10 +61,12 @@ Adjust = Annotated[
 ]
 Fdr = Annotated[float, Option(metavar="RATE", help="The false-discovery rate for calls.")]
 MinAmplitude = Annotated[
-    float, Option(metavar="X", help="On the scale analysed; a fainter row gets q = 1.")
+    float,
+    Option(metavar="X", help="A row of a smaller amplitude, on the scale analysed, gets q = 1."),
 ]
 Normalise = Annotated[
-    bool | None, Option(help="Even out the samples' loading. Default: if the table is genome-wide.")
+    bool | None,
+    Option(help="Normalise by size factors. Default: for counts and genome-wide tables."),
 ]
 Symbols = Annotated[
     str | None,
@@ -99,7 +111,7 @@ def compare(
     samples: Sheet = None,
     by: By = None,
     reference: Annotated[
-        str | None, Option(metavar="LEVEL", help="The condition that changes are from.")
+        str | None, Option(metavar="LEVEL", help="The condition to compare the others with.")
     ] = None,
     within: Annotated[
         str | None,
@@ -131,7 +143,7 @@ def plan(
     context: Context,
     times: Annotated[str, Option(metavar="H,H,...", help="The hours to sample.")],
     replicates: Annotated[
-        str, Option(metavar="N,N,...", help="The samples at each time: a design for each.")
+        str, Option(metavar="N,N,...", help="The numbers of replicates at each time to try.")
     ] = "1,2,3,4",
     pilot: Annotated[
         Path | None,
@@ -139,13 +151,18 @@ def plan(
     ] = None,
     samples: Sheet = None,
     amplitude: Annotated[
-        float | None, Option(metavar="X", help="Half the swing. Default: the pilot's, or 0.5.")
+        float | None,
+        Option(metavar="X", help="Half of peak to trough. Default: the pilot's, or 0.5."),
     ] = None,
     noise: Annotated[
         float | None, Option(metavar="X", help="A replicate's SD. Default: the pilot's, or 0.25.")
     ] = None,
     rhythmic: Annotated[
-        float | None, Option(metavar="SHARE", help="Of the features. Default: the pilot's, or 0.2.")
+        float | None,
+        Option(
+            metavar="SHARE",
+            help="The rhythmic share of the features. Default: the pilot's, or 0.2.",
+        ),
     ] = None,
     features: Annotated[
         int | None, Option(metavar="N", help="The table's rows. Default: the pilot's, or 15,000.")
@@ -155,7 +172,7 @@ def plan(
     ] = False,
     fdr: Fdr = 0.05,
     scale: Scale = "auto",
-    seed: Annotated[int, Option(help="For the simulation.")] = 0,
+    seed: Annotated[int, Option(help="The seed of the simulation.")] = 0,
     output: Output = None,
     report: Report = None,
 ) -> None:
@@ -171,9 +188,12 @@ def example(folder: Annotated[Path, Argument(help="Where to write it.")] = Path(
     """Write a small simulated study to try the commands on."""
     from circakit.files import replacing
 
-    names = ("simulated_counts.csv", "simulated_samples.csv")
-    texts = [table.to_csv(index=False, lineterminator="\n") for table in circakit.example()]
-    files = {folder / name: text.encode() for name, text in zip(names, texts, strict=True)}
+    counts, sheet = circakit.example()
+    tables = {"simulated_counts.csv": counts, "simulated_samples.csv": sheet}
+    files = {
+        folder / name: table.to_csv(index=False, lineterminator="\n").encode()
+        for name, table in tables.items()
+    }
     for path, content in files.items():
         if path.exists() and path.read_bytes() != content:
             raise InputError(f"{path}: this would be overwritten. Choose another folder.")

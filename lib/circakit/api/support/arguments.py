@@ -1,4 +1,8 @@
-"""Checks of the commands' arguments, so that a wrong type says what to pass."""
+"""Checks of the commands' arguments.
+
+Each takes the keyword's `name` and the value `given`. It returns that value as a plain Python type,
+or raises an InputError that says what to pass.
+"""
 
 import os
 from collections.abc import Iterable
@@ -13,49 +17,58 @@ from circakit.rhythms.options import PrepareOptions
 
 
 def number(name: str, given: object, wanted: str = "a number") -> float:
+    """Check for a real number. True and False do not count."""
     if isinstance(given, bool) or not isinstance(given, Real):
         raise wrong_type(name, given, wanted)
     return float(given)
 
 
 def positive(name: str, given: object, unit: str) -> float:
-    if not 0 < (value := number(name, given, f"one number of {unit}")) < np.inf:
+    """Check for a finite number above 0."""
+    value = number(name, given, f"one number of {unit}")
+    if not 0 < value < np.inf:
         raise InputError(f"{option(name)} must be a positive number of {unit}.")
     return value
 
 
 def whole_number(name: str, given: object) -> int:
+    """Check for an integer of 0 or more."""
     if isinstance(given, bool) or not isinstance(given, Integral) or int(given) < 0:
         raise wrong_type(name, given, "a whole number, 0 or more")
     return int(given)
 
 
 def rate(name: str, given: object) -> float:
-    if not 0 < (value := number(name, given, "a number such as 0.05")) < 1:
+    """Check for a false-discovery rate, between 0 and 1."""
+    value = number(name, given, "a number such as 0.05")
+    if not 0 < value < 1:
         raise InputError(f"{option(name)}, the false-discovery rate, must be between 0 and 1.")
     return value
 
 
 def flag(name: str, given: object) -> bool:
+    """Check for True or False."""
     if not isinstance(given, bool | np.bool_):
         raise wrong_type(name, given, "True or False")
     return bool(given)
 
 
 def text(name: str, given: object) -> str:
+    """Check for a string."""
     if not isinstance(given, str):
         raise wrong_type(name, given, "text")
     return given
 
 
 def level(name: str, given: object) -> str | None:
-    """Conditions are text, even where the sheet numbers them."""
+    """Check for a condition's name, or None. A number becomes text, as it does in the sheet."""
     if isinstance(given, Real):
         return str(given).removesuffix(".0")
     return None if given is None else text(name, given)
 
 
 def period_range(given: object) -> PeriodRange:
+    """Check `period` for two positive numbers, the shorter first."""
     wanted = "the shortest and the longest period, as in (20, 28), or (24, 24) for just one"
     if not isinstance(given, tuple | list | np.ndarray) or len(given) != 2:
         raise wrong_type("period", given, wanted)
@@ -66,7 +79,9 @@ def period_range(given: object) -> PeriodRange:
 
 
 def non_negative(name: str, given: object) -> float:
-    if not 0 <= (value := number(name, given)) < np.inf:
+    """Check for a finite number of 0 or more."""
+    value = number(name, given)
+    if not 0 <= value < np.inf:
         raise InputError(f"{option(name)} must be 0 or more.")
     return value
 
@@ -88,13 +103,15 @@ def prepare_options(
 
 
 def names(name: str, given: object) -> list[str]:
+    """Check for one name or several, of GEO series or data sets, and give them as a list."""
     listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    if not all(isinstance(each, str) for each in listed):
+    if not all(isinstance(entry, str) for entry in listed):
         raise wrong_type(name, given, "a name such as 'GSE9202', or a list of them")
     return list(map(str, listed))
 
 
 def path(name: str, given: object) -> Path | None:
+    """Check for a path, or None."""
     if given is not None and not isinstance(given, str | os.PathLike):
         raise wrong_type(name, given, "a path")
     return None if given is None else Path(given)

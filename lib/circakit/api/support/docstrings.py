@@ -1,4 +1,4 @@
-"""What the commands' docstrings share, and the form of a command that gives only its table."""
+"""The text that the commands' docstrings share, and the twin of a command that gives its table."""
 
 import inspect
 from collections.abc import Callable
@@ -13,7 +13,8 @@ from circakit.results import Result
 P = ParamSpec("P")
 R = TypeVar("R")
 
-SHARED = {
+# The entries of a Parameters section, by the placeholder that stands for them.
+SHARED_PARAMETERS = {
     "table": """
         table : DataFrame, path, AnnData or Study
             Identifiers are the index or the first column of names. A list of paths, or a dict of
@@ -28,7 +29,7 @@ SHARED = {
     "reading": """
         layout : {"columns", "rows", "long"}, optional
             Samples in columns, samples in rows, or a measurement in each row. This and the next
-            four are found unaided where the table has one reading.
+            four are needed only if the table could be read in more than one way.
         id : str, optional
             The column that names the features.
         value : str, optional
@@ -46,12 +47,13 @@ SHARED = {
             Whether 0 means "not quantified".""",
     "normalise": """
         normalise : bool, optional
-            Whether to even out the samples' loading. By default that is done for counts, and
-            under `scale="auto"` for any genome-wide table.""",
+            Whether to normalise the samples by size factors. By default that is done for counts,
+            and under `scale="auto"` for any genome-wide table.""",
     "design": """
         subject : str, optional
-            The column of subjects that were measured repeatedly, or "none". By default, the sheet's
-            `subject`, `donor`, `individual`, `patient`, `animal` or `mouse`, if they recur.
+            The column of subjects that were measured repeatedly, or "none". By default, any column
+            headed as a subject's, such as `subject`, `participant` or `mouse_id`, whose labels
+            recur.
         adjust : str or list of str, optional
             Columns of covariates, as numbers or groups, or "none". By default, `batch` and `sex`.
         fdr : float, default 0.05
@@ -65,26 +67,32 @@ SHARED = {
 
 
 def fill_docstring(function: Callable[P, R]) -> Callable[P, R]:
-    """Fill in each `{name}` of SHARED."""
+    """Replace each `{name}` in a function's docstring by that entry of SHARED_PARAMETERS."""
     text = inspect.cleandoc(function.__doc__ or "")
-    for name, entry in SHARED.items():
+    for name, entry in SHARED_PARAMETERS.items():
         text = text.replace(f"{{{name}}}", dedent(entry).strip())
     function.__doc__ = text
     return function
 
 
-def as_table(whole: Callable[P, Result], name: str, doc: str) -> Callable[P, pd.DataFrame]:
-    """The same function, giving only `.results`. `doc` may take whole `{Sections}` from it."""
+def as_table(command: Callable[P, Result], name: str, doc: str) -> Callable[P, pd.DataFrame]:
+    """Make a function that takes the same arguments as `command`, and gives only its `.results`.
 
-    @wraps(whole, assigned=["__module__"])
-    def table(*arguments: P.args, **keywords: P.kwargs) -> pd.DataFrame:
-        # A table has no place for its provenance, so the inputs need no checksums.
-        return inspect.unwrap(whole)(*arguments, **keywords).results
+    That is how `detect` is made from `detection`. In its docstring, `doc`, a placeholder such as
+    `{Parameters}` stands for that section of the command's.
+    """
+
+    @wraps(command, assigned=["__module__"])
+    def table_function(*arguments: P.args, **keywords: P.kwargs) -> pd.DataFrame:
+        # A table cannot hold its provenance, so skip that wrapper and its checksums of the inputs.
+        return inspect.unwrap(command)(*arguments, **keywords).results
 
     doc = inspect.cleandoc(doc)
-    for section in (whole.__doc__ or "").split("\n\n"):
-        doc = doc.replace("{" + section.partition("\n")[0] + "}", section)
-    signature = inspect.signature(whole).replace(return_annotation=pd.DataFrame)
-    table.__dict__.update(__signature__=signature)
-    table.__doc__, table.__name__, table.__qualname__ = doc, name, name
-    return table
+    for section in (command.__doc__ or "").split("\n\n"):
+        heading = section.partition("\n")[0]
+        doc = doc.replace("{" + heading + "}", section)
+    signature = inspect.signature(command).replace(return_annotation=pd.DataFrame)
+    table_function.__dict__.update(__signature__=signature)
+    table_function.__doc__ = doc
+    table_function.__name__ = table_function.__qualname__ = name
+    return table_function

@@ -38,40 +38,51 @@ REFERENCES = {
     "Yang and Su 2010": "Yang R, Su Z (2010) Analyzing circadian expression data by harmonic "
     "regression based on autoregressive spectral estimation. Bioinformatics 26:i168.",
 }
-SOURCES = {"arser": "Yang and Su 2010", "ls": "Glynn et al. 2006", "jtk": "Hughes et al. 2010"}
+BASELINE_CITATIONS = {
+    "arser": "Yang and Su 2010",
+    "ls": "Glynn et al. 2006",
+    "jtk": "Hughes et al. 2010",
+}
 TOOL = f"circakit {__version__}"
 ADJUSTED = "adjusted for multiple testing (Benjamini and Hochberg 1995)"
 
 
-def paragraph(result: Result, options: Options) -> str:
+def methods_paragraph(result: Result, options: Options) -> str:
+    """Describe how a result was made, given its command's options, and list the references."""
     text = PARAGRAPHS[type(result).__name__](result, options)
-    return "\n".join([text, *(entry for key, entry in REFERENCES.items() if key in text)])
+    references = [entry for citation, entry in REFERENCES.items() if citation in text]
+    return "\n".join([text, *references])
 
 
-def _study(found: Any) -> str:
-    study = found.study
-    times, scaled = np.unique(study.times), found.scaled
-    by_ratios = " Loading was estimated by a median of ratios (Anders and Huber 2010)."
-    return (
+def _describe_data(result: Any) -> str:
+    """Say what `detect` or `compare` was given, and how it was scaled and adjusted."""
+    study, scaled = result.study, result.scaled
+    times = np.unique(study.times)
+    text = (
         f"The data were {len(study.ids):,} features in {len(study.times):,} samples, at "
-        f"{len(times):,} times from {times[0]:g} to {times[-1]:g} h. Values were {scaled.description}."
-        + by_ratios * bool((scaled.size_factors != 1).any())
-        + f" The model included {' and '.join(found.covariates)}." * bool(found.covariates)
+        f"{len(times):,} times from {times[0]:g} to {times[-1]:g} h. "
+        f"Values were {scaled.description}."
     )
+    if (scaled.size_factors != 1).any():
+        text += " Size factors were estimated by a median of ratios (Anders and Huber 2010)."
+    if result.covariates:
+        text += f" The model included {' and '.join(result.covariates)}."
+    return text
 
 
-def _least_amplitude(options: Options) -> str:
+def _amplitude_clause(options: Options) -> str:
     least = options["min_amplitude"]
-    return f", with an amplitude of at least {least:g}" * bool(least)
+    return f", with an amplitude of at least {least:g}" if least else ""
 
 
-def _detection(found: Any, options: Options) -> str:
-    method, (shortest, longest) = options["method"], options["period"]
+def _detection(result: Any, options: Options) -> str:
+    method = options["method"]
+    shortest, longest = options["period"]
     if method == "cosinor":
         test = "cosinor regression at the middle of that range"
     elif method in BASELINES:
-        source = f" ({SOURCES[method]})" if method in SOURCES else ""
-        test = f"{BASELINES[method].label}{source}, as MetaCycle computes it (Wu et al. 2016)"
+        citation = f" ({BASELINE_CITATIONS[method]})" if method in BASELINE_CITATIONS else ""
+        test = f"{BASELINES[method].label}{citation}, as MetaCycle computes it (Wu et al. 2016)"
     else:
         test = (
             "an F test of a cosine, by generalised least squares beside trends and harmonics. "
@@ -81,95 +92,105 @@ def _detection(found: Any, options: Options) -> str:
             "al. 2016)"
         )
     return (
-        f"{_study(found)} Rhythms with a period of {shortest:g} to {longest:g} h were sought with "
-        f"{TOOL}, by {test}. p-values were {ADJUSTED}, and features with q < {found.fdr:g}"
-        f"{_least_amplitude(options)} were called rhythmic."
+        f"{_describe_data(result)} Rhythms with a period of {shortest:g} to {longest:g} h were "
+        f"sought with {TOOL}, by {test}. p-values were {ADJUSTED}, and features with "
+        f"q < {result.fdr:g}{_amplitude_clause(options)} were called rhythmic."
     )
 
 
-def _comparison(found: Any, options: Options) -> str:
-    within = f", within each level of {found.within}" if found.within else ""
+def _comparison(result: Any, options: Options) -> str:
+    within = f", within each level of {result.within}" if result.within else ""
     return (
-        f"{_study(found)} Rhythms of {found.cycle:g} h were compared with those of "
-        f"{found.compared[0]}{within}, with {TOOL}. It fits a cosine for each condition in one "
+        f"{_describe_data(result)} Rhythms of {result.cycle:g} h were compared with those of "
+        f"{result.compared[0]}{within}, with {TOOL}. It fits a cosine for each condition in one "
         "linear model, with variances moderated where the table is large enough (Smyth 2004), and "
         f"tests the difference itself. p-values were {ADJUSTED}, with weights from the pooled "
-        f"rhythm in a large table, and features with q < {found.fdr:g}{_least_amplitude(options)} "
-        "were called gained, lost or changed. A rhythm was called the same only if its 90% "
-        "intervals ruled out a twofold change of amplitude and a shift of an eighth of a cycle."
+        f"rhythm in a large table, and features with q < {result.fdr:g}"
+        f"{_amplitude_clause(options)} were called gained, lost or changed. A rhythm was called "
+        "the same only if its 90% intervals ruled out a twofold change of amplitude and a shift of "
+        "an eighth of a cycle."
     )
 
 
-def _time_stamps(found: Any, options: Options) -> str:
-    series = found.results.series.unique() if "series" in found.results else []
-    source = f" of GEO's {', '.join(series)}" * bool(len(series))
-    start = f"The time of day of {len(found.results):,} samples{source} was estimated with {TOOL}"
-    if not found.species:
+def _time_stamps(result: Any, options: Options) -> str:
+    series = result.results.series.unique() if "series" in result.results else []
+    source = f" of GEO's {', '.join(series)}" if len(series) else ""
+    opening = (
+        f"The time of day of {len(result.results):,} samples{source} was estimated with {TOOL}"
+    )
+    if not result.species:  # The clock is one that the user trained.
         return (
-            f"{start}, by a ridge regression that it had trained on timed samples, with 90% "
+            f"{opening}, by a ridge regression that it had trained on timed samples, with 90% "
             "conformal intervals (Lei et al. 2018)."
         )
     tissue = f" of {options['tissue']}" if options.get("tissue") else ""
     manner = "as one cohort, less its own baseline" if options.get("cohort") else "one by one"
-    groups = " Each condition's shift and strength were fitted to its samples' stated times."
-    return (
-        f"{start}, whose model of clock genes was grown from BIO_CLOCK (Agostinelli et al. 2016) "
-        f"and trained on public time courses. They were read as {found.species} samples"
+    text = (
+        f"{opening}, whose model of clock genes was grown from BIO_CLOCK (Agostinelli et al. 2016) "
+        f"and trained on public time courses. They were read as {result.species} samples"
         f"{tissue}, {manner}. The 90% intervals were calibrated on studies left out of training, "
         "and samples that showed no working clock were marked uncertain."
-        + groups
-        * (found.groups is not None)
     )
+    if result.groups is not None:
+        text += " Each condition's shift and strength were fitted to its samples' stated times."
+    return text
 
 
-def _training(found: Any, _: Options) -> str:
+def _training(result: Any, _: Options) -> str:
     return (
-        f"A clock was trained on {len(found.predictions):,} timed samples with {TOOL}, as a mean "
+        f"A clock was trained on {len(result.predictions):,} timed samples with {TOOL}, as a mean "
         "of ridge regressions on the most rhythmic features. Features and penalties were chosen "
-        f"inside each fold of a cross-validation that left out each {found.left_out} whole, whose "
+        f"inside each fold of a cross-validation that left out each {result.left_out} whole, whose "
         "errors also calibrated the 90% intervals (Lei et al. 2018)."
     )
 
 
-def _inference(found: Any, _: Options) -> str:
+def _inference(result: Any, _: Options) -> str:
     method = {
         "learned": "a neural network trained on simulations of the coupled clock cells of "
         "Pourzanjani et al. 2015, as mRNA and through luciferase",
         "afgc": "Granger causality on the rising phases (AFGC; Pourzanjani et al. 2015)",
         "lasso-afgc": "group-LASSO Granger causality on the rising phases (LASSO AFGC; "
         "Pourzanjani et al. 2015)",
-    }[found.method]
-    calls = f"Pairs were called at a false-discovery rate of {found.fdr:g}."
+    }[result.method]
+    if result.too_short:
+        calls = "The recording was too short to call any."
+    else:
+        calls = f"Pairs were called at a false-discovery rate of {result.fdr:g}."
     return (
-        f"Directed links among {found.results.source.nunique():,} cells were scored with {TOOL}, "
-        f"by {method}. {'The recording was too short to call any.' if found.too_short else calls}"
+        f"Directed links among {result.results.source.nunique():,} cells were scored with {TOOL}, "
+        f"by {method}. {calls}"
     )
 
 
-def _periodicity(found: Any, options: Options) -> str:
-    times, (shortest, longest) = found.study.times, found.period_range
-    groups = (
-        f" Conditions were compared with {found.groups.condition[0]} by Welch's test, with the "
-        "well as the unit."
-    )
-    return (
-        f"{len(found.results):,} traces were analysed from {times[0]:.4g} to {times[-1]:.4g} h "
+def _periodicity(result: Any, options: Options) -> str:
+    times = result.study.times
+    shortest, longest = result.period_range
+    text = (
+        f"{len(result.results):,} traces were analysed from {times[0]:.4g} to {times[-1]:.4g} h "
         f"with {TOOL}. Each was fitted with a damped cosine, by generalised least squares on a "
         f"Gaussian-process baseline and noise, for periods of {shortest:g} to {longest:g} h. "
         f"Likelihood-ratio p-values were {ADJUSTED}, and traces with "
-        f"q < {options['fdr']:g} were called rhythmic." + groups * (len(found.groups) > 1)
+        f"q < {options['fdr']:g} were called rhythmic."
     )
+    if len(result.groups) > 1:
+        text += (
+            f" Conditions were compared with {result.groups.condition[0]} by Welch's test, with "
+            "the well as the unit."
+        )
+    return text
 
 
-def _plan(found: Any, _: Options) -> str:
+def _plan(result: Any, _: Options) -> str:
     return (
         f"Power was estimated with {TOOL}, by simulating each design in independent normal noise "
-        f"and running its own test for {found.sought} at q < {found.fdr:g}. "
-        + " ".join(found.assumed)
+        f"and running its own test for {result.sought} at q < {result.fdr:g}. "
+        + " ".join(result.assumed)
     )
 
 
-# By the result's class, which is named and not imported, so that one command loads no other.
+# The writer for each class of result. The classes are named and not imported, so that one command
+# loads no other's modules; that is also why the writers take `Any`.
 PARAGRAPHS: dict[str, Callable[[Any, Options], str]] = {
     "Detection": _detection,
     "Comparison": _comparison,
