@@ -1,10 +1,12 @@
+"""That the clocks are trained as described, and learn nothing from a study that is left out."""
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import multivariate_t
 
 from circakit.clock_genes import SYMBOLS
-from circakit.research.benchmarks import clock as scores
+from circakit.research.benchmarks.clock import errors_by_study
 from circakit.research.datasets.timed_samples import folds, profiles_of
 from circakit.research.papers.bioclock.baselines import baseline_predictions
 from circakit.research.papers.bioclock.experiments import Experiment
@@ -18,31 +20,33 @@ from circakit.timing import mixture
 from made_up import clock_table
 
 
-def studies(shifts):
-    """Each study's clock runs late by its shift."""
-    rng, times, parts = np.random.default_rng(0), np.arange(0, 24, 0.5), []
-    for study, shift in shifts.items():
-        levels = clock_table(times - shift).T.reindex(columns=SYMBOLS)
+def made_up_samples(delays_h):
+    """Make a day of liver samples for each study, whose clock runs late by its delay."""
+    rng = np.random.default_rng(0)
+    times = np.arange(0, 24, 0.5)
+    parts = []
+    for study, delay in delays_h.items():
+        levels = clock_table(times - delay).T.reindex(columns=SYMBOLS)
         levels += rng.normal(0, 0.05, levels.shape)
-        about = {
+        description = {
             "study": study,
             "course": study,
             "tissue": "liver",
             "condition": "",
             "array": False,
         }
-        parts.append(levels.assign(**about, sample=levels.index, time_h=times))
+        parts.append(levels.assign(**description, sample=levels.index, time_h=times))
     return pd.concat(parts, ignore_index=True)
 
 
-SAMPLES = studies({"a": 0, "b": 0, "c": 0, "d": 0, "late": 4})
+SAMPLES = made_up_samples({"a": 0, "b": 0, "c": 0, "d": 0, "late": 4})
 
 
 def test_folds_keep_test_samples_out_of_training():
-    random, *by_study = folds(SAMPLES, seed=0)
-    assert random.training.sum() == 168
+    random_fold, *by_study = folds(SAMPLES, seed=0)
+    assert random_fold.training.sum() == 168
     assert [set(SAMPLES.study[~fold.training]) for fold in by_study] == [
-        {s} for s in SAMPLES.study.unique()
+        {study} for study in SAMPLES.study.unique()
     ]
     assert all(fold.name not in set(SAMPLES.study[fold.training]) for fold in by_study)
 
@@ -53,7 +57,7 @@ def test_every_method_shows_a_left_out_studys_whole_shift():
         Experiment([20], steps=1000, seed=0).held_out(SAMPLES, SAMPLES[:1]),
         baseline_predictions(SAMPLES, SAMPLES[:0], seed=0),
     ]
-    late = scores.by_study(pd.concat(parts, ignore_index=True)).set_index("study").loc["late"]
+    late = errors_by_study(pd.concat(parts, ignore_index=True)).set_index("study").loc["late"]
     errors = late.drop(["scn", "samples", "chosen"]).astype(float)
     assert len(errors) == 11
     assert np.allclose(errors, 4, atol=0.4)
@@ -62,8 +66,9 @@ def test_every_method_shows_a_left_out_studys_whole_shift():
 def test_nothing_of_a_left_out_study_enters_its_model():
     spoilt = SAMPLES.copy()
     spoilt.loc[spoilt.study == "a", ["time_h", "Dbp"]] += 7
-    (first, one), (second, other) = Trials(SAMPLES).model("a"), Trials(spoilt).model("a")
-    assert (first, one.digest()) == (second, other.digest())
+    candidate, model = Trials(SAMPLES).model("a")
+    spoilt_candidate, spoilt_model = Trials(spoilt).model("a")
+    assert (candidate, model.digest()) == (spoilt_candidate, spoilt_model.digest())
     assert Trials(spoilt).model()[1].digest() != Trials(SAMPLES).model()[1].digest()
 
 
@@ -74,15 +79,14 @@ def test_a_left_out_studys_knock_outs_teach_nothing():
 
 
 def test_a_study_of_one_time_teaches_its_tissues_baseline_and_no_rhythm():
-    skin = SAMPLES.query("study == 'a' and time_h == 10").assign(
-        study="e", course="e", tissue="skin"
-    )
-    samples = pd.concat([SAMPLES.query("study != 'late'"), skin.assign(Cry2=skin.Cry2 + 4)])
+    one_time = SAMPLES.query("study == 'a' and time_h == 10")
+    skin_samples = one_time.assign(study="e", course="e", tissue="skin", Cry2=one_time.Cry2 + 4)
+    samples = pd.concat([SAMPLES.query("study != 'late'"), skin_samples])
     model = fit_mixture(CourseFits.fit(samples), Settings(platforms=False))
     skin, liver = model.of_tissue("skin"), model.of_tissue("liver")
-    gaps = pd.Series((skin.baseline - liver.baseline)[0], SYMBOLS)[:16]
-    assert gaps.pop("Cry2") > 1.5
-    assert gaps.abs().max() < 0.4  # Dbp is 2.3 above its mean at that hour.
+    differences = pd.Series((skin.baseline - liver.baseline)[0], SYMBOLS)[:16]
+    assert differences.pop("Cry2") > 1.5
+    assert differences.abs().max() < 0.4  # Dbp is 2.3 above its mean at that hour.
     assert skin.rhythm == pytest.approx(liver.rhythm, abs=0.05)
 
 
@@ -90,16 +94,22 @@ def test_the_likelihood_is_scipys_with_missing_genes_left_out():
     model = fit_mixture(CourseFits.fit(SAMPLES), Settings(tissues=False, platforms=False))
     profiles = profiles_of(SAMPLES[:2]).copy()
     profiles[:, 3] = np.nan
-    seen = ~np.isnan(profiles[0])
-    shape = model.covariances[model.scatter[0]][np.ix_(seen, seen)] + mixture.FREE_LEVEL_VARIANCE
-    means = (model.baseline[0] + mixture.HOURLY_DESIGN @ model.rhythm[0])[:, seen]
-    theirs = np.array(
-        [multivariate_t(mean, shape, mixture.NOISE_DF).logpdf(profiles[:, seen]) for mean in means]
+    measured = ~np.isnan(profiles[0])
+    shape = (
+        model.covariances[model.scatter[0]][np.ix_(measured, measured)]
+        + mixture.FREE_LEVEL_VARIANCE
+    )
+    means = (model.baseline[0] + mixture.HOURLY_DESIGN @ model.rhythm[0])[:, measured]
+    expected = np.array(
+        [
+            multivariate_t(mean, shape, mixture.NOISE_DF).logpdf(profiles[:, measured])
+            for mean in means
+        ]
     ).T
-    assert model.log_likelihoods(profiles).by_hour == pytest.approx(theirs, abs=1e-5)
+    assert model.log_likelihoods(profiles).by_hour == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_autoencoder_finds_the_circle():
     samples = SAMPLES[SAMPLES.study != "late"]
-    tell = train_autoencoder(samples, 1000, np.random.default_rng(0))
-    assert circular_distance(tell(samples), samples.time_h).mean() < 1.5
+    predict = train_autoencoder(samples, 1000, np.random.default_rng(0))
+    assert circular_distance(predict(samples), samples.time_h).mean() < 1.5

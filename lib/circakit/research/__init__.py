@@ -1,1 +1,4 @@
-"""All that only the workflow runs. Nothing that users run imports it."""
+"""The code that only the workflow runs: data sets, training, the papers' methods and benchmarks.
+
+Nothing that users run imports this package.
+"""

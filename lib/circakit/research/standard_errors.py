@@ -1,4 +1,4 @@
-"""Means with their standard errors, as the columns `name` and `name_se` that the tables have."""
+"""Means with their standard errors, as the pairs of columns `name` and `name_se` in the tables."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,19 +11,20 @@ from circakit.stats.arrays import Array
 
 
 def means_with_se(measures: Mapping[str, Any] | pd.DataFrame) -> dict[str, Any]:
-    """Each measure is an array or a Series. Its NaNs count for nothing."""
+    """Give the mean and standard error of each measure (an array or a Series), ignoring NaN."""
     row: dict[str, Any] = {}
     for name, values in measures.items():
-        own = pd.Series(values)
-        row |= {str(name): own.mean(), f"{name}_se": own.sem()}
+        series = pd.Series(values)
+        row[str(name)] = series.mean()
+        row[f"{name}_se"] = series.sem()
     return row
 
 
-def share_with_se(name: str, counted: Array) -> dict[str, float]:
-    """With the binomial error."""
-    return {name: counted.mean(), f"{name}_se": counted.std() / np.sqrt(len(counted))}
+def share_with_se(name: str, outcomes: Array) -> dict[str, float]:
+    """Give the share of the boolean `outcomes` that are true, and its binomial standard error."""
+    return {name: outcomes.mean(), f"{name}_se": outcomes.std() / np.sqrt(len(outcomes))}
 
 
 def group_means_with_se(groups: DataFrameGroupBy) -> pd.DataFrame:
-    """A row for each group."""
+    """Give the mean and standard error of every column, with a row for each group."""
     return groups.mean().join(groups.sem().add_suffix("_se"))

@@ -1,10 +1,15 @@
-"""Tables of held-out errors, from every method's predictions."""
+"""How well does each clock tell the time of samples that it was not trained on?
+
+The data are the public studies of `timed_samples`. `predictions` has a row for each sample, split
+and method, as `prediction_rows` makes them; ours also have `ok` and the margin of error,
+`margin_h`. Errors are absolute, in hours.
+"""
 
 import numpy as np
 import pandas as pd
 
 from circakit.research.benchmarks import OURS
-from circakit.research.benchmarks.splits import contrast, score_splits
+from circakit.research.benchmarks.splits import compare_methods, mean_errors_by_split
 from circakit.research.datasets.timed_samples import (
     NEW_STUDY,
     PERTURBED,
@@ -19,7 +24,8 @@ from circakit.stats.circular import circular_distance
 from circakit.stats.seeds import random_stream
 from circakit.timing.model import ClockModel
 
-CONDITIONS = {
+# What the studies' own labels mean.
+CONDITION_NAMES = {
     "HFD": "high-fat diet",
     "A": "aged",
     "KO": "Nampt knock-out",
@@ -29,62 +35,72 @@ CONDITIONS = {
 
 
 def random_split_table(predictions: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """BIO_CLOCK against the other learners, with the t-test over 10 subsets of the test samples."""
-    random = predictions[predictions.split == RANDOM_SPLIT]
-    errors = {name: own.error_h.to_numpy() for name, own in random.groupby("method", sort=False)}
-    no_error = np.zeros_like(errors["bio_clock"])
-    subsets = score_splits(
-        lambda _, e: float(e.mean()), no_error, errors, random_stream(seed, "subsets")
-    )
-    row = contrast(subsets, ["bio_clock"], higher_is_better=False)
-    return pd.DataFrame([{"split": RANDOM_SPLIT, "samples": len(no_error)} | row])
+    """Compare BIO_CLOCK with the other learners on the paper's 70/30 split, in a single row."""
+    test_set = predictions[predictions.split == RANDOM_SPLIT]
+    errors = {
+        method: rows.error_h.to_numpy() for method, rows in test_set.groupby("method", sort=False)
+    }
+    subset_errors = mean_errors_by_split(errors, random_stream(seed, "subsets"))
+    row = {"split": RANDOM_SPLIT, "samples": len(errors["bio_clock"])}
+    row |= compare_methods(subset_errors, ["bio_clock"], higher_is_better=False)
+    return pd.DataFrame([row])
 
 
-def by_study(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Mean absolute errors with each study left out, and our intervals' record."""
-    unseen = predictions[predictions.split == STUDY_LEFT_OUT]
-    ours = unseen[unseen.method == OURS].groupby("study")
-    about = ours.agg(
-        scn=("tissue", lambda names: set(names) == {"scn"}),
+def errors_by_study(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Tabulate each method's mean error, with a row for each study that was left out.
+
+    `chosen` names the candidate model that the other studies chose for our clock.
+    """
+    left_out = predictions[predictions.split == STUDY_LEFT_OUT]
+    ours = left_out[left_out.method == OURS]
+    studies = ours.groupby("study").agg(
+        scn=("tissue", lambda tissues: set(tissues) == {"scn"}),
         samples=("sample", "size"),
         chosen=("chosen", "first"),
     )
-    return about.join(unseen.pivot_table("error_h", "study", "method", sort=False)).reset_index()
+    mean_errors = left_out.pivot_table("error_h", index="study", columns="method", sort=False)
+    return studies.join(mean_errors).reset_index()
 
 
 def left_out_table(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Studies count equally. The t-test is of ours, one sample at a time, and the best rival.
+    """Average the errors over left-out studies, with a row for each set of studies.
 
-    The rivals are tested only on BIO_CLOCK's studies, so the last row lacks them.
+    Studies count equally. The t-test sets our clock, given one sample at a time, against the best
+    rival. The rivals are tested only on BIO_CLOCK's studies, so the last row, which includes the
+    added studies, has only ours.
     """
-    every = by_study(predictions)
-    studies = every.dropna(subset="bio_clock")
+    all_studies = errors_by_study(predictions)
+    studies = all_studies.dropna(subset="bio_clock")
     errors = studies.drop(columns=["study", "scn", "samples", "chosen"])
-    helped = [name for name in errors if name.startswith(f"{OURS}_")]
+    # With `--tissue` or `--cohort`, our clock knows more than the rivals, so it has no t-test.
+    with_options = [method for method in errors if method.startswith(f"{OURS}_")]
+    study_sets = {"peripheral": errors[~studies.scn], "SCN": errors[studies.scn], "all": errors}
     rows = []
-    for name, own in {
-        "peripheral": ~studies.scn,
-        "SCN": studies.scn,
-        "all": studies.scn | True,
-    }.items():
-        if own.any():
-            row = contrast(errors[own].drop(columns=helped), [OURS], higher_is_better=False)
-            extra = means_with_se(errors.loc[own, helped])
-            rows.append({"studies": name, "count": own.sum()} | extra | row)
-    ours = every.loc[~every.scn, [OURS, *helped]]
-    about = {"studies": "peripheral, with the added", "count": len(ours)}
-    rows.append(about | ours.mean().to_dict() | ours.sem().add_suffix("_se").to_dict())
+    for name, set_errors in study_sets.items():
+        if len(set_errors):
+            like_for_like = set_errors.drop(columns=with_options)
+            rows.append(
+                {"studies": name, "count": len(set_errors)}
+                | means_with_se(set_errors[with_options])
+                | compare_methods(like_for_like, [OURS], higher_is_better=False)
+            )
+    ours = all_studies.loc[~all_studies.scn, [OURS, *with_options]]
+    rows.append({"studies": "peripheral, with the added", "count": len(ours)} | means_with_se(ours))
     return pd.DataFrame(rows)
 
 
 def interval_table(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Over left-out studies, each counting equally."""
+    """Tabulate how often our 90% intervals cover the true time in left-out studies.
+
+    There is a row for each set of studies and each mode of our clock. Studies count equally.
+    """
     ours = predictions[predictions.split == STUDY_LEFT_OUT].dropna(subset="margin_h")
+    peripheral = ours[ours.tissue != "scn"]
     ours = pd.concat(
-        [ours[ours.tissue != "scn"].assign(studies="peripheral"), ours.assign(studies="all")],
-        ignore_index=True,
+        [peripheral.assign(studies="peripheral"), ours.assign(studies="all")], ignore_index=True
     )
-    ok, covered = ours.ok.astype(bool), (ours.error_h <= ours.margin_h).astype(float)
+    ok = ours.ok.astype(bool)
+    covered = (ours.error_h <= ours.margin_h).astype(float)
     measures = pd.DataFrame(
         {
             "error_h": ours.error_h,
@@ -95,31 +111,37 @@ def interval_table(predictions: pd.DataFrame) -> pd.DataFrame:
             "error_if_ok_h": ours.error_h.where(ok),
         }
     )
-    studies = measures.groupby([ours.studies, ours.method, ours.study]).mean().groupby(level=[0, 1])
-    return group_means_with_se(studies).reset_index()
+    study_means = measures.groupby([ours.studies, ours.method, ours.study]).mean()
+    return group_means_with_se(study_means.groupby(level=["studies", "method"])).reset_index()
 
 
 def condition_table(predictions: pd.DataFrame) -> pd.DataFrame:
-    """BIO_CLOCK saw all the controls, as in the paper; ours never saw the sample's study."""
-    rows = predictions[predictions.split == PERTURBED]
-    theirs = rows[rows.method == "bio_clock"]
-    rows = rows[(rows.study + rows.condition).isin(theirs.study + theirs.condition)]
-    rows = pd.concat(
-        [rows.assign(condition=rows.condition.replace(CONDITIONS)), rows.assign(condition="all")]
-    )
+    """Tabulate the errors on perturbed samples, with a row for each condition and one for all.
+
+    BIO_CLOCK was trained on all the controls, as in the paper. Ours never saw the sample's study.
+    """
+    perturbed = predictions[predictions.split == PERTURBED]
+    # Keep the conditions that BIO_CLOCK was tried on.
+    cases = perturbed.study + perturbed.condition
+    perturbed = perturbed[cases.isin(cases[perturbed.method == "bio_clock"])]
+    named = perturbed.assign(condition=perturbed.condition.replace(CONDITION_NAMES))
+    rows = pd.concat([named, perturbed.assign(condition="all")])
+
+    ok = rows[rows.method == OURS].groupby("condition").ok
+    table = pd.DataFrame({"samples": ok.size(), "share_ok": ok.mean().astype(float)})
     errors = rows.groupby(["condition", "method"]).error_h
-    ours = rows[rows.method == OURS].groupby("condition").ok
-    about = pd.DataFrame({"samples": ours.size(), "share_ok": ours.mean().astype(float)})
-    return about.join(
-        [errors.mean().unstack(), errors.sem().unstack().add_suffix("_se")]
-    ).reset_index()
+    table = table.join([errors.mean().unstack(), errors.sem().unstack().add_suffix("_se")])
+    return table.reset_index()
 
 
 def new_study_table(predictions: pd.DataFrame) -> pd.DataFrame:
-    """The added studies' controls, by the model of the others, which was designed without them."""
-    own = predictions[(predictions.split == NEW_STUDY) & (predictions.method == OURS)]
-    own = own.assign(ok=own.ok.astype(float), covered=own.error_h <= own.margin_h)
-    table = own.groupby("study").agg(
+    """Tabulate our errors on the controls of the added studies, with a row for each study.
+
+    The model was neither designed nor trained on any of them.
+    """
+    ours = predictions[(predictions.split == NEW_STUDY) & (predictions.method == OURS)]
+    ours = ours.assign(ok=ours.ok.astype(float), covered=ours.error_h <= ours.margin_h)
+    table = ours.groupby("study").agg(
         samples=("sample", "size"),
         error_h=("error_h", "mean"),
         error_h_se=("error_h", "sem"),
@@ -130,35 +152,45 @@ def new_study_table(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def knockout_table(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Single knock-out samples that get an `ok` time, with their study left out."""
-    own = predictions[(predictions.split == PERTURBED) & is_knockout(predictions)]
-    own = own[own.method == OURS].astype({"ok": int})
-    names = own.study.map({study: each.name for study, each in KNOCKOUTS.items()})
-    table = own.groupby(names.rename("knockout")).ok.agg(samples="size", ok="sum")
-    return pd.concat([table, table.sum().to_frame("all").T]).reset_index(names="knockout")
+    """Count the knock-out samples that get an `ok` time, though their clock is broken.
+
+    There is a row for each knock-out, read with its study left out, and one for all.
+    """
+    knockouts = predictions[(predictions.split == PERTURBED) & is_knockout(predictions)]
+    ours = knockouts[knockouts.method == OURS].astype({"ok": int})
+    names = ours.study.map({study: knockout.name for study, knockout in KNOCKOUTS.items()})
+    table = ours.groupby(names.rename("knockout")).ok.agg(samples="size", ok="sum")
+    total = table.sum().to_frame("all").T
+    return pd.concat([table, total]).reset_index(names="knockout")
 
 
 def human_table(mouse: ClockModel, samples: pd.DataFrame) -> pd.DataFrame:
-    """Each study by the model that the others set. The errors' spread is over people."""
+    """Test the human clock on each human study, after calibrating it on the others.
+
+    There is a row for each study and mode: one sample alone, or `--cohort`. The standard error is
+    over people, since one person's samples are not independent.
+    """
     rows = []
-    for study, own in samples.groupby("study"):
-        model, profiles = human_clock(mouse, samples[samples.study != study]), profiles_of(own)
-        about = {
-            "study": study,
-            "samples": len(own),
+    for name, study in samples.groupby("study"):
+        model = human_clock(mouse, samples[samples.study != name])
+        profiles = profiles_of(study)
+        description = {
+            "study": name,
+            "samples": len(study),
             "genes": (~np.isnan(profiles)).all(axis=0).sum(),
-            "own_offset_h": offset_h(mouse, own),
+            "own_offset_h": offset_h(mouse, study),
         }
-        for mode, cohort in (("alone", False), ("cohort", True)):
-            time, ok, margin = model.tell(profiles, cohort=cohort)
-            errors: pd.Series = circular_distance(time, own.time_h)
+        for mode in ("alone", "cohort"):
+            predicted, ok, margin = model.tell(profiles, cohort=mode == "cohort")
+            errors: pd.Series = circular_distance(predicted, study.time_h)
+            covered = errors <= margin
             measures = {
                 "error_h": errors.mean(),
-                "error_h_se": errors.groupby(own.subject).mean().sem(),
+                "error_h_se": errors.groupby(study.subject).mean().sem(),
                 "share_ok": ok.mean(),
-                "coverage": (errors <= margin).mean(),
-                "coverage_if_ok": (errors <= margin)[ok].mean(),
+                "coverage": covered.mean(),
+                "coverage_if_ok": covered[ok].mean(),
                 "margin_if_ok_h": pd.Series(margin[ok]).mean(),
             }
-            rows.append(about | {"mode": mode} | measures)
+            rows.append(description | {"mode": mode} | measures)
     return pd.DataFrame(rows)

@@ -5,9 +5,11 @@ from sklearn.metrics import roc_curve
 
 from circakit.stats.arrays import Array
 
+# The false-positive rates at which every curve is read.
 GRID = np.linspace(0, 1, 201)
 
 
 def true_positive_rates(truth: Array, scores: Array) -> Array:
-    false, true, _ = roc_curve(truth, scores)
-    return np.interp(GRID, false, true)
+    """Interpolate the ROC curve of `scores` at each false-positive rate of the grid."""
+    false_rates, true_rates, _ = roc_curve(truth, scores)
+    return np.interp(GRID, false_rates, true_rates)

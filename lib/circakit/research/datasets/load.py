@@ -1,4 +1,9 @@
-"""Reading a data set into a study for each tissue."""
+"""Reading the catalog's public data sets.
+
+The catalog (`remote/datasets.tsv`) names each file's layout. That layout's reader gives a table
+whose columns are labelled by text, and the catalog's regular expression `samples` then takes each
+sample's time, condition, tissue and subject from its label.
+"""
 
 import warnings
 from collections.abc import Callable
@@ -16,9 +21,10 @@ from circakit.tables.formats.series_matrix import read_header
 
 @dataclass(frozen=True)
 class TissueStudy:
-    """`samples` has `sample`, `time_h`, `condition` and `control` for each column of `values`.
+    """One tissue of a public data set, with its values as they were published.
 
-    Studies of people also have `subject`, and their times are on the wall clock.
+    `samples` has a row for each column of `values`, with `sample`, `time_h`, `condition` and
+    `control`. Studies of people also have `subject`, and their times are on the wall clock.
     """
 
     file: File
@@ -27,140 +33,161 @@ class TissueStudy:
     samples: pd.DataFrame
 
     def controls(self) -> "TissueStudy":
+        """Keep only the samples of the control condition."""
         keep = self.samples.control.to_numpy()
         return TissueStudy(self.file, self.tissue, self.values.loc[:, keep], self.samples[keep])
 
+    def unique_sample_names(self) -> list[str]:
+        """Number the samples' labels, since replicates may share one."""
+        return [f"{label} #{number}" for number, label in enumerate(self.samples["sample"], 1)]
+
 
 def load(dataset: str, tissue: str | None = None) -> list[TissueStudy]:
-    """Files of one tissue are joined side by side; samples come out in order of time."""
-    courses = []
-    for named, group in groupby(files_of(dataset), key=lambda file: file.tissue):
+    """Read every tissue of a data set, or only the one named, with its samples in order of time."""
+    studies = []
+    for file_tissue, group in groupby(files_of(dataset), key=lambda file: file.tissue):
         files = list(group)
-        if tissue is None or named in (tissue, ""):
-            courses += _split(files[0], LAYOUTS[files[0].layout](files))
-    return [course for course in courses if tissue in (None, course.tissue)]
+        # A file for which the catalog names no tissue may hold any of them.
+        if tissue is None or file_tissue in (tissue, ""):
+            table = LAYOUT_READERS[files[0].layout](files)
+            studies += _split_by_tissue(files[0], table)
+    return [study for study in studies if tissue is None or study.tissue == tissue]
 
 
 def mouse_symbols() -> pd.Series:
-    """Gene symbols by Ensembl ID, from the annotation that basse2023 carries."""
-    genes = _read(files_of("basse2023")[0]).dropna(subset="SYMBOL").drop_duplicates("ENSEMBL")
+    """Give gene symbols by Ensembl ID, from the annotation that basse2023 carries."""
+    genes = _read_file(files_of("basse2023")[0]).dropna(subset="SYMBOL").drop_duplicates("ENSEMBL")
     return pd.Series(genes.SYMBOL.to_numpy(str), index=genes.ENSEMBL.to_numpy(str))
 
 
 def wu_liver_labels() -> pd.Series:
-    """1 for Wu 2012's circadian genes and 0 for its non-circadian ones, by symbol."""
-    circadian, other = (_read(file).iloc[:, 1] for file in files_of("wu2012_labels"))
-    return pd.Series(dict.fromkeys(circadian, 1) | dict.fromkeys(other, 0))
+    """Give, by symbol, 1 for Wu 2012's circadian liver genes and 0 for its non-circadian ones."""
+    circadian, non_circadian = (_read_file(file).iloc[:, 1] for file in files_of("wu2012_labels"))
+    return pd.Series(dict.fromkeys(circadian, 1) | dict.fromkeys(non_circadian, 0))
 
 
 def scn_slices() -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
-    """abel2016's hourly PER2::LUC traces (frames by cells) and its cells' positions."""
+    """Give each abel2016 slice's hourly PER2::LUC traces (frames, cells) and cell positions."""
     tables = {
-        (f.tissue, f.layout): pd.read_csv(fetch(f.url, f.sha256), header=None)
-        for f in files_of("abel2016")
+        (file.tissue, file.layout): pd.read_csv(fetch(file.url, file.sha256), header=None)
+        for file in files_of("abel2016")
     }
     return {name: (tables[name, "recording"], tables[name, "positions"]) for name, _ in tables}
 
 
-def _split(file: File, table: pd.DataFrame) -> list[TissueStudy]:
+def _split_by_tissue(file: File, table: pd.DataFrame) -> list[TissueStudy]:
+    """Make a study of each tissue's samples. A column whose label has no time is not a sample."""
     labels = pd.Series(table.columns.astype(str))
-    found = labels.str.extract(file.samples).dropna(subset="time")
+    fields = labels.str.extract(file.samples).dropna(subset="time")
     samples = pd.DataFrame(
         {
-            "sample": labels[found.index],
-            "tissue": found.get("tissue", file.tissue),
-            "time_h": found.time.astype(float),
-            "condition": found.get("condition", ""),
+            "sample": labels[fields.index],
+            "tissue": fields.get("tissue", file.tissue),
+            "time_h": fields.time.astype(float),
+            "condition": fields.get("condition", ""),
         }
     ).sort_values("time_h", kind="stable")
-    if "subject" in found:
-        samples["subject"] = found.subject
+    if "subject" in fields:
+        samples["subject"] = fields.subject
     samples["control"] = samples.condition == file.control
+
     table = table.set_axis(table.index.astype(str)).set_axis(labels, axis=1)
-    return [
-        TissueStudy(
-            file, tissue.lower(), table.iloc[:, own.index].astype(float), own.drop(columns="tissue")
-        )
-        for tissue, own in samples.groupby("tissue")
-    ]
+    studies = []
+    for tissue, sheet in samples.groupby("tissue"):
+        values = table.iloc[:, sheet.index].astype(float)
+        studies.append(TissueStudy(file, tissue.lower(), values, sheet.drop(columns="tissue")))
+    return studies
 
 
-def _read(file: File, name: str | None = None) -> Any:
-    """`name` picks one of an R file's several objects."""
+def _read_file(file: File, r_object: str | None = None) -> Any:
+    """Fetch and read a text table or an R file. `r_object` picks one of an R file's several."""
     path = fetch(file.url, file.sha256)
     if path.suffix.lower() not in (".rda", ".rdata", ".rds"):
         separator = "," if ".csv" in path.suffixes else "\t"
         return pd.read_csv(path, sep=separator, dtype={file.ids: str})
     with warnings.catch_warnings():
-        # About R classes, such as data.table, that are read as plain frames.
+        # rdata warns of R classes, such as data.table, that it reads as plain frames.
         warnings.simplefilter("ignore")
         if path.suffix == ".rds":
             return rdata.read_rds(path)
         objects = rdata.read_rda(path)
-    (content,) = [objects[name]] if name else objects.values()
-    return content
+    if r_object:
+        return objects[r_object]
+    (only_object,) = objects.values()
+    return only_object
 
 
-def _indexed(file: File) -> pd.DataFrame:
-    content = _read(file)
+def _read_table(file: File) -> pd.DataFrame:
+    """Read a file that holds one table, and index it by the catalog's column of IDs."""
+    content = _read_file(file)
     table = content if isinstance(content, pd.DataFrame) else content.to_pandas()
     return table.set_index(file.ids) if file.ids else table
 
 
-def _table(files: list[File]) -> pd.DataFrame:
-    return pd.concat([_indexed(file) for file in files], axis=1)
+def _read_side_by_side(files: list[File]) -> pd.DataFrame:
+    """Join tables whose headers are already the samples' labels."""
+    return pd.concat([_read_table(file) for file in files], axis=1)
 
 
-def _with_sheet(files: list[File]) -> pd.DataFrame:
-    matrix, sheet = _indexed(files[0]), _read(files[1])["metadata"]
+def _read_with_sheet(files: list[File]) -> pd.DataFrame:
+    """Read a table, and label its samples from the sheet in a second R file."""
+    table = _read_table(files[0])
+    sheet = _read_file(files[1])["metadata"]
     labels = [f"{row.cond} {row.time:g}" for row in sheet.itertuples()]
-    return matrix[list(sheet["sample"])].set_axis(labels, axis=1)
+    return table[list(sheet["sample"])].set_axis(labels, axis=1)
 
 
-def _time_teller(files: list[File]) -> pd.DataFrame:
-    content = _read(files[0])
-    labels = map("restricted {} {}".format, content["group"], content["time"])
-    return content["expr_mat"].to_pandas().set_axis(list(labels), axis=1)
+def _read_time_teller(files: list[File]) -> pd.DataFrame:
+    """Read a data set of the R package TimeTeller: a matrix, with its groups and times."""
+    content = _read_file(files[0])
+    labels = [
+        f"restricted {group} {time}"
+        for group, time in zip(content["group"], content["time"], strict=True)
+    ]
+    return content["expr_mat"].to_pandas().set_axis(labels, axis=1)
 
 
-def _geo_titles(files: list[File]) -> pd.DataFrame:
-    """Tables by GEO accession, and last the series matrix that has the samples' titles."""
+def _read_geo_titles(files: list[File]) -> pd.DataFrame:
+    """Read tables headed by GEO accession, and label them by the last file, a series matrix."""
     *tables, matrix = files
     with fetch(matrix.url, matrix.sha256).open(encoding="utf-8") as lines:
         header = read_header(lines)
     titles = dict(zip(header.samples, header.first("title"), strict=True))
-    return _table(tables).filter(like="GSM").dropna().rename(columns=titles)
+    return _read_side_by_side(tables).filter(like="GSM").dropna().rename(columns=titles)
 
 
-def _ingiosi(files: list[File]) -> pd.DataFrame:
-    counts, sheet = map(_indexed, files)
+def _read_ingiosi(files: list[File]) -> pd.DataFrame:
+    """Read ingiosi2019, whose samples are all from ZT5, and whose sheet says which mice slept."""
+    counts, sheet = map(_read_table, files)
     states = sheet.characteristics.map(
         lambda text: "rested" if "homecage" in text else "sleep-deprived"
     )
     return counts[sheet.index].set_axis(list(sheet.index + " " + states + " ZT5"), axis=1)
 
 
-def _pendergrast(files: list[File]) -> pd.DataFrame:
-    """Names such as 6SED_E are the mouse, its treatment, and morning or evening."""
+def _read_pendergrast(files: list[File]) -> pd.DataFrame:
+    """Read pendergrast2023, where 6SED_E is the mouse, its treatment, and morning or evening."""
     hours = {"_M": " ZT3", "_E": " ZT15"}
-    return _read(files[0], "data.raw").rename(columns=lambda name: name[:-2] + hours[name[-2:]])
+    counts = _read_file(files[0], "data.raw")
+    return counts.rename(columns=lambda name: name[:-2] + hours[name[-2:]])
 
 
-def _lundell(files: list[File]) -> pd.DataFrame:
-    """Names such as RF536.R.T5 are the man, his regime, and the hour of a day that starts at 7."""
-    table = _indexed(files[0]).filter(like=".T")
-    parts = (name.split(".") for name in table.columns)
-    return table.set_axis(
-        [f"{man} {diet} {int(hour[1:]) + 6}" for man, diet, hour in parts], axis=1
-    )
+def _read_lundell(files: list[File]) -> pd.DataFrame:
+    """Read lundell2020, where RF536.R.T5 is the man, his diet, and the hour, with T1 at 07:00."""
+    table = _read_table(files[0]).filter(like=".T")
+    labels = []
+    for name in table.columns:
+        subject, diet, hour = name.split(".")
+        labels.append(f"{subject} {diet} {int(hour[1:]) + 6}")
+    return table.set_axis(labels, axis=1)
 
 
-LAYOUTS: dict[str, Callable[[list[File]], pd.DataFrame]] = {
-    "table": _table,
-    "with_sheet": _with_sheet,
-    "time_teller": _time_teller,
-    "geo_titles": _geo_titles,
-    "ingiosi": _ingiosi,
-    "pendergrast": _pendergrast,
-    "lundell": _lundell,
+LAYOUT_READERS: dict[str, Callable[[list[File]], pd.DataFrame]] = {
+    "table": _read_side_by_side,
+    "with_sheet": _read_with_sheet,
+    "time_teller": _read_time_teller,
+    "geo_titles": _read_geo_titles,
+    "ingiosi": _read_ingiosi,
+    "pendergrast": _read_pendergrast,
+    "lundell": _read_lundell,
 }

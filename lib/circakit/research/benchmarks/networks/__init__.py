@@ -1,1 +1,1 @@
-"""Simulations and inferred networks against their truth."""
+"""The benchmarks of `simulate` and `network`."""

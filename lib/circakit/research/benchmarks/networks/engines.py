@@ -1,4 +1,8 @@
-"""The two engines against each other, and against the differential equations."""
+"""Do the two stochastic engines, ours in numba and GillesPy2, simulate the same process?
+
+The data are repeated one-day simulations of a chain of three cells. As the cells' volume grows,
+both engines should also approach the solution of the model's differential equations.
+"""
 
 import numpy as np
 import pandas as pd
@@ -14,56 +18,61 @@ from circakit.stats.arrays import Array
 
 # From the paper's volume towards the deterministic limit.
 VOLUMES = (50, 500, 5000)
-HOURS = 24
-
-
-def ode_mrna(times: Array) -> Array:
-    """The concentration in a cell, or in any network whose cells start alike."""
-    rates, changes = propensity_function(), np.array([reaction.change for reaction in REACTIONS])
-    solution = solve_ivp(
-        lambda _, state: rates(*state, 0, 1, 0, 1) @ changes,
-        (0, times[-1]),
-        START_CONCENTRATIONS,
-        t_eval=times,
-        rtol=1e-8,
-    )
-    return solution.y[0]
+SIMULATED_H = 24
+FEWEST_RUNS = 10
 
 
 def engine_table(runs: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Statistics of one day of the 3-cell chain, with a Kolmogorov-Smirnov test between engines.
+    """Compare the engines, with a row for each volume and each statistic of a run.
 
-    Larger volumes have more events, and so get fewer runs.
+    A row has each engine's mean over the runs, and a Kolmogorov-Smirnov test between the engines.
+    `runs` is for the smallest volume. Larger ones have more reactions, and so get fewer runs.
     """
-    rows, times = [], frame_times(HOURS, 1)
+    times = frame_times(SIMULATED_H, 1)
+    rows = []
     for volume in VOLUMES:
-        tissue, count = (
-            named_tissue("chain3", 0)._replace(volume=volume),
-            max(10, runs * VOLUMES[0] // volume),
-        )
-        ours, theirs = (
-            _statistics(run(tissue, times, count, rng).counts / volume, times)
-            for run in (direct.run, gillespy.run)
-        )
+        tissue = named_tissue("chain3", 0)._replace(volume=volume)
+        n_runs = max(FEWEST_RUNS, runs * VOLUMES[0] // volume)
+        ours = _run_statistics(direct.run(tissue, times, n_runs, rng).counts / volume, times)
+        theirs = _run_statistics(gillespy.run(tissue, times, n_runs, rng).counts / volume, times)
         for name in ours:
-            row = {"volume": volume, "runs": count, "statistic": name}
-            row |= means_with_se({"numba": ours[name], "gillespy2": theirs[name]})
-            rows.append(row | {"same_distribution_p": ks_2samp(ours[name], theirs[name]).pvalue})
+            rows.append(
+                {"volume": volume, "runs": n_runs, "statistic": name}
+                | means_with_se({"numba": ours[name], "gillespy2": theirs[name]})
+                | {"same_distribution_p": ks_2samp(ours[name], theirs[name]).pvalue}
+            )
     return pd.DataFrame(rows)
 
 
-def _statistics(concentrations: Array, times: Array) -> pd.DataFrame:
+def ode_mrna(times: Array) -> Array:
+    """Solve the differential equations for one cell's mRNA concentration at `times`.
+
+    This is also the solution for any network whose cells start alike, since coupling acts only on
+    the differences between cells.
+    """
+    propensities = propensity_function()
+    stoichiometry = np.array([reaction.change for reaction in REACTIONS])
+
+    def derivatives(_: float, state: Array) -> Array:
+        neighbour_gap, light, coupling, volume = 0, 1, 0, 1
+        return propensities(*state, neighbour_gap, light, coupling, volume) @ stoichiometry
+
+    solution = solve_ivp(derivatives, (0, times[-1]), START_CONCENTRATIONS, t_eval=times, rtol=1e-8)
+    return solution.y[0]
+
+
+def _run_statistics(concentrations: Array, times: Array) -> pd.DataFrame:
+    """Summarise `concentrations` (runs, frames, cells, species), with a row for each run."""
     mrna = concentrations[..., 0]
+    nuclear_protein = concentrations[..., 2]
+    between_ends = mrna[..., 0] - mrna[..., -1]
+    from_ode = mrna - ode_mrna(times)[:, None]
     return pd.DataFrame(
         {
             "mean mRNA": mrna.mean(axis=(1, 2)),
-            "mean nuclear protein": concentrations[..., 2].mean(axis=(1, 2)),
+            "mean nuclear protein": nuclear_protein.mean(axis=(1, 2)),
             "SD of one-minute changes": np.diff(mrna, axis=1).std(axis=(1, 2)),
-            "RMS gap between the chain's ends": np.sqrt(
-                ((mrna[..., 0] - mrna[..., -1]) ** 2).mean(axis=1)
-            ),
-            "RMS distance from the ODE": np.sqrt(
-                ((mrna - ode_mrna(times)[:, None]) ** 2).mean(axis=(1, 2))
-            ),
+            "RMS gap between the chain's ends": np.sqrt((between_ends**2).mean(axis=1)),
+            "RMS distance from the ODE": np.sqrt((from_ode**2).mean(axis=(1, 2))),
         }
     )

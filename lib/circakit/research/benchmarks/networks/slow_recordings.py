@@ -1,4 +1,9 @@
-"""The learned scorer and its baselines on recordings of networks left out of training."""
+"""How well are a network's edges recovered from the slow, noisy recordings that laboratories make?
+
+The data are simulations of networks that the learned method was not trained on, recorded in each
+of the ways in `RECORDING_CASES`. The learned method is set against AFGC and the simple baselines.
+Scores and true edges are matrices (sources, targets), and traces are (frames, cells).
+"""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -18,135 +23,176 @@ from circakit.research.training.camera import SETTLING_H, Camera, view
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 
-FDR = 0.1
-HOURS = SETTLING_H + 24 * Camera().days
-INHIBITORY_SHARE, LIGHT = 0.2, 0.15
-KEYS = ["network", "case", "method"]
+STATED_FDR = 0.1
+RECORDING_H = SETTLING_H + 24 * Camera().days
+INHIBITORY_EDGE_SHARE = 0.2
+# The share by which a light cycle raises transcription by day, and lowers it by night.
+LIGHT_STRENGTH = 0.15
+ROW_KEYS = ["network", "case", "method"]
 
 Row = dict[str, Any]
 
 
-class Case(NamedTuple):
+class RecordingCase(NamedTuple):
+    """One way to record one variant of a network."""
+
     camera: Camera = Camera()
-    tissue: str = "as named"  # Cases of one tissue are views of one simulation.
-    hidden_share: float = 0
+    variant: str = "as named"  # Cases of one variant are views of one simulation.
+    hidden_share: float = 0  # The share of the cells that are not recorded.
 
 
-CASES = {
-    "every 30 min": Case(),
-    "every 60 min": Case(Camera(60)),
-    "5 days, every 5 min, no noise": Case(Camera(5, 5, 0, start_h=0)),
-    "5 days, every 1 min, no noise": Case(Camera(1, 5, 0, start_h=0)),
-    "noise SD 2": Case(Camera(noise_sd=2)),
-    "noise SD 5": Case(Camera(noise_sd=5)),
-    "luciferase, half-life 0.5 h": Case(Camera(luciferase=Luciferase(0.5))),
-    "luciferase, half-life 1 h": Case(Camera(luciferase=Luciferase(1))),
-    "luciferase, half-life 2 h": Case(Camera(luciferase=Luciferase(2))),
-    "luciferase, half-life 2 h, bright": Case(Camera(luciferase=Luciferase(2, 1e4, photons=1e4))),
-    "luciferase, bleaching": Case(Camera(luciferase=Luciferase(), bleaching_h=120)),
-    "untrained coupling form": Case(tissue="saturating"),
-    "uncoupled, one light cycle": Case(tissue="uncoupled, lit"),
-    "uncoupled, bleaching": Case(Camera(30, 7, 0, start_h=0, bleaching_h=72), "uncoupled"),
-    "the clock's own protein": Case(Camera(species=1)),
-    "30% of cells unobserved": Case(hidden_share=0.3),
-    "20% of links inhibitory": Case(tissue="inhibitory"),
+RECORDING_CASES = {
+    "every 30 min": RecordingCase(),
+    "every 60 min": RecordingCase(Camera(interval_min=60)),
+    "5 days, every 5 min, no noise": RecordingCase(
+        Camera(interval_min=5, days=5, noise_sd=0, start_h=0)
+    ),
+    "5 days, every 1 min, no noise": RecordingCase(
+        Camera(interval_min=1, days=5, noise_sd=0, start_h=0)
+    ),
+    "noise SD 2": RecordingCase(Camera(noise_sd=2)),
+    "noise SD 5": RecordingCase(Camera(noise_sd=5)),
+    "luciferase, half-life 0.5 h": RecordingCase(Camera(luciferase=Luciferase(0.5))),
+    "luciferase, half-life 1 h": RecordingCase(Camera(luciferase=Luciferase(1))),
+    "luciferase, half-life 2 h": RecordingCase(Camera(luciferase=Luciferase(2))),
+    "luciferase, half-life 2 h, bright": RecordingCase(
+        Camera(luciferase=Luciferase(2, 1e4, photons=1e4))
+    ),
+    "luciferase, bleaching": RecordingCase(Camera(luciferase=Luciferase(), bleaching_h=120)),
+    "untrained coupling form": RecordingCase(variant="saturating"),
+    "uncoupled, one light cycle": RecordingCase(variant="uncoupled, lit"),
+    "uncoupled, bleaching": RecordingCase(
+        Camera(interval_min=30, days=7, noise_sd=0, start_h=0, bleaching_h=72), variant="uncoupled"
+    ),
+    "the clock's own protein": RecordingCase(Camera(species=1)),
+    "30% of cells unobserved": RecordingCase(hidden_share=0.3),
+    "20% of links inhibitory": RecordingCase(variant="inhibitory"),
 }
 
 
-def slow_table(name: str, scorer: PairScorer, runs: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Each case and method on one named network, as means and standard deviations over runs."""
+def slow_recording_table(
+    network: str, scorer: PairScorer, runs: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Measure the methods on one named network, with a row for each case and method."""
     rows = []
     for _ in range(runs):
-        recordings = _recordings(named_tissue(name, int(rng.integers(2**31))), rng)
-        for label, case in CASES.items():
-            traces, truth = _observe(recordings[case.tissue], case, rng)
-            measured = method_rows(traces, case.camera.interval_min, truth, scorer)
-            rows += [{"network": name, "case": label} | row for row in measured]
+        tissue = named_tissue(network, int(rng.integers(2**31)))
+        simulations = _simulate_variants(tissue, rng)
+        for name, case in RECORDING_CASES.items():
+            traces, truth = _record(simulations[case.variant], case, rng)
+            for row in method_rows(traces, case.camera.interval_min, truth, scorer):
+                rows.append({"network": network, "case": name} | row)
     return summarised(pd.DataFrame(rows))
 
 
 def summarised(runs: pd.DataFrame) -> pd.DataFrame:
-    """Correlation gets whichever setting proves best in each case, which flatters it.
+    """Reduce the rows of single runs to each measure's mean and standard deviation.
 
-    A method that could not run every time gets no values, since those left would be a selection.
+    Correlation keeps whichever setting proves best in each case, which flatters it. A method that
+    could not run every time gets no values, since the runs that are left would be a selection.
+    The column `note` names the setting, or the failure.
     """
-    failed = runs.dropna(subset="failure").groupby(KEYS).failure.first()
-    groups = runs.drop(columns="failure").groupby([*KEYS, "setting"], sort=False)
-    table = groups.mean().join(groups.std().add_suffix("_sd")).reset_index("setting")
-    rank = table.auc.fillna(0).groupby(KEYS).rank(method="first", ascending=False)
-    table = table[rank.to_numpy() == 1]
-    note = table.pop("setting").where(table.auc.notna(), "")
-    table.loc[failed.index] = np.nan
-    return table.assign(note=failed.reindex(table.index).fillna(note)).reset_index()
+    settings = runs.drop(columns="failure").groupby([*ROW_KEYS, "setting"], sort=False)
+    table = settings.mean().join(settings.std().add_suffix("_sd")).reset_index("setting")
+    auc_rank = table.auc.fillna(0).groupby(ROW_KEYS).rank(method="first", ascending=False)
+    table = table[auc_rank.to_numpy() == 1]
+    best_setting = table.pop("setting").where(table.auc.notna(), "")
+
+    failures = runs.dropna(subset="failure").groupby(ROW_KEYS).failure.first()
+    table.loc[failures.index] = np.nan
+    return table.assign(note=failures.reindex(table.index).fillna(best_setting)).reset_index()
 
 
 def method_rows(
     traces: Array, interval_min: float, truth: Array, scorer: PairScorer
 ) -> Iterator[Row]:
+    """Measure every method on one recording, with a row for each method and setting."""
     pairs = ~np.eye(len(truth), dtype=bool)
 
     def row(method: str, setting: str = "", failure: str | None = None) -> Row:
         return {"method": method, "setting": setting, "failure": failure}
 
-    odds = scorer.log_odds(traces, interval_min)
-    rates = false_discovery_rates(expit(odds[pairs]))
-    yield row("learned") | _ranking(odds, truth) | _calls(rates, truth[pairs])
+    log_odds = scorer.log_odds(traces, interval_min)
+    calls = _call_measures(false_discovery_rates(expit(log_odds[pairs])), truth[pairs])
+    yield row("learned") | _ranking_measures(log_odds, truth) | calls
 
-    changes, needed = differenced_rises(traces, interval_min), afgc.frames_needed(len(truth))
+    changes = differenced_rises(traces, interval_min)
+    needed = afgc.frames_needed(len(truth))
     if len(changes) < needed:
         yield row("afgc", failure=f"cannot run: under {needed} frames in which all the cells rise")
     else:
         statistics, p_values = afgc.granger_tests(changes, "afgc")
-        calls = _calls(q_values(p_values[pairs]), truth[pairs])
-        yield row("afgc") | _ranking(statistics, truth) | calls
+        calls = _call_measures(q_values(p_values[pairs]), truth[pairs])
+        yield row("afgc") | _ranking_measures(statistics, truth) | calls
 
-    yield row("granger") | _ranking(baselines.granger(traces), truth)
+    yield row("granger") | _ranking_measures(baselines.granger(traces), truth)
     for setting, scores in baselines.correlations(traces, interval_min).items():
-        yield row("correlation", setting) | _ranking(scores, truth)
-    yield row("mutual_information") | _ranking(baselines.mutual_information(traces), truth)
-
-
-def _recordings(tissue: Tissue, rng: np.random.Generator) -> dict[str, Simulation]:
-    alone = tissue._replace(edges=tissue.edges[:0])
-    others = {
-        "saturating": tissue._replace(form="saturating"),
-        "inhibitory": tissue._replace(inhibitory=rng.random(len(tissue.edges)) < INHIBITORY_SHARE),
-        "uncoupled": alone,
-        "uncoupled, lit": alone._replace(light=LIGHT),
-    }
-    times = frame_times(HOURS, LONGEST_STEP_MIN)
-    return {"as named": direct.run(tissue, frame_times(HOURS, 1), 1, rng, 2)} | {
-        name: direct.run(each, times, 1, rng, 1) for name, each in others.items()
-    }
-
-
-def _observe(recording: Simulation, case: Case, rng: np.random.Generator) -> tuple[Array, Array]:
-    truth = recording.adjacency
-    seen = np.sort(rng.permutation(len(truth))[round(case.hidden_share * len(truth)) :])
-    return view(recording, case.camera, rng)[:, seen], truth[np.ix_(seen, seen)]
+        yield row("correlation", setting) | _ranking_measures(scores, truth)
+    yield row("mutual_information") | _ranking_measures(baselines.mutual_information(traces), truth)
 
 
 def areas(scores: Array, truth: Array) -> tuple[float, float]:
-    """The AUC and the average precision. scikit-learn's checks would outlast the simulations."""
-    edges, others = np.sort(scores[truth]), np.sort(scores[~truth])
-    below, up_to = np.searchsorted(others, edges), np.searchsorted(others, edges, side="right")
-    found = len(edges) - np.searchsorted(edges, edges)
-    return (below + up_to).mean() / 2 / len(others), (found / (found + len(others) - below)).mean()
+    """Give the AUC and the average precision of `scores` (pairs,), as scikit-learn would.
+
+    Its checks of the input would take longer than the simulations.
+    """
+    edges, non_edges = np.sort(scores[truth]), np.sort(scores[~truth])
+    non_edges_below = np.searchsorted(non_edges, edges)
+    non_edges_below_or_tied = np.searchsorted(non_edges, edges, side="right")
+    auc = (non_edges_below + non_edges_below_or_tied).mean() / 2 / len(non_edges)
+    # Take each edge's score in turn as the threshold.
+    true_calls = len(edges) - np.searchsorted(edges, edges)
+    false_calls = len(non_edges) - non_edges_below
+    return auc, (true_calls / (true_calls + false_calls)).mean()
 
 
-def _ranking(scores: Array, truth: Array) -> Row:
-    pairs, one_way, row = ~np.eye(len(truth), dtype=bool), truth & ~truth.T, {}
+def _simulate_variants(tissue: Tissue, rng: np.random.Generator) -> dict[str, Simulation]:
+    """Simulate a network once as it is, and once in each variant that a case asks for."""
+    uncoupled = tissue._replace(edges=tissue.edges[:0])
+    inhibitory_edges = rng.random(len(tissue.edges)) < INHIBITORY_EDGE_SHARE
+    variants = {
+        "saturating": tissue._replace(form="saturating"),
+        "inhibitory": tissue._replace(inhibitory=inhibitory_edges),
+        "uncoupled": uncoupled,
+        "uncoupled, lit": uncoupled._replace(light=LIGHT_STRENGTH),
+    }
+    # Only the network as named is ever recorded each minute, or through its protein.
+    every_minute = frame_times(RECORDING_H, 1)
+    simulations = {"as named": direct.run(tissue, every_minute, 1, rng, species=2)}
+    times = frame_times(RECORDING_H, LONGEST_STEP_MIN)
+    for name, variant in variants.items():
+        simulations[name] = direct.run(variant, times, 1, rng, species=1)
+    return simulations
+
+
+def _record(
+    simulation: Simulation, case: RecordingCase, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Give the traces of the cells that are recorded, and the true edges among those cells."""
+    truth = simulation.adjacency
+    n_hidden = round(case.hidden_share * len(truth))
+    recorded = np.sort(rng.permutation(len(truth))[n_hidden:])
+    traces = view(simulation, case.camera, rng)
+    return traces[:, recorded], truth[np.ix_(recorded, recorded)]
+
+
+def _ranking_measures(scores: Array, truth: Array) -> Row:
+    """Measure how well the scores rank the edges, and how often they give the right direction."""
+    row = {}
+    pairs = ~np.eye(len(truth), dtype=bool)
     if 0 < truth.sum() < pairs.sum():
         row["auc"], row["average_precision"] = areas(scores[pairs], truth[pairs])
+    one_way = truth & ~truth.T
     if one_way.any():
+        # A tie between the two directions counts as half right.
         lead = np.where(np.isclose(scores, scores.T), 0, scores - scores.T)
         row["pointed_rightly"] = (np.sign(lead[one_way]).mean() + 1) / 2
     return row
 
 
-def _calls(rates: Array, truth: Array) -> Row:
-    """The mean of `called_false` over runs is the false-discovery rate."""
-    called = rates <= FDR
+def _call_measures(estimated_fdr: Array, truth: Array) -> Row:
+    """Measure the calls among the pairs. Over runs, `called_false` averages to the true FDR."""
+    called = estimated_fdr <= STATED_FDR
     return {
         "pairs_called": called.mean(),
         "edges_called": called[truth].mean() if truth.any() else np.nan,

@@ -1,1 +1,1 @@
-"""How well `period` does, beside its rivals."""
+"""The benchmarks of `period`: the plates, the rival methods, and the tables of scores."""

@@ -1,1 +1,1 @@
-"""The tables that compare detectors."""
+"""The benchmarks of `detect`, `compare` and `plan`, and of the BIO_CYCLE reproduction."""

@@ -1,4 +1,7 @@
-"""How often each detector calls noise rhythmic, and how small its p-values can get."""
+"""How often does each detector call noise rhythmic, and how small can its p-values get?
+
+The data are simulated at one design's sampling times: five kinds of noise, and clear cosines.
+"""
 
 from collections.abc import Mapping
 
@@ -17,72 +20,90 @@ from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 
 # Enough that most rows have a gap, and few are left with too few times.
-GAP_SHARE = 0.12
-# A transcriptome, and the clearest rhythm of the synthetic sets.
-GENES, LONE_SNR, LONE_TRIALS = 20_000, 5, 200
+MISSING_SHARE = 0.12
+TRANSCRIPTOME_GENES = 20_000
+# The lone rhythm's amplitude, in SDs of the noise. It is the clearest of the synthetic sets.
+LONE_SNR = 5
+LONE_TRIALS = 200
 
 
-def _counts(times: Array, count: int, rng: np.random.Generator) -> Array:
-    """Negative-binomial counts in libraries of unequal depth, scaled as `detect` scales them."""
-    means = rng.lognormal(4, 1.5, (count, 1)) * rng.lognormal(0, 0.3, len(times))
-    shape = 1 / rng.uniform(0.01, 0.3, (count, 1))
-    scaled = scale_counts(rng.negative_binomial(shape, shape / (shape + means)).astype(float))
+def _heavy_tailed(times: Array, n_rows: int, rng: np.random.Generator) -> Array:
+    return rng.standard_t(3, (n_rows, len(times)))
+
+
+def _counts(times: Array, n_rows: int, rng: np.random.Generator) -> Array:
+    """Draw negative-binomial counts in libraries of unequal depth, scaled as `detect` would."""
+    means = rng.lognormal(4, 1.5, (n_rows, 1)) * rng.lognormal(0, 0.3, len(times))
+    size = 1 / rng.uniform(0.01, 0.3, (n_rows, 1))  # The inverse of the dispersion.
+    counts = rng.negative_binomial(size, size / (size + means))
+    scaled = scale_counts(counts.astype(float))
     return scaled.values[scaled.expressed]
 
 
-def _drifting(times: Array, count: int, rng: np.random.Generator) -> Array:
-    slopes = rng.normal(size=(count, 1)) * rng.choice([0.03, 0.1, 1], (count, 1))
-    return slopes * times + white(times, count, rng)
+def _drifting(times: Array, n_rows: int, rng: np.random.Generator) -> Array:
+    slopes = rng.normal(size=(n_rows, 1)) * rng.choice([0.03, 0.1, 1], (n_rows, 1))
+    return slopes * times + white(times, n_rows, rng)
 
 
-NOISES: dict[str, Draw] = {
+def _autocorrelated(times: Array, n_rows: int, rng: np.random.Generator) -> Array:
+    return ar1(white(times, n_rows, rng))
+
+
+CALIBRATION_NOISES: dict[str, Draw] = {
     "white": white,
-    "heavy-tailed": lambda times, count, rng: rng.standard_t(3, (count, len(times))),
+    "heavy-tailed": _heavy_tailed,
     "counts": _counts,
     "drifting": _drifting,
-    "autocorrelated": lambda times, count, rng: ar1(white(times, count, rng)),
+    "autocorrelated": _autocorrelated,
 }
 
 
-def false_positives(
-    times: Array, detectors: Mapping[str, Detector], count: int, rng: np.random.Generator
+def calibration_table(
+    times: Array, detectors: Mapping[str, Detector], n_rows: int, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """The other detectors, some of them slow, get an eighth of the nulls."""
+    """Give the shares of small p-values: a row for each noise, share of gaps and method.
+
+    Ours gets `n_rows` rows of noise. The others, some of them slow, get an eighth of those.
+    """
     rows = []
-    for noise, draw in NOISES.items():
+    for noise, draw in CALIBRATION_NOISES.items():
         if noise == "drifting" and not CIRCADIAN.can_tell_drift(times):
             continue
-        for gaps in (0, GAP_SHARE):
-            values = draw(times, count, rng)
+        for gaps in (0, MISSING_SHARE):
+            values = draw(times, n_rows, rng)
             values[rng.random(values.shape) < gaps] = np.nan
             values = values[row_statuses(values, times) == "ok"]
-            for method, fit in detectors.items():
-                p = fit(
-                    values if method == OURS else values[: count // 8], times, CIRCADIAN
-                ).p_value
-                row = {"noise": noise, "gaps": gaps, "method": method, "nulls": len(p)}
+            for method, detector in detectors.items():
+                nulls = values if method == OURS else values[: n_rows // 8]
+                p_values = detector(nulls, times, CIRCADIAN).p_value
+                row = {"noise": noise, "gaps": gaps, "method": method, "nulls": len(p_values)}
                 for level in (0.05, 0.001):
-                    row |= share_with_se(f"below_{level}", p < level)
+                    row |= share_with_se(f"below_{level}", p_values < level)
                 rows.append(row)
     return pd.DataFrame(rows)
 
 
-def lone_rhythm(
+def lone_rhythm_table(
     times: Array, detectors: Mapping[str, Detector], rng: np.random.Generator
 ) -> pd.DataFrame:
-    """One clear 24 h cosine among 20,000 genes; the others' p-values are taken as uniform."""
+    """Give, in a row for each method, how often one clear cosine among 20,000 genes has q < 0.05.
+
+    A method whose p-values have a floor cannot call it. The other genes are not simulated: their
+    p-values are drawn as uniform.
+    """
     waves = np.cos(2 * np.pi * (times / CIRCADIAN.middle - rng.random((LONE_TRIALS, 1))))
-    values, others = LONE_SNR * waves + rng.standard_normal(waves.shape), rng.random(GENES - 1)
+    values = LONE_SNR * waves + rng.standard_normal(waves.shape)
+    null_p_values = rng.random(TRANSCRIPTOME_GENES - 1)
     rows = []
-    for method, fit in detectors.items():
-        p = fit(values, times, CIRCADIAN).p_value
-        found = np.mean([q_values(np.append(each, others))[0] < 0.05 for each in p])
+    for method, detector in detectors.items():
+        p_values = detector(values, times, CIRCADIAN).p_value
+        called = [q_values(np.append(p_value, null_p_values))[0] < 0.05 for p_value in p_values]
         rows.append(
             {
                 "method": method,
-                "median_p": np.median(p),
-                "smallest_p": p.min(),
-                "share_found": found,
+                "median_p": np.median(p_values),
+                "smallest_p": p_values.min(),
+                "share_found": np.mean(called),
             }
         )
     return pd.DataFrame(rows)

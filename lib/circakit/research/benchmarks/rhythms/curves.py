@@ -1,4 +1,8 @@
-"""The data behind the paper's Figures 6 to 9 and its p-value histograms, as rows of x and y."""
+"""How do the detectors fare as the threshold, the noise and the number of replicates vary?
+
+The data are the BIO_CYCLE paper's synthetic test sets, and the tables are those behind its
+Figures 6 to 9. A row is one point of one method's curve: `x`, `y`, and `y`'s standard error `se`.
+"""
 
 from collections.abc import Iterator, Mapping
 
@@ -14,54 +18,77 @@ from circakit.rhythms.fits import Detector, Fits
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 
-CUT_OFFS = np.logspace(-4, 0, 41)
-BINS = np.linspace(0, 1, 21)
+P_CUT_OFFS = np.logspace(-4, 0, 41)
+P_BIN_EDGES = np.linspace(0, 1, 21)
+# A test set with more signal-to-noise ratios than this drew them from a continuous range.
+MOST_SNR_LEVELS = 10
 
 
-def curves(signals: Signals, fits: Mapping[str, Fits], rng: np.random.Generator) -> pd.DataFrame:
-    return pd.concat(
-        pd.DataFrame({"curve": curve, "method": method, "x": x, "y": y, "se": se})
-        for method, fit in fits.items()
-        for curve, x, y, se in _curves(signals, method, fit, rng)
-    )
+def curve_table(
+    signals: Signals, fits: Mapping[str, Fits], rng: np.random.Generator
+) -> pd.DataFrame:
+    """Tabulate every method's curves on one test set. The column `curve` is one of:
+
+    - roc: the true-positive rate against the false-positive rate.
+    - accuracy: the share of signals classed rightly, against the cut-off for the p-value.
+    - binary: the same share for an MLP's own yes or no, as a level line.
+    - p_periodic, p_aperiodic: histograms of the p-values, by each bin's lower edge.
+    - snr: the AUC against the signal-to-noise ratio.
+    """
+    tables = []
+    for method, fit in fits.items():
+        for curve, x, y, se in _method_curves(signals, method, fit, rng):
+            points = {"curve": curve, "method": method, "x": x, "y": y, "se": se}
+            tables.append(pd.DataFrame(points))
+    return pd.concat(tables)
 
 
-def _curves(
-    signals: Signals, method: str, fit: Fits, rng: np.random.Generator
-) -> Iterator[tuple[str, Array, Array | float, Array | float]]:
-    truth = signals.periodic
-    yield "roc", GRID, true_positive_rates(truth, fit.score), np.nan
-    accuracy = ((fit.p_value <= CUT_OFFS[:, None]) == truth).mean(axis=1)
-    yield "accuracy", CUT_OFFS, accuracy, np.sqrt(accuracy * (1 - accuracy) / len(truth))
-    if method in PAPER_MLPS:
-        yield "binary", CUT_OFFS[[0, -1]], float(((fit.score > 0) == truth).mean()), np.nan
-    for name, rows in (("p_periodic", truth), ("p_aperiodic", ~truth)):
-        yield name, BINS[:-1], np.histogram(fit.p_value[rows], BINS)[0] / rows.sum(), np.nan
-    levels = np.unique(signals.snr)
-    if len(levels) <= 10 and not np.isnan(levels).any():
-        by_snr = [_auc(truth[signals.snr == s], fit.score[signals.snr == s], rng) for s in levels]
-        yield "snr", levels, np.array(by_snr)[:, 0], np.array(by_snr)[:, 1]
-
-
-def missing_replicates(
+def missing_replicate_table(
     signals: Signals,
     detectors: Mapping[str, Detector],
     periods: PeriodRange,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """AUC as replicates are blanked at random, the same number at each time of each series."""
-    count, replicates = len(signals.values), len(signals.times) // len(np.unique(signals.times))
-    draws = rng.random(signals.values.shape).reshape(count, -1, replicates)
-    turn = draws.argsort(axis=2).reshape(count, -1)
+    """Tabulate the AUC (`y`) as `x` random replicates are removed at each time of each signal."""
+    n_signals = len(signals.values)
+    n_replicates = len(signals.times) // len(np.unique(signals.times))
+    draws = rng.random(signals.values.shape).reshape(n_signals, -1, n_replicates)
+    removal_order = draws.argsort(axis=2).reshape(n_signals, -1)
     rows = []
-    for removed in range(replicates):
-        values = np.where(turn < removed, np.nan, signals.values)
+    for n_removed in range(n_replicates):
+        values = np.where(removal_order < n_removed, np.nan, signals.values)
         for method, detector in detectors.items():
-            auc, se = _auc(signals.periodic, detector(values, signals.times, periods).score, rng)
-            rows.append({"curve": "missing", "method": method, "x": removed, "y": auc, "se": se})
+            scores = detector(values, signals.times, periods).score
+            auc, se = _auc_with_se(signals.periodic, scores, rng)
+            rows.append({"curve": "missing", "method": method, "x": n_removed, "y": auc, "se": se})
     return pd.DataFrame(rows)
 
 
-def _auc(truth: Array, scores: Array, rng: np.random.Generator) -> tuple[float, float]:
-    splits = score_splits(roc_auc_score, truth, {"auc": scores}, rng).auc
-    return splits.mean(), splits.sem()
+def _method_curves(
+    signals: Signals, method: str, fit: Fits, rng: np.random.Generator
+) -> Iterator[tuple[str, Array, Array | float, Array | float]]:
+    """Yield the name, x, y and standard error of each of one method's curves."""
+    truth = signals.periodic
+    yield "roc", GRID, true_positive_rates(truth, fit.score), np.nan
+
+    accuracy = ((fit.p_value <= P_CUT_OFFS[:, None]) == truth).mean(axis=1)
+    yield "accuracy", P_CUT_OFFS, accuracy, np.sqrt(accuracy * (1 - accuracy) / len(truth))
+    if method in PAPER_MLPS:
+        yield "binary", P_CUT_OFFS[[0, -1]], float(((fit.score > 0) == truth).mean()), np.nan
+
+    for name, rows in (("p_periodic", truth), ("p_aperiodic", ~truth)):
+        counts, _ = np.histogram(fit.p_value[rows], P_BIN_EDGES)
+        yield name, P_BIN_EDGES[:-1], counts / rows.sum(), np.nan
+
+    levels = np.unique(signals.snr)
+    if len(levels) <= MOST_SNR_LEVELS and not np.isnan(levels).any():
+        aucs, errors = np.empty(len(levels)), np.empty(len(levels))
+        for index, level in enumerate(levels):
+            rows = signals.snr == level
+            aucs[index], errors[index] = _auc_with_se(truth[rows], fit.score[rows], rng)
+        yield "snr", levels, aucs, errors
+
+
+def _auc_with_se(truth: Array, scores: Array, rng: np.random.Generator) -> tuple[float, float]:
+    aucs = score_splits(roc_auc_score, truth, {"auc": scores}, rng).auc
+    return aucs.mean(), aucs.sem()

@@ -1,4 +1,7 @@
-"""The MLPs' q-values and posterior probabilities (section 3.1.5), against the truth."""
+"""Do BIO_CYCLE's q-values and posterior probabilities (its section 3.1.5) mean what they say?
+
+The data are the paper's synthetic test sets.
+"""
 
 import numpy as np
 
@@ -6,8 +9,14 @@ from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import posterior_probability, q_values
 
 
-def discoveries(p_values: Array, periodic: Array) -> dict[str, float]:
-    called, probability = q_values(p_values) < 0.05, posterior_probability(p_values)
+def discovery_measures(p_values: Array, periodic: Array) -> dict[str, float]:
+    """Make the row of one MLP on one test set, from its p-values and the truth, both (signals,).
+
+    `false_share` should be under 0.05. The posterior probability of periodic expression (PPPE)
+    should average `periodic_share`, and have a small Brier score.
+    """
+    called = q_values(p_values) < 0.05
+    probability = posterior_probability(p_values)
     squared_errors = (probability - periodic) ** 2
     return {
         "called_at_q_0.05": called.sum(),

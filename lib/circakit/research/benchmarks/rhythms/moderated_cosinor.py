@@ -1,4 +1,7 @@
-"""The rival to beat: a cosinor with the moderated F test of limma's `eBayes(trend = TRUE)`."""
+"""`detect`'s strongest rival: a cosinor with the moderated F test of limma (Smyth 2004).
+
+It gives what `eBayes(trend = TRUE)` gives, and the tests hold it to stored results from R.
+"""
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -14,23 +17,34 @@ SPLINE_TERMS = 4
 
 
 def moderated_cosinor(values: Array, times: Array) -> Array:
-    """p-values, for a table of 30 rows or more with no gaps."""
+    """Give the p-value of a 24 h cosine in each row of `values` (rows, samples).
+
+    The table must have no gaps, and 30 rows or more, under which limma uses a simpler trend.
+    """
     fit = regress(values, cosine_design(times, DAY_H))
-    df, level = len(times) - 3, values.mean(axis=1)
-    variance = fit.rss / df
-    logs = (
-        np.log(np.maximum(variance, 1e-5 * np.median(variance))) - digamma(df / 2) + np.log(df / 2)
-    )
-    knots = np.quantile(level, np.linspace(0, 1, SPLINE_TERMS))
-    spline = CubicSpline(knots, np.eye(SPLINE_TERMS), bc_type="natural")(level)
-    trend = regress(logs[None], spline.T, intercept=False)
-    half = half_prior_df(trend.rss[0] / trend.df_residual[0], df)
-    prior = np.exp(trend.fitted[0] + digamma(half) - np.log(half))
-    moderated = (2 * half * prior + fit.rss) / (2 * half + df)
-    return fdtrc(2, df + 2 * half, np.maximum(fit.tss - fit.rss, 0) / 2 / moderated)
+    df = len(times) - 3
+    prior_variance, half_df = _variance_prior(fit.rss / df, df, values.mean(axis=1))
+    moderated_variance = (2 * half_df * prior_variance + fit.rss) / (2 * half_df + df)
+    f_statistic = np.maximum(fit.tss - fit.rss, 0) / 2 / moderated_variance
+    return fdtrc(2, df + 2 * half_df, f_statistic)
 
 
-def half_prior_df(spread: float, df: int) -> float:
-    """From the variance of the log variances, each of which has `df`, as limma's `fitFDist`."""
-    excess = spread - polygamma(1, df / 2)
+def half_prior_df(log_variance_spread: float, df: int) -> float:
+    """Estimate half the prior's degrees of freedom by the method of moments, as `fitFDist` does.
+
+    `log_variance_spread` is the variance, over the rows, of their log variances, each on `df`
+    degrees of freedom. If sampling explains all of it, the answer stands for infinity.
+    """
+    excess = log_variance_spread - polygamma(1, df / 2)
     return brentq(lambda x: polygamma(1, x) - excess, 1e-6, 1e12) if excess > 1e-12 else 1e12
+
+
+def _variance_prior(variance: Array, df: int, level: Array) -> tuple[Array, float]:
+    """Give each row's prior variance, a natural spline in its `level`, and half the prior's df."""
+    floored = np.maximum(variance, 1e-5 * np.median(variance))
+    unbiased_logs = np.log(floored) - digamma(df / 2) + np.log(df / 2)
+    knots = np.quantile(level, np.linspace(0, 1, SPLINE_TERMS))
+    basis = CubicSpline(knots, np.eye(SPLINE_TERMS), bc_type="natural")(level)
+    trend = regress(unbiased_logs[None], basis.T, intercept=False)
+    half_df = half_prior_df(trend.rss[0] / trend.df_residual[0], df)
+    return np.exp(trend.fitted[0] + digamma(half_df) - np.log(half_df)), half_df

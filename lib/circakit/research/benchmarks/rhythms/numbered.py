@@ -8,9 +8,10 @@ from circakit.stats.arrays import Array
 
 
 def numbered_study(
-    values: Array, times: Array, **columns: Any
+    values: Array, times: Array, **sheet_columns: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """`columns` are further columns of the sheet."""
-    names = [f"s{number}" for number in range(len(times))]
-    table = pd.DataFrame(values, [f"g{row}" for row in range(len(values))], names)
-    return table, pd.DataFrame({"sample": names, "time_h": times, **columns})
+    """Make a table of `values` (rows, samples) and its sheet, with made-up names for both axes."""
+    samples = [f"s{number}" for number in range(len(times))]
+    ids = [f"g{number}" for number in range(len(values))]
+    table = pd.DataFrame(values, index=ids, columns=samples)
+    return table, pd.DataFrame({"sample": samples, "time_h": times, **sheet_columns})

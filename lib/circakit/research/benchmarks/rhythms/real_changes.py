@@ -1,4 +1,7 @@
-"""`compare` on real studies."""
+"""What does `compare` find in real studies, and what would two lists of rhythmic genes claim?
+
+The data are public studies of two conditions, such as a knock-out and its controls.
+"""
 
 import pandas as pd
 
@@ -8,30 +11,39 @@ from circakit.rhythms.compare.classes import CLASSES
 from circakit.rhythms.compare.result import Comparison
 from circakit.rhythms.result import RhythmResult
 
-SHOWN_GENES = ("Arntl", "Nr1d1", "Per2", "Cry1", "Dbp", "Npas2")
+PLOTTED_GENES = ("Arntl", "Nr1d1", "Per2", "Cry1", "Dbp", "Npas2")
 
 
-def as_study(course: TissueStudy) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A table with the clock genes by name, and a sheet with the controls first."""
-    names = [f"{name} #{number}" for number, name in enumerate(course.samples["sample"], 1)]
-    ids = course.values.index
-    ids = [
-        SYMBOLS[at] if at >= 0 else name for name, at in zip(ids, panel_indices(ids), strict=True)
+def as_study(study: TissueStudy) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Make the table and sheet that the commands take, from a public study.
+
+    The clock genes are named by symbol. The controls come first, which makes them the reference.
+    """
+    ids = study.values.index
+    row_names = [
+        SYMBOLS[index] if index >= 0 else name
+        for name, index in zip(ids, panel_indices(ids), strict=True)
     ]
-    sheet = course.samples.assign(sample=names).sort_values(
-        "control", ascending=False, kind="stable"
-    )
-    return pd.DataFrame(course.values.to_numpy(), ids, names), sheet.drop(columns="control")
+    sample_names = study.unique_sample_names()
+    table = pd.DataFrame(study.values.to_numpy(), index=row_names, columns=sample_names)
+    sheet = study.samples.assign(sample=sample_names)
+    sheet = sheet.sort_values("control", ascending=False, kind="stable")
+    return table, sheet.drop(columns="control")
 
 
-def tally(compared: Comparison, detected: RhythmResult) -> dict[str, object]:
-    """The direct test's classes, beside what comparing two lists of rhythmic genes would claim."""
-    first, second = detected.rhythmic
-    counts = compared.results.change.value_counts()
+def class_counts(results: pd.DataFrame) -> dict[str, int]:
+    """Count the genes of each class in `compare`'s results."""
+    counts = results.change.value_counts()
+    return {name: counts.get(name, 0) for name in CLASSES}
+
+
+def real_study_row(compared: Comparison, detected: RhythmResult) -> dict[str, object]:
+    """Make one study's row: its classes, its overall change, and the genes on one list only."""
+    in_first, in_second = detected.rhythmic
     return {
         "conditions": " to ".join(condition.name for condition in compared.conditions),
-        **{name: counts.get(name, 0) for name in CLASSES},
+        **class_counts(compared.results),
         **compared.overall.iloc[0].drop("condition").to_dict(),
-        "on_first_list_only": (first & ~second).sum(),
-        "on_second_list_only": (second & ~first).sum(),
+        "on_first_list_only": (in_first & ~in_second).sum(),
+        "on_second_list_only": (in_second & ~in_first).sum(),
     }

@@ -1,4 +1,9 @@
-"""The yardstick of `detect`: does a rhythm found in one study come back in another?"""
+"""Does a rhythm that is found in one study come back in another? This is `detect`'s main test.
+
+The data are public mouse studies. Each method ranks one study's genes, and a plain cosinor on
+other studies says which of them are truly rhythmic. In the "tissue pairs", two studies of one
+tissue judge each other. In the "liver studies", each is judged by all the others.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -17,71 +22,96 @@ from circakit.rhythms.fits import neg_log10
 from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.model.periods import CIRCADIAN
 
-PAIRED = ("zhang2014", "wang2026")
-# The design of `detect` was chosen on these cases alone. The others are reported apart.
-CHOSEN_ON = {
-    "tissue pairs": ("liver", "kidney", "brown_adipose"),
-    "liver studies": ("zhang2014", "wang2026", "yang2016", "quagliarini2019", "hughes2012"),
-}
-TRUE_P = 0.01
-# A liver gene is rhythmic if this share of the other studies find it, with peaks that agree this
-# well: the mean length of their unit vectors.
-FOUND_BY, AGREEING = 0.375, 0.8
+PAIRED_DATASETS = ("zhang2014", "wang2026")
+# The design of `detect` was chosen on these tissue pairs and these liver studies alone.
+DESIGN_TISSUES = ("liver", "kidney", "brown_adipose")
+DESIGN_LIVERS = ("zhang2014", "wang2026", "yang2016", "quagliarini2019", "hughes2012")
+# A judging study confirms a gene if its cosinor p-value is under this.
+CONFIRMING_P = 0.01
+# A liver gene is rhythmic if this share of the other studies confirm it, and if their peaks have a
+# mean resultant length over this.
+LEAST_CONFIRMING_SHARE = 0.375
+LEAST_PEAK_AGREEMENT = 0.8
 SHUFFLED_GENES = 3000
-RIVALS = ("cosinor", "moderated_cosinor")
+# The table gives our lead over these.
+MAIN_RIVALS = ("cosinor", "moderated_cosinor")
 
-Key = tuple[str, str]  # A data set and a tissue.
-
-
-class Ranked(NamedTuple):
-    """By gene: each method's score, and a plain cosinor's p-value and peak, which judge others."""
-
-    scores: pd.DataFrame
-    witness: pd.DataFrame
+StudyKey = tuple[str, str]  # A data set and a tissue.
 
 
-def studies_of(tissues: Sequence[str], livers: Sequence[str]) -> list[Key]:
-    paired = [(name, tissue) for tissue in tissues for name in PAIRED]
-    return list(dict.fromkeys([*paired, *((name, "liver") for name in livers)]))
+class GeneScores(NamedTuple):
+    """What the methods make of one study. Both tables have a row for each gene."""
+
+    scores: pd.DataFrame  # A column for each method. Higher is more rhythmic.
+    cosinor: pd.DataFrame  # `p_value`, and the peak's `angle`, by which other studies are judged.
 
 
-def ranked(study: GeneTable, detector: RhythmDetector) -> Ranked:
-    """`detect` gets the table as it was published. The baselines get its normalised logs.
+class ReplicationCase(NamedTuple):
+    """One study's ranking to be judged, and the truth that the other studies give."""
 
-    Only `cosinor` is without that help; `normalised_cosinor` has it.
+    group: str
+    name: str
+    study: StudyKey
+    used_in_design: bool
+    truth: pd.Series  # By gene, for the genes that can be judged.
+
+
+def studies_needed(tissues: Sequence[str], livers: Sequence[str]) -> list[StudyKey]:
+    """List, once each, the studies of these tissue pairs and these liver data sets."""
+    keys = [(dataset, tissue) for tissue in tissues for dataset in PAIRED_DATASETS]
+    keys += [(dataset, "liver") for dataset in livers]
+    return list(dict.fromkeys(keys))
+
+
+def score_genes(study: GeneTable, detector: RhythmDetector) -> GeneScores:
+    """Score a study's genes by every method.
+
+    `detect` gets the table as it was published, and the rivals get its normalised logs. Only
+    `cosinor` goes without that help; `normalised_cosinor` has it.
     """
-    found = detection(study.table, study.sheet, model=detector)
-    values, results = study.normalised_logs(), found.results
+    ours = detection(study.table, study.sheet, model=detector).results
     plain = BASELINES["cosinor"](study.logs(), study.times, CIRCADIAN)
+    values = study.normalised_logs()
     scores = {name: fit(values, study.times, CIRCADIAN).score for name, fit in BASELINES.items()}
-    scores |= {
-        "cosinor": plain.score,
-        "normalised_cosinor": scores["cosinor"],
-        "moderated_cosinor": neg_log10(moderated_cosinor(values, study.times)),
-        OURS: results.score.fillna(results.score.min()).to_numpy(),
-        f"{OURS}_p": neg_log10(results.p_value.fillna(1).to_numpy()),
-    }
-    witness = {"p": plain.p_value, "angle": 2 * np.pi * plain.peak / CIRCADIAN.cycle}
-    return Ranked(pd.DataFrame(scores, study.table.index), pd.DataFrame(witness, study.table.index))
+    scores["normalised_cosinor"] = scores["cosinor"]
+    scores["cosinor"] = plain.score
+    scores["moderated_cosinor"] = neg_log10(moderated_cosinor(values, study.times))
+    # A gene that `detect` does not test ranks last.
+    scores[OURS] = ours.score.fillna(ours.score.min()).to_numpy()
+    scores[f"{OURS}_p"] = neg_log10(ours.p_value.fillna(1).to_numpy())
+
+    cosinor = {"p_value": plain.p_value, "angle": 2 * np.pi * plain.peak / CIRCADIAN.cycle}
+    genes = study.table.index
+    return GeneScores(pd.DataFrame(scores, index=genes), pd.DataFrame(cosinor, index=genes))
 
 
 def replication_table(
-    studies: Mapping[Key, Ranked], tissues: Sequence[str], livers: Sequence[str]
+    studies: Mapping[StudyKey, GeneScores], tissues: Sequence[str], livers: Sequence[str]
 ) -> pd.DataFrame:
-    """Average precision: a row for each case, then the means of each part and of the whole."""
+    """Give each method's average precision, and our leads, with a row for each case.
+
+    Rows of means follow, for each group: over the cases that the design was chosen on, over those
+    held out, and over all.
+    """
     rows = []
-    for group, case, key, truth in _cases(studies, tissues, livers):
-        scores = studies[key].scores.loc[truth.index]
-        part = "chosen on" if key[group == "tissue pairs"] in CHOSEN_ON[group] else "held out"
-        row = {"group": group, "part": part, "case": case, "rhythmic": truth.sum()}
-        rows.append(
-            row | {name: average_precision_score(truth, own) for name, own in scores.items()}
-        )
+    for case in [*_tissue_pair_cases(studies, tissues), *_liver_cases(studies, livers)]:
+        row = {
+            "group": case.group,
+            "part": "chosen on" if case.used_in_design else "held out",
+            "case": case.name,
+            "rhythmic": case.truth.sum(),
+        }
+        for method, scores in studies[case.study].scores.loc[case.truth.index].items():
+            row[method] = average_precision_score(case.truth, scores)
+        rows.append(row)
     cases = pd.DataFrame(rows)
+
     leads = {
-        f"{ours}_over_{rival}": (ours, rival) for ours in (OURS, f"{OURS}_p") for rival in RIVALS
+        f"{ours}_over_{rival}": cases[ours] - cases[rival]
+        for ours in (OURS, f"{OURS}_p")
+        for rival in MAIN_RIVALS
     }
-    cases = cases.assign(**{name: cases[a] - cases[b] for name, (a, b) in leads.items()})
+    cases = cases.assign(**leads)
     parts = pd.concat([cases, cases.assign(part="all")]).groupby(["group", "part"], sort=False)
     means = parts.mean(numeric_only=True).join(parts[list(leads)].sem().add_suffix("_se"))
     return pd.concat([cases, means.reset_index().assign(case="mean")], ignore_index=True)
@@ -93,32 +123,61 @@ def shuffled_table(
     shuffles: int,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """The share of p-values under 0.05, over the shuffles of each study and of them all."""
+    """Give the share of p-values under 0.05 once the samples' times are shuffled.
+
+    There is a row for each study, averaged over its shuffles, and one for all.
+    """
     rows = []
     for name, study in studies.items():
-        some = study._replace(table=study.table[:: max(len(study.table) // SHUFFLED_GENES, 1)])
+        table = study.table[:: max(len(study.table) // SHUFFLED_GENES, 1)]
         for _ in range(shuffles):
-            own = some._replace(times=rng.permutation(some.times))
-            ours = detection(own.table, own.sheet, model=detector).results.p_value.dropna()
-            rival = moderated_cosinor(own.normalised_logs(), own.times)
+            shuffled = study._replace(table=table, times=rng.permutation(study.times))
+            ours = detection(table, shuffled.sheet, model=detector).results.p_value.dropna()
+            rival = moderated_cosinor(shuffled.normalised_logs(), shuffled.times)
             rows.append((name, (ours < 0.05).mean(), (rival < 0.05).mean()))
     shares = pd.DataFrame(rows, columns=["study", OURS, "moderated_cosinor"])
     groups = pd.concat([shares, shares.assign(study="all")]).groupby("study", sort=False)
     return group_means_with_se(groups).reset_index()
 
 
-def _cases(
-    studies: Mapping[Key, Ranked], tissues: Sequence[str], livers: Sequence[str]
-) -> Iterator[tuple[str, str, Key, pd.Series]]:
+def _tissue_pair_cases(
+    studies: Mapping[StudyKey, GeneScores], tissues: Sequence[str]
+) -> Iterator[ReplicationCase]:
+    """Judge each study of a pair by the other, on the genes that both have."""
     for tissue in tissues:
-        for own, other in (PAIRED, PAIRED[::-1]):
-            p = studies[other, tissue].witness.p.reindex(studies[own, tissue].scores.index)
-            yield "tissue pairs", f"{own} {tissue}", (own, tissue), p.dropna() < TRUE_P
-    for own in livers:
-        genes = studies[own, "liver"].scores.index
-        others = [studies[name, "liver"].witness.reindex(genes) for name in livers if name != own]
-        p, angle = (np.array([each[column] for each in others]) for column in ("p", "angle"))
-        found = (p < TRUE_P).sum(axis=0)
-        agree = np.abs(np.where(p < TRUE_P, np.exp(1j * angle), 0).sum(axis=0)) > AGREEING * found
-        truth = pd.Series((found >= FOUND_BY * len(others)) & agree, genes)
-        yield "liver studies", own, (own, "liver"), truth[np.isnan(p).mean(axis=0) <= 0.5]
+        for dataset, judge in (PAIRED_DATASETS, PAIRED_DATASETS[::-1]):
+            genes = studies[dataset, tissue].scores.index
+            p_values = studies[judge, tissue].cosinor.p_value.reindex(genes).dropna()
+            yield ReplicationCase(
+                group="tissue pairs",
+                name=f"{dataset} {tissue}",
+                study=(dataset, tissue),
+                used_in_design=tissue in DESIGN_TISSUES,
+                truth=p_values < CONFIRMING_P,
+            )
+
+
+def _liver_cases(
+    studies: Mapping[StudyKey, GeneScores], livers: Sequence[str]
+) -> Iterator[ReplicationCase]:
+    """Judge each liver study by the rest, on the genes that half of them or more have."""
+    for dataset in livers:
+        genes = studies[dataset, "liver"].scores.index
+        judges = [
+            studies[other, "liver"].cosinor.reindex(genes) for other in livers if other != dataset
+        ]
+        p_values = np.array([judge.p_value for judge in judges])  # (judges, genes)
+        angles = np.array([judge.angle for judge in judges])
+        confirms = p_values < CONFIRMING_P
+        n_confirming = confirms.sum(axis=0)
+        resultant = np.abs(np.where(confirms, np.exp(1j * angles), 0).sum(axis=0))
+        often_confirmed = n_confirming >= LEAST_CONFIRMING_SHARE * len(judges)
+        peaks_agree = resultant > LEAST_PEAK_AGREEMENT * n_confirming
+        truth = pd.Series(often_confirmed & peaks_agree, index=genes)
+        yield ReplicationCase(
+            group="liver studies",
+            name=dataset,
+            study=(dataset, "liver"),
+            used_in_design=dataset in DESIGN_LIVERS,
+            truth=truth[np.isnan(p_values).mean(axis=0) <= 0.5],
+        )

@@ -1,4 +1,7 @@
-"""`compare` on simulated studies whose changes are known, against comparing two lists."""
+"""Are `compare`'s p-values, classes and intervals right, where the true changes are known?
+
+The data are simulated studies of two conditions, one for each scenario below.
+"""
 
 from collections.abc import Iterator
 
@@ -13,9 +16,9 @@ from circakit.rhythms.simulation import Scenario, SimulatedStudy, simulated_stud
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_difference
 
-ONE_DAY, TWO_DAYS = np.arange(0, 24, 4), np.arange(0, 48, 4)
-
-
+ONE_DAY = np.arange(0, 24, 4)
+TWO_DAYS = np.arange(0, 48, 4)
+# A scenario's first two arguments are the times of each condition's samples.
 CASES = {
     "6 times x 3": Scenario(ONE_DAY.repeat(3), ONE_DAY.repeat(3)),
     "6 times x 2": Scenario(ONE_DAY.repeat(2), ONE_DAY.repeat(2)),
@@ -31,28 +34,41 @@ CASES = {
 }
 
 
-def shares(study: SimulatedStudy, result: pd.DataFrame) -> Iterator[tuple[str, Array]]:
-    """For each measure, whether each feature that it concerns is counted."""
-    truth = study.truth[result.status == "ok"]
-    result, changed = result.loc[truth.index], ~truth.change.isin(["same", "arrhythmic"])
-    yield "unchanged_below_0.05", result.p_value[~changed] < 0.05
-    yield "changes_classed_rightly", (result.change == truth.change)[changed]
-    yield "same_classed_rightly", (result.change == "same")[truth.change == "same"]
-    yield "false_discoveries", ~changed[result.q_value < 0.05]
-    yield "changes_classed_same", (result.change == "same")[changed]
-    for stem, unit in (("amplitude_change", ""), ("peak_shift", "_h"), ("mesor_change", "")):
-        estimate, true = result[stem + unit], truth[stem + unit]
-        true = estimate + circular_difference(true, estimate) if unit else true
-        covered = true.between(result[f"{stem}_low{unit}"], result[f"{stem}_high{unit}"])
-        yield f"{stem}_covered", covered[true.notna() & (truth.change != "arrhythmic")]
+def simulated_change_table(
+    detector: RhythmDetector, features: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Give the share of features that meet each measure, with a row for each scenario.
 
-
-def change_table(detector: RhythmDetector, features: int, rng: np.random.Generator) -> pd.DataFrame:
+    `same_on_one_list_only` is for contrast: the unchanged rhythms that would seem gained or lost
+    to someone who compared `detect`'s two lists.
+    """
     rows = []
-    for name, case in CASES.items():
-        study = simulated_study(case, features, rng)
+    for name, scenario in CASES.items():
+        study = simulated_study(scenario, features, rng)
         measures = dict(shares(study, compare(study.table, study.sheet)))
-        first, second = detection(study.table, study.sheet, model=detector).rhythmic
-        measures["same_on_one_list_only"] = (first != second)[study.truth.change == "same"]
+        in_first, in_second = detection(study.table, study.sheet, model=detector).rhythmic
+        measures["same_on_one_list_only"] = (in_first != in_second)[study.truth.change == "same"]
         rows.append({"case": name} | means_with_se(measures))
     return pd.DataFrame(rows)
+
+
+def shares(study: SimulatedStudy, results: pd.DataFrame) -> Iterator[tuple[str, Array]]:
+    """Yield each measure's name, and a true or false for every tested feature that it concerns."""
+    truth = study.truth[results.status == "ok"]
+    results = results.loc[truth.index]
+    changed = ~truth.change.isin(["same", "arrhythmic"])
+    yield "unchanged_below_0.05", results.p_value[~changed] < 0.05
+    yield "changes_classed_rightly", (results.change == truth.change)[changed]
+    yield "same_classed_rightly", (results.change == "same")[truth.change == "same"]
+    yield "false_discoveries", ~changed[results.q_value < 0.05]
+    yield "changes_classed_same", (results.change == "same")[changed]
+
+    for name, unit in (("amplitude_change", ""), ("peak_shift", "_h"), ("mesor_change", "")):
+        true_value = truth[name + unit]
+        if name == "peak_shift":
+            # Shifts are circular, so take the true one in the cycle nearest the estimate.
+            true_value = results.peak_shift_h + circular_difference(
+                true_value, results.peak_shift_h
+            )
+        covered = true_value.between(results[f"{name}_low{unit}"], results[f"{name}_high{unit}"])
+        yield f"{name}_covered", covered[true_value.notna() & (truth.change != "arrhythmic")]

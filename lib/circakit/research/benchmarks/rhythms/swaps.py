@@ -1,4 +1,7 @@
-"""The sample checks on real studies, as published and with samples swapped at random."""
+"""Do `detect`'s sample checks name the samples that were swapped, and leave the rest alone?
+
+The data are real time courses: as they were published, and with random pairs of samples swapped.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,53 +18,78 @@ from circakit.rhythms.qc.sample_times import FITS, NO_TIME, OTHER_TIME, check_sa
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_distance
 
-# The hours between each pair that is swapped. The first pair is the one looked for.
-CASES = {"4h_apart": [4], "8h_apart": [8], "12h_apart": [12], "12h_apart_beside_4h": [12, 4]}
+# The hours between the samples of each pair that is swapped. The first pair is the one looked for.
+SWAP_GAPS_H = {"4h_apart": [4], "8h_apart": [8], "12h_apart": [12], "12h_apart_beside_4h": [12, 4]}
+TRIALS_PER_CASE = 2
 # Few courses have six times by three replicates, so each of them is tried more often.
-TRIALS, TRIALS_6_BY_3 = 2, 10
-FAR_H = 8
-
-
-def swap_trials(study: TissueStudy, rng: np.random.Generator) -> Iterator[pd.Series]:
-    """Each condition's mean of each measure."""
-    read = read_study(*as_study(study))
-    for own in split_conditions(read, scale_study(read, CIRCADIAN.middle)):
-        values, times = own.values[own.status == "ok"], own.times
-        trials = [_trial(values, times, case, rng) for case in CASES for _ in range(TRIALS)]
-        first_three = pd.Series(times).groupby(times).cumcount().to_numpy() < 3
-        if len(np.unique(times)) == 6 and first_three.sum() == 18:
-            small = values[:, first_three], times[first_three]
-            again = [_trial(*small, "12h_apart_beside_4h", rng) for _ in range(TRIALS_6_BY_3)]
-            trials += [trial.filter(like="found_").add_suffix("_in_6_by_3") for trial in again]
-        named = np.isin(check_samples(values, times, CIRCADIAN).status, [OTHER_TIME, NO_TIME])
-        yield pd.DataFrame(trials).assign(with_a_sample_named=named.any()).mean()
+TRIALS_6_BY_3 = 10
+# A sample that is this far from its stated time should never pass as `ok`.
+FAR_SWAP_H = 8
+# The statuses with which the checks name a sample to the user.
+FLAGGED_STATUSES = [OTHER_TIME, NO_TIME]
 
 
 def swap_table(courses: pd.DataFrame) -> pd.DataFrame:
-    """Shares over the time courses, which count equally."""
-    rows = {"share": courses.mean(), "share_se": courses.sem(), "courses": courses.count()}
-    return pd.DataFrame(rows).sort_index().rename_axis("measure").reset_index()
+    """Average the rows of `swap_trials`, with a row for each measure. Courses count equally."""
+    columns = {"share": courses.mean(), "share_se": courses.sem(), "courses": courses.count()}
+    return pd.DataFrame(columns).sort_index().rename_axis("measure").reset_index()
+
+
+def swap_trials(study: TissueStudy, rng: np.random.Generator) -> Iterator[pd.Series]:
+    """Yield, for each condition's time course, the mean of every measure over its trials."""
+    parsed = read_study(*as_study(study))
+    for condition in split_conditions(parsed, scale_study(parsed, CIRCADIAN.middle)):
+        values = condition.values[condition.status == "ok"]
+        times = condition.times
+        trials = [
+            _swap_and_check(values, times, case, rng)
+            for case in SWAP_GAPS_H
+            for _ in range(TRIALS_PER_CASE)
+        ]
+        trials += _trials_in_6_by_3(values, times, rng)
+        flagged_as_published = np.isin(
+            check_samples(values, times, CIRCADIAN).status, FLAGGED_STATUSES
+        )
+        yield pd.DataFrame(trials).assign(with_a_sample_named=flagged_as_published.any()).mean()
 
 
 def swapped_pairs(times: Array, gaps_h: Sequence[float], rng: np.random.Generator) -> Array:
-    """A row of two samples for each gap, with no sample twice."""
-    gaps, pairs = circular_distance(times[:, None], times), []
+    """Choose two samples that far apart for each gap, as (gaps, 2), with no sample twice."""
+    distances = circular_distance(times[:, None], times)
+    pairs = []
     for gap in gaps_h:
-        pairs.append(pair := rng.choice(np.argwhere(gaps == gap)))
-        gaps[pair] = gaps[:, pair] = np.nan
+        pair = rng.choice(np.argwhere(distances == gap))
+        pairs.append(pair)
+        distances[pair, :] = np.nan
+        distances[:, pair] = np.nan
     return np.array(pairs)
 
 
-def _trial(values: Array, times: Array, case: str, rng: np.random.Generator) -> pd.Series:
-    pairs, order = swapped_pairs(times, CASES[case], rng), np.arange(len(times))
+def _trials_in_6_by_3(values: Array, times: Array, rng: np.random.Generator) -> list[pd.Series]:
+    """Try the double swap on six times by three replicates, if the course can be cut to that."""
+    first_three = pd.Series(times).groupby(times).cumcount().to_numpy() < 3
+    if len(np.unique(times)) != 6 or first_three.sum() != 18:
+        return []
+    values, times = values[:, first_three], times[first_three]
+    trials = [
+        _swap_and_check(values, times, "12h_apart_beside_4h", rng) for _ in range(TRIALS_6_BY_3)
+    ]
+    return [trial.filter(like="found_").add_suffix("_in_6_by_3") for trial in trials]
+
+
+def _swap_and_check(values: Array, times: Array, case: str, rng: np.random.Generator) -> pd.Series:
+    """Swap columns of `values` (rows, samples) as the case says, and measure what is noticed."""
+    gaps_h = SWAP_GAPS_H[case]
+    pairs = swapped_pairs(times, gaps_h, rng)
+    order = np.arange(len(times))
     order[pairs] = pairs[:, ::-1]
-    status, best = check_samples(values[:, order], times, CIRCADIAN)
+    status, best_times = check_samples(values[:, order], times, CIRCADIAN)
+    passes = status == FITS
+    seems_far = circular_distance(best_times, times) >= FAR_SWAP_H
     measures = {
-        f"found_{case}": np.isin(status[pairs[0]], [OTHER_TIME, NO_TIME]).mean(),
-        "ok_though_best_time_is_far": (
-            (status == FITS) & (circular_distance(best, times) >= FAR_H)
-        ).mean(),
+        f"found_{case}": np.isin(status[pairs[0]], FLAGGED_STATUSES).mean(),
+        "ok_though_best_time_is_far": (passes & seems_far).mean(),
     }
-    if CASES[case][0] >= FAR_H:
-        measures["ok_though_swapped_far"] = (status[pairs[0]] == FITS).mean()
+    if gaps_h[0] >= FAR_SWAP_H:
+        measures["ok_though_swapped_far"] = passes[pairs[0]].mean()
     return pd.Series(measures)

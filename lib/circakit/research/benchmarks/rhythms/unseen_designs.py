@@ -1,4 +1,7 @@
-"""AUC on sampling designs and waveforms that training never draws."""
+"""Does our detector keep its lead on sampling designs and waveforms that it was never trained on?
+
+The data are simulated: faint rhythms of each waveform below, sampled at each design's times.
+"""
 
 from collections.abc import Callable, Mapping
 from itertools import product
@@ -7,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from circakit.research.benchmarks import OURS
-from circakit.research.benchmarks.rhythms.synthetic import auc_contrast
+from circakit.research.benchmarks.rhythms.synthetic import compare_aucs
 from circakit.research.signals.formulas import formula_signals
 from circakit.rhythms.fits import Detector
 from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.stats.arrays import Array, z_scores
 
-DESIGNS: dict[str, Array] = {
+UNSEEN_DESIGNS: dict[str, Array] = {
     "45 h every 5": np.arange(0, 46, 5.0),
     "36 h every 1.5": np.arange(0, 37, 1.5),
     "70 h every 7, twice": np.arange(0, 71, 7.0).repeat(2),
@@ -23,41 +26,59 @@ DESIGNS: dict[str, Array] = {
     ),
     "three working days": (np.arange(8, 21, 3.0) + 24 * np.arange(3)[:, None]).ravel(),
 }
-# Functions of the share of the cycle that has passed, with a half swing of 1.
-WAVEFORMS: dict[str, Callable[[Array], Array]] = {
-    "sawtooth": lambda u: 1 - 2 * u,
-    "pulse": lambda u: np.where(u < 0.25, 1.0, -1.0),
-    "rectified": lambda u: 2 * np.maximum(np.sin(2 * np.pi * u), 0) - 1,
-    "burst and decay": lambda u: 2 * (u / 0.15) * np.exp(1 - u / 0.15) - 1,
-    "arch": lambda u: 2 * np.sin(np.pi * u) - 1,
+# Each takes the phase, from 0 to 1, and ranges from -1 to 1.
+UNSEEN_WAVEFORMS: dict[str, Callable[[Array], Array]] = {
+    "sawtooth": lambda phase: 1 - 2 * phase,
+    "pulse": lambda phase: np.where(phase < 0.25, 1.0, -1.0),
+    "rectified": lambda phase: 2 * np.maximum(np.sin(2 * np.pi * phase), 0) - 1,
+    "burst and decay": lambda phase: 2 * (phase / 0.15) * np.exp(1 - phase / 0.15) - 1,
+    "arch": lambda phase: 2 * np.sin(np.pi * phase) - 1,
 }
-# The faint end of the synthetic sets, where detectors differ.
-SNR_RANGE = (1.0, 3.0)
+# The faint end of the synthetic sets' signal-to-noise ratios, where detectors differ.
+FAINT_SNR_RANGE = (1.0, 3.0)
 
 
-def unseen_table(
-    design: str, detectors: Mapping[str, Detector], count: int, rng: np.random.Generator
+def unseen_design_table(
+    design: str, detectors: Mapping[str, Detector], n_signals: int, rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Each waveform against the paper's aperiodic signals, and against flat noise alone."""
-    times, half = DESIGNS[design], count // 2
-    snr = rng.uniform(*SNR_RANGE, (half, 1))
-    cycle = (times / rng.uniform(*CIRCADIAN, (half, 1)) + rng.random((half, 1))) % 1
-    groups = {
-        name: snr * shape(cycle) + rng.standard_normal(cycle.shape)
-        for name, shape in WAVEFORMS.items()
-    }
-    papers = formula_signals(times, 2 * half, rng)
-    groups |= {"paper's": papers.values[~papers.periodic], "flat": rng.standard_normal(cycle.shape)}
+    """Give the AUCs on one design, with a row for each waveform and each kind of null.
+
+    The nulls are the paper's aperiodic signals, or flat noise. Each AUC is over `n_signals`, half
+    of them nulls. `lead` is our AUC less the best baseline's.
+    """
+    times = UNSEEN_DESIGNS[design]
+    group_size = n_signals // 2
+    groups = _draw_groups(times, group_size, rng)
     # At unit variance, so that no detector can tell the groups apart by their size.
     values = z_scores(np.vstack(list(groups.values())))
-    scores = {
-        name: dict(zip(groups, fit(values, times, CIRCADIAN).score.reshape(-1, half), strict=True))
-        for name, fit in detectors.items()
-    }
-    truth, rows = np.arange(2 * half) >= half, []
-    for nulls, waveform in product(("paper's", "flat"), WAVEFORMS):
-        own = {name: np.append(score[nulls], score[waveform]) for name, score in scores.items()}
-        row = auc_contrast(truth, own, [OURS], rng)
-        lead = float(row[OURS]) - float(row[str(row["best_baseline"])])
-        rows.append({"design": design, "waveform": waveform, "nulls": nulls, "lead": lead} | row)
+    scores = {}
+    for method, detector in detectors.items():
+        by_group = detector(values, times, CIRCADIAN).score.reshape(-1, group_size)
+        scores[method] = dict(zip(groups, by_group, strict=True))
+
+    truth = np.repeat([False, True], group_size)
+    rows = []
+    for nulls, waveform in product(("paper's", "flat"), UNSEEN_WAVEFORMS):
+        case_scores = {
+            method: np.append(scores[method][nulls], scores[method][waveform]) for method in scores
+        }
+        aucs = compare_aucs(truth, case_scores, [OURS], rng)
+        best_baseline = str(aucs["best_baseline"])
+        lead = float(aucs[OURS]) - float(aucs[best_baseline])
+        rows.append({"design": design, "waveform": waveform, "nulls": nulls, "lead": lead} | aucs)
     return pd.DataFrame(rows)
+
+
+def _draw_groups(times: Array, group_size: int, rng: np.random.Generator) -> dict[str, Array]:
+    """Draw signals (signals, samples) of each waveform, and of each kind of null."""
+    snr = rng.uniform(*FAINT_SNR_RANGE, (group_size, 1))
+    periods = rng.uniform(*CIRCADIAN, (group_size, 1))
+    phases = (times / periods + rng.random((group_size, 1))) % 1
+    groups = {
+        name: snr * waveform(phases) + rng.standard_normal(phases.shape)
+        for name, waveform in UNSEEN_WAVEFORMS.items()
+    }
+    paper_signals = formula_signals(times, 2 * group_size, rng)  # Half of them are aperiodic.
+    groups["paper's"] = paper_signals.values[~paper_signals.periodic]
+    groups["flat"] = rng.standard_normal(phases.shape)
+    return groups

@@ -1,6 +1,7 @@
-"""The rival to `compare`: the procedure of compareRhythms (Pelikan 2022), with limma's voom.
+"""`compare`'s rival: the procedure of compareRhythms (Pelikan 2022), with voom (Law et al. 2014).
 
-The empirical Bayes step is limma's plain one, where compareRhythms asks for its robust one.
+The empirical Bayes step is limma's plain one, where compareRhythms asks for its robust one. The
+tests hold the p-values to stored results from R.
 """
 
 import numpy as np
@@ -16,76 +17,119 @@ from circakit.stats.multiple_testing import q_values
 from circakit.stats.regression import regress
 
 # compareRhythms' defaults: only genes with such a rhythm, in either condition, are compared.
-RHYTHM_Q, LEAST_SWING = 0.05, 0.5
-# Those of edgeR's TMM, and of voom's lowess.
-RATIO_TRIM, LEVEL_TRIM, SPAN, ROBUST_ROUNDS, KNOTS = 0.3, 0.05, 0.5, 3, 100
+FILTER_Q = 0.05
+FILTER_PEAK_TO_TROUGH = 0.5
+# edgeR's defaults for TMM: the shares cut from each end of the log ratios, and of the log levels.
+TMM_RATIO_TRIM = 0.3
+TMM_LEVEL_TRIM = 0.05
+# The settings of voom's lowess.
+LOWESS_SPAN = 0.5
+LOWESS_ROBUST_ROUNDS = 3
+LOWESS_KNOTS = 100
 
 
-def compare_rhythms(counts: Array, times: Array, second: Array) -> pd.DataFrame:
-    """`second` marks the samples of the second condition. q is 1 where the filter drops a gene."""
-    groups, wave = 1.0 * np.array([~second, second]), cosine_design(times, DAY_H)
-    design = np.vstack([*(groups[:, None] * wave), groups])
+def compare_rhythms(counts: Array, times: Array, in_second: Array) -> pd.DataFrame:
+    """Test each gene of `counts` (genes, samples) for a change of rhythm between two conditions.
+
+    `in_second` marks the samples of the second condition. A gene that the filter drops has a
+    `weight` of 0 and a q-value of 1.
+    """
+    levels = np.array([~in_second, in_second], dtype=float)
+    cosine = cosine_design(times, DAY_H)
+    # The terms are the first condition's cosine and sine, the second's, and each one's level.
+    design = np.vstack([levels[0] * cosine, levels[1] * cosine, levels])
     logs, weights = _voom(counts, design)
     fit = regress(logs, design, weights=weights, intercept=False)
-    variance, df = _moderated(fit.rss, len(times) - len(design))
+    variance, df = _moderate_variance(fit.rss, len(times) - len(design))
 
-    def p_against(null: Array) -> Array:
-        gain = regress(logs, null, weights=weights, intercept=False).rss - fit.rss
-        terms = len(design) - len(null)
-        return fdtrc(terms, df, np.maximum(gain, 0) / terms / variance)
+    def f_test(null_design: Array) -> Array:
+        explained = regress(logs, null_design, weights=weights, intercept=False).rss - fit.rss
+        n_tested = len(design) - len(null_design)
+        return fdtrc(n_tested, df, np.maximum(explained, 0) / n_tested / variance)
 
-    p_of_rhythm, p_value = p_against(groups), p_against(np.vstack([wave, groups]))
-    swing = 2 * np.hypot(fit.coefficients[:, [0, 2]], fit.coefficients[:, [1, 3]]).max(axis=1)
-    kept, q_value = (q_values(p_of_rhythm) < RHYTHM_Q) & (swing > LEAST_SWING), np.ones(len(logs))
-    q_value[kept] = q_values(p_value[kept])
+    p_of_rhythm = f_test(levels)
+    p_of_change = f_test(np.vstack([cosine, levels]))
+
+    amplitudes = np.hypot(fit.coefficients[:, [0, 2]], fit.coefficients[:, [1, 3]])
+    peak_to_trough = 2 * amplitudes.max(axis=1)
+    kept = (q_values(p_of_rhythm) < FILTER_Q) & (peak_to_trough > FILTER_PEAK_TO_TROUGH)
+    q_value = np.ones(len(logs))
+    q_value[kept] = q_values(p_of_change[kept])
     return pd.DataFrame(
-        {"p_of_rhythm": p_of_rhythm, "p_value": p_value, "q_value": q_value, "weight": 1.0 * kept}
+        {
+            "p_of_rhythm": p_of_rhythm,
+            "p_value": p_of_change,
+            "q_value": q_value,
+            "weight": kept.astype(float),
+        }
     )
 
 
 def _voom(counts: Array, design: Array) -> tuple[Array, Array]:
-    """Log counts per million, and weights from the trend of their variance with the count."""
-    offsets = np.log2((counts.sum(axis=0) * _trimmed_means(counts) + 1) / 1e6)
-    logs = np.log2(counts + 0.5) - offsets
+    """Give log2 counts per million and their precision weights, both (genes, samples).
+
+    The weights come from the trend, over genes, of the root of the residual SD with the log count.
+    """
+    log_depths = np.log2((counts.sum(axis=0) * _tmm_factors(counts) + 1) / 1e6)
+    logs = np.log2(counts + 0.5) - log_depths
     fit = regress(logs, design, intercept=False)
-    knots, trend = _lowess(logs.mean(axis=1) + offsets.mean(), (fit.rss / fit.df_residual) ** 0.25)
-    return logs, np.interp(fit.fitted + offsets, knots, trend) ** -4
+    mean_log_count = logs.mean(axis=1) + log_depths.mean()
+    root_sd = (fit.rss / fit.df_residual) ** 0.25
+    knots, trend = _lowess(mean_log_count, root_sd)
+    return logs, np.interp(fit.fitted + log_depths, knots, trend) ** -4
 
 
-def _trimmed_means(counts: Array) -> Array:
-    """edgeR's TMM factors."""
+def _tmm_factors(counts: Array) -> Array:
+    """Give edgeR's factors (samples,) by trimmed mean of M values (Robinson and Oshlack 2010)."""
     totals = counts.sum(axis=0)
-    shares = counts / totals
-    quartiles = np.quantile(shares, 0.75, axis=0)
-    usual, logs = np.abs(quartiles - quartiles.mean()).argmin(), []
+    proportions = counts / totals
+    upper_quartiles = np.quantile(proportions, 0.75, axis=0)
+    reference = np.abs(upper_quartiles - upper_quartiles.mean()).argmin()
+    log_factors = []
     for sample in range(len(totals)):
-        pair = shares[:, [sample, usual]]
+        pair = proportions[:, [sample, reference]]
         pair = pair[(pair > 0).all(axis=1)]
-        ratio, kept = np.log2(pair[:, 0] / pair[:, 1]), np.ones(len(pair), dtype=bool)
-        for values, trim in ((ratio, RATIO_TRIM), (np.log2(pair).sum(axis=1), LEVEL_TRIM)):
-            ranks, cut = rankdata(values), int(len(pair) * trim)
-            kept &= (ranks >= cut + 1) & (ranks <= len(pair) - cut)
-        variance = ((1 - pair) / (pair * totals[[sample, usual]])).sum(axis=1)
-        logs.append(np.average(ratio[kept], weights=1 / variance[kept]))
-    return np.exp2(logs - np.mean(logs))
+        log_ratio = np.log2(pair[:, 0] / pair[:, 1])
+        log_level = np.log2(pair).sum(axis=1)
+        kept = _is_central(log_ratio, TMM_RATIO_TRIM) & _is_central(log_level, TMM_LEVEL_TRIM)
+        variance = ((1 - pair) / (pair * totals[[sample, reference]])).sum(axis=1)
+        log_factors.append(np.average(log_ratio[kept], weights=1 / variance[kept]))
+    return np.exp2(log_factors - np.mean(log_factors))
+
+
+def _is_central(values: Array, trim: float) -> Array:
+    """Mark the values that are left once the share `trim` is cut from each end."""
+    ranks = rankdata(values)
+    n_cut = int(len(values) * trim)
+    return (ranks >= n_cut + 1) & (ranks <= len(values) - n_cut)
 
 
 def _lowess(x: Array, y: Array) -> tuple[Array, Array]:
-    """At even knots, much as R's, which also interpolates between a hundred or so."""
-    knots, nearest = np.linspace(x.min(), x.max(), KNOTS), int(SPAN * len(x)) - 1
-    gaps = np.abs(x - knots[:, None])
-    near = np.maximum(1 - (gaps / np.partition(gaps, nearest)[:, [nearest]]) ** 3, 0) ** 3
-    trust, powers = np.ones(len(x)), np.array([x**0, x, x**2, y, x * y])
-    for _ in range(ROBUST_ROUNDS + 1):
-        total, *sums = (powers * trust) @ near.T
-        mean_x, mean_xx, mean_y, mean_xy = sums / total
-        trend = mean_y + (mean_xy - mean_x * mean_y) / (mean_xx - mean_x**2) * (knots - mean_x)
+    """Fit a robust local line (Cleveland 1979) at evenly spaced knots. Give the knots and the fit.
+
+    R's `lowess` also interpolates between a hundred points or so.
+    """
+    knots = np.linspace(x.min(), x.max(), LOWESS_KNOTS)
+    distances = np.abs(x - knots[:, None])  # (knots, genes)
+    farthest = int(LOWESS_SPAN * len(x)) - 1
+    bandwidths = np.partition(distances, farthest)[:, [farthest]]
+    tricube = np.maximum(1 - (distances / bandwidths) ** 3, 0) ** 3
+    moments = np.array([np.ones(len(x)), x, x**2, y, x * y])
+    robustness = np.ones(len(x))
+    for _ in range(LOWESS_ROBUST_ROUNDS + 1):
+        sums = (moments * robustness) @ tricube.T
+        mean_x, mean_xx, mean_y, mean_xy = sums[1:] / sums[0]
+        slope = (mean_xy - mean_x * mean_y) / (mean_xx - mean_x**2)
+        trend = mean_y + slope * (knots - mean_x)
         errors = np.abs(y - np.interp(x, knots, trend))
-        trust = np.maximum(1 - (errors / (6 * np.median(errors))) ** 2, 0) ** 2
+        robustness = np.maximum(1 - (errors / (6 * np.median(errors))) ** 2, 0) ** 2
     return knots, trend
 
 
-def _moderated(rss: Array, df: int) -> tuple[Array, float]:
-    logs = np.log(np.maximum(rss, 1e-5 * np.median(rss)) / 2) - digamma(df / 2)
-    half = half_prior_df(logs.var(ddof=1), df)
-    return (2 * np.exp(logs.mean() + digamma(half)) + rss) / (2 * half + df), df + 2 * half
+def _moderate_variance(rss: Array, df: int) -> tuple[Array, float]:
+    """Shrink each gene's variance towards a common prior (Smyth 2004). Give it, and its df."""
+    unbiased_logs = np.log(np.maximum(rss, 1e-5 * np.median(rss)) / 2) - digamma(df / 2)
+    half_df = half_prior_df(unbiased_logs.var(ddof=1), df)
+    prior_rss = 2 * np.exp(unbiased_logs.mean() + digamma(half_df))
+    total_df = 2 * half_df + df
+    return (prior_rss + rss) / total_df, total_df
