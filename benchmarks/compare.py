@@ -1,4 +1,7 @@
-"""`compare` against limma's voom in R, and `plan`. Start-up and reading are left out."""
+"""How fast are `compare` and `plan` on simulated counts, beside limma's voom in R?
+
+Start-up and reading are left out.
+"""
 
 import logging
 from collections.abc import Iterator
@@ -8,10 +11,11 @@ import numpy as np
 
 from circakit import compare, plan
 from circakit.rhythms.simulation import Scenario, simulated_study
-from harness import Pair, of_call, of_r, report
+from harness import Timing, time_call, time_r, write_timings
 
-TIMES, ROWS = np.arange(0, 24, 4), 15_000
-VOOM = """
+TIMES = np.arange(0, 24, 4)
+ROWS = 15_000
+VOOM_SCRIPT = """
 suppressMessages(library(edgeR))
 counts <- read.delim(commandArgs(TRUE)[1], row.names = 1)
 angle <- rep(rep(0:5, each = 3), 2) * pi / 3
@@ -24,19 +28,28 @@ cat(sum(system.time({
 """
 
 
-def measure(folder: Path) -> Iterator[Pair]:
-    rng, case = np.random.default_rng(0), Scenario(TIMES.repeat(3), TIMES.repeat(3), noise="counts")
-    table, sheet, _ = simulated_study(case, ROWS, rng)
+def measure(folder: Path) -> Iterator[Timing]:
+    """Time `compare`, then `compare` with subjects, then `plan`, all on one table."""
+    rng = np.random.default_rng(0)
+    scenario = Scenario(TIMES.repeat(3), TIMES.repeat(3), noise="counts")
+    table, sheet, _ = simulated_study(scenario, ROWS, rng)
     # Real samples share factors, and fitting those is much of the work.
-    table = (table * np.exp2(rng.normal(0, 0.1, (ROWS, 8)) @ rng.normal(size=(8, 36)))).round()
-    table.to_csv(path := folder / "counts.tsv", sep="\t")
-    voom, usual = of_r("edgeR", "-e", VOOM, path), of_call(lambda: compare(table, sheet))
-    yield Pair(f"`compare`, {ROWS:,} rows by {len(sheet)}", usual, "voom in R", voom)
-    people = sheet.assign(subject=np.tile([1, 2, 3], 12))
-    yield Pair("The same with subjects", of_call(lambda: compare(table, people)), "Without", usual)
-    planned = of_call(lambda: plan(TIMES, pilot=table, samples=sheet))
-    yield Pair("`plan` of four designs, from that table", planned, "`compare`", usual)
+    factor_effects = rng.normal(0, 0.1, (ROWS, 8)) @ rng.normal(size=(8, len(sheet)))
+    table = (table * np.exp2(factor_effects)).round()
+    path = folder / "counts.tsv"
+    table.to_csv(path, sep="\t")
+
+    voom = time_r("edgeR", "-e", VOOM_SCRIPT, path)
+    usual = time_call(lambda: compare(table, sheet))
+    yield Timing(f"`compare`, {ROWS:,} rows by {len(sheet)}", usual, "voom in R", voom)
+
+    subject_sheet = sheet.assign(subject=np.tile([1, 2, 3], 12))
+    with_subjects = time_call(lambda: compare(table, subject_sheet))
+    yield Timing("The same with subjects", with_subjects, "Without", usual)
+
+    planning = time_call(lambda: plan(TIMES, pilot=table, samples=sheet))
+    yield Timing("`plan` of four designs, from that table", planning, "`compare`", usual)
 
 
 logging.disable()
-report(measure)
+write_timings(measure)

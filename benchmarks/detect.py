@@ -1,4 +1,7 @@
-"""`circakit detect` against a bare read, and with its baselines against R's MetaCycle."""
+"""How fast is `detect` on made-up tables?
+
+It and its baselines are set against R's MetaCycle, and the whole command against a bare read.
+"""
 
 import logging
 import sys
@@ -12,7 +15,16 @@ import pandas as pd
 from circakit import detect
 from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.model.periods import CIRCADIAN
-from harness import CIRCAKIT, Cost, Pair, made_up_table, metacycle, of_call, of_process, report
+from harness import (
+    CIRCAKIT,
+    CpuCost,
+    Timing,
+    made_up_table,
+    time_call,
+    time_metacycle,
+    time_process,
+    write_timings,
+)
 
 TIMES = np.arange(0, 48, 2.0)
 ROWS, MANY_ROWS = 20_000, 100_000
@@ -21,38 +33,48 @@ LONG_ROWS, LONG_TIMES = 50, 10_000
 R_NAMES = {"jtk": "JTK", "ls": "LS", "arser": "ARS", "meta2d": "ARS,JTK,LS"}
 
 
-def against_r(folder: Path) -> Iterator[Pair]:
+def against_r(folder: Path) -> Iterator[Timing]:
+    """Time `detect` and each baseline beside MetaCycle, without start-up and reading."""
     table = made_up_table(R_ROWS, TIMES)
-    table.to_csv(path := folder / "for_r.tsv", sep="\t")
-    r = {method: metacycle(path, name, folder / "r.tsv") for method, name in R_NAMES.items()}
-    ours = of_call(partial(detect, table))
-    yield Pair(f"`detect`, {R_ROWS} rows", ours, "meta2d in R", r["meta2d"])
-    for method, theirs in r.items():
-        ours = of_call(partial(BASELINES[method].load(), table.to_numpy(), TIMES, CIRCADIAN))
-        yield Pair(f"Our `{method}`, {R_ROWS} rows", ours, "The same in R", theirs)
+    path = folder / "for_r.tsv"
+    table.to_csv(path, sep="\t")
+    r_costs = {
+        method: time_metacycle(path, r_name, folder / "r.tsv") for method, r_name in R_NAMES.items()
+    }
+    ours = time_call(partial(detect, table))
+    yield Timing(f"`detect`, {R_ROWS} rows", ours, "meta2d in R", r_costs["meta2d"])
+    for method, theirs in r_costs.items():
+        ours = time_call(partial(BASELINES[method].load(), table.to_numpy(), TIMES, CIRCADIAN))
+        yield Timing(f"Our `{method}`, {R_ROWS} rows", ours, "The same in R", theirs)
 
 
-def measure(folder: Path) -> Iterator[Pair]:
+def measure(folder: Path) -> Iterator[Timing]:
+    """Time the methods against R, and then the whole command on tables of several shapes."""
+    yield from against_r(folder)
     path = folder / "table.tsv"
 
-    def command(table: pd.DataFrame) -> Cost:
+    def time_command(table: pd.DataFrame) -> CpuCost:
         table.to_csv(path, sep="\t")
-        return of_process(*CIRCAKIT, "detect", path, "-o", folder / "out.tsv")
+        return time_process(*CIRCAKIT, "detect", path, "-o", folder / "out.tsv")
 
-    yield from against_r(folder)
-    usual = command(made_up_table(ROWS, TIMES))
-    bare = of_process(sys.executable, "-c", f"import pandas; pandas.read_table({str(path)!r})")
-    yield Pair(f"`circakit detect`, {ROWS:,} rows by {len(TIMES)}", usual, "A pandas read", bare)
-    gaps, many = command(made_up_table(ROWS, TIMES, 0.12)), command(made_up_table(MANY_ROWS, TIMES))
-    yield Pair("The same with 12% missing", gaps, "None missing", usual)
-    yield Pair(f"The same with {MANY_ROWS:,} rows", many, f"{ROWS:,} rows", usual)
-    long, quarter = (
-        command(made_up_table(LONG_ROWS, np.arange(count), 0.12).add_prefix("ZT"))
-        for count in (LONG_TIMES, LONG_TIMES // 4)
-    )
+    def long_table(n_times: int) -> pd.DataFrame:
+        return made_up_table(LONG_ROWS, np.arange(n_times), missing=0.12).add_prefix("ZT")
+
+    usual = time_command(made_up_table(ROWS, TIMES))
+    read = time_process(sys.executable, "-c", f"import pandas; pandas.read_table({str(path)!r})")
+    yield Timing(f"`circakit detect`, {ROWS:,} rows by {len(TIMES)}", usual, "A pandas read", read)
+
+    with_gaps = time_command(made_up_table(ROWS, TIMES, missing=0.12))
+    yield Timing("The same with 12% missing", with_gaps, "None missing", usual)
+
+    many_rows = time_command(made_up_table(MANY_ROWS, TIMES))
+    yield Timing(f"The same with {MANY_ROWS:,} rows", many_rows, f"{ROWS:,} rows", usual)
+
+    long = time_command(long_table(LONG_TIMES))
+    quarter = time_command(long_table(LONG_TIMES // 4))
     what = f"The same with {LONG_ROWS} rows by {LONG_TIMES:,} times, and gaps"
-    yield Pair(what, long, "A quarter of the times", quarter)
+    yield Timing(what, long, "A quarter of the times", quarter)
 
 
 logging.disable()
-report(measure)
+write_timings(measure)

@@ -1,6 +1,7 @@
-"""What the benchmarks share: made-up tables, R, CPU time on one core, and their table.
+"""What the speed benchmarks share: made-up tables, R, CPU time on one core, and their table.
 
-Each benchmark prints its table, or writes it to the file named, with a run.yaml beside it.
+Each benchmark prints its table, or writes it to the file named, with a run.yaml beside it. A row
+is one piece of our work, beside something to judge it by that was timed in the same run.
 """
 
 import os
@@ -26,7 +27,9 @@ from circakit.workflow.record import run_record
 
 CIRCAKIT = [sys.executable, "-m", "circakit"]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-MOST_RUNS, ENOUGH_SECONDS = 3, 6
+# Work is repeated up to this many times, or until it has taken this many seconds in all.
+MOST_RUNS = 3
+ENOUGH_SECONDS = 6
 # A child's peak memory starts at its parent's, so a small process stands between us and the work.
 LAUNCHER = """
 import resource, subprocess, sys
@@ -36,23 +39,25 @@ print(f"\\n{used.ru_utime + used.ru_stime} {used.ru_maxrss / 1024}")
 """
 
 
-class Cost(NamedTuple):
+class CpuCost(NamedTuple):
+    """The CPU time of a piece of work, and its peak memory if it was a whole process."""
+
     seconds: float
     megabytes: float = np.nan
     seconds_sd: float = np.nan
 
 
-class Pair(NamedTuple):
-    """A piece of our work, and what it is set against in the same run."""
+class Timing(NamedTuple):
+    """A row of the table: a piece of our work, and what it is set against."""
 
     what: str
-    ours: Cost
+    ours: CpuCost
     against: str
-    theirs: Cost
+    theirs: CpuCost
 
 
 def made_up_table(rows: int, times: Array, missing: float = 0, digits: int = 4) -> pd.DataFrame:
-    """A third of the rows are cosines, of amplitudes up to three times the noise."""
+    """Make a table in which a third of the rows are cosines, of up to three times the noise."""
     rng = np.random.default_rng(0)
     amplitude = rng.uniform(0, 3, (rows, 1)) * (rng.random((rows, 1)) < 1 / 3)
     cycles = times / rng.uniform(20, 28, (rows, 1)) + rng.random((rows, 1))
@@ -62,49 +67,56 @@ def made_up_table(rows: int, times: Array, missing: float = 0, digits: int = 4) 
     return pd.DataFrame(values.round(digits), ids, [f"{hour:g}" for hour in times])
 
 
-def of_call(work: Callable[[], object], most_runs: int = MOST_RUNS) -> Cost:
-    def once() -> Cost:
+def time_call(work: Callable[[], object], most_runs: int = MOST_RUNS) -> CpuCost:
+    """Time a function in this process, on one thread."""
+
+    def once() -> CpuCost:
         with threadpool_limits(1):
             start = time.process_time()
             work()
-            return Cost(time.process_time() - start)
+            return CpuCost(time.process_time() - start)
 
-    return _median(once, most_runs)
+    return _median_cost(once, most_runs)
 
 
-def of_process(*command: object, most_runs: int = MOST_RUNS) -> Cost:
-    """From start-up to exit."""
+def time_process(*command: object, most_runs: int = MOST_RUNS) -> CpuCost:
+    """Time a command from start-up to exit, and measure its peak memory."""
 
-    def once() -> Cost:
+    def once() -> CpuCost:
         printed = _run([sys.executable, "-c", LAUNCHER, *command])
-        return Cost(*map(float, printed.splitlines()[-1].split()))
+        seconds, megabytes = printed.splitlines()[-1].split()
+        return CpuCost(float(seconds), float(megabytes))
 
-    return _median(once, most_runs)
-
-
-def of_r(package: str, *arguments: object) -> Cost:
-    """The CPU seconds that the R script prints, which leave out start-up and reading."""
-    return _median(lambda: Cost(float(_run([rscript(package), *arguments]))))
+    return _median_cost(once, most_runs)
 
 
-def metacycle(table: Path, methods: str, output: Path) -> Cost:
+def time_r(package: str, *arguments: object) -> CpuCost:
+    """Run an R script that prints its own CPU seconds, which leave out start-up and reading."""
+    return _median_cost(lambda: CpuCost(float(_run([find_rscript(package), *arguments]))))
+
+
+def time_metacycle(table: Path, methods: str, output: Path) -> CpuCost:
+    """Run and time R's MetaCycle on a table, and leave its results in `output`."""
     script = Path(__file__).with_name("metacycle.R")
-    return of_r("MetaCycle", script, table, methods, output)
+    return time_r("MetaCycle", script, table, methods, output)
 
 
 @cache
-def rscript(package: str) -> str:
-    """The first on the PATH that has the package. Debian has edgeR, and conda-forge MetaCycle."""
+def find_rscript(package: str) -> str:
+    """Find the first Rscript on the PATH that has the package.
+
+    Two may be needed, since Debian has edgeR, and conda-forge has MetaCycle.
+    """
     for folder in os.get_exec_path():
-        if found := shutil.which("Rscript", path=folder):
-            probe = [found, "-e", f"find.package('{package}')"]
-            if not subprocess.run(probe, capture_output=True, check=False).returncode:
-                return found
+        if rscript := shutil.which("Rscript", path=folder):
+            probe = [rscript, "-e", f"find.package('{package}')"]
+            if subprocess.run(probe, capture_output=True, check=False).returncode == 0:
+                return rscript
     sys.exit(f"No Rscript on the PATH has {package}. See docs/benchmarks.md#speed.")
 
 
-def report(measure: Callable[[Path], Iterator[Pair]]) -> None:
-    """`measure` is given a scratch folder."""
+def write_timings(measure: Callable[[Path], Iterator[Timing]]) -> None:
+    """Run a benchmark's `measure` in a scratch folder, and write its table."""
     with TemporaryDirectory() as scratch:
         table = pd.DataFrame(
             {
@@ -119,30 +131,31 @@ def report(measure: Callable[[Path], Iterator[Pair]]) -> None:
             }
             for what, ours, against, theirs in measure(Path(scratch))
         )
-    path = Path(sys.argv[1]) if sys.argv[1:] else None
+    path = Path(sys.argv[1]) if len(sys.argv) > 1 else None
     write_table(table, path, digits=4)
     if path:
-        with replacing(path.with_name("run.yaml")) as partial:
-            partial.write_text(yaml.safe_dump(run_record(), sort_keys=False))
+        with replacing(path.with_name("run.yaml")) as temporary:
+            temporary.write_text(yaml.safe_dump(run_record(), sort_keys=False))
 
 
-def _median(once: Callable[[], Cost], most_runs: int = MOST_RUNS) -> Cost:
-    """Short work is repeated."""
+def _median_cost(once: Callable[[], CpuCost], most_runs: int = MOST_RUNS) -> CpuCost:
+    """Repeat short work, and give the median time, its SD, and the highest peak of memory."""
     costs = [once()]
     while len(costs) < most_runs and sum(cost.seconds for cost in costs) < ENOUGH_SECONDS:
         costs.append(once())
     runs = pd.DataFrame(costs)
-    return Cost(runs.seconds.median(), runs.megabytes.max(), runs.seconds.std())
+    return CpuCost(runs.seconds.median(), runs.megabytes.max(), runs.seconds.std())
 
 
 def _run(command: Sequence[object]) -> str:
-    done = subprocess.run(
+    """Give what a command prints, on one thread. If it fails, exit with its error."""
+    process = subprocess.run(
         list(map(str, command)),
         env=os.environ | ONE_THREAD,
         capture_output=True,
         text=True,
         check=False,
     )
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout
+    if process.returncode:
+        sys.exit(process.stderr)
+    return process.stdout

@@ -1,4 +1,4 @@
-"""BIO_CYCLE's training against Keras' `fit`, for the same steps, with compilation."""
+"""How fast is our training of BIO_CYCLE, beside Keras' `fit` for the same steps?"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,14 +9,16 @@ from circakit.research.papers.biocycle.examples import make_examples
 from circakit.research.papers.biocycle.training import HIDDEN, schedule
 from circakit.research.signals.sets import sampler
 from circakit.research.training.descent import BATCH, cross_entropy, fit, tf
-from harness import Pair, of_call, report
+from harness import Timing, time_call, write_timings
 
 STEPS = 6000
 
 
-def measure(_: Path) -> Iterator[Pair]:
+def measure(_: Path) -> Iterator[Timing]:
+    """Time both on the same examples, with their compilation."""
     examples = make_examples(sampler("form", "48_4", 0, "training"), STEPS * BATCH)
-    inputs, labels, rng = examples.inputs, examples.periodic, np.random.default_rng(0)
+    inputs, labels = examples.inputs, examples.periodic
+    rng = np.random.default_rng(0)
 
     def keras_fit() -> None:
         hidden = [tf.keras.layers.Dense(units, "relu") for units in HIDDEN]
@@ -26,9 +28,11 @@ def measure(_: Path) -> Iterator[Pair]:
         model.fit(inputs, labels, batch_size=BATCH, verbose=0)
 
     # Once each: a second run would not compile.
-    ours = of_call(lambda: fit(inputs, labels, cross_entropy, HIDDEN, schedule(STEPS), rng), 1)
-    theirs = of_call(keras_fit, 1)
-    yield Pair(f"Training BIO_CYCLE, {STEPS:,} steps", ours, "Keras' `fit`, with XLA", theirs)
+    ours = time_call(
+        lambda: fit(inputs, labels, cross_entropy, HIDDEN, schedule(STEPS), rng), most_runs=1
+    )
+    theirs = time_call(keras_fit, most_runs=1)
+    yield Timing(f"Training BIO_CYCLE, {STEPS:,} steps", ours, "Keras' `fit`, with XLA", theirs)
 
 
-report(measure)
+write_timings(measure)

@@ -1,4 +1,4 @@
-"""List mouse GEO."""
+"""List the accessions of GEO's mouse series."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Time-stamp one batch of mouse GEO."""
+"""Time-stamp one batch of GEO's mouse series."""
 
 from pathlib import Path
 
@@ -14,13 +14,9 @@ from circakit.timing.model import ClockModel
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-listed = Path(snakemake.input.series).read_text(encoding="utf-8").split()
-wanted = batch_of(listed, int(snakemake.wildcards.batch), int(snakemake.wildcards.batches))
-stamper = make_stamper(
-    None, snakemake.params.archs4, ClockModel.load(snakemake.input.model), keep=False
-)
-write_parts(
-    survey(wanted, stamper) if wanted else [pd.DataFrame(columns=COLUMNS)],
-    snakemake.output[0],
-    digits=4,
-)
+all_series = Path(snakemake.input.series).read_text(encoding="utf-8").split()
+batch = batch_of(all_series, int(snakemake.wildcards.batch), int(snakemake.wildcards.batches))
+model = ClockModel.load(snakemake.input.model)
+stamper = make_stamper(None, snakemake.params.archs4, model, keep=False)
+tables = survey(batch, stamper) if batch else [pd.DataFrame(columns=COLUMNS)]
+write_parts(tables, snakemake.output[0], digits=4)

@@ -1,7 +1,7 @@
-"""Measure the detectors with replicates missing."""
+"""Measure the detectors' AUCs on one test set, as its replicates are removed."""
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.curves import missing_replicates
+from circakit.research.benchmarks.rhythms.curves import missing_replicate_table
 from circakit.research.papers.biocycle.detector import paper_detectors
 from circakit.research.signals.sets import design_periods
 from circakit.research.signals.signals import Signals
@@ -12,8 +12,10 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-design, seed = snakemake.wildcards.design, snakemake.params.seed
+design = snakemake.wildcards.design
+seed = snakemake.params.seed
 detectors = BASELINES | paper_detectors(snakemake.input, design, seed)
-signals, rng = load_record(snakemake.input.signals, Signals), random_stream(seed, "missing", design)
-rows = missing_replicates(signals, detectors, design_periods(design), rng)
-write_table(rows.assign(dataset=f"form_{design}"), snakemake.output[0])
+signals = load_record(snakemake.input.signals, Signals)
+rng = random_stream(seed, "missing", design)
+table = missing_replicate_table(signals, detectors, design_periods(design), rng)
+write_table(table.assign(dataset=f"form_{design}"), snakemake.output[0])

@@ -8,9 +8,7 @@ from circakit.rhythms.methods import BASELINES
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-signals, periods = (
-    load_record(snakemake.input.signals, Signals),
-    design_periods(snakemake.wildcards.design),
-)
+signals = load_record(snakemake.input.signals, Signals)
+periods = design_periods(snakemake.wildcards.design)
 fits = {name: fit(signals.values, signals.times, periods) for name, fit in BASELINES.items()}
 save_fits(snakemake.output[0], fits)

@@ -8,10 +8,9 @@ from circakit.research.stored import load_record, save_fits
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-design, signals = snakemake.wildcards.design, load_record(snakemake.input.signals, Signals)
+design = snakemake.wildcards.design
+signals = load_record(snakemake.input.signals, Signals)
+periods = design_periods(design)
 detectors = paper_detectors(snakemake.input, design, snakemake.params.seed)
-fits = {
-    name: fit(signals.values, signals.times, design_periods(design))
-    for name, fit in detectors.items()
-}
+fits = {name: fit(signals.values, signals.times, periods) for name, fit in detectors.items()}
 save_fits(snakemake.output[0], fits)

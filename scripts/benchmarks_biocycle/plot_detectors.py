@@ -1,4 +1,4 @@
-"""Draw the detectors' curves."""
+"""Draw the BIO_CYCLE paper's Figures 6 to 9, and histograms of the p-values."""
 
 from __main__ import snakemake
 from circakit.plots.style import save

@@ -1,4 +1,4 @@
-"""Draw labelled real series."""
+"""Draw examples of real series that are labelled periodic and aperiodic."""
 
 from __main__ import snakemake
 from circakit.plots.style import save

@@ -15,23 +15,24 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-dataset, design = snakemake.wildcards.dataset, snakemake.params.design
-detectors = BASELINES | paper_detectors(snakemake.input, design, snakemake.params.seed)
-ours, parts = RhythmDetector.load(snakemake.input.detector), []
-for course in load(dataset):
-    series = real_series.usable_series(course)
+dataset = snakemake.wildcards.dataset
+params = snakemake.params
+detectors = BASELINES | paper_detectors(snakemake.input, params.design, params.seed)
+ours = RhythmDetector.load(snakemake.input.detector)
+tables = []
+for study in load(dataset):
+    series = real_series.control_series(study)
     labels = {"recipe": real_series.recipe_labels(series, BASELINES)}
-    if course.tissue == "liver":
+    if study.tissue == "liver":
         labels["wu"] = real_series.wu_labels(series, wu_liver_labels(), mouse_symbols)
-    scores = real_series.score_labelled(series, labels, detectors)
+    scores = real_series.score_labelled_rows(series, labels, detectors)
     if "wu" in labels:
-        # Ours learns from the whole table, and is set only beside Wu's labels.
+        # Ours learns from the whole table, and is judged only by Wu's labels.
         scores[OURS] = ours(series.values, series.times, CIRCADIAN).score[scores.index]
-    parts.append(scores)
-write_table(
-    pd.concat(parts).assign(dataset=dataset, design=design), snakemake.output.scores, digits=9
-)
-examples = real_series.examples(
-    series, labels["recipe"], random_stream(snakemake.params.seed, "examples", dataset)
-)
+    tables.append(scores)
+scores = pd.concat(tables).assign(dataset=dataset, design=params.design)
+write_table(scores, snakemake.output.scores, digits=9)
+# The figure's examples are from the last tissue.
+rng = random_stream(params.seed, "examples", dataset)
+examples = real_series.example_series(series, labels["recipe"], rng)
 write_table(examples.assign(dataset=dataset), snakemake.output.examples)

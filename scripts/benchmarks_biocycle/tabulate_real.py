@@ -2,16 +2,21 @@
 
 from __main__ import snakemake
 from circakit.research.benchmarks import OURS
-from circakit.research.benchmarks.rhythms.real_series import recipe_table, size_table, wu_table
+from circakit.research.benchmarks.rhythms.real_series import (
+    label_count_table,
+    recipe_table,
+    wu_table,
+)
 from circakit.stats.seeds import random_stream
 from circakit.tables.write import stack_tables, write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-scores, rng = stack_tables(snakemake.input), random_stream(snakemake.params.seed, "real")
-others = ["id", "recipe", "wu", "dataset", "design", OURS]
-methods = list(scores.columns.drop(others, errors="ignore"))
-scores["wu"] = scores.get("wu")  # Only liver has these labels.
+scores = stack_tables(snakemake.input)
+rng = random_stream(snakemake.params.seed, "real")
+not_rivals = ["id", "recipe", "wu", "dataset", "design", OURS]
+methods = list(scores.columns.drop(not_rivals, errors="ignore"))
+scores["wu"] = scores.get("wu")  # The column is missing if no data set is of liver.
 write_table(recipe_table(scores, methods, rng), snakemake.output.recipe, digits=4)
-write_table(size_table(scores), snakemake.output.sizes)
+write_table(label_count_table(scores), snakemake.output.sizes)
 write_table(wu_table(scores, [*methods, OURS], rng), snakemake.output.wu, digits=3)

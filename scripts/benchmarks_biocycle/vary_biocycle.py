@@ -1,4 +1,4 @@
-"""Try the variants of each test set."""
+"""Score each test set again, under other choices where the BIO_CYCLE paper leaves them open."""
 
 import pandas as pd
 
@@ -9,8 +9,10 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-params, changes = snakemake.params, []
-for place, name in enumerate(params.test_sets):
-    models = {mlp: BioCycle.load(paths[place]) for mlp, paths in snakemake.input.items()}
-    changes += [variant_changes(name, models, params.signals[name.split("_")[0]], params.seed)]
-write_table(pd.concat(changes), snakemake.output[0], digits=4)
+params = snakemake.params
+tables = []
+for index, test_set in enumerate(params.test_sets):
+    models = {mlp: BioCycle.load(paths[index]) for mlp, paths in snakemake.input.items()}
+    source = test_set.split("_")[0]
+    tables.append(variant_changes(test_set, models, params.signals[source], params.seed))
+write_table(pd.concat(tables), snakemake.output[0], digits=4)

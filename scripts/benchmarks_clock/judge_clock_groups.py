@@ -10,11 +10,12 @@ from circakit.timing.model import ClockModel
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-samples, output = all_samples(snakemake.input.profiles), snakemake.output
+output = snakemake.output
+samples = all_samples(snakemake.input.profiles)
 models = {
-    name: ClockModel.load(Path(snakemake.input.left_out, name)) for name in set(samples.study)
+    study: ClockModel.load(Path(snakemake.input.left_out, study)) for study in set(samples.study)
 }
 trials = clock_groups.group_trials(samples, models)
 write_table(clock_groups.condition_verdicts(trials), output.conditions, digits=3)
 write_table(clock_groups.verdict_table(trials), output.verdicts)
-write_table(clock_groups.planted_table(trials), output.planted, digits=3)
+write_table(clock_groups.planted_shift_table(trials), output.planted, digits=3)

@@ -1,4 +1,4 @@
-"""Draw the held-out predictions."""
+"""Draw the held-out samples' predicted times against their true ones."""
 
 from __main__ import snakemake
 from circakit.plots.style import save

@@ -10,9 +10,10 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-params, model = snakemake.params, RhythmDetector.load(snakemake.input.model)
-tables = [
-    planned_and_found(name, params.row_step, random_stream(params.seed, f"pilot {name}"), model)
-    for name in params.datasets
-]
+params = snakemake.params
+detector = RhythmDetector.load(snakemake.input.model)
+tables = []
+for dataset in params.datasets:
+    rng = random_stream(params.seed, f"pilot {dataset}")
+    tables.append(planned_and_found(dataset, params.row_step, rng, detector))
 write_table(pd.concat(tables), snakemake.output[0], digits=4)

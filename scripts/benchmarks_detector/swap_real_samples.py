@@ -1,4 +1,4 @@
-"""Try the sample checks on real studies."""
+"""Swap samples in real studies, and count how many the sample checks name."""
 
 import pandas as pd
 
@@ -11,6 +11,8 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 rng = random_stream(snakemake.params.seed, "swaps")
-courses = (course for name in snakemake.params.datasets for course in load(name))
-trials = pd.DataFrame(row for course in courses for row in swap_trials(course, rng))
-write_table(swap_table(trials), snakemake.output[0], digits=3)
+courses: list[pd.Series] = []
+for dataset in snakemake.params.datasets:
+    for study in load(dataset):
+        courses.extend(swap_trials(study, rng))
+write_table(swap_table(pd.DataFrame(courses)), snakemake.output[0], digits=3)

@@ -11,15 +11,16 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-detector, params = RhythmDetector.load(snakemake.input.detector), snakemake.params
+params = snakemake.params
+detector = RhythmDetector.load(snakemake.input.detector)
 tables = {}
 for case in params.designs:
     design, replicates = case.split("x")
     times = design_times(design).repeat(int(replicates))
-    tables[case] = null_table(
-        times, detector, params.rows, random_stream(params.seed, "nulls", case)
-    )
+    rng = random_stream(params.seed, "nulls", case)
+    tables[case] = null_table(times, detector, params.rows, rng)
 nulls = pd.concat(tables, names=["design"]).reset_index("design")
 write_table(nulls, snakemake.output.nulls, digits=4)
-table = covariate_table(detector, params.rows, random_stream(params.seed, "covariates"))
-write_table(table, snakemake.output.covariates, digits=3)
+
+covariates = covariate_table(detector, params.rows, random_stream(params.seed, "covariates"))
+write_table(covariates, snakemake.output.covariates, digits=3)

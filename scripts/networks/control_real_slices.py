@@ -1,4 +1,4 @@
-"""Run the real controls of the learned method."""
+"""Count the edges that the learned method finds in real slices, where there can be none."""
 
 from __main__ import snakemake
 from circakit.networks.learned.model import PairScorer

@@ -8,6 +8,6 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-recording = load_record(snakemake.input[0], Simulation)
-scores = pair_scores(snakemake.wildcards.network, recording, snakemake.params.hours_observed)
+simulation = load_record(snakemake.input[0], Simulation)
+scores = pair_scores(snakemake.wildcards.network, simulation, snakemake.params.hours_observed)
 write_table(scores, snakemake.output[0])

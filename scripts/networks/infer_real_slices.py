@@ -14,12 +14,16 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-rows, drawn = [], {}
-for name, (traces, positions) in scn_slices().items():
-    pairs = network(traces, interval=60, model=PairScorer.load(snakemake.input.model))
-    drawn[name] = positions.to_numpy(), likely_edges(pairs)
+scorer = PairScorer.load(snakemake.input.model)
+rows = []
+panels = {}
+for name, (traces, position_table) in scn_slices().items():
+    pairs = network(traces, interval=60, model=scorer)
+    positions = position_table.to_numpy()
+    edges = likely_edges(pairs)
+    panels[name] = positions, edges
     size = {"slice": name, "cells": len(positions), "frames": len(traces)}
-    edges = {"edges_called": pairs.called.sum(), "edges_likely": len(drawn[name][1])}
-    rows.append(size | edges | edge_lengths(*drawn[name]))
+    counts = {"edges_called": pairs.called.sum(), "edges_likely": len(edges)}
+    rows.append(size | counts | edge_lengths(positions, edges))
 write_table(pd.DataFrame(rows), snakemake.output.table, digits=4)
-save(network_panels(drawn), snakemake.output.figure)
+save(network_panels(panels), snakemake.output.figure)

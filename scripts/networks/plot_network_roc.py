@@ -7,5 +7,6 @@ from circakit.tables.write import stack_tables
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-curves, aucs = stack_tables([snakemake.input.curves]), stack_tables([snakemake.input.auc])
+curves = stack_tables([snakemake.input.curves])
+aucs = stack_tables([snakemake.input.auc])
 save(roc_panels(curves, aucs), snakemake.output[0])

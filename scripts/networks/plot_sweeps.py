@@ -1,4 +1,4 @@
-"""Draw AFGC's sweeps."""
+"""Draw AFGC's AUC as one setting at a time is varied."""
 
 from __main__ import snakemake
 from circakit.plots.style import save

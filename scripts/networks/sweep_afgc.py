@@ -1,4 +1,4 @@
-"""Run AFGC's sweeps."""
+"""Measure AFGC's AUC as one setting at a time is varied."""
 
 from __main__ import snakemake
 from circakit.research.papers.afgc.sweeps import sweep_table
@@ -7,8 +7,5 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-write_table(
-    sweep_table(snakemake.params.runs, random_stream(snakemake.params.seed, "sweeps")),
-    snakemake.output[0],
-    digits=4,
-)
+rng = random_stream(snakemake.params.seed, "sweeps")
+write_table(sweep_table(snakemake.params.runs, rng), snakemake.output[0], digits=4)

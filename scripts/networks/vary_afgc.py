@@ -1,4 +1,4 @@
-"""Try the variants of each network."""
+"""Score each network again, under other choices where the AFGC paper leaves them open."""
 
 import pandas as pd
 
@@ -12,10 +12,8 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 params = snakemake.params
-changes = [
-    variant_changes(
-        name, load_record(path, Simulation), hours, random_stream(params.seed, "variants", name)
-    )
-    for (name, hours), path in zip(params.hours_observed.items(), snakemake.input, strict=True)
-]
-write_table(pd.concat(changes), snakemake.output[0], digits=4)
+tables = []
+for (network, hours), path in zip(params.hours_observed.items(), snakemake.input, strict=True):
+    rng = random_stream(params.seed, "variants", network)
+    tables.append(variant_changes(network, load_record(path, Simulation), hours, rng))
+write_table(pd.concat(tables), snakemake.output[0], digits=4)

@@ -11,7 +11,9 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-params, real = snakemake.params, snakemake.wildcards.plates == "real"
-studies = real_plates() if real else simulated_plates(params.wells, params.seed)
+if snakemake.wildcards.plates == "real":
+    studies = real_plates()
+else:
+    studies = simulated_plates(snakemake.params.wells, snakemake.params.seed)
 write_table(fit_plates(studies), snakemake.output.fits)
 write_table(traces_for_rivals(studies), snakemake.output.traces)

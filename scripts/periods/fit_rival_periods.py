@@ -6,6 +6,5 @@ from circakit.tables.write import stack_tables, write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-write_table(
-    rival_periods(stack_tables(snakemake.input), snakemake.params.step), snakemake.output[0]
-)
+traces = stack_tables(snakemake.input)
+write_table(rival_periods(traces, snakemake.params.step), snakemake.output[0])

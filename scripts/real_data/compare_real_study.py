@@ -1,4 +1,4 @@
-"""Run `compare` on one real study."""
+"""Run `compare` on one real study, and write its results, its counts, a figure and a report."""
 
 import pandas as pd
 
@@ -9,20 +9,25 @@ from circakit.plots import fitted_curve
 from circakit.plots.style import save
 from circakit.reports.notes import record_messages
 from circakit.reports.pages import report_page
-from circakit.research.benchmarks.rhythms.real_changes import SHOWN_GENES, as_study, tally
+from circakit.research.benchmarks.rhythms.real_changes import (
+    PLOTTED_GENES,
+    as_study,
+    real_study_row,
+)
 from circakit.research.datasets.load import load
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-name, output = snakemake.wildcards.dataset, snakemake.output
-study = load(name)[0]
+dataset = snakemake.wildcards.dataset
+output = snakemake.output
+study = load(dataset)[0]
 table, sheet = as_study(study)
 with record_messages() as notes:
     compared = comparison(table.set_axis(study.values.index), sheet, symbols="mouse")
 detected = detection(table, sheet, model=RhythmDetector.load(snakemake.input.model))
 write_table(compared.results, output.results)
-write_table(pd.DataFrame([{"dataset": name} | tally(compared, detected)]), output.tally)
-save(fitted_curve(compared, *SHOWN_GENES), output.figure)
-report_page(compared).save(output.page, name, notes)
+write_table(pd.DataFrame([{"dataset": dataset} | real_study_row(compared, detected)]), output.tally)
+save(fitted_curve(compared, *PLOTTED_GENES), output.figure)
+report_page(compared).save(output.page, dataset, notes)

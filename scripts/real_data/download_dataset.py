@@ -1,4 +1,4 @@
-"""Fetch one data set."""
+"""Fetch one data set's files into the cache, and list them."""
 
 from pathlib import Path
 
@@ -8,8 +8,8 @@ from circakit.remote.download import fetch
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-files = files_of(snakemake.wildcards.dataset)
-rows = [
-    f"{file.url}\t{file.sha256}\t{fetch(file.url, file.sha256).stat().st_size}\n" for file in files
-]
-Path(snakemake.output[0]).write_text("".join(["url\tsha256\tbytes\n", *rows]), encoding="utf-8")
+lines = ["url\tsha256\tbytes\n"]
+for file in files_of(snakemake.wildcards.dataset):
+    path = fetch(file.url, file.sha256)
+    lines.append(f"{file.url}\t{file.sha256}\t{path.stat().st_size}\n")
+Path(snakemake.output[0]).write_text("".join(lines), encoding="utf-8")

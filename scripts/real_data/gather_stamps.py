@@ -1,4 +1,4 @@
-"""Join the time stamps of every series."""
+"""Join the time stamps of every series, and draw them on a dial."""
 
 from __main__ import snakemake
 from circakit.plots import dial

@@ -7,9 +7,8 @@ from circakit.timing.model import ClockModel
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-stamper = make_stamper(
-    None, snakemake.params.archs4, ClockModel.load(snakemake.input[0]), keep=True
-)
+model = ClockModel.load(snakemake.input[0])
+stamper = make_stamper(None, snakemake.params.archs4, model, keep=True)
 stamps = stamper(snakemake.wildcards.series)
 stamper.check_downloads()
 write_table(stamps, snakemake.output[0], digits=4)

@@ -9,7 +9,8 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-detector, params = RhythmDetector.load(snakemake.input.detector), snakemake.params
+params = snakemake.params
+detector = RhythmDetector.load(snakemake.input.detector)
 studies = {name: gene_table(name, "liver", params.genes) for name in params.livers}
 table = shuffled_table(studies, detector, params.shuffles, random_stream(params.seed, "shuffles"))
 write_table(table, snakemake.output[0], digits=3)

@@ -1,4 +1,4 @@
-"""Write the run's front page, and its record."""
+"""Write the run's front page, with a record of its config, its environment and its costs."""
 
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from circakit.workflow.job import log_to
 from circakit.workflow.record import costs, run_record
 
 log_to(snakemake.log[0])
-output, params, record = snakemake.output, snakemake.params, run_record()
+output, params = snakemake.output, snakemake.params
 page = Path(output.page)
-for path, content in ((output.config, params.config), (output.run, record)):
+for path, content in ((output.config, params.config), (output.run, run_record())):
     Path(path).write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
 write_table(costs(page.parent / "benchmarks"), output.costs)
 html = render_index(page.parent, params.contents, params.left_out, params.config)

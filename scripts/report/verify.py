@@ -1,4 +1,4 @@
-"""Compare this run with the reference."""
+"""Compare this run's tables with those of the reference run."""
 
 import sys
 from pathlib import Path
@@ -8,9 +8,10 @@ from circakit.errors import CircakitError
 from circakit.tables.write import write_table
 from circakit.workflow.verify import conclude, verify
 
+params = snakemake.params
+run_folder = Path(snakemake.input.run).parent
 try:
-    run, params = Path(snakemake.input.run).parent, snakemake.params
-    verdicts = verify(run, Path(params.reference), params.made)
+    verdicts = verify(run_folder, Path(params.reference), params.made)
     write_table(verdicts, snakemake.log[0])
     sys.stderr.write(f"{conclude(verdicts)}\n")
 except CircakitError as error:

@@ -1,4 +1,4 @@
-"""Tabulate the agreement of the two engines."""
+"""Tabulate how well the two simulation engines agree."""
 
 from __main__ import snakemake
 from circakit.research.benchmarks.networks.engines import engine_table
@@ -7,8 +7,5 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-write_table(
-    engine_table(snakemake.params.runs, random_stream(snakemake.params.seed, "engines")),
-    snakemake.output[0],
-    digits=4,
-)
+rng = random_stream(snakemake.params.seed, "engines")
+write_table(engine_table(snakemake.params.runs, rng), snakemake.output[0], digits=4)

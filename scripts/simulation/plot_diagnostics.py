@@ -13,13 +13,16 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 seed = snakemake.params.seed
-chain, times, rng = (
-    named_tissue("chain3", seed),
-    frame_times(500, 1),
-    random_stream(seed, "diagnostics"),
-)
-coupled, uncoupled = (run(each, times, 1, rng) for each in (chain, chain._replace(coupling=0)))
+chain = named_tissue("chain3", seed)
+times = frame_times(500, 1)
+rng = random_stream(seed, "diagnostics")
+coupled = run(chain, times, 1, rng)
+uncoupled = run(chain._replace(coupling=0), times, 1, rng)
 save(diagnostics(coupled, uncoupled), snakemake.output.diagnostics)
-tissues = {name: named_tissue(name, seed) for name in NAMED if name != "whole-scn"}
-drawn = {name: (spread_out(each.cells, each.edges), each.edges) for name, each in tissues.items()}
-save(network_panels(drawn), snakemake.output.networks)
+
+panels = {}
+for name in NAMED:
+    if name != "whole-scn":  # It has too many cells to draw.
+        tissue = named_tissue(name, seed)
+        panels[name] = spread_out(tissue.cells, tissue.edges), tissue.edges
+save(network_panels(panels), snakemake.output.networks)

@@ -1,4 +1,4 @@
-"""Draw simulated cells."""
+"""Draw the traces of one simulated network's cells."""
 
 from pathlib import Path
 

@@ -9,9 +9,9 @@ from circakit.stats.seeds import random_stream
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-name, params = snakemake.wildcards.network, snakemake.params
-times, rng = (
-    frame_times(hours_for_rises(params.hours_observed), 1),
-    random_stream(params.seed, "simulation", name),
-)
-save_record(snakemake.output[0], run(named_tissue(name, params.seed), times, params.runs, rng))
+network = snakemake.wildcards.network
+params = snakemake.params
+times = frame_times(hours_for_rises(params.hours_observed), 1)
+rng = random_stream(params.seed, "simulation", network)
+simulation = run(named_tissue(network, params.seed), times, params.runs, rng)
+save_record(snakemake.output[0], simulation)

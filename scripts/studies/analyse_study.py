@@ -15,6 +15,7 @@ files, output, params = snakemake.input, snakemake.output, snakemake.params
 analyse = detection if params.command == "detect" else comparison
 with users_study(snakemake.log[0]), record_messages() as notes:
     result = analyse(list(files.table), files.get("sheet"), **params.options)
-report_page(result).save(output.page, ", ".join(Path(path).name for path in files.table), notes)
+title = ", ".join(Path(path).name for path in files.table)
+report_page(result).save(output.page, title, notes)
 write_table(result.results, output.table)
 logging.getLogger("circakit").info("%s", result.headline)

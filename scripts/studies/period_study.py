@@ -13,7 +13,8 @@ from circakit.workflow.job import users_study
 files, output = snakemake.input, snakemake.output
 with users_study(snakemake.log[0]), record_messages() as notes:
     result = periodicity(list(files.table), files.get("sheet"), **snakemake.params.options)
-report_page(result).save(output.page, ", ".join(Path(path).name for path in files.table), notes)
+title = ", ".join(Path(path).name for path in files.table)
+report_page(result).save(output.page, title, notes)
 write_table(result.results, output.table)
 write_table(result.groups, output.groups)
 logging.getLogger("circakit").info("%s", result.headline)

@@ -1,4 +1,4 @@
-"""Draw training examples for the any-design detector."""
+"""Draw training examples for the neural network of `detect`."""
 
 from __main__ import snakemake
 from circakit.research.stored import save_record

@@ -7,6 +7,6 @@ from circakit.research.signals.sets import sampler
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-for source, each in (("form", 1), ("gauss", 5)):
+for source, per_kind in (("form", 1), ("gauss", 5)):
     signals = sampler(source, "48_2", snakemake.params.seed, "figure")(2000)
-    save(signal_examples(signals, each, columns=5), snakemake.output[source])
+    save(signal_examples(signals, per_kind, columns=5), snakemake.output[source])

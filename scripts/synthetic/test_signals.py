@@ -1,4 +1,4 @@
-"""Draw one test set."""
+"""Draw one test set of synthetic signals."""
 
 from __main__ import snakemake
 from circakit.research.signals.sets import sampler
@@ -6,7 +6,6 @@ from circakit.research.stored import save_record
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-draw = sampler(
-    snakemake.wildcards.source, snakemake.wildcards.design, snakemake.params.seed, "test"
-)
-save_record(snakemake.output[0], draw(snakemake.params.signals))
+wildcards, params = snakemake.wildcards, snakemake.params
+draw = sampler(wildcards.source, wildcards.design, params.seed, "test")
+save_record(snakemake.output[0], draw(params.signals))

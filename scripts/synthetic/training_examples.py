@@ -1,4 +1,4 @@
-"""Draw one design's training examples."""
+"""Draw BIO_CYCLE's training examples for one design."""
 
 from __main__ import snakemake
 from circakit.research.papers.biocycle.examples import make_examples
@@ -7,7 +7,6 @@ from circakit.research.stored import save_record
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-draw = sampler(
-    snakemake.wildcards.source, snakemake.wildcards.design, snakemake.params.seed, "training"
-)
-save_record(snakemake.output[0], make_examples(draw, snakemake.params.examples))
+wildcards, params = snakemake.wildcards, snakemake.params
+draw = sampler(wildcards.source, wildcards.design, params.seed, "training")
+save_record(snakemake.output[0], make_examples(draw, params.examples))

@@ -1,4 +1,4 @@
-"""Follow the classifier's validation loss under each learning rate."""
+"""Follow the validation loss of BIO_CYCLE's classifier under each learning rate."""
 
 import pandas as pd
 
@@ -15,11 +15,10 @@ log_to(snakemake.log[0])
 seed, steps = snakemake.params.seed, snakemake.params.steps
 training = load_record(snakemake.input[0], BioCycleExamples)
 validation = make_examples(sampler("form", "48_4", seed, "validation"), snakemake.params.signals)
-curves = pd.concat(
-    pd.DataFrame(
-        learning_curve(training, validation, schedule(steps, rate), random_stream(seed, "rates"))
-    )
-    for rate in LEARNING_RATES
-)
+tables = []
+for rate in LEARNING_RATES:
+    rng = random_stream(seed, "rates")  # Every rate gets the same start and the same batches.
+    tables.append(pd.DataFrame(learning_curve(training, validation, schedule(steps, rate), rng)))
+curves = pd.concat(tables)
 write_table(curves, snakemake.output.curves)
 write_table(curves[curves.step == steps], snakemake.output.table, digits=4)

@@ -1,4 +1,4 @@
-"""Run the paper's experiments on tissues and on gene panels."""
+"""Run the BIO_CLOCK paper's experiments on tissues and on gene panels."""
 
 from __main__ import snakemake
 from circakit.research.datasets.timed_samples import read_samples

@@ -11,10 +11,8 @@ from circakit.workflow.job import log_to
 log_to(snakemake.log[0])
 seed, steps = snakemake.params.seed, snakemake.params.steps
 data = f"{snakemake.wildcards.source}_{snakemake.wildcards.design}"
-examples, periods = (
-    load_record(snakemake.input[0], BioCycleExamples),
-    design_periods(snakemake.wildcards.design),
-)
+examples = load_record(snakemake.input[0], BioCycleExamples)
+periods = design_periods(snakemake.wildcards.design)
 model = train_biocycle(examples, periods, schedule(steps), random_stream(seed, "biocycle", data))
 made_by = {
     "rule": snakemake.rule,

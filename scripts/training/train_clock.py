@@ -1,4 +1,4 @@
-"""Fit our clock, and again without each study."""
+"""Fit our clock on all the studies, and again without each, to predict its samples."""
 
 from pathlib import Path
 
@@ -12,18 +12,24 @@ from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-paths, output = snakemake.input.profiles, snakemake.output
-every, perturbed = all_samples(paths), read_samples(paths, controls=False)
-trials = selection.Trials(read_samples(paths), resting_states(every[every.control], perturbed))
+paths = snakemake.input.profiles
+output = snakemake.output
+samples = all_samples(paths)
+perturbed = read_samples(paths, controls=False)
+knockout_states = resting_states(samples[samples.control], perturbed)
+trials = selection.Trials(read_samples(paths), knockout_states)
+
+# The arguments after the rule's name are the studies to leave out.
 trials.save(output.model, snakemake.rule)
 trials.save(output.without_geo, snakemake.rule, *snakemake.params.geo_studies)
 Path(output.left_out).mkdir()
-for study in set(every.study):
+for study in set(samples.study):
     trials.save(Path(output.left_out, study), snakemake.rule, study)
 
+predictions = [held_out.nested_predictions(trials, perturbed)]
 added = trials.samples[trials.samples.dataset.isin(snakemake.params.added)]
-parts = [held_out.nested_predictions(trials, perturbed)]
 if len(added):
-    parts.append(held_out.predictions(trials.model(*added.study)[1], added, NEW_STUDY))
-write_table(pd.concat(parts), output.predictions)
+    _, model_without_added = trials.model(*added.study)
+    predictions.append(held_out.predictions(model_without_added, added, NEW_STUDY))
+write_table(pd.concat(predictions), output.predictions)
 write_table(selection.candidate_table(trials), output.candidates, digits=3)

@@ -1,4 +1,4 @@
-"""Train the any-design detector."""
+"""Train the neural network of `detect`."""
 
 from __main__ import snakemake
 from circakit.research.stored import load_record
@@ -12,6 +12,5 @@ seed, steps = snakemake.params.seed, snakemake.params.steps
 examples = joined([load_record(path, DetectorExamples) for path in snakemake.input])
 detector = train_detector(examples, steps, random_stream(seed, "detector"))
 data = f"{len(examples.inputs)} synthetic series"
-detector.save(
-    snakemake.output[0], {"rule": snakemake.rule, "seed": seed, "data": data, "steps": steps}
-)
+made_by = {"rule": snakemake.rule, "seed": seed, "data": data, "steps": steps}
+detector.save(snakemake.output[0], made_by)

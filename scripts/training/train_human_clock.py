@@ -9,7 +9,8 @@ from circakit.timing.model import ClockModel
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-mouse, samples = ClockModel.load(snakemake.input.mouse), all_samples(snakemake.input.profiles)
+mouse = ClockModel.load(snakemake.input.mouse)
+samples = all_samples(snakemake.input.profiles)
 made_by = {"rule": snakemake.rule, "seed": None, "data": ["clock", *sorted(set(samples.study))]}
 human_clock(mouse, samples).save(snakemake.output.model, made_by)
 write_table(human_table(mouse, samples), snakemake.output.errors, digits=3)

@@ -1,4 +1,4 @@
-"""Train the scorer of pairs."""
+"""Train the model with which `network` scores pairs of cells."""
 
 import numpy as np
 
@@ -9,12 +9,9 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 seed, steps = snakemake.params.seed, snakemake.params.steps
-inputs, labels = (
-    np.concatenate([np.load(path)[name] for path in snakemake.input])
-    for name in ("inputs", "labels")
-)
+inputs = np.concatenate([np.load(path)["inputs"] for path in snakemake.input])
+labels = np.concatenate([np.load(path)["labels"] for path in snakemake.input])
 scorer = train_scorer(inputs, labels, steps, random_stream(seed, "pairs"))
 data = f"{len(labels)} pairs of simulated cells"
-scorer.save(
-    snakemake.output[0], {"rule": snakemake.rule, "seed": seed, "data": data, "steps": steps}
-)
+made_by = {"rule": snakemake.rule, "seed": seed, "data": data, "steps": steps}
+scorer.save(snakemake.output[0], made_by)

@@ -1,4 +1,4 @@
-"""Cross-validate one architecture."""
+"""Cross-validate one architecture of BIO_CLOCK."""
 
 import pandas as pd
 
