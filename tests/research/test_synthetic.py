@@ -1,12 +1,14 @@
+"""The simulated series are what their labels and the paper's equations say."""
+
 import numpy as np
 import pytest
 from sklearn.gaussian_process.kernels import RBF, DotProduct, ExpSineSquared
 
 from circakit.research.signals import formulas, gaussian
-from circakit.research.signals.sets import SOURCES, design_times, sampler
+from circakit.research.signals.sets import SIGNAL_SOURCES, design_times, sampler
 
 
-@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("source", SIGNAL_SOURCES)
 def test_the_seed_and_the_use_decide_a_balanced_set(source):
     first, same, reseeded, training = (
         sampler(source, "48_4", seed, use)(400)
@@ -30,18 +32,18 @@ def test_a_design_shorter_than_a_cycle_has_no_drifting_nulls():
 
 @pytest.mark.parametrize("kind", ["cosine", "cosine2", "cosine_peaked", "square", "triangle"])
 def test_a_shape_swings_from_one_at_its_peak_to_minus_one(kind):
-    x = np.linspace(-np.pi, np.pi, 101)
-    shape = formulas.PERIODIC[kind](formulas.Draw(x, x, 0, 1, x))
+    angle = np.linspace(-np.pi, np.pi, 101)
+    inputs = formulas.FormulaInputs(angle, hours=angle, slope=0, snr=1, innovations=angle)
+    shape = formulas.PERIODIC[kind](inputs)
     assert (shape[50], shape.max(), shape.min()) == pytest.approx((1, 1, -1))
 
 
 def test_the_labels_describe_the_signals():
-    s = formulas.of_kind("cosine", design_times("48_1"), 2000, np.random.default_rng(0))
-    wave = s.amplitude[:, None] * np.cos(
-        2 * np.pi * (s.times - s.peak[:, None]) / s.period[:, None]
-    )
-    noise = (s.values - wave).std(axis=1, ddof=1)
-    assert np.mean(noise * s.snr / s.amplitude) == pytest.approx(1, abs=0.02)
+    times = design_times("48_1")
+    signals = formulas.signals_of_kind("cosine", times, 2000, np.random.default_rng(0))
+    angle = 2 * np.pi * (signals.times - signals.peak[:, None]) / signals.period[:, None]
+    noise_sd = (signals.values - signals.amplitude[:, None] * np.cos(angle)).std(axis=1, ddof=1)
+    assert np.mean(noise_sd * signals.snr / signals.amplitude) == pytest.approx(1, abs=0.02)
 
 
 def test_ar1_is_stationary():
@@ -51,22 +53,24 @@ def test_ar1_is_stationary():
 
 
 def test_the_kernels_are_scikit_learns():
-    t, one = design_times("48_U"), np.ones(1)
+    hours = design_times("48_U")
+    one = np.ones(1)
     periodic = ExpSineSquared(length_scale=2 * 0.7, periodicity=23) + 0.01 * DotProduct(0)
-    assert gaussian.periodic_kernel(t, 23 * one, 0.7 * one, 0.01 * one)[0] == pytest.approx(
-        periodic(t[:, None])
+    assert gaussian.periodic_kernel(hours, 23 * one, 0.7 * one, 0.01 * one)[0] == pytest.approx(
+        periodic(hours[:, None])
     )
-    assert gaussian.aperiodic_kernel(t, 3 * one)[0] == pytest.approx(RBF(3)(t[:, None]))
+    assert gaussian.aperiodic_kernel(hours, 3 * one)[0] == pytest.approx(RBF(3)(hours[:, None]))
 
 
 def test_gaussian_draws_have_the_kernels_covariance(monkeypatch):
     monkeypatch.setattr(gaussian, "AMPLITUDE_RANGE", (1, 1))
     monkeypatch.setattr(gaussian, "OFFSET_RANGE", (0, 0))
-    t, rng = design_times("24_4"), np.random.default_rng(0)
-    signals = gaussian.gaussian_signals(t, 60_000, rng)
+    hours = design_times("24_4")
+    rng = np.random.default_rng(0)
+    signals = gaussian.gaussian_signals(hours, 60_000, rng)
     for periodic in (True, False):
-        kernels, noise_sd, _ = gaussian.draw_prior(t, 30_000, periodic, rng)
-        expected = kernels.mean(axis=0) + np.mean(noise_sd**2) * np.eye(len(t))
+        kernels, noise_sd, _ = gaussian.draw_prior(hours, 30_000, periodic, rng)
+        expected = kernels.mean(axis=0) + np.mean(noise_sd**2) * np.eye(len(hours))
         assert np.cov(signals.values[signals.periodic == periodic].T) == pytest.approx(
             expected, abs=0.04
         )

@@ -1,28 +1,12 @@
-"""Inferred networks against true ones."""
+"""Figures of how well AFGC recovers simulated networks."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from circakit.plots import style
-from circakit.research.figures.roc import roc_frame
+from circakit.research.figures.roc import format_roc_axes
 
-
-def roc_panels(curves: pd.DataFrame, aucs: pd.DataFrame) -> Figure:
-    cases = curves.groupby(["network", "hours_observed"], sort=False)
-    areas = aucs.set_index(["network", "hours_observed", "method"]).sort_index().auc
-    figure, axes = style.panels(len(cases), 5, size=(2.7, 2.6), share=True)
-    for panel, ((network, hours), own) in zip(axes, cases, strict=True):
-        for method, curve in own.groupby("method", sort=False):
-            area = areas[network, hours, method]
-            dashes = "-" if method == "afgc" else "--"
-            panel.plot(curve.fpr, curve.tpr, dashes, label=f"{method.upper()}: AUC {area:.3f}")
-        style.title(panel, f"{network}, {hours:g} h of rises")
-        style.legend(panel, "lower right")
-    roc_frame(figure, axes)
-    return figure
-
-
-SWEEP_AXES = {
+SWEEP_LABELS = {
     "hours_observed": "Hours of rises observed",
     "interval_min": "Minutes between frames",
     "noise": "Noise SD / SD of changes",
@@ -32,20 +16,36 @@ SWEEP_AXES = {
 }
 
 
+def roc_panels(curves: pd.DataFrame, aucs: pd.DataFrame) -> Figure:
+    """Draw each method's ROC curve, with a panel for each network and length of recording."""
+    cases = curves.groupby(["network", "hours_observed"], sort=False)
+    areas = aucs.set_index(["network", "hours_observed", "method"]).sort_index().auc
+    figure, axes = style.panels(len(cases), columns=5, size=(2.7, 2.6), share=True)
+    for panel, ((network, hours), case) in zip(axes, cases, strict=True):
+        for method, curve in case.groupby("method", sort=False):
+            area = areas[network, hours, method]
+            dashes = "-" if method == "afgc" else "--"
+            panel.plot(curve.fpr, curve.tpr, dashes, label=f"{method.upper()}: AUC {area:.3f}")
+        style.set_title(panel, f"{network}, {hours:g} h of rises")
+        style.panel_legend(panel, "lower right")
+    format_roc_axes(figure, axes)
+    return figure
+
+
 def sweep_panels(sweeps: pd.DataFrame) -> Figure:
-    """Bars are standard deviations over runs."""
+    """Draw the AUC along each sweep, with bars of one standard deviation over runs."""
     cases = sweeps.groupby(["sweep", "network"], sort=False)
-    figure, axes = style.panels(len(cases), 4)
-    for panel, ((sweep, network), own) in zip(axes, cases, strict=True):
+    figure, axes = style.panels(len(cases), columns=4)
+    for panel, ((sweep, network), points) in zip(axes, cases, strict=True):
         if sweep == "phase_gap_h":  # Its lines are ways to pick the rises, not the two methods.
             panel.set_prop_cycle(color=[style.GREEN, style.PURPLE])
-        for method, line in own.groupby("method", sort=False):
+        for method, line in points.groupby("method", sort=False):
             marks = "o" if sweep == "species" else "o-"
             panel.errorbar(
                 line.x, line.auc, line.auc_sd, fmt=marks, markersize=3, capsize=2, label=method
             )
-        panel.axhline(0.5, color=style.GREY, linestyle=":", linewidth=0.8)
-        panel.set(xlabel=SWEEP_AXES[sweep], ylabel="AUC", ylim=(0.3, 1.03))
+        panel.axhline(0.5, **style.REFERENCE_LINE)
+        panel.set(xlabel=SWEEP_LABELS[sweep], ylabel="AUC", ylim=(0.3, 1.03))
         if sweep == "coupling":
             panel.set_xscale("log")
         elif sweep == "species":
@@ -53,7 +53,7 @@ def sweep_panels(sweeps: pd.DataFrame) -> Figure:
             panel.set_xticks(
                 range(3), ["mRNA", "cytoplasmic\nprotein", "nuclear\nprotein"], fontsize=8
             )
-        style.title(panel, network)
+        style.set_title(panel, network)
     for panel in (axes[0], axes[-1]):
-        style.legend(panel, "lower right")
+        style.panel_legend(panel, "lower right")
     return figure

@@ -1,4 +1,4 @@
-"""Examples of the synthetic signals."""
+"""Examples of the simulated series (the BIO_CYCLE paper's Figures 2 and 3)."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -8,13 +8,13 @@ from circakit.research.signals.signals import Signals
 from circakit.stats.replicates import replicate_means
 
 
-def signal_examples(signals: Signals, each: int, columns: int) -> Figure:
-    """The first `each` signals of every kind, among the least noisy."""
-    clear = ~(signals.snr < np.max(signals.snr))
-    kinds = sorted(set(zip(~signals.periodic, signals.kind, strict=True)))
-    rows = [
-        row for _, kind in kinds for row in np.flatnonzero(clear & (signals.kind == kind))[:each]
-    ]
+def signal_examples(signals: Signals, per_kind: int, columns: int) -> Figure:
+    """Draw the first few series of every kind, among the least noisy, periodic kinds first."""
+    # Written as a negation, so that series with no signal-to-noise ratio (NaN) all count.
+    least_noisy = ~(signals.snr < np.max(signals.snr))
+    rows: list[int] = []
+    for _, kind in sorted(set(zip(~signals.periodic, signals.kind, strict=True))):
+        rows += np.flatnonzero(least_noisy & (signals.kind == kind))[:per_kind].tolist()
     figure, axes = style.panels(len(rows), columns, size=(2.4, 1.8))
     means, times = replicate_means(signals.values[rows], signals.times)
     for panel, row, mean in zip(axes, rows, means, strict=True):
@@ -22,6 +22,6 @@ def signal_examples(signals: Signals, each: int, columns: int) -> Figure:
         panel.plot(signals.times, signals.values[row], ".", color=colour, alpha=0.35, markersize=3)
         panel.plot(times, mean, color=colour)
         panel.set_xticks(np.arange(0, times[-1] + 1, 12))
-        style.title(panel, signals.kind[row].replace("_", " "))
+        style.set_title(panel, signals.kind[row].replace("_", " "))
     style.label_all(figure, "Time (h)", "Level")
     return figure

@@ -1,6 +1,7 @@
-"""Simulated cells."""
+"""Figures of simulated cells' traces."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import norm
 
@@ -13,60 +14,44 @@ SHOWN_H = 72
 SPECIES_NAMES = ("mRNA", "cytoplasmic protein", "nuclear protein")
 
 
-def cell_traces(name: str, recording: Simulation) -> Figure:
-    figure, (one, every) = style.panels(2, 1, size=(8, 2.3))
-    shown = recording.times <= SHOWN_H
-    times, counts = recording.times[shown], recording.counts[0, shown]
-    one.plot(times, counts[:, 0], linewidth=0.7, label=SPECIES_NAMES)
-    one.set_ylim(0, 1.4 * counts[:, 0].max())
-    one.legend(frameon=False, fontsize=8, ncols=3, loc="upper center")
-    style.title(one, f"The first cell of {name}")
-    every.plot(times, counts[:, :, 0], linewidth=0.5)
-    style.title(every, f"The mRNA of all {counts.shape[1]} cells")
+def cell_traces(name: str, simulation: Simulation) -> Figure:
+    """Draw the first three days of a network: one cell's molecules, and every cell's mRNA."""
+    figure, (one_cell, all_cells) = style.panels(2, columns=1, size=(8, 2.3))
+    shown = simulation.times <= SHOWN_H
+    times = simulation.times[shown]
+    counts = simulation.counts[0, shown]  # (frames, cells, species)
+    one_cell.plot(times, counts[:, 0], linewidth=0.7, label=SPECIES_NAMES)
+    one_cell.set_ylim(0, 1.4 * counts[:, 0].max())
+    one_cell.legend(frameon=False, fontsize=8, ncols=3, loc="upper center")
+    style.set_title(one_cell, f"The first cell of {name}")
+    all_cells.plot(times, counts[:, :, 0], linewidth=0.5)
+    style.set_title(all_cells, f"The mRNA of all {counts.shape[1]} cells")
     style.label_all(figure, "Time (h)", "Molecules")
     return figure
 
 
 def diagnostics(coupled: Simulation, uncoupled: Simulation) -> Figure:
-    """Why AFGC differences the rises, on three cells sampled each minute (Figures 1, 3 to 5, 8)."""
-    figure, axes = style.panels(9, 3, size=(3.7, 2.5))
-    traces, times = coupled.mrna[0], coupled.times
-    for panel, recording, name in zip(
-        axes, (coupled, uncoupled), ("Coupled", "Uncoupled"), strict=False
-    ):
-        panel.plot(times[-SHOWN_H * 60 :], recording.mrna[0, -SHOWN_H * 60 :], linewidth=0.6)
-        panel.set(xlabel="Time (h)", ylabel="mRNA", title=f"{name} cells")
-    rise, changes = rise_windows(traces, 1)[3], differenced_rises(traces, 1)
-    axes[2].plot(times[rise], traces[rise, 0], linewidth=0.8)
+    """Show why AFGC differences the rises (its paper's Figures 1, 3 to 5, and 8).
+
+    Both simulations are of three cells, with a frame each minute.
+    """
+    figure, axes = style.panels(9, columns=3, size=(3.7, 2.5))
+    traces = coupled.mrna[0]
+    rise = rise_windows(traces, 1)[3]
+    changes = differenced_rises(traces, 1)
+
+    _draw_last_days(axes[0], coupled, "Coupled cells")
+    _draw_last_days(axes[1], uncoupled, "Uncoupled cells")
+    axes[2].plot(coupled.times[rise], traces[rise, 0], linewidth=0.8)
     axes[2].set(xlabel="Time (h)", ylabel="mRNA", title="One rise")
-    axes[3].plot(times[rise][1:], np.diff(traces[rise, 0]), linewidth=0.6)
+    axes[3].plot(coupled.times[rise][1:], np.diff(traces[rise, 0]), linewidth=0.6)
     axes[3].set(xlabel="Time (h)", ylabel="Change in a minute", title="The rise, differenced")
-    lags = np.arange(31)
-    for panel, x, name in (
-        (axes[4], traces[:, 0], "Whole trace"),
-        (axes[5], changes[:, 0], "Differenced rises"),
-    ):
-        panel.bar(lags, _correlations(x, x, lags))
-        panel.set(xlabel="Lag (min)", ylabel="Autocorrelation", title=name, ylim=(-0.1, 1.05))
-    steps = np.linspace(-4, 5, 200)
-    axes[6].hist(changes[:, 0], bins=11, range=(-4.5, 6.5), density=True, label="simulated")
-    axes[6].plot(steps, norm.pdf(steps, changes[:, 0].mean(), changes[:, 0].std()), label="normal")
-    axes[6].set(xlabel="Change in a minute", ylabel="Density", title="Differenced rises")
-    style.legend(axes[6])
-    lags = np.arange(-10, 11)
-    for panel, target in zip(axes[7:], (1, 2), strict=True):
-        panel.bar(lags, _correlations(changes[:, 0], changes[:, target], lags))
-        panel.axhspan(
-            -1.96 / np.sqrt(len(changes)),
-            1.96 / np.sqrt(len(changes)),
-            color=style.GREY,
-            alpha=0.25,
-        )
-        panel.set(
-            xlabel=f"Minutes by which cell {target} follows",
-            ylabel="Cross-correlation",
-            title=f"Cells 0 and {target}",
-        )
+    _draw_autocorrelation(axes[4], traces[:, 0], "Whole trace")
+    _draw_autocorrelation(axes[5], changes[:, 0], "Differenced rises")
+    _draw_distribution(axes[6], changes[:, 0])
+    _draw_cross_correlation(axes[7], changes, target=1)
+    _draw_cross_correlation(axes[8], changes, target=2)
+
     for panel in axes:
         panel.title.set_fontsize(10)
     for panel in axes[6:]:
@@ -74,5 +59,40 @@ def diagnostics(coupled: Simulation, uncoupled: Simulation) -> Figure:
     return figure
 
 
-def _correlations(x: Array, y: Array, lags: Array) -> list[float]:
+def _draw_last_days(panel: Axes, simulation: Simulation, title: str) -> None:
+    frames = SHOWN_H * 60
+    panel.plot(simulation.times[-frames:], simulation.mrna[0, -frames:], linewidth=0.6)
+    panel.set(xlabel="Time (h)", ylabel="mRNA", title=title)
+
+
+def _draw_autocorrelation(panel: Axes, series: Array, title: str) -> None:
+    lags = np.arange(31)
+    panel.bar(lags, _lagged_correlations(series, series, lags))
+    panel.set(xlabel="Lag (min)", ylabel="Autocorrelation", title=title, ylim=(-0.1, 1.05))
+
+
+def _draw_distribution(panel: Axes, changes: Array) -> None:
+    """Draw a histogram of one cell's changes, under the normal density that fits them."""
+    grid = np.linspace(-4, 5, 200)
+    panel.hist(changes, bins=11, range=(-4.5, 6.5), density=True, label="simulated")
+    panel.plot(grid, norm.pdf(grid, changes.mean(), changes.std()), label="normal")
+    panel.set(xlabel="Change in a minute", ylabel="Density", title="Differenced rises")
+    style.panel_legend(panel)
+
+
+def _draw_cross_correlation(panel: Axes, changes: Array, target: int) -> None:
+    """Draw cell 0's correlation with a target cell, over the 95% band of independent noise."""
+    lags = np.arange(-10, 11)
+    panel.bar(lags, _lagged_correlations(changes[:, 0], changes[:, target], lags))
+    margin = 1.96 / np.sqrt(len(changes))
+    panel.axhspan(-margin, margin, color=style.GREY, alpha=0.25)
+    panel.set(
+        xlabel=f"Minutes by which cell {target} follows",
+        ylabel="Cross-correlation",
+        title=f"Cells 0 and {target}",
+    )
+
+
+def _lagged_correlations(x: Array, y: Array, lags: Array) -> list[float]:
+    """Correlate x now with y so many frames later, wrapping round at the ends."""
     return [np.corrcoef(x, np.roll(y, -lag))[0, 1] for lag in lags]

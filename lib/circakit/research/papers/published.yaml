@@ -1,5 +1,6 @@
 # The papers' numbers. `table` names ours, whose first column holds the case and whose other
 # columns are the methods. A number reproduces if ours is within `tolerance`.
+# `our_cases` gives our name for a case, where it differs. `no_comparison` says why we have no number.
 # `matched` is a pattern of "case method" for the numbers that our generators were set to match.
 # `other_data` says how our data differ from the paper's, for every number of the item.
 # Any other reason for a miss is worked out from the run's tables, in reasons.py.

@@ -1,4 +1,8 @@
-"""Why a published number is missed. Each reason is worked out from the run, or is a known fact."""
+"""Why a published number was not reproduced.
+
+Each reason is worked out from the run's tables, or is a known difference from the paper. A variant
+is another reading of something that a paper leaves open (see biocycle/ and afgc/variants.py).
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,53 +13,52 @@ import pandas as pd
 # The columns of a table of variants. The first three name a published number.
 CHANGE_COLUMNS = ["table", "case", "method", "variant", "change", "change_se"]
 UNEXPLAINED = "unexplained"
-# In standard errors. Many variants are tried on a number, so a change must be the clearer.
-CLEAR_CHANGE, CLEAR_GAP = 3, 2
+# A gap of fewer standard errors than this may be chance.
+CLEAR_GAP_SES = 2
+# Many variants are tried on each number, so a variant's change must pass a stricter limit.
+CLEAR_CHANGE_SES = 3
 # A variant that loses nearly as many numbers as it gains has only moved the disagreement.
 GAINS_PER_LOSS = 2
 
 
-def within(gap: Any, tolerance: Any) -> Any:
-    """Rounded, since 0.87 less 0.85 is a little over 0.02 in binary."""
+def within_tolerance(gap: Any, tolerance: Any) -> Any:
+    """Say whether a gap, or each of a column of gaps, is no larger than its tolerance."""
+    # Rounded, since 0.87 - 0.85 is a little over 0.02 in binary.
     return np.round(abs(gap), 9) <= tolerance
 
 
 def variant_trials(numbers: pd.DataFrame, changes: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """A row for each number that a variant moves, saying if that gains or loses its agreement."""
-    moves = pd.concat(changes) if changes else pd.DataFrame(columns=CHANGE_COLUMNS)
-    moves = moves.astype({"change": float, "change_se": float})
-    trials = numbers.dropna(subset="ours").reset_index(names="number").merge(moves)
+    """Pair each published number with each variant that moves our value of it.
+
+    `number` is its index in `numbers`. `gained` and `lost` say whether the variant brings ours
+    within the tolerance or out of it, and `all_gained` and `all_lost` are the variant's totals.
+    """
+    all_changes = pd.concat(changes) if changes else pd.DataFrame(columns=CHANGE_COLUMNS)
+    all_changes = all_changes.astype({"change": float, "change_se": float})
+    trials = numbers.dropna(subset="ours").reset_index(names="number").merge(all_changes)
     gap = trials.ours - trials.published
-    before, after = within(gap, trials.tolerance), within(gap + trials.change, trials.tolerance)
-    trials = trials.assign(gained=after & ~before, lost=before & ~after)
+    agreed_before = within_tolerance(gap, trials.tolerance)
+    agrees_after = within_tolerance(gap + trials.change, trials.tolerance)
+    trials = trials.assign(gained=agrees_after & ~agreed_before, lost=agreed_before & ~agrees_after)
     totals = trials.groupby("variant")[["gained", "lost"]].transform("sum")
     return trials.join(totals.add_prefix("all_"))
 
 
-def reason(number: pd.Series, trials: pd.DataFrame) -> str:
-    """The first reason that holds for this row of `numbers`.
-
-    Some variant will close almost any one gap. So one counts only if, over all the published
-    numbers, it gains far more than it loses. It is then enough, but may not be the authors'.
-    """
-    closing = trials[
-        (trials.number == number.name)
-        & trials.gained
-        & (trials.change.abs() > CLEAR_CHANGE * trials.change_se)
-        & (trials.all_gained > GAINS_PER_LOSS * trials.all_lost)
-    ]
-    if len(closing):
-        best = closing.iloc[(closing.all_gained - closing.all_lost).argmax()]
+def reason_for_miss(number: pd.Series, trials: pd.DataFrame) -> str:
+    """Give the first reason that holds for one row of the `numbers` behind `trials`."""
+    variant = _best_closing_variant(number, trials)
+    if variant is not None:
         return (
-            f"Within reach: with {best.variant}, ours moves by {best.change:+.2g} "
-            f"(SE {best.change_se:.1g}). "
-            f"Of all published numbers, that gains {best.all_gained} and loses {best.all_lost}."
+            f"Within reach: with {variant.variant}, ours moves by {variant.change:+.2g} "
+            f"(SE {variant.change_se:.1g}). Of all published numbers, "
+            f"that gains {variant.all_gained} and loses {variant.all_lost}."
         )
-    # The papers give no errors, so each is taken to equal ours.
-    error = np.sqrt(2) * number.spread
-    if (gap := abs(number.ours - number.published)) < CLEAR_GAP * error:
+    gap = abs(number.ours - number.published)
+    # The papers give no standard errors, so each is taken to equal ours.
+    gap_se = np.sqrt(2) * number.spread
+    if gap < CLEAR_GAP_SES * gap_se:
         return (
-            f"Within chance: the gap is {gap / error:.1f} standard errors, "
+            f"Within chance: the gap is {gap / gap_se:.1f} standard errors, "
             "if the paper's number is as noisy as ours."
         )
     if pd.notna(number.other_data):
@@ -66,3 +69,20 @@ def reason(number: pd.Series, trials: pd.DataFrame) -> str:
             f"our test is against {number.other_rival}, which the paper lacks."
         )
     return UNEXPLAINED
+
+
+def _best_closing_variant(number: pd.Series, trials: pd.DataFrame) -> pd.Series | None:
+    """Find the variant with the largest net gain, among those that would reproduce this number.
+
+    Some variant will close almost any one gap. So one counts only if, over all the published
+    numbers, it gains far more than it loses. Even then, it may not be what the authors did.
+    """
+    closing = trials[
+        (trials.number == number.name)
+        & trials.gained
+        & (trials.change.abs() > CLEAR_CHANGE_SES * trials.change_se)
+        & (trials.all_gained > GAINS_PER_LOSS * trials.all_lost)
+    ]
+    if closing.empty:
+        return None
+    return closing.iloc[(closing.all_gained - closing.all_lost).argmax()]

@@ -1,4 +1,8 @@
-"""tables/versus_papers.tsv: every published number beside ours."""
+"""Every published number beside ours, for tables/versus_papers.tsv.
+
+The published numbers are in published.yaml. An item there is one of a paper's tables or figures,
+a case is one of its rows, and a method one of its columns.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -9,135 +13,164 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from circakit.research.papers.reasons import UNEXPLAINED, reason, variant_trials, within
+from circakit.research.papers.reasons import (
+    UNEXPLAINED,
+    reason_for_miss,
+    variant_trials,
+    within_tolerance,
+)
 
-COLUMNS = ["paper", "item", "case", "method", "published", "ours", "spread", "note", "kind"]
+VERSUS_COLUMNS = ["paper", "item", "case", "method", "published", "ours", "spread", "note", "kind"]
 VARIANT_TABLES = ("biocycle_variants", "afgc_variants")
-SIGNIFICANT = 0.05
+# The column of BIO_CYCLE's tables that tests the best network against the best baseline.
+T_TEST = "t_test_p"
+T_TEST_LEVEL = 0.05
 
 
 def published_items() -> list[dict[str, Any]]:
+    """Read the papers' tables and figures from published.yaml."""
     return yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
 
 
 def published_cells(table: str) -> dict[tuple[str, str], float]:
-    """The published numbers of one of our tables, by its case and column."""
-    return {
-        (item.get("our_cases", {}).get(case, case), method): number
-        for item in reversed(published_items())
-        if item.get("table") == table
-        for case, numbers in item["published"].items()
-        for method, number in zip(item["methods"], numbers, strict=True)
-    }
+    """Give the published numbers that belong in one of our tables, by its case and column."""
+    cells = {}
+    # Reversed, so that the first item wins where a paper gives a number twice.
+    for item in reversed(published_items()):
+        if item.get("table") != table:
+            continue
+        for case, numbers in item["published"].items():
+            for method, number in zip(item["methods"], numbers, strict=True):
+                cells[_our_case(item, case), method] = number
+    return cells
 
 
 def versus_papers(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """`tables` are the run's, by name. A number that the run did not make keeps its row."""
-    numbers = _numbers(tables)
-    trials, missed = _trials(numbers, tables), numbers.fault.notna()
+    """Set each published number beside ours, and note whether it was reproduced, or why not.
+
+    `tables` are the run's, by name. A number that the run did not make keeps its row.
+    """
+    numbers = _compare_numbers(tables)
+    trials = _try_variants(numbers, tables)
+    missed = numbers.disagreement.notna()
     numbers.loc[missed, "note"] = [
-        f"Not reproduced ({number.fault}). {reason(number, trials)}"
+        f"Not reproduced ({number.disagreement}). {reason_for_miss(number, trials)}"
         for _, number in numbers[missed].iterrows()
     ]
-    return numbers[COLUMNS]
+    return numbers[VERSUS_COLUMNS]
 
 
 def tally(versus: pd.DataFrame) -> pd.DataFrame:
-    """For each kind of number in each of the papers' tables and figures: how many reproduce."""
-    verdicts = versus.assign(
+    """Count the numbers of each kind that were reproduced or missed, in each item."""
+    outcomes = versus.assign(
         reproduced=versus.note.str.startswith("Reproduced"),
         missed=versus.note.str.startswith("Not reproduced"),
         unexplained=versus.note.str.endswith(UNEXPLAINED),
     )
-    verdicts["not_compared"] = ~(verdicts.reproduced | verdicts.missed)
-    groups = verdicts.groupby(["paper", "item", "kind"], sort=False)
+    outcomes["not_compared"] = ~(outcomes.reproduced | outcomes.missed)
+    groups = outcomes.groupby(["paper", "item", "kind"], sort=False)
     return groups[["reproduced", "missed", "unexplained", "not_compared"]].sum().reset_index()
 
 
 def variant_tally(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """What each variant gains and loses in each of the papers' tables that it moves."""
-    numbers = _numbers(tables)
+    """Count the agreements that each variant gains and loses, in each item that it moves."""
+    numbers = _compare_numbers(tables)
     compared = numbers[(numbers.kind != "verdict") & numbers.ours.notna()]
-    usual = compared.groupby("item").note.agg(compared="size", reproduced="count")
-    moved = _trials(numbers, tables).groupby(["variant", "item"])[["gained", "lost"]].sum()
-    return moved.join(usual)[[*usual, *moved]].reset_index()
+    # A miss has no note yet, so the count of notes is the count of numbers reproduced.
+    by_item = compared.groupby("item").note.agg(compared="size", reproduced="count")
+    trials = _try_variants(numbers, tables)
+    by_variant = trials.groupby(["variant", "item"])[["gained", "lost"]].sum()
+    return by_variant.join(by_item)[["compared", "reproduced", "gained", "lost"]].reset_index()
 
 
-def _trials(numbers: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def _try_variants(numbers: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return variant_trials(numbers, [tables[name] for name in VARIANT_TABLES if name in tables])
 
 
-def _numbers(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """A miss has a `fault`, and no `note` yet."""
-    rows = [
-        row for item in published_items() for row in _rows(item, tables.get(item.get("table", "")))
-    ]
+def _compare_numbers(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Make a row for each published number. A miss has a `disagreement`, and no `note` yet."""
+    rows: list[dict[str, Any]] = []
+    for item in published_items():
+        rows += _compare_item(item, tables.get(item.get("table", "")))
     return pd.DataFrame(rows)
 
 
-def _rows(item: Mapping[str, Any], table: pd.DataFrame | None) -> Iterator[dict[str, Any]]:
-    results = {} if table is None else table.set_index(table.columns[0]).to_dict("index")
-    facts = {name: item.get(name) for name in ("paper", "item", "table", "tolerance", "other_data")}
+def _compare_item(item: Mapping[str, Any], table: pd.DataFrame | None) -> Iterator[dict[str, Any]]:
+    """Compare each number of one item with our table, which is None if the run has none."""
+    our_rows = {} if table is None else table.set_index(table.columns[0]).to_dict("index")
+    about = {name: item.get(name) for name in ("paper", "item", "table", "tolerance", "other_data")}
     for case, numbers in item["published"].items():
-        ours = results.get(item.get("our_cases", {}).get(case, case), {})
+        ours = our_rows.get(_our_case(item, case), {})
         published = dict(zip(item["methods"], numbers, strict=True))
         rival = ours.get("best_baseline")
         for method, number in published.items():
             if number is None and "table" in item:
-                continue
-            fault = None
+                continue  # The paper left this cell empty.
+            disagreement = None
             if method not in ours:
                 note = item.get("no_comparison", "Not made by this run.")
-            elif fault := _difference(item, method, published, ours):
+            elif disagreement := _disagreement(method, published, ours, item["tolerance"]):
                 note = None
-            elif np.isnan(ours[method]) and method == "t_test_p":
+            elif method == T_TEST and np.isnan(ours[method]):
                 note = "Reproduced. Ours has no p-value, as the two methods tie on every subset."
             else:
                 note = "Reproduced."
-            yield facts | {
+            yield about | {
                 "case": case,
                 "method": method,
                 "published": number,
                 "ours": ours.get(method, np.nan),
                 "spread": ours.get(f"{method}_se", np.nan),
                 "note": note,
-                "kind": _kind(item, case, method),
-                "fault": fault,
+                "kind": _kind_of_number(item, case, method),
+                "disagreement": disagreement,
                 "other_rival": None if rival in published else rival,
             }
 
 
-def _kind(item: Mapping[str, Any], case: str, method: str) -> str:
-    if method == "t_test_p":
+def _our_case(item: Mapping[str, Any], case: str) -> str:
+    """Give the name that a published case has in our table."""
+    return item.get("our_cases", {}).get(case, case)
+
+
+def _kind_of_number(item: Mapping[str, Any], case: str, method: str) -> str:
+    """Class a number: a t-test's "verdict", one that we "matched" on purpose, or a "result"."""
+    if method == T_TEST:
         return "verdict"
-    matched = "matched" in item and re.search(item["matched"], f"{case} {method}")
-    return "matched" if matched else "result"
+    if "matched" in item and re.search(item["matched"], f"{case} {method}"):
+        return "matched"
+    return "result"
 
 
-def _difference(
-    item: Mapping[str, Any], method: str, published: Mapping[str, Any], ours: Mapping[str, Any]
+def _disagreement(
+    method: str, published: Mapping[str, Any], ours: Mapping[str, Any], tolerance: float
 ) -> str | None:
-    if method != "t_test_p":
+    """Say how our row differs from the published one in this column, or None if they agree.
+
+    Two t-tests agree if they reach the same verdict, whatever their p-values.
+    """
+    if method != T_TEST:
         gap = ours[method] - published[method]
-        return None if within(gap, item["tolerance"]) else f"{gap:+.3g}"
+        return None if within_tolerance(gap, tolerance) else f"{gap:+.3g}"
     # Our p-value may be against a baseline that the paper lacks, and so must its direction be.
-    tested = [*published, ours.get("best_baseline", method)]
-    theirs, mine = _verdict(published), _verdict({name: ours[name] for name in tested})
+    columns = [*published, ours.get("best_baseline", method)]
+    their_verdict = _verdict(published)
+    our_verdict = _verdict({name: ours[name] for name in columns})
     # Rounding can hide which side the paper's significant difference is on.
-    agree = theirs == mine or (theirs == "a difference" and mine != "no difference")
-    return None if agree else f"published: {theirs}; ours: {mine}"
+    either_side = their_verdict == "a difference" and our_verdict != "no difference"
+    if their_verdict == our_verdict or either_side:
+        return None
+    return f"published: {their_verdict}; ours: {our_verdict}"
 
 
 def _verdict(row: Mapping[str, Any]) -> str:
-    if not row["t_test_p"] < SIGNIFICANT:
+    """Say what a row's t-test concludes about its best network and its best baseline."""
+    significant = row[T_TEST] < T_TEST_LEVEL  # False for NaN.
+    if not significant:
         return "no difference"
-    values = {
-        name: value for name, value in row.items() if value is not None and name != "t_test_p"
-    }
-    mlp = max(value for name, value in values.items() if name.startswith("dnn"))
-    baseline = max(value for name, value in values.items() if not name.startswith("dnn"))
-    return (
-        "a difference"
-        if mlp == baseline
-        else f"the network is {'better' if mlp > baseline else 'worse'}"
-    )
+    scores = {name: score for name, score in row.items() if score is not None and name != T_TEST}
+    network = max(score for name, score in scores.items() if name.startswith("dnn"))
+    baseline = max(score for name, score in scores.items() if not name.startswith("dnn"))
+    if network == baseline:
+        return "a difference"
+    return "the network is better" if network > baseline else "the network is worse"

@@ -1,4 +1,4 @@
-"""BioCycle_Form. Each shape has a half swing of 1, and a periodic one peaks where x = 0."""
+"""BioCycle_Form: series made from formulas (Agostinelli et al. 2016, section 2.1.1, Figure 2)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,35 +11,38 @@ from circakit.stats.arrays import Array
 
 SNR_CHOICES = (1, 2, 3, 4, 5)  # Amplitude over the noise's SD.
 LONGEST_TREND_H = 48
-OUTLIER_SDS = 20
+OUTLIER_SIZE_SDS = 20
 AR1_COEFFICIENT = 0.5
 
 
 @dataclass(frozen=True)
 class FormulaSettings:
-    """What the paper does not state. These put the baselines near their AUCs in its Table 1."""
+    """The choices that the paper does not state.
 
-    steepest_per_h: float = 0.05
-    outlier_sds: float = OUTLIER_SDS
-    snr_exponent: float = 1  # A half if the ratio is of squares.
+    The defaults put the baselines near their AUCs in its Table 1.
+    """
+
+    steepest_per_h: float = 0.05  # The largest slope of a trend.
+    outlier_sds: float = OUTLIER_SIZE_SDS
+    snr_exponent: float = 1  # 0.5 reads the signal-to-noise ratio as a ratio of squares.
 
 
-USUAL_FORMULAS = FormulaSettings()
+DEFAULT_SETTINGS = FormulaSettings()
 
 
 @dataclass(frozen=True)
-class Draw:
-    """The random ingredients of a batch of series, as columns or as series by time."""
+class FormulaInputs:
+    """The variables that a formula may use, for a batch of rows at the distinct times."""
 
-    x: Array  # 2 pi (t - peak) / period
-    t: Array
-    slope: Array
-    snr: Array
-    innovations: Array
+    angle: Array  # (rows, times) 2 pi (time - peak) / period.
+    hours: Array  # (times,) Since the first sample.
+    slope: Array  # (rows, 1)
+    snr: Array  # (rows, 1)
+    innovations: Array  # (rows, times) Standard normal, and shared by replicates.
 
 
 def ar1(innovations: Array) -> Array:
-    """A stationary AR(1) process, from one time point to the next."""
+    """Turn independent `innovations` (rows, times) into stationary AR(1) series."""
     series = innovations.copy()
     series[:, 0] /= np.sqrt(1 - AR1_COEFFICIENT**2)
     for column in range(1, series.shape[1]):
@@ -47,25 +50,26 @@ def ar1(innovations: Array) -> Array:
     return series
 
 
-Shape = Callable[[Draw], Array]
+Formula = Callable[[FormulaInputs], Array]
 
-PERIODIC: dict[str, Shape] = {
-    "cosine": lambda d: np.cos(d.x),
-    "cosine_outlier": lambda d: np.cos(d.x),
-    "cosine_damped": lambda d: np.exp(-0.01 * d.t) * (5 / d.snr + np.cos(d.x)),
-    "cosine2": lambda d: (np.cos(d.x) + np.cos(3 * d.x) / 2) / 1.5,
-    "cosine_peaked": lambda d: 2 * np.cos(d.x / 2) ** 10 - 1,
-    "square": lambda d: np.sign(np.cos(d.x)),
-    "triangle": lambda d: 1 - 2 * np.arccos(np.cos(d.x)) / np.pi,
-    "cosine_plus_line": lambda d: np.cos(d.x) + d.slope * d.t,
-    "cosine_plus_exponential": lambda d: np.cos(d.x) + np.exp(d.slope * d.t),
-    "cosine_times_exponential": lambda d: np.cos(d.x) * np.exp(d.slope * d.t),
+# Before any trend or damping, each wave swings from -1 to 1, and peaks where the angle is 0.
+PERIODIC: dict[str, Formula] = {
+    "cosine": lambda x: np.cos(x.angle),
+    "cosine_outlier": lambda x: np.cos(x.angle),  # The outlier is added with the noise.
+    "cosine_damped": lambda x: np.exp(-0.01 * x.hours) * (5 / x.snr + np.cos(x.angle)),
+    "cosine2": lambda x: (np.cos(x.angle) + np.cos(3 * x.angle) / 2) / 1.5,
+    "cosine_peaked": lambda x: 2 * np.cos(x.angle / 2) ** 10 - 1,
+    "square": lambda x: np.sign(np.cos(x.angle)),
+    "triangle": lambda x: 1 - 2 * np.arccos(np.cos(x.angle)) / np.pi,
+    "cosine_plus_line": lambda x: np.cos(x.angle) + x.slope * x.hours,
+    "cosine_plus_exponential": lambda x: np.cos(x.angle) + np.exp(x.slope * x.hours),
+    "cosine_times_exponential": lambda x: np.cos(x.angle) * np.exp(x.slope * x.hours),
 }
-APERIODIC: dict[str, Shape] = {
-    "flat": lambda d: np.zeros_like(d.x),
-    "linear": lambda d: d.slope * d.t,
-    "white_noise": lambda d: d.innovations,
-    "ar1": lambda d: ar1(d.innovations),
+APERIODIC: dict[str, Formula] = {
+    "flat": lambda x: np.zeros_like(x.angle),
+    "linear": lambda x: x.slope * x.hours,
+    "white_noise": lambda x: x.innovations,
+    "ar1": lambda x: ar1(x.innovations),
 }
 
 
@@ -74,57 +78,64 @@ def formula_signals(
     count: int,
     rng: np.random.Generator,
     periods: PeriodRange = CIRCADIAN,
-    settings: FormulaSettings = USUAL_FORMULAS,
+    settings: FormulaSettings = DEFAULT_SETTINGS,
 ) -> Signals:
-    """Half periodic and half not, with each kind equally common within its half."""
-    nulls = [kind for kind in APERIODIC if kind != "linear" or periods.can_tell_drift(times)]
-    counts = _shares(count // 2, list(PERIODIC)) | _shares(count - count // 2, nulls)
-    parts = [of_kind(kind, times, n, rng, periods, settings) for kind, n in counts.items()]
+    """Simulate `count` series, half of them periodic, with equal shares of each half's kinds."""
+    null_kinds = [kind for kind in APERIODIC if kind != "linear" or periods.can_tell_drift(times)]
+    n_periodic = count // 2
+    counts = _share_out(n_periodic, list(PERIODIC)) | _share_out(count - n_periodic, null_kinds)
+    parts = [signals_of_kind(kind, times, n, rng, periods, settings) for kind, n in counts.items()]
     return Signals.shuffled(parts, rng)
 
 
-def _shares(count: int, kinds: list[str]) -> dict[str, int]:
+def _share_out(count: int, kinds: list[str]) -> dict[str, int]:
+    """Divide `count` among the kinds as evenly as whole numbers allow."""
     return {kind: (count + index) // len(kinds) for index, kind in enumerate(kinds)}
 
 
-def of_kind(
+def signals_of_kind(
     kind: str,
     times: Array,
     count: int,
     rng: np.random.Generator,
     periods: PeriodRange = CIRCADIAN,
-    settings: FormulaSettings = USUAL_FORMULAS,
+    settings: FormulaSettings = DEFAULT_SETTINGS,
 ) -> Signals:
-    """Replicates, which are repeated entries of `times`, share the signal but not the noise."""
-    distinct, column = np.unique(times, return_inverse=True)
+    """Simulate `count` series from one formula, each with random parameters and normal noise.
+
+    Replicates, which are repeated entries of `times`, share the signal but not the noise.
+    """
+    distinct, time_index = np.unique(times, return_inverse=True)
     period = rng.uniform(*periods, (count, 1))
     peak = rng.uniform(0, period)
     amplitude = rng.uniform(*AMPLITUDE_RANGE, (count, 1))
     snr = rng.choice(SNR_CHOICES, (count, 1))
     # Longer designs get gentler slopes, or an exponential would hide every cycle but the last.
     steepest = settings.steepest_per_h * min(1, LONGEST_TREND_H / np.ptp(distinct))
-    draw = Draw(
-        x=2 * np.pi * (distinct - peak) / period,
-        t=distinct - distinct[0],
+    inputs = FormulaInputs(
+        angle=2 * np.pi * (distinct - peak) / period,
+        hours=distinct - distinct[0],
         slope=rng.uniform(-steepest, steepest, (count, 1)),
         snr=snr,
         innovations=rng.standard_normal((count, len(distinct))),
     )
+    shape = (PERIODIC | APERIODIC)[kind](inputs)[:, time_index]
+
     noise = rng.standard_normal((count, len(times)))
     if kind == "cosine_outlier":
         add_outliers(noise, np.arange(count), rng, settings.outlier_sds)
-    shape = (PERIODIC | APERIODIC)[kind](draw)[:, column]
-    values = rng.uniform(*OFFSET_RANGE, (count, 1)) + amplitude * (
-        shape + noise / snr**settings.snr_exponent
-    )
-    truth = np.hstack([period, peak, amplitude]).T
+    offset = rng.uniform(*OFFSET_RANGE, (count, 1))
+    values = offset + amplitude * (shape + noise / snr**settings.snr_exponent)
+
     if kind in APERIODIC:
-        truth[:] = np.nan
-    return Signals(times, values, np.full(count, kind), truth[0], truth[1], truth[2], snr[:, 0])
+        period = peak = amplitude = np.full((count, 1), np.nan)
+    kinds = np.full(count, kind)
+    return Signals(times, values, kinds, period[:, 0], peak[:, 0], amplitude[:, 0], snr[:, 0])
 
 
 def add_outliers(
-    noise: Array, rows: Array, rng: np.random.Generator, sds: float = OUTLIER_SDS
+    noise: Array, rows: Array, rng: np.random.Generator, sds: float = OUTLIER_SIZE_SDS
 ) -> None:
+    """Move one random sample in each of these rows of `noise` up or down by `sds`, in place."""
     columns = rng.integers(noise.shape[1], size=len(rows))
     noise[rows, columns] += sds * rng.choice([-1, 1], len(rows))

@@ -1,4 +1,8 @@
-"""Rows with no circadian rhythm that a test may take for one. The noise has an SD near 1."""
+"""Simulated rows with no circadian rhythm, which a test may mistake for one.
+
+Each simulator takes the samples' times, a number of rows and a generator, and returns values of
+shape (rows, samples). Except in counts, the noise has an SD near 1.
+"""
 
 from collections.abc import Callable
 
@@ -13,54 +17,69 @@ Draw = Callable[[Array, int, np.random.Generator], Array]
 
 
 def white(times: Array, count: int, rng: np.random.Generator) -> Array:
+    """Simulate independent standard normal noise."""
     return rng.standard_normal((count, len(times)))
 
 
 def wave(period: float) -> Draw:
-    def draw(times: Array, count: int, rng: np.random.Generator) -> Array:
-        shape = cosine_wave(times, np.full(count, period), rng.uniform(0, period, count))
-        return _sizes(count, rng) * shape + white(times, count, rng)
+    """Make a simulator of noisy cosines with this period, and random peaks and amplitudes."""
 
-    return draw
+    def simulate(times: Array, count: int, rng: np.random.Generator) -> Array:
+        shape = cosine_wave(times, np.full(count, period), rng.uniform(0, period, count))
+        return _random_amplitudes(count, rng) * shape + white(times, count, rng)
+
+    return simulate
 
 
 def step(times: Array, count: int, rng: np.random.Generator) -> Array:
-    return 2 * _sizes(count, rng) * (times >= times[0] + DAY_H) + white(times, count, rng)
+    """Simulate a jump in level after the first day, as if the days were separate batches."""
+    after_first_day = times >= times[0] + DAY_H
+    return 2 * _random_amplitudes(count, rng) * after_first_day + white(times, count, rng)
 
 
 def curve(times: Array, count: int, rng: np.random.Generator) -> Array:
-    """Parabolas, decays and S-shapes, in equal numbers."""
-    x, rate = (times - times[0]) / np.ptp(times), rng.uniform(1, 6, (count, 1))
-    shapes = [(2 * x - 1) ** 2, np.exp(-rate * x), np.tanh(rate * (x - 0.5)) / 2]
+    """Simulate curved trends: parabolas, exponential decays and S-shapes, in equal numbers."""
+    elapsed = (times - times[0]) / np.ptp(times)
+    rate = rng.uniform(1, 6, (count, 1))
+    shapes = [(2 * elapsed - 1) ** 2, np.exp(-rate * elapsed), np.tanh(rate * (elapsed - 0.5)) / 2]
     shape = np.choose(np.arange(count)[:, None] % len(shapes), shapes)
-    return 2 * _sizes(count, rng) * shape + white(times, count, rng)
+    return 2 * _random_amplitudes(count, rng) * shape + white(times, count, rng)
 
 
 def shared_noise(times: Array, count: int, rng: np.random.Generator) -> Array:
-    """Replicates share half their variance."""
-    distinct, slot = np.unique(times, return_inverse=True)
-    return (white(distinct, count, rng)[:, slot] + white(times, count, rng)) / np.sqrt(2)
+    """Simulate noise in which the replicates of a time share half their variance."""
+    distinct, time_index = np.unique(times, return_inverse=True)
+    shared = white(distinct, count, rng)[:, time_index]
+    return (shared + white(times, count, rng)) / np.sqrt(2)
 
 
 def autocorrelated(times: Array, count: int, rng: np.random.Generator) -> Array:
-    """AR(1) from each time to the next. Replicates share it, and add half as much of their own."""
-    distinct, slot = np.unique(times, return_inverse=True)
-    own = (len(distinct) < len(times)) / 2
-    return ar1(white(distinct, count, rng))[:, slot] + own * white(times, count, rng)
+    """Simulate AR(1) noise over the times. Any replicates share it, and add noise of SD 0.5."""
+    distinct, time_index = np.unique(times, return_inverse=True)
+    replicate_sd = 0.5 if len(distinct) < len(times) else 0.0
+    shared = ar1(white(distinct, count, rng))[:, time_index]
+    return shared + replicate_sd * white(times, count, rng)
 
 
 def low_counts(times: Array, count: int, rng: np.random.Generator) -> Array:
-    """Means of 3 to 300, in libraries whose depth swings fourfold with the hour."""
-    means = np.exp(rng.uniform(np.log(3), np.log(300), (count, 1)))
-    means = means * np.exp2(np.cos(2 * np.pi * times / DAY_H))
-    return rng.negative_binomial(20, 20 / (20 + means)).astype(float)
+    """Simulate negative binomial counts, with means of 3 to 300.
+
+    The libraries' depth swings fourfold with the hour of the day.
+    """
+    levels = np.exp(rng.uniform(np.log(3), np.log(300), (count, 1)))
+    depths = np.exp2(np.cos(2 * np.pi * times / DAY_H))
+    size = 20  # The inverse of the dispersion.
+    return rng.negative_binomial(size, size / (size + levels * depths)).astype(float)
 
 
 def coarse(times: Array, count: int, rng: np.random.Generator) -> Array:
-    """Counts near 3, which tie often; centred, so that `detect` takes them as they are."""
+    """Simulate Poisson counts near 3, which tie often.
+
+    They are centred, so that `detect` does not take them for counts, and leaves them as they are.
+    """
     return rng.poisson(3, (count, len(times))) - 3.0
 
 
-def _sizes(count: int, rng: np.random.Generator) -> Array:
-    """Amplitudes of 1 to 10 times the noise, of either sign."""
+def _random_amplitudes(count: int, rng: np.random.Generator) -> Array:
+    """Draw a column of amplitudes of either sign, log-uniform from 1 to 10."""
     return 10 ** rng.random((count, 1)) * rng.choice([-1, 1], (count, 1))

@@ -12,13 +12,16 @@ from circakit.stats.arrays import Array
 
 @dataclass(frozen=True)
 class Plate:
+    """The settings of one simulated recording."""
+
     days: float = 6
     interval_min: float = 20
-    rough: tuple[float, float] = (0.005, 0.03)  # The range of its SD, as a share of the baseline.
+    # The range of the autocorrelated noise's SD, as a share of the baseline.
+    slow_noise_sd: tuple[float, float] = (0.005, 0.03)
     additive: bool = False  # Whether the wave is added to the baseline, or multiplies it.
-    detrended: bool = False
-    flawed: bool = False  # Spikes, a gap and ragged ends.
-    phase_noise: float = 0  # Its SD after a day, in hours.
+    detrended: bool = False  # Whether the baseline has been subtracted.
+    spikes_and_gaps: bool = False
+    phase_noise_h: float = 0  # The SD of a random walk of the phase, after a day.
 
 
 PLATES = {
@@ -26,73 +29,98 @@ PLATES = {
     "3 days": Plate(days=3, interval_min=10),
     "12 days": Plate(days=12, interval_min=30),
     "every 3 h": Plate(interval_min=180),
-    "rough noise": Plate(rough=(0.03, 0.06)),
-    "spikes and gaps": Plate(flawed=True),
+    "rough noise": Plate(slow_noise_sd=(0.03, 0.06)),
+    "spikes and gaps": Plate(spikes_and_gaps=True),
     "additive": Plate(additive=True),
     "detrended": Plate(detrended=True),
-    "wandering phase": Plate(phase_noise=0.4),
+    "wandering phase": Plate(phase_noise_h=0.4),
 }
 
 
 def simulate_plate(
-    plate: Plate, rhythmic: int, flat: int, random: np.random.Generator
+    plate: Plate, rhythmic: int, flat: int, rng: np.random.Generator
 ) -> tuple[Array, Array, pd.DataFrame]:
-    """Times, wells by frames, and each well's truth. The flat wells come last."""
-    times, wells = np.arange(0, 24 * plate.days + 1e-9, plate.interval_min / 60), rhythmic + flat
-    period = random.uniform(18, 33, wells)
+    """Simulate so many rhythmic wells, and then so many flat ones.
+
+    Return the times in hours, the traces (wells, frames), and a table of each well's true rhythm.
+    """
+    times = np.arange(0, 24 * plate.days + 1e-9, plate.interval_min / 60)
+    wells = rhythmic + flat
+    period = rng.uniform(18, 33, wells)
     truth = pd.DataFrame(
         {
             "period_h": period,
-            "first_peak_h": random.uniform(0, period),
-            "amplitude": random.uniform(0.15, 0.6, wells) * (np.arange(wells) < rhythmic),
-            "half_life_h": np.exp(random.uniform(log(30), log(150), wells)),
+            "first_peak_h": rng.uniform(0, period),
+            "amplitude": np.where(np.arange(wells) < rhythmic, rng.uniform(0.15, 0.6, wells), 0),
+            "half_life_h": np.exp(rng.uniform(log(30), log(150), wells)),
         }
     )
-    return times, np.array([_well(plate, times, random, *row) for row in truth.to_numpy()]), truth
+    traces = []
+    for period_h, first_peak_h, amplitude, half_life_h in truth.to_numpy():
+        waveform = _waveform(times, period_h, first_peak_h, plate.phase_noise_h, rng)
+        wave = amplitude * 0.5 ** (times / half_life_h) * waveform
+        traces.append(_record(wave, times, plate, rng))
+    return times, np.array(traces), truth
 
 
-def _well(
-    plate: Plate,
-    times: Array,
-    random: np.random.Generator,
-    period: float,
-    peak: float,
-    amplitude: float,
-    half_life: float,
+def _waveform(
+    times: Array, period: float, peak: float, phase_noise_h: float, rng: np.random.Generator
 ) -> Array:
-    uniform, count, step = random.uniform, len(times), times[1]
-    wander = plate.phase_noise * np.sqrt(step / 24) * random.normal(size=count).cumsum()
+    """Draw a unit cosine with two small harmonics, whose phase may wander."""
+    interval_h = times[1]
+    wander = phase_noise_h * np.sqrt(interval_h / 24) * rng.normal(size=len(times)).cumsum()
     angle = tau * (times + wander - peak) / period
-    skew = uniform(0, 0.3)
-    shape = np.cos(angle) + skew * np.cos(2 * angle + uniform(0, tau))
-    shape += skew**2 * np.cos(3 * angle + uniform(0, tau))
-    wave = amplitude * 0.5 ** (times / half_life) * shape
+    skew = rng.uniform(0, 0.3)
+    second_harmonic = skew * np.cos(2 * angle + rng.uniform(0, tau))
+    third_harmonic = skew**2 * np.cos(3 * angle + rng.uniform(0, tau))
+    return np.cos(angle) + second_harmonic + third_harmonic
 
-    baseline = _baseline(times, random)
-    transient = uniform(-0.4, 1.5) * np.exp(-times / uniform(1.5, 5))
-    memory = np.exp(-step / np.exp(uniform(log(1), log(12))))
-    shocks = random.normal(size=count) * np.append(1, [np.sqrt(1 - memory**2)] * (count - 1))
-    rough = uniform(*plate.rough) * lfilter([1], [1, -memory], shocks)
-    wave = wave * baseline.min() / baseline if plate.additive else wave
-    values = baseline * (1 + wave) * (1 + transient) * np.exp(rough)
-    values += uniform(0.005, 0.03) * np.sqrt(values * baseline.mean()) * random.normal(size=count)
+
+def _record(wave: Array, times: Array, plate: Plate, rng: np.random.Generator) -> Array:
+    """Turn a wave into a trace, with a baseline, an opening transient and noise."""
+    baseline = _baseline(times, rng)
+    transient = rng.uniform(-0.4, 1.5) * np.exp(-times / rng.uniform(1.5, 5))
+    slow_noise = _slow_noise(times, plate.slow_noise_sd, rng)
+    if plate.additive:
+        wave = wave * baseline.min() / baseline
+    trace = baseline * (1 + wave) * (1 + transient) * np.exp(slow_noise)
+    # The noise of counting photons grows as the square root of the signal.
+    photon_sd = rng.uniform(0.005, 0.03) * np.sqrt(trace * baseline.mean())
+    trace += photon_sd * rng.normal(size=len(times))
     if plate.detrended:
-        values -= baseline
-    if plate.flawed:
-        values *= np.where(random.random(count) < 0.01, uniform(1.3, 5, count), 1)
-        gap = uniform(12, times[-1] - 24)
-        values[((times > gap) & (times < gap + 10)) | (times > times[-1] - uniform(0, 24))] = np.nan
-    return 1000 * values
+        trace -= baseline
+    if plate.spikes_and_gaps:
+        trace = _add_spikes_and_gaps(trace, times, rng)
+    return 1000 * trace
 
 
-def _baseline(times: Array, random: np.random.Generator) -> Array:
-    """A hump, a rise and a fall, or a decay to a floor: up to fivefold."""
-    uniform = random.uniform
-    match random.integers(3):
+def _baseline(times: Array, rng: np.random.Generator) -> Array:
+    """Draw a baseline that changes up to fivefold: a hump, a rise and fall, or a decay."""
+    match rng.integers(3):
         case 0:
-            hump = np.exp(-(((times - uniform(20, 100)) / uniform(15, 45)) ** 2) / 2)
-            return (1 + uniform(0.5, 3) * hump) * np.exp(-times / uniform(150, 600))
+            hump = np.exp(-(((times - rng.uniform(20, 100)) / rng.uniform(15, 45)) ** 2) / 2)
+            return (1 + rng.uniform(0.5, 3) * hump) * np.exp(-times / rng.uniform(150, 600))
         case 1:
-            rise = 1 / (1 + np.exp(-(times - uniform(15, 70)) / uniform(8, 20)))
-            return (1 + uniform(0.5, 4) * rise) * np.exp(-times / uniform(100, 400))
-    return 1 + uniform(0.5, 4) * np.exp(-times / uniform(20, 100))
+            rise = 1 / (1 + np.exp(-(times - rng.uniform(15, 70)) / rng.uniform(8, 20)))
+            return (1 + rng.uniform(0.5, 4) * rise) * np.exp(-times / rng.uniform(100, 400))
+        case _:
+            return 1 + rng.uniform(0.5, 4) * np.exp(-times / rng.uniform(20, 100))
+
+
+def _slow_noise(times: Array, sd_range: tuple[float, float], rng: np.random.Generator) -> Array:
+    """Draw stationary AR(1) noise, with a correlation time of 1 to 12 h."""
+    interval_h = times[1]
+    correlation = np.exp(-interval_h / np.exp(rng.uniform(log(1), log(12))))
+    innovations = rng.normal(size=len(times))
+    innovations[1:] *= np.sqrt(1 - correlation**2)
+    return rng.uniform(*sd_range) * lfilter([1], [1, -correlation], innovations)
+
+
+def _add_spikes_and_gaps(trace: Array, times: Array, rng: np.random.Generator) -> Array:
+    """Put spikes in 1% of the frames, and blank 10 h of the trace and up to its last day."""
+    spiked = rng.random(len(times)) < 0.01
+    trace = trace * np.where(spiked, rng.uniform(1.3, 5, len(times)), 1)
+    gap_start = rng.uniform(12, times[-1] - 24)
+    end = times[-1] - rng.uniform(0, 24)
+    in_gap = (times > gap_start) & (times < gap_start + 10)
+    return np.where(in_gap | (times > end), np.nan, trace)

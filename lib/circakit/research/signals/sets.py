@@ -1,4 +1,4 @@
-"""The named sampling designs and data sets of the paper."""
+"""The BIO_CYCLE paper's synthetic data sets and sampling designs, by name (its section 2.1.1)."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -15,22 +15,24 @@ from circakit.stats.arrays import Array
 from circakit.stats.seeds import random_stream
 
 
-class Source(NamedTuple):
+class SignalSource(NamedTuple):
+    """A simulator of series, and the number of replicates that its data set has at each time."""
+
     generate: Callable[[Array, int, np.random.Generator, PeriodRange], Signals]
     replicates: int
 
 
-SOURCES = {
-    "form": Source(formula_signals, 3),
-    "gauss": Source(gaussian_signals, 3),
-    "arser": Source(arser_signals, 1),
-    "jtk": Source(jtk_signals, 3),
+SIGNAL_SOURCES = {
+    "form": SignalSource(formula_signals, replicates=3),
+    "gauss": SignalSource(gaussian_signals, replicates=3),
+    "arser": SignalSource(arser_signals, replicates=1),
+    "jtk": SignalSource(jtk_signals, replicates=3),
 }
 UNEVEN_DESIGNS = {"24_U": (0, 5, 9, 14, 19, 24), "48_U": (0, 4, 8, 13, 20, 24, 30, 36, 43)}
 
 
 def design_times(design: str) -> Array:
-    """`48_4` is hours 0 to 48, both included, every 4."""
+    """List a design's distinct times: `48_4` is hours 0 to 48, both included, every 4."""
     if design in UNEVEN_DESIGNS:
         return np.array(UNEVEN_DESIGNS[design], dtype=float)
     last, step = map(int, design.split("_")[:2])
@@ -38,20 +40,30 @@ def design_times(design: str) -> Array:
 
 
 def design_periods(design: str) -> PeriodRange:
-    """An ending such as `_P12` names a harmonic, whose range shrinks in proportion."""
-    scale = float(design.partition("_P")[2] or CIRCADIAN.middle) / CIRCADIAN.middle
+    """Give a design's range of periods, which is circadian unless it names a harmonic.
+
+    An ending such as `_P12` shrinks the range in proportion, to lie about 12 h.
+    """
+    harmonic_period = design.partition("_P")[2]
+    scale = float(harmonic_period) / CIRCADIAN.middle if harmonic_period else 1.0
     return PeriodRange(CIRCADIAN.shortest * scale, CIRCADIAN.longest * scale)
 
 
 def sampler(source: str, design: str, seed: int, use: str) -> Callable[[int], Signals]:
-    """Draws a given number of signals. Each `use` (training, test...) has its own random stream."""
-    times = np.repeat(design_times(design), SOURCES[source].replicates)
+    """Make a function that draws a given number of series from one source, on one design.
+
+    Each `use`, such as "training" or "test", has a separate random stream.
+    """
+    generate, replicates = SIGNAL_SOURCES[source]
+    times = np.repeat(design_times(design), replicates)
     rng = random_stream(seed, source, design, use)
-    return lambda count: SOURCES[source].generate(times, count, rng, design_periods(design))
+    return lambda count: generate(times, count, rng, design_periods(design))
 
 
 def census(signals: Signals) -> pd.DataFrame:
-    """How many signals there are of each kind, and the range of their true periods."""
-    rows = pd.DataFrame({"kind": signals.kind, "periodic": signals.periodic, "h": signals.period})
-    kinds = rows.groupby(["periodic", "kind"]).h
+    """Count the series of each kind, and give the range of their true periods."""
+    rows = pd.DataFrame(
+        {"kind": signals.kind, "periodic": signals.periodic, "period": signals.period}
+    )
+    kinds = rows.groupby(["periodic", "kind"]).period
     return kinds.agg(signals="size", shortest_period_h="min", longest_period_h="max").reset_index()

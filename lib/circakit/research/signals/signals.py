@@ -1,4 +1,4 @@
-"""A labelled set of synthetic series."""
+"""A set of simulated series, with the truth about each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -8,28 +8,35 @@ import numpy as np
 
 from circakit.stats.arrays import Array
 
+# From section 2.1.1 of the BIO_CYCLE paper (Agostinelli et al. 2016).
 AMPLITUDE_RANGE = (1.0, 100.0)
 OFFSET_RANGE = (-200.0, 200.0)
 
 
 @dataclass(frozen=True)
 class Signals:
-    """`times` has an entry for each column of `values`; the rest, one for each row (or NaN)."""
+    """Simulated series on one sampling design. A truth that is not defined is NaN."""
 
-    times: Array
-    values: Array
-    kind: Array
-    period: Array
-    peak: Array
-    amplitude: Array
-    snr: Array
+    times: Array  # (samples,) In hours. A time is repeated for each replicate.
+    values: Array  # (rows, samples)
+    kind: Array  # (rows,) The name of the formula or process behind the row.
+    period: Array  # (rows,) NaN for an aperiodic row.
+    peak: Array  # (rows,)
+    amplitude: Array  # (rows,)
+    snr: Array  # (rows,) The signal-to-noise ratio.
 
     @property
     def periodic(self) -> Array:
+        """Say which rows have a rhythm."""
         return ~np.isnan(self.period)
 
     @classmethod
     def shuffled(cls, parts: Sequence[Self], rng: np.random.Generator) -> Self:
+        """Join sets that share their times, and put the rows in a random order."""
         order = rng.permutation(sum(len(part.values) for part in parts))
-        by_row = (np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)[1:])
-        return cls(parts[0].times, *(column[order] for column in by_row))
+        by_row = {
+            field.name: np.concatenate([getattr(part, field.name) for part in parts])[order]
+            for field in fields(cls)
+            if field.name != "times"
+        }
+        return cls(times=parts[0].times, **by_row)

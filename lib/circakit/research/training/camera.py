@@ -14,6 +14,8 @@ SETTLING_H = 48
 
 
 class Camera(NamedTuple):
+    """How a simulation is recorded: when, through which reporter, and with which artefacts."""
+
     interval_min: float = 30
     days: float = 14
     noise_sd: float = 0.5  # In molecules. Luciferase has its photons' noise instead.
@@ -21,33 +23,43 @@ class Camera(NamedTuple):
     luciferase: Luciferase | None = None
     start_h: float = SETTLING_H
     bleaching_h: float = np.inf  # The half-life of the signal.
-    bleaching_spread: float = 0  # The SD of its logarithm between cells.
-    brightness_spread: float = 0  # Likewise. A dim cell is noisier.
-    flicker: float = 0  # The SD of a gain that all cells share, from frame to frame.
+    bleaching_spread: float = 0  # The SD of the log half-life between cells.
+    brightness_spread: float = 0  # The SD of log brightness between cells. A dim cell is noisier.
+    flicker: float = 0  # The SD of a log gain that all cells share, from frame to frame.
 
 
 def film(tissue: Tissue, camera: Camera, rng: np.random.Generator) -> Array:
+    """Simulate a tissue and record it, as traces of shape (frames, cells)."""
     times = frame_times(camera.start_h + 24 * camera.days, LONGEST_STEP_MIN)
-    return view(direct.run(tissue, times, 1, rng, camera.species + 1), camera, rng)
+    simulation = direct.run(tissue, times, runs=1, rng=rng, species=camera.species + 1)
+    return view(simulation, camera, rng)
 
 
-def view(recording: Simulation, camera: Camera, rng: np.random.Generator) -> Array:
-    """Frames by cells, each cell with its own gain and offset."""
-    step = recording.interval_min
-    first, stride = round(camera.start_h * 60 / step), round(camera.interval_min / step)
+def view(simulation: Simulation, camera: Camera, rng: np.random.Generator) -> Array:
+    """Record a simulation's first run, as traces of shape (frames, cells)."""
+    step_min = simulation.interval_min
+    first_step = round(camera.start_h * 60 / step_min)
+    steps_per_frame = round(camera.interval_min / step_min)
     frames = int(camera.days * 24 * 60 / camera.interval_min)
-    counts = recording.counts[0, first : first + frames * stride + 1, :, camera.species]
+    last_step = first_step + frames * steps_per_frame
+    counts = simulation.counts[0, first_step : last_step + 1, :, camera.species]
     cells = counts.shape[1]
-    brightness = (
-        bleached(
-            np.arange(frames) * camera.interval_min / 60,
-            camera.bleaching_h * rng.lognormal(0, camera.bleaching_spread, cells),
-        )
-        * rng.lognormal(0, camera.brightness_spread, cells)
-        * rng.lognormal(0, camera.flicker, (frames, 1))
-    )
+
+    brightness = _brightness(camera, frames, cells, rng)
     if camera.luciferase:
-        seen = luminescence(counts, step, stride, camera.luciferase, brightness, rng)
+        signal = luminescence(counts, step_min, steps_per_frame, camera.luciferase, brightness, rng)
     else:
-        seen = counts[:-1:stride] * brightness + rng.normal(0, camera.noise_sd, brightness.shape)
-    return seen * rng.lognormal(0, 0.5, cells) + rng.uniform(0, 100, cells)
+        noise = rng.normal(0, camera.noise_sd, brightness.shape)
+        signal = counts[:-1:steps_per_frame] * brightness + noise
+    gain = rng.lognormal(0, 0.5, cells)
+    offset = rng.uniform(0, 100, cells)
+    return signal * gain + offset
+
+
+def _brightness(camera: Camera, frames: int, cells: int, rng: np.random.Generator) -> Array:
+    """Draw the factor (frames, cells) by which bleaching, dimness and flicker scale the signal."""
+    hours = np.arange(frames) * camera.interval_min / 60
+    half_lives = camera.bleaching_h * rng.lognormal(0, camera.bleaching_spread, cells)
+    by_cell = rng.lognormal(0, camera.brightness_spread, cells)
+    by_frame = rng.lognormal(0, camera.flicker, (frames, 1))
+    return bleached(hours, half_lives) * by_cell * by_frame

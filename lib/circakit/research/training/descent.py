@@ -1,4 +1,7 @@
-"""Gradient descent with momentum. Only training needs TensorFlow, and gets it from here."""
+"""Training an MLP by stochastic gradient descent with momentum.
+
+Only training needs TensorFlow. Other modules import it from here, where it is set up.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -6,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -24,10 +28,10 @@ with suppress(RuntimeError):
 
 __all__ = ["Schedule", "Tensor", "coupled_error", "cross_entropy", "fit", "squared_error", "tf"]
 
+# The BIO_CYCLE paper gives this batch size (its section 3.1.1), but no momentum.
 BATCH = 100
-# The paper gives none, and this is the usual one.
 MOMENTUM = 0.9
-# More spread the cost of a call further, and hold more batches in memory.
+# More steps in a call to TensorFlow spread its cost further, but hold more batches in memory.
 STEPS_PER_CALL = 500
 
 Tensor = Any
@@ -36,7 +40,7 @@ Loss = Callable[[Tensor, Tensor], Tensor]
 
 @dataclass(frozen=True)
 class Schedule:
-    """The learning rate at step t is rate / decay**t."""
+    """An exponentially decaying learning rate: at step t, it is rate / decay**t."""
 
     steps: int
     rate: float
@@ -44,19 +48,25 @@ class Schedule:
 
     @classmethod
     def between(cls, steps: int, first_rate: float, last_rate: float) -> Self:
+        """Make the schedule that decays from `first_rate` to `last_rate` over `steps`."""
         return cls(steps, first_rate, (first_rate / last_rate) ** (1 / steps))
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    """Average the logistic loss over a batch."""
     return tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(labels, logits))
 
 
 def squared_error(outputs: Tensor, targets: Tensor) -> Tensor:
+    """Average half the squared distance of `outputs` (batch, outputs) from their targets."""
     return tf.reduce_mean(tf.reduce_sum(tf.square(outputs - targets), axis=1)) / 2
 
 
 def coupled_error(outputs: Tensor, targets: Tensor) -> Tensor:
-    """Squared error of BIO_CLOCK's output pair, (S1, S2) / sqrt(S1^2 + S2^2)."""
+    """Take the squared error of a pair of outputs, once they are scaled onto the unit circle.
+
+    These are BIO_CLOCK's coupled units, (S1, S2) / sqrt(S1^2 + S2^2) (the paper's section 3.2).
+    """
     return squared_error(tf.math.l2_normalize(outputs, axis=1), targets)
 
 
@@ -69,9 +79,10 @@ def fit(
     rng: np.random.Generator,
     watch: Callable[[int, MLP], None] | None = None,
 ) -> MLP:
-    """Train an MLP. Every random choice is NumPy's, so `rng` decides the weights.
+    """Train an MLP with ReLU layers of `hidden` widths, from `inputs` (examples, inputs).
 
-    `watch` is shown the number of steps so far and the MLP, every few hundred steps.
+    Every random choice is NumPy's, so `rng` alone decides the weights. `watch` is called every few
+    hundred steps, with the number of steps so far and the MLP.
     """
     inputs = inputs.astype(np.float32, copy=False)
     targets = targets.astype(np.float32).reshape(len(inputs), -1)
@@ -82,7 +93,7 @@ def fit(
     for start in range(0, schedule.steps, STEPS_PER_CALL):
         next_rates = rates[start : start + STEPS_PER_CALL]
         rows = next(batches)[: len(next_rates)]
-        parameters, velocities = _descent(loss)(
+        parameters, velocities = _compile_descent(loss)(
             parameters, velocities, inputs[rows], targets[rows], next_rates
         )
         if watch:
@@ -98,47 +109,69 @@ def _as_mlp(parameters: Sequence[Tensor]) -> MLP:
 
 
 def _initial_parameters(widths: Sequence[int], rng: np.random.Generator) -> list[Array]:
+    """List each layer's weights and then its biases, as Glorot and Bengio (2010) start them."""
     parameters = []
-    for before, after in pairwise(widths):
-        glorot_limit = np.sqrt(6 / (before + after))
-        parameters += [rng.uniform(-glorot_limit, glorot_limit, (before, after)), np.zeros(after)]
+    for fan_in, fan_out in pairwise(widths):
+        glorot_limit = np.sqrt(6 / (fan_in + fan_out))
+        weights = rng.uniform(-glorot_limit, glorot_limit, (fan_in, fan_out))
+        parameters += [weights, np.zeros(fan_out)]
     return [parameter.astype(np.float32) for parameter in parameters]
 
 
 def _shuffled_batches(examples: int, rng: np.random.Generator) -> Iterator[Array]:
-    """Row numbers for STEPS_PER_CALL batches at a time, in a new order each epoch."""
+    """Yield row numbers of shape (STEPS_PER_CALL, BATCH), in a new order each epoch."""
     wanted = STEPS_PER_CALL * BATCH
     queue = np.empty(0, dtype=int)
     while True:
-        epochs = max(0, -((len(queue) - wanted) // examples))
-        if epochs:
+        if len(queue) < wanted:
+            epochs = ceil((wanted - len(queue)) / examples)
             queue = np.concatenate([queue, *(rng.permutation(examples) for _ in range(epochs))])
         yield queue[:wanted].reshape(STEPS_PER_CALL, BATCH)
         queue = queue[wanted:]
 
 
 @cache
-def _descent(loss: Loss) -> Any:
-    """Many steps in one compiled call: ten times the speed of a step for each call."""
+def _compile_descent(loss: Loss) -> Any:
+    """Compile a function that takes many steps, which is ten times as fast as a call for each.
+
+    Its inputs and targets are (steps, batch, columns), and it has a learning rate for each step. It
+    returns the new parameters and velocities.
+    """
 
     def descend(
-        parameters: list[Tensor], velocities: list[Tensor], xs: Tensor, ys: Tensor, rates: Tensor
+        parameters: list[Tensor],
+        velocities: list[Tensor],
+        inputs: Tensor,
+        targets: Tensor,
+        rates: Tensor,
     ) -> Tensor:
-        def step(t: Tensor, now: list[Tensor], speeds: list[Tensor]) -> Tensor:
+        def take_step(step: Tensor, parameters: list[Tensor], velocities: list[Tensor]) -> Tensor:
             with tf.GradientTape() as tape:
-                tape.watch(now)
-                error = loss(_forward(now, xs[t]), ys[t])
-            slopes = tape.gradient(error, now)
-            speeds = [MOMENTUM * v - rates[t] * g for v, g in zip(speeds, slopes, strict=True)]
-            return t + 1, [p + v for p, v in zip(now, speeds, strict=True)], speeds
+                tape.watch(parameters)
+                error = loss(_forward(parameters, inputs[step]), targets[step])
+            gradients = tape.gradient(error, parameters)
+            velocities = [
+                MOMENTUM * velocity - rates[step] * gradient
+                for velocity, gradient in zip(velocities, gradients, strict=True)
+            ]
+            parameters = [
+                parameter + velocity
+                for parameter, velocity in zip(parameters, velocities, strict=True)
+            ]
+            return step + 1, parameters, velocities
 
         steps = rates.shape[0]
-        return tf.while_loop(lambda t, *_: t < steps, step, (0, parameters, velocities))[1:]
+        _, parameters, velocities = tf.while_loop(
+            lambda step, *_: step < steps, take_step, (0, parameters, velocities)
+        )
+        return parameters, velocities
 
     return tf.function(descend, jit_compile=True, autograph=False)
 
 
-def _forward(parameters: Sequence[Tensor], active: Tensor) -> Tensor:
+def _forward(parameters: Sequence[Tensor], inputs: Tensor) -> Tensor:
+    """Apply the MLP: ReLU in the hidden layers, and a linear last layer."""
+    activations = inputs
     for weights, biases in zip(parameters[:-2:2], parameters[1:-2:2], strict=True):
-        active = tf.nn.relu(active @ weights + biases)
-    return active @ parameters[-2] + parameters[-1]
+        activations = tf.nn.relu(activations @ weights + biases)
+    return activations @ parameters[-2] + parameters[-1]

@@ -1,4 +1,4 @@
-"""Training the MLP that scores pairs."""
+"""Training the MLP behind `network`, which scores ordered pairs of cells."""
 
 import numpy as np
 
@@ -13,5 +13,6 @@ FIRST_RATE, LAST_RATE = 0.02, 0.0003
 
 
 def train_scorer(inputs: Array, labels: Array, steps: int, rng: np.random.Generator) -> PairScorer:
-    plan = Schedule.between(steps, FIRST_RATE, LAST_RATE)
-    return PairScorer(fit(inputs, labels, cross_entropy, HIDDEN, plan, rng))
+    """Train a classifier of edges on `inputs` (pairs, inputs) and their boolean `labels`."""
+    schedule = Schedule.between(steps, FIRST_RATE, LAST_RATE)
+    return PairScorer(fit(inputs, labels, cross_entropy, HIDDEN, schedule, rng))

@@ -1,1 +1,1 @@
-"""The AFGC paper's experiments."""
+"""The experiments of the AFGC paper (Pourzanjani, Herzog and Petzold 2015)."""

@@ -1,6 +1,6 @@
 """How far LASSO AFGC's AUCs move when a choice that the paper leaves open is made otherwise."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,66 +17,85 @@ from circakit.stats.arrays import Array
 
 PENALTY_FACTORS = (4, 16)
 # The paper gives only the model and the mean degree of these networks.
-REWIRED_NETWORKS, REWIRED_RUNS = ("scale-free", "small-world"), 3
+REWIRED_NETWORKS = ("scale-free", "small-world")
+REWIRED_RUNS = 3
 
 
-def _without_itself(tissue: Tissue) -> Tissue:
-    """Exact in the 100-cell networks, where every driven cell has as many drivers as any other."""
+def _reverse_edges(tissue: Tissue) -> Tissue:
+    return tissue._replace(edges=tissue.edges[:, ::-1])
+
+
+def _make_edges_mutual(tissue: Tissue) -> Tissue:
+    return tissue._replace(edges=np.argwhere(tissue.adjacency | tissue.adjacency.T))
+
+
+def _leave_cell_out_of_mean(tissue: Tissue) -> Tissue:
+    """Raise the coupling, as if a cell followed the mean of its drivers without itself.
+
+    This is exact in the 100-cell networks, where all driven cells have equally many drivers.
+    """
     drivers = tissue.adjacency.sum(axis=0).max()
     return tissue._replace(coupling=tissue.coupling * (drivers + 1) / drivers)
 
 
 REWIRINGS: dict[str, Callable[[Tissue], Tissue]] = {
-    "every edge reversed": lambda tissue: tissue._replace(edges=tissue.edges[:, ::-1]),
-    "every edge both ways": lambda tissue: tissue._replace(
-        edges=np.argwhere(tissue.adjacency | tissue.adjacency.T)
-    ),
-    "a cell left out of the mean that drives it": _without_itself,
+    "every edge reversed": _reverse_edges,
+    "every edge both ways": _make_edges_mutual,
+    "a cell left out of the mean that drives it": _leave_cell_out_of_mean,
 }
 
 
 def variant_changes(
-    name: str, recording: Simulation, hours_observed: Sequence[float], rng: np.random.Generator
+    name: str, simulation: Simulation, hours_observed: Sequence[float], rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Each variant's change to each AUC of one network, in points, with its standard error."""
-    usual = _aucs(recording, hours_observed)
-    rows = [
-        ("afgc_published_cases", f"{name}, {hours:g} h", "lasso-afgc", variant, c.mean(), c.sem())
-        for variant, aucs in _varied(name, recording, hours_observed, rng)
-        for hours, c in (aucs - usual).items()
-    ]
+    """Measure each variant's change to each AUC of one network, with its standard error.
+
+    The changes are in percentage points, and the columns are `CHANGE_COLUMNS`.
+    """
+    variants = {
+        f"{factor} times the LASSO's penalty": _lasso_aucs(simulation, hours_observed, factor)
+        for factor in PENALTY_FACTORS
+    }
+    if name in REWIRED_NETWORKS:
+        tissue = Tissue(simulation.counts.shape[2], simulation.edges)
+        for variant, rewire in REWIRINGS.items():
+            rewired = direct.run(rewire(tissue), simulation.times, REWIRED_RUNS, rng, species=1)
+            variants[variant] = _lasso_aucs(rewired, hours_observed)
+
+    default = _lasso_aucs(simulation, hours_observed)
+    rows = []
+    for variant, aucs in variants.items():
+        for hours, change in (aucs - default).items():
+            number = ("afgc_published_cases", f"{name}, {hours:g} h", "lasso-afgc")
+            rows.append((*number, variant, change.mean(), change.sem()))
     return pd.DataFrame(rows, columns=CHANGE_COLUMNS)
 
 
-def _varied(
-    name: str, recording: Simulation, hours_observed: Sequence[float], rng: np.random.Generator
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    for factor in PENALTY_FACTORS:
-        yield f"{factor} times the LASSO's penalty", _aucs(recording, hours_observed, factor)
-    if name in REWIRED_NETWORKS:
-        tissue = Tissue(recording.counts.shape[2], recording.edges)
-        for variant, rewire in REWIRINGS.items():
-            rewired = direct.run(rewire(tissue), recording.times, REWIRED_RUNS, rng, species=1)
-            yield variant, _aucs(rewired, hours_observed)
-
-
-def _aucs(
-    recording: Simulation, hours_observed: Sequence[float], penalty: float = 1
+def _lasso_aucs(
+    simulation: Simulation, hours_observed: Sequence[float], penalty_factor: float = 1
 ) -> pd.DataFrame:
-    """Runs by hours. The rises are the mean trace's, as in the paper, even out of synchrony."""
-    interval, pairs = recording.interval_min, ~np.eye(recording.counts.shape[2], dtype=bool)
-    truth, rows = recording.adjacency[pairs], []
-    for traces in recording.mrna:
-        changes = differenced(traces, rise_windows(traces, interval))
-        lengths = {hours: changes[: round(hours * 60 / interval)] for hours in hours_observed}
-        rows.append(
-            {h: roc_auc_score(truth, _f(own, penalty)[pairs]) for h, own in lengths.items()}
-        )
-    return 100 * pd.DataFrame(rows)
+    """Tabulate LASSO AFGC's AUC in per cent, with a row for each run and a column for each length.
+
+    The rises are those of the mean trace, as in the paper, even if the cells are out of synchrony.
+    """
+    interval_min = simulation.interval_min
+    pairs = ~np.eye(simulation.counts.shape[2], dtype=bool)
+    is_edge = simulation.adjacency[pairs]
+    runs = []
+    for traces in simulation.mrna:
+        changes = differenced(traces, rise_windows(traces, interval_min))
+        aucs = {}
+        for hours in hours_observed:
+            frames = round(hours * 60 / interval_min)
+            scores = _lasso_f_statistics(changes[:frames], penalty_factor)
+            aucs[hours] = roc_auc_score(is_edge, scores[pairs])
+        runs.append(aucs)
+    return 100 * pd.DataFrame(runs)
 
 
-def _f(changes: Array, penalty: float) -> Array:
+def _lasso_f_statistics(changes: Array, penalty_factor: float) -> Array:
+    """Compute F statistics (sources, targets), with a multiple of the group LASSO's penalty."""
     model = Autoregression.fit(changes)
     # The penalty is in proportion to the noise's SD.
-    stricter = replace(model, noise_variance=penalty**2 * model.noise_variance)
+    stricter = replace(model, noise_variance=penalty_factor**2 * model.noise_variance)
     return model.f_statistics(group_lasso(stricter))

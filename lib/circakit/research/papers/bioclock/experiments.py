@@ -1,4 +1,4 @@
-"""The paper's experiments with BIO_CLOCK (section 4.4)."""
+"""The paper's experiments with BIO_CLOCK (its sections 3.2 and 4.4)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,14 +8,14 @@ import pandas as pd
 
 from circakit.clock_genes import PAPER_GENES
 from circakit.research.datasets.timed_samples import PERTURBED, folds, prediction_rows, random_split
-from circakit.research.papers.bioclock.model import Teller, train_autoencoder, train_bioclock
+from circakit.research.papers.bioclock.model import TimePredictor, train_autoencoder, train_bioclock
 from circakit.research.standard_errors import means_with_se
 from circakit.stats.circular import circular_distance
 from circakit.stats.seeds import random_stream
 
 CROSS_VALIDATION_FOLDS = 5
-# The paper's groups, as far as we have their tissues.
-GROUPS = {
+# The groups of the paper's Table 6, as far as we have their tissues.
+TISSUE_GROUPS = {
     "liver": ["liver"],
     "brain": ["scn", "brain"],
     "set1": ["adrenal", "brown-fat", "white-fat", "kidney", "lung", "muscle"],
@@ -28,77 +28,85 @@ PANEL_SIZES = (6, 8, PAPER_GENES)
 def cross_validate(
     samples: pd.DataFrame, layers: int, units: int, steps: int, seed: int
 ) -> dict[str, float]:
-    """One architecture's error, inside the training part of the random split."""
+    """Estimate one architecture's error, inside the training part of the random split."""
     training = samples[random_split(samples, seed).training]
-    fold = random_stream(seed, "clock folds").permutation(len(training)) % CROSS_VALIDATION_FOLDS
+    order = random_stream(seed, "clock folds").permutation(len(training))
     experiment = Experiment([units] * layers, steps, seed)
-    errors = pd.Series(
-        _errors(experiment.train(training[fold != k], f"fold {k}"), training[fold == k]).mean()
-        for k in range(CROSS_VALIDATION_FOLDS)
-    )
-    return {"layers": layers, "units": units} | means_with_se({"error_h": errors})
+    errors = []
+    for fold in range(CROSS_VALIDATION_FOLDS):
+        in_fold = order % CROSS_VALIDATION_FOLDS == fold
+        predict = experiment.train(training[~in_fold], f"fold {fold}")
+        errors.append(_absolute_errors(predict, training[in_fold]).mean())
+    return {"layers": layers, "units": units} | means_with_se({"error_h": pd.Series(errors)})
 
 
 def best_architecture(search: pd.DataFrame) -> list[int]:
+    """Give the hidden layers' widths with the least error, among rows from `cross_validate`."""
     best = search.loc[search.error_h.idxmin()]
     return [int(best.units)] * int(best.layers)
 
 
 @dataclass(frozen=True)
 class Experiment:
+    """The experiments of section 4.4, for one architecture. Errors are in hours."""
+
     hidden: Sequence[int]
     steps: int
     seed: int
 
-    def train(self, samples: pd.DataFrame, name: str, genes: int = PAPER_GENES) -> Teller:
-        return train_bioclock(
-            samples, self.hidden, self.steps, random_stream(self.seed, "clock", name), genes
-        )
+    def train(self, samples: pd.DataFrame, name: str, genes: int = PAPER_GENES) -> TimePredictor:
+        """Train BIO_CLOCK on these samples, with the random stream that `name` picks."""
+        rng = random_stream(self.seed, "clock", name)
+        return train_bioclock(samples, self.hidden, self.steps, rng, genes)
 
     def across_tissues(self, samples: pd.DataFrame) -> pd.DataFrame:
-        """Table 6. One 70/30 split serves every cell, so no test sample is ever trained on."""
+        """Train on each group of tissues, and test on every group (Table 6).
+
+        One 70/30 split serves the whole table, so no test sample is ever trained on.
+        """
         training = random_split(samples, self.seed).training
-        groups = {name: samples.tissue.isin(tissues) for name, tissues in GROUPS.items()}
-        groups = {name: rows for name, rows in groups.items() if (rows & training).any()}
+        groups = {name: samples.tissue.isin(tissues) for name, tissues in TISSUE_GROUPS.items()}
+        groups = {name: members for name, members in groups.items() if (members & training).any()}
         groups["all"] = np.ones(len(samples), dtype=bool)
         rows = []
-        for name, chosen in groups.items():
-            tell = self.train(samples[chosen & training], name)
-            errors = {test: _errors(tell, samples[own & ~training]) for test, own in groups.items()}
-            rows.append({"training": name} | means_with_se(errors))
+        for trained_on in groups:
+            predict = self.train(samples[groups[trained_on] & training], trained_on)
+            errors = {
+                tested_on: _absolute_errors(predict, samples[members & ~training])
+                for tested_on, members in groups.items()
+            }
+            rows.append({"training": trained_on} | means_with_se(errors))
         return pd.DataFrame(rows)
 
     def smaller_panels(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """Measure the error with each size of gene panel (section 4.4.1)."""
         training = random_split(samples, self.seed).training
-        return pd.DataFrame(
-            {"panel": f"{genes} genes"}
-            | means_with_se(
-                {
-                    "bio_clock": _errors(
-                        self.train(samples[training], "all", genes), samples[~training]
-                    )
-                }
-            )
-            for genes in PANEL_SIZES
-        )
+        rows = []
+        for genes in PANEL_SIZES:
+            predict = self.train(samples[training], "all", genes)
+            errors = _absolute_errors(predict, samples[~training])
+            rows.append({"panel": f"{genes} genes"} | means_with_se({"bio_clock": errors}))
+        return pd.DataFrame(rows)
 
     def held_out(self, samples: pd.DataFrame, perturbed: pd.DataFrame) -> pd.DataFrame:
-        """Times for each fold's test samples, and from all the controls for `perturbed`."""
+        """Predict the times of each fold's test samples, by BIO_CLOCK and by the autoencoder.
+
+        The `perturbed` samples are timed by a BIO_CLOCK trained on all `samples` (section 4.4.3).
+        """
         parts = []
         for fold in folds(samples, self.seed):
             training, test = samples[fold.training], samples[~fold.training]
             rng = random_stream(self.seed, "autoencoder", fold.name)
-            tellers = {
+            predictors = {
                 "bio_clock": self.train(training, fold.name),
                 "autoencoder": train_autoencoder(training, self.steps, rng),
             }
-            parts += [
-                prediction_rows(test, fold.split, name, tell(test))
-                for name, tell in tellers.items()
-            ]
-        times = self.train(samples, "controls")(perturbed)
-        return pd.concat([*parts, prediction_rows(perturbed, PERTURBED, "bio_clock", times)])
+            for name, predict in predictors.items():
+                parts.append(prediction_rows(test, fold.split, name, predict(test)))
+        predict = self.train(samples, "controls")
+        parts.append(prediction_rows(perturbed, PERTURBED, "bio_clock", predict(perturbed)))
+        return pd.concat(parts)
 
 
-def _errors(tell: Teller, samples: pd.DataFrame) -> pd.Series:
-    return circular_distance(tell(samples), samples.time_h)
+def _absolute_errors(predict: TimePredictor, samples: pd.DataFrame) -> pd.Series:
+    return circular_distance(predict(samples), samples.time_h)

@@ -1,4 +1,4 @@
-"""BIO_CLOCK: a few genes, z-scored within the sample, through an MLP to a cosine and a sine."""
+"""BIO_CLOCK, and the autoencoder that the paper compares it with (its section 3.2)."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from circakit.clock_genes import PAPER_GENES
-from circakit.research.papers.bioclock.inputs import encoder
+from circakit.research.papers.bioclock.inputs import fit_encoder
 from circakit.research.training.descent import Schedule, Tensor, coupled_error, fit, tf
 from circakit.stats.arrays import Array
 from circakit.stats.circular import from_circle, to_circle
 
-PAPER_RATE, PAPER_DECAY = 0.1, 1.002
+# The paper's learning rate at step t is 0.1 / 1.002**t.
+BIOCLOCK_RATE, BIOCLOCK_DECAY = 0.1, 1.002
 
-Teller = Callable[[pd.DataFrame], Array]
+# Takes a table of samples, and gives each one's time of day in hours.
+TimePredictor = Callable[[pd.DataFrame], Array]
 
 
 def train_bioclock(
@@ -22,37 +24,50 @@ def train_bioclock(
     steps: int,
     rng: np.random.Generator,
     genes: int = PAPER_GENES,
-) -> Teller:
-    encode, plan = encoder(samples, genes), Schedule(steps, PAPER_RATE, PAPER_DECAY)
-    mlp = fit(
-        encode(samples), to_circle(samples.time_h.to_numpy()), coupled_error, hidden, plan, rng
-    )
-    # The coupled outputs' division by their length does not change their angle.
-    return lambda new: from_circle(mlp(encode(new)))
+) -> TimePredictor:
+    """Train an MLP from a sample's first `genes` genes to the cosine and sine of its time."""
+    encode = fit_encoder(samples, genes)
+    schedule = Schedule(steps, BIOCLOCK_RATE, BIOCLOCK_DECAY)
+    targets = to_circle(samples.time_h.to_numpy())
+    mlp = fit(encode(samples), targets, coupled_error, hidden, schedule, rng)
+    # The paper divides the two outputs by their length, which does not change their angle.
+    return lambda new_samples: from_circle(mlp(encode(new_samples)))
 
 
-def train_autoencoder(samples: pd.DataFrame, steps: int, rng: np.random.Generator) -> Teller:
-    """A bottleneck of two coupled units, trained without times, which only orient it."""
-    encode, plan = encoder(samples), Schedule(steps, PAPER_RATE / 10, PAPER_DECAY)
+def train_autoencoder(samples: pd.DataFrame, steps: int, rng: np.random.Generator) -> TimePredictor:
+    """Train an autoencoder whose bottleneck is a point on a circle, and read its angle as a time.
+
+    It learns without the samples' times. They only set the circle's zero and its direction.
+    """
+    encode = fit_encoder(samples)
+    schedule = Schedule(steps, BIOCLOCK_RATE / 10, BIOCLOCK_DECAY)
     inputs = encode(samples)
-    mlp = fit(inputs, inputs, _reconstruction_error, [100], plan, rng)
-    angles, true = mlp(inputs)[:, :2] @ [1, 1j], to_circle(samples.time_h.to_numpy()) @ [1, 1j]
-    angles /= np.abs(angles)
-    forwards, backwards = np.mean(true / angles), np.mean(true * angles)
-    turn, sense = (forwards, 1) if abs(forwards) >= abs(backwards) else (backwards, -1)
+    mlp = fit(inputs, inputs, _reconstruction_error, [100], schedule, rng)
 
-    def tell(new: pd.DataFrame) -> Array:
-        point = turn * (mlp(encode(new))[:, :2] @ [1, sense * 1j])
-        return from_circle(np.column_stack([point.real, point.imag]))
+    # With points as complex numbers, the mean ratio of true to learnt points is the rotation
+    # between them. It is the longer for the direction in which the circle fits better.
+    learnt = mlp(inputs)[:, :2] @ [1, 1j]
+    learnt /= np.abs(learnt)
+    true = to_circle(samples.time_h.to_numpy()) @ [1, 1j]
+    forwards = np.mean(true / learnt)
+    backwards = np.mean(true * learnt)
+    rotation, direction = (forwards, 1) if abs(forwards) >= abs(backwards) else (backwards, -1)
 
-    return tell
+    def predict(new_samples: pd.DataFrame) -> Array:
+        points = rotation * (mlp(encode(new_samples))[:, :2] @ [1, direction * 1j])
+        return from_circle(np.column_stack([points.real, points.imag]))
+
+    return predict
 
 
 def _reconstruction_error(outputs: Tensor, inputs: Tensor) -> Tensor:
-    """The first two outputs are the bottleneck, and the decoder is the batch's best linear one."""
-    code = tf.pad(
-        tf.math.l2_normalize(outputs[:, :2], axis=1), [[0, 0], [0, 1]], constant_values=1.0
-    )
-    gram = tf.transpose(code) @ code + 0.01 * tf.eye(3)
-    decoder = tf.stop_gradient(tf.linalg.inv(gram) @ tf.transpose(code) @ inputs)
-    return tf.reduce_mean(tf.reduce_sum(tf.square(code @ decoder - inputs), axis=1))
+    """Measure how well a batch of `inputs` can be rebuilt from the first two `outputs`.
+
+    Those are scaled onto the unit circle. The decoder is a ridge regression on them and an
+    intercept, fitted afresh to each batch.
+    """
+    on_circle = tf.math.l2_normalize(outputs[:, :2], axis=1)
+    design = tf.pad(on_circle, [[0, 0], [0, 1]], constant_values=1.0)
+    gram = tf.transpose(design) @ design + 0.01 * tf.eye(3)
+    decoder = tf.stop_gradient(tf.linalg.inv(gram) @ tf.transpose(design) @ inputs)
+    return tf.reduce_mean(tf.reduce_sum(tf.square(design @ decoder - inputs), axis=1))

@@ -1,1 +1,1 @@
-"""BIO_CYCLE as published: a pair of MLPs for each sampling design."""
+"""BIO_CYCLE as published (Agostinelli et al. 2016): two MLPs for each sampling design."""

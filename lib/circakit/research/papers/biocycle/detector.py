@@ -16,51 +16,71 @@ from circakit.stats.regression import detrend
 from circakit.stats.replicates import fill_gaps, replicate_means
 
 # The smallest p-value is about one over this.
-NULLS = 20_000
-SOURCE_OF = {"dnn_f": "form", "dnn_g": "gauss"}
+NULL_SERIES = 20_000
+# The data set that each of the paper's two networks is trained on.
+TRAINING_SOURCES = {"dnn_f": "form", "dnn_g": "gauss"}
 
 
 @dataclass(frozen=True)
 class BioCycleDetector:
+    """A `Detector` that works only on the design that its model was trained for."""
+
     model: BioCycle
-    null_scores: Array
+    null_scores: Array  # The classifier's log odds for simulated aperiodic series.
 
     def __call__(self, values: Array, times: Array, periods: PeriodRange) -> Fits:
+        """Test and describe each row of `values` (rows, samples)."""
         if not np.array_equal(np.unique(times) - times[0], self.model.times):
             raise ValueError("these MLPs were trained for other times")
         inputs = mlp_inputs(values, times)
-        score, period = self.model.log_odds(inputs), self.model.period(inputs)
+        score = self.model.log_odds(inputs)
+        period = self.model.period(inputs)
         means, distinct = replicate_means(values, times)
         series = fill_gaps(means, distinct)
         peak = peak_time(series, distinct, period)
-        p_value = upper_tail(score, self.null_scores)
-        return Fits(score, p_value, period, peak, amplitude(series, distinct, period, peak))
+        return Fits(
+            score=score,
+            p_value=upper_tail(score, self.null_scores),
+            period=period,
+            peak=peak,
+            amplitude=amplitude(series, distinct, period, peak),
+        )
 
 
 def paper_detectors(models: Mapping[str, PathLike], design: str, seed: int) -> dict[str, Detector]:
-    """DNN_F and DNN_G. Each one's null is fresh aperiodic signals from its own source."""
+    """Load the paper's DNN_F and DNN_G from the files in `models`.
+
+    Each one's null distribution comes from fresh aperiodic series of the set it was trained on.
+    """
     detectors: dict[str, Detector] = {}
-    for name, source in SOURCE_OF.items():
+    for name, source in TRAINING_SOURCES.items():
         model = BioCycle.load(models[name])
-        signals = sampler(source, design, seed, "null")(2 * NULLS)
+        signals = sampler(source, design, seed, "null")(2 * NULL_SERIES)
         nulls = mlp_inputs(signals.values[~signals.periodic], signals.times)
         detectors[name] = BioCycleDetector(model, model.log_odds(nulls))
     return detectors
 
 
 def upper_tail(scores: Array, null_scores: Array) -> Array:
-    """(1 + the number of nulls that score as high) / (1 + the number of nulls)."""
+    """Give each score's Monte Carlo p-value (section 3.1.5).
+
+    It is (1 + the number of nulls that score as high) / (1 + the number of nulls).
+    """
     as_high = len(null_scores) - np.searchsorted(np.sort(null_scores), scores)
     return (1 + as_high) / (1 + len(null_scores))
 
 
 def peak_time(series: Array, times: Array, period: Array) -> Array:
-    """Where the cosine with the largest inner product with the series peaks."""
-    products = (cosine_design(times, period) @ (series - row_means(series))[:, :, None])[:, :, 0]
+    """Estimate the peak of each row of `series` (rows, times), given its period (section 3.1.3).
+
+    It is the peak of the cosine that has the largest inner product with the centred row.
+    """
+    centred = series - row_means(series)
+    products = (cosine_design(times, period) @ centred[:, :, None])[:, :, 0]
     return peak_and_amplitude(products, period)[0]
 
 
 def amplitude(series: Array, times: Array, period: Array, peak: Array) -> Array:
-    """Equation 3: the detrended series' spread over that of a unit cosine."""
+    """Estimate each row's amplitude: its SD once detrended, over a unit cosine's (equation 3)."""
     unit = cosine_wave(times, period, peak)
     return detrend(series, times).std(axis=1) / np.maximum(unit.std(axis=1), 1e-12)

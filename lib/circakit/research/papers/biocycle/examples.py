@@ -12,18 +12,22 @@ from circakit.stats.arrays import Array, row_blocks
 
 @dataclass(frozen=True)
 class BioCycleExamples:
-    times: Array
-    inputs: Array
-    period: Array  # NaN for an aperiodic example.
+    """Simulated series on one design, as inputs to the MLPs, with their true periods."""
+
+    times: Array  # (times,) The distinct times.
+    inputs: Array  # (rows, times)
+    period: Array  # (rows,) NaN for an aperiodic example.
 
     @property
     def periodic(self) -> Array:
+        """Say which examples have a rhythm."""
         return ~np.isnan(self.period)
 
 
 def make_examples(draw: Callable[[int], Signals], count: int) -> BioCycleExamples:
-    """Signals are drawn in batches, since a million of them with replicates fill gigabytes."""
+    """Make `count` examples from `draw`, which simulates a given number of series."""
     inputs, periods = [], []
+    # In batches, since a million series with their replicates fill gigabytes.
     for rows in row_blocks(count, 1, cells=20_000):
         signals = draw(rows.stop - rows.start)
         inputs.append(mlp_inputs(signals.values, signals.times))

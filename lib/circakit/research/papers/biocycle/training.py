@@ -1,4 +1,4 @@
-"""Training BIO_CYCLE's two MLPs."""
+"""Training BIO_CYCLE's two MLPs (the paper's sections 3.1.1 and 3.1.2)."""
 
 import numpy as np
 
@@ -8,46 +8,46 @@ from circakit.research.training.descent import Schedule, cross_entropy, fit, squ
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.mlp import MLP
 
-# The paper's.
+# These three are as the paper gives them.
 HIDDEN = (100, 100, 100)
-PAPER_STEPS = 50_000
-PAPER_DECAY = 1.000087
+BIOCYCLE_STEPS = 50_000
+BIOCYCLE_DECAY = 1.000087
 # The paper gives both. The first does better on validation data (tables/learning_rates.tsv).
 LEARNING_RATES = (0.1, 0.01)
 
 
 def schedule(steps: int, rate: float = LEARNING_RATES[0]) -> Schedule:
-    """The paper's schedule. A shorter run decays faster, and so ends at the same rate."""
-    return Schedule(steps, rate, PAPER_DECAY ** (PAPER_STEPS / steps))
+    """Make the paper's schedule. A shorter run decays faster, and so ends at the same rate."""
+    return Schedule(steps, rate, BIOCYCLE_DECAY ** (BIOCYCLE_STEPS / steps))
 
 
 def train_biocycle(
-    examples: BioCycleExamples, periods: PeriodRange, plan: Schedule, rng: np.random.Generator
+    examples: BioCycleExamples, periods: PeriodRange, rates: Schedule, rng: np.random.Generator
 ) -> BioCycle:
+    """Train the classifier on all the examples, and the period's MLP on the periodic ones."""
     inputs, periodic = examples.inputs, examples.periodic
-    centred = 2 * (examples.period - periods.middle) / (periods.longest - periods.shortest)
-    return BioCycle(
-        examples.times,
-        periods,
-        fit(inputs, periodic, cross_entropy, HIDDEN, plan, rng),
-        fit(inputs[periodic], centred[periodic], squared_error, HIDDEN, plan, rng),
-    )
+    classifier = fit(inputs, periodic, cross_entropy, HIDDEN, rates, rng)
+    # The target runs from -1 to 1 over the range of periods.
+    target = 2 * (examples.period - periods.middle) / (periods.longest - periods.shortest)
+    period_mlp = fit(inputs[periodic], target[periodic], squared_error, HIDDEN, rates, rng)
+    return BioCycle(examples.times, periods, classifier, period_mlp)
 
 
 def learning_curve(
     training: BioCycleExamples,
     validation: BioCycleExamples,
-    plan: Schedule,
+    rates: Schedule,
     rng: np.random.Generator,
 ) -> list[dict[str, float]]:
-    """The classifier's cross-entropy on validation examples, with its standard error."""
+    """Train a classifier, and record its cross-entropy on `validation` every few hundred steps."""
     curve = []
-    wrong_way = np.where(validation.periodic, -1, 1)
+    # The logistic loss is log(1 + exp(-x)) for a periodic example, and log(1 + exp(x)) otherwise.
+    signs = np.where(validation.periodic, -1, 1)
 
-    def watch(step: int, mlp: MLP) -> None:
-        losses = np.logaddexp(0, wrong_way * mlp(validation.inputs)[:, 0])
-        error = losses.std() / np.sqrt(len(losses))
-        curve.append({"rate": plan.rate, "step": step, "loss": losses.mean(), "loss_se": error})
+    def record(step: int, mlp: MLP) -> None:
+        losses = np.logaddexp(0, signs * mlp(validation.inputs)[:, 0])
+        loss_se = losses.std() / np.sqrt(len(losses))
+        curve.append({"rate": rates.rate, "step": step, "loss": losses.mean(), "loss_se": loss_se})
 
-    fit(training.inputs, training.periodic, cross_entropy, HIDDEN, plan, rng, watch)
+    fit(training.inputs, training.periodic, cross_entropy, HIDDEN, rates, rng, watch=record)
     return curve
