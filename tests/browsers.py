@@ -8,22 +8,26 @@ from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
 PROGRAMS = {"chromium": "chromedriver", "firefox": "geckodriver"}
+# The browsers' proxy is this port, on which nothing listens, so that they reach no network.
 CLOSED_PORT = 9
 # The worst contrast of any text with what lies behind it, as WCAG 2 defines it.
 CONTRAST = """
-const parts = (colour) => colour.match(/[\\d.]+/g).map(Number);
-const light = (colour) => parts(colour).slice(0, 3).map((x) => x / 255)
+const channels = (colour) => colour.match(/[\\d.]+/g).map(Number);
+const luminance = (colour) => channels(colour).slice(0, 3).map((x) => x / 255)
   .map((x) => (x <= 0.04045 ? x / 12.92 : ((x + 0.055) / 1.055) ** 2.4))
   .reduce((sum, x, i) => sum + x * [0.2126, 0.7152, 0.0722][i], 0.05);
-const behind = (node) => {
-  const own = node && getComputedStyle(node).backgroundColor;
-  return !node ? "rgb(255, 255, 255)" : parts(own)[3] === 0 ? behind(node.parentElement) : own;
+const background = (node) => {
+  if (!node) return "rgb(255, 255, 255)";
+  const colour = getComputedStyle(node).backgroundColor;
+  const transparent = channels(colour)[3] === 0;
+  return transparent ? background(node.parentElement) : colour;
 };
 const ratios = [...document.body.querySelectorAll(":not(script, title, noscript, option)")]
-  .filter((node) => node.placeholder || [...node.childNodes].some((own) => own.data?.trim()))
+  .filter((node) => node.placeholder || [...node.childNodes].some((child) => child.data?.trim()))
   .map((node) => {
     const style = getComputedStyle(node, node.placeholder ? "::placeholder" : null);
-    const ratio = light(node.ownerSVGElement ? style.fill : style.color) / light(behind(node));
+    const ink = node.ownerSVGElement ? style.fill : style.color;
+    const ratio = luminance(ink) / luminance(background(node));
     return Math.max(ratio, 1 / ratio);
   });
 return Math.min(...ratios);
@@ -31,23 +35,38 @@ return Math.min(...ratios);
 
 
 def start(name, downloads):
-    binary, driver = shutil.which(name), shutil.which(PROGRAMS[name])
+    """Start a browser that saves into `downloads`. Without it, skip the test, or fail in CI."""
+    binary = shutil.which(name)
+    driver = shutil.which(PROGRAMS[name])
     if not (binary and driver):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name} and its driver")
+        message = f"needs {name} and its driver"
+        if os.environ.get("CI"):
+            pytest.fail(message)
+        pytest.skip(message)
     os.environ["SE_OFFLINE"] = "true"
     if name == "chromium":
-        options = webdriver.ChromeOptions()
-        options.binary_location = binary
-        flags = ["headless", "disable-gpu", "disable-quic", "disable-background-networking"]
-        flags += ["disable-component-update", f"proxy-server=127.0.0.1:{CLOSED_PORT}"]
-        flags += ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-        for flag in flags:
-            options.add_argument(f"--{flag}")
-        allowed = {"profile.default_content_setting_values.automatic_downloads": 1}
-        options.add_experimental_option(
-            "prefs", {"download.default_directory": str(downloads), **allowed}
-        )
-        return Browser(webdriver.Chrome(options, webdriver.ChromeService(driver)), downloads)
+        return Browser(_start_chromium(binary, driver, downloads), downloads)
+    return Browser(_start_firefox(driver, downloads), downloads)
+
+
+def _start_chromium(binary, driver, downloads):
+    options = webdriver.ChromeOptions()
+    options.binary_location = binary
+    flags = ["headless", "disable-gpu", "disable-quic", "disable-background-networking"]
+    flags += ["disable-component-update", f"proxy-server=127.0.0.1:{CLOSED_PORT}"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags.append("no-sandbox")  # Chromium will not start as root without it.
+    for flag in flags:
+        options.add_argument(f"--{flag}")
+    preferences = {
+        "download.default_directory": str(downloads),
+        "profile.default_content_setting_values.automatic_downloads": 1,
+    }
+    options.add_experimental_option("prefs", preferences)
+    return webdriver.Chrome(options, webdriver.ChromeService(driver))
+
+
+def _start_firefox(driver, downloads):
     options = webdriver.FirefoxOptions()
     options.add_argument("-headless")
     preferences = {
@@ -64,12 +83,16 @@ def start(name, downloads):
         preferences[f"network.proxy.{scheme}_port"] = CLOSED_PORT
     for key, value in preferences.items():
         options.set_preference(key, value)
-    return Browser(webdriver.Firefox(options, webdriver.FirefoxService(driver)), downloads)
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
 
 
 class Browser:
+    """A Selenium driver, with shorthands for what the tests do. Selectors are CSS."""
+
     def __init__(self, driver, downloads):
-        self.driver, self.downloads, self.script = driver, downloads, driver.execute_script
+        self.driver = driver
+        self.downloads = downloads
+        self.script = driver.execute_script
 
     def open(self, path, width=1280):
         self.driver.set_window_size(width, 1000)
@@ -80,17 +103,20 @@ class Browser:
         return self.driver.find_element("css selector", selector)
 
     def texts(self, selector):
-        each = "return [...document.querySelectorAll(arguments[0])].map((own) => own.textContent)"
-        return self.script(each, selector)
+        """List the text of every element that matches."""
+        code = "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)"
+        return self.script(code, selector)
 
     def text(self, selector):
         return self.texts(selector)[0]
 
     def column(self, name):
-        place = self.texts("#headers th").index(name) + 1
-        return self.texts(f"#results tbody td:nth-child({place})")
+        """List the cells now shown in one column of the results."""
+        number = self.texts("#headers th").index(name) + 1
+        return self.texts(f"#results tbody td:nth-child({number})")
 
     def type(self, selector, text):
+        """Replace what a box holds, by typing."""
         self.find(selector).send_keys(webdriver.Keys.CONTROL, "a")
         self.find(selector).send_keys(webdriver.Keys.BACKSPACE, text)
 
@@ -98,20 +124,27 @@ class Browser:
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
 
     def saved_by(self, selector):
-        """The file that pressing Enter on this button gives."""
+        """Press Enter on this button, and return the path of the file that it downloads."""
         for old in self.downloads.iterdir():
             old.unlink()
         self.find(selector).send_keys(webdriver.Keys.ENTER)
 
         def arrived(_):
             files = list(self.downloads.iterdir())
-            whole = len(files) == 1 and files[0].suffix in (".tsv", ".svg", ".png")
-            return whole and files[0].stat().st_size and files[0]
+            # A download in progress has another suffix, or an empty file beside it.
+            if len(files) != 1 or files[0].suffix not in (".tsv", ".svg", ".png"):
+                return None
+            return files[0] if files[0].stat().st_size else None
 
         return self.wait(arrived)
 
     def wait(self, condition):
-        return WebDriverWait(self.driver, 60, 0.1, [FileNotFoundError]).until(condition)
+        """Poll `condition` for up to a minute, and return its first true value."""
+        waiting = WebDriverWait(
+            self.driver, timeout=60, poll_frequency=0.1, ignored_exceptions=[FileNotFoundError]
+        )
+        return waiting.until(condition)
 
     def contrast(self):
+        """Measure the lowest contrast ratio of any text on the page."""
         return self.script(CONTRAST)

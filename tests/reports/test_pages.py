@@ -41,6 +41,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def rhythms(folder):
+    """Write `detect`'s report of 40,000 rows, with a noisy sample, a gap and awkward names."""
     table = time_course(TIMES, 400, 39_600, peak=12)
     table.iloc[:, 4] += np.random.default_rng(1).normal(0, 2, len(table))
     table.iloc[0, 5] = np.nan
@@ -48,20 +49,23 @@ def rhythms(folder):
     about = {"symbol": symbols, "kind": "gene", "source": "made up", "strand": "plus"}
     table = table.assign(**about, alias=table.index + "_alias")
     table.set_axis([f"ENSMUSG{n:011}" for n in range(len(table))]).to_csv(folder / "a<b>.csv")
-    made = run("detect", folder / "a<b>.csv", "-o", folder / "r.tsv", "--report", folder / "r.html")
-    assert made.returncode == 0, made.stderr
+    process = run(
+        "detect", folder / "a<b>.csv", "-o", folder / "r.tsv", "--report", folder / "r.html"
+    )
+    assert process.returncode == 0, process.stderr
     return folder / "r.html"
 
 
 @pytest.fixture(scope="module")
 def changes(folder):
+    """Write `compare`'s report of the example."""
     table, sheet = circakit.example()
     table = table.rename(columns={"simulated_gene": "symbol"})
     table.insert(0, "id", [f"ENSMUSG{n:011}" for n in range(len(table))])
-    return saved(circakit.comparison(table, sheet), folder / "changes.html")
+    return save_report(circakit.comparison(table, sheet), folder / "changes.html")
 
 
-def saved(result, path):
+def save_report(result, path):
     report_page(result).save(path, "made up")
     return path
 
@@ -70,16 +74,18 @@ def filter_of(column):
     return f'[aria-label="Filter {column}"]'
 
 
-def drawn(browser):
+def picked_text(browser):
+    """List the title of the picked row's drawing, and then the lines of its verdict."""
     return browser.texts("#picked svg > text")
 
 
 def test_a_large_report_shows_what_was_found_and_keeps_text_as_text(browser, rhythms):
     browser.open(rhythms)
     assert "'ZT4_5': it is labelled 4 h, but fits no time" in browser.text("aside")
-    assert "a drift cannot be told" in browser.text("#notes")
+    assert "a steady rise or fall" in " ".join(browser.texts(".summary"))
+    assert "18 samples" in browser.text("#notes")
     assert browser.text("#count") == "1 to 100 of 40,000"
-    assert browser.script("return [...document.images].map((own) => !!own.naturalWidth)") == [1] * 4
+    assert browser.script("return [...document.images].map((img) => !!img.naturalWidth)") == [1] * 4
     assert browser.texts(".more tbody td:first-child")[4] == "ZT4_5"
     browser.type("#search", "onerror")
     assert browser.column("symbol") == [MARKUP]
@@ -93,11 +99,13 @@ def test_filtered_rows_download_as_the_command_wrote_them(browser, rhythms):
     browser.type(filter_of("q_value"), "<1e-3")
     browser.type(filter_of("amplitude"), "> 0.9")
     browser.type(filter_of("peak_h"), "11.8 to 2")
-    whole = pd.read_csv(rhythms.with_suffix(".tsv"), sep="\t").set_index("id")
-    wanted = whole.query("q_value < 1e-3 and amplitude > 0.9 and (peak_h >= 11.8 or peak_h <= 2)")
-    got = pd.read_csv(browser.saved_by("#download"), sep="\t").set_index("id")
+    written = pd.read_csv(rhythms.with_suffix(".tsv"), sep="\t").set_index("id")
+    wanted = written.query("q_value < 1e-3 and amplitude > 0.9 and (peak_h >= 11.8 or peak_h <= 2)")
+    downloaded = pd.read_csv(browser.saved_by("#download"), sep="\t").set_index("id")
     assert 100 < len(wanted) < 400
-    pd.testing.assert_frame_equal(got[whole.columns].sort_index(), wanted, check_dtype=False)
+    pd.testing.assert_frame_equal(
+        downloaded[written.columns].sort_index(), wanted, check_dtype=False
+    )
 
     browser.type(filter_of("q_value"), "small")
     assert "Filter numbers as" in browser.text("#count")
@@ -106,7 +114,7 @@ def test_filtered_rows_download_as_the_command_wrote_them(browser, rhythms):
 def test_copied_rows_have_a_header_and_no_formula(browser, rhythms):
     browser.open(rhythms).type("#search", FORMULA)
     browser.find("#copy").click()
-    assert browser.wait(lambda _: browser.text("#said")) == "Copied 1 row."
+    assert browser.wait(lambda _: browser.text("#notice")) == "Copied 1 row."
     browser.script("document.body.append(document.createElement('textarea'))")
     browser.find("textarea").send_keys(Keys.CONTROL, "v")
     lines = browser.find("textarea").get_property("value").splitlines()
@@ -119,28 +127,28 @@ def test_copied_rows_have_a_header_and_no_formula(browser, rhythms):
 def test_the_plot_shows_the_picked_row_or_nothing(browser, rhythms, changes):
     browser.open(rhythms).type("#search", "per1")
     assert browser.column("symbol") == ["Per1", "Per10"]
-    assert (drawn(browser)[0], len(browser.texts("circle"))) == ("Per1", 18)
+    assert (picked_text(browser)[0], len(browser.texts("circle"))) == ("Per1", 18)
     browser.find("#results tbody tr:nth-child(2) td").click()
-    assert (drawn(browser)[0], len(browser.texts("circle"))) == ("Per10", 17)
-    assert drawn(browser)[1] == f"rhythmic, q = {browser.column('q_value')[1]}"
-    assert drawn(browser)[2].startswith(f"Amplitude {browser.column('amplitude')[1]}, period")
+    assert (picked_text(browser)[0], len(browser.texts("circle"))) == ("Per10", 17)
+    assert picked_text(browser)[1] == f"rhythmic, q = {browser.column('q_value')[1]}"
+    assert picked_text(browser)[2].startswith(f"Amplitude {browser.column('amplitude')[1]}, period")
     heights = re.split("[ ,]", browser.find("polyline").get_attribute("points"))[1::2]
     assert np.argmin(list(map(float, heights))) / len(heights) * 20 == pytest.approx(12, abs=1)
 
     browser.type("#search", "g39999_alias")
-    assert drawn(browser)[0] == "G39999"
+    assert picked_text(browser)[0] == "G39999"
     browser.type("#search", "no such gene")
-    assert drawn(browser) == []
+    assert picked_text(browser) == []
     browser.type("#search", "")
     for _ in ("rising", "falling"):
         browser.find("#headers button").click()
     browser.find("#next").click()
-    assert drawn(browser)[0] == browser.column("symbol")[0] == "G39899"
+    assert picked_text(browser)[0] == browser.column("symbol")[0] == "G39899"
 
     browser.type("#search", "G12345")
     browser.open(changes).driver.back()
     browser.wait(lambda _: browser.find("#search").get_property("value") in browser.text("tbody"))
-    assert drawn(browser)[0] == browser.text("tr.picked td:nth-child(2)")
+    assert picked_text(browser)[0] == browser.text("tr.picked td:nth-child(2)")
 
 
 def test_every_figure_saves_with_its_title_and_legend(browser, changes):
@@ -148,7 +156,7 @@ def test_every_figure_saves_with_its_title_and_legend(browser, changes):
     title = browser.column("symbol")[0]
     for figure, words in (("#picked", title), (".figures figure", "How each rhythm changed")):
         svg = ElementTree.parse(browser.saved_by(f"{figure} [data-kind=svg]"))
-        texts = [own.text for own in svg.iter("{http://www.w3.org/2000/svg}text")]
+        texts = [element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")]
         assert {words, "control" if figure == "#picked" else "gained"} <= set(texts)
         png = imread(browser.saved_by(f"{figure} [data-kind=png]"))
         assert png.shape[1] > 1200
@@ -158,14 +166,14 @@ def test_every_figure_saves_with_its_title_and_legend(browser, changes):
 
 @pytest.mark.parametrize("width", [1280, 640])
 def test_the_name_and_main_results_are_in_view(browser, rhythms, changes, width):
-    seen = """
+    headers_in_view = """
         const edge = document.querySelector(".rows").getBoundingClientRect().right;
         return [...document.querySelectorAll("#headers th")]
-          .filter((own) => own.getBoundingClientRect().right <= edge).map((own) => own.textContent)
+          .filter((th) => th.getBoundingClientRect().right <= edge).map((th) => th.textContent)
     """
     for page, main in ((rhythms, "amplitude peak_h"), (changes, "change peak_shift_h")):
         browser.open(page, width)
-        assert {"id", "symbol", "q_value", *main.split()} <= set(browser.script(seen))
+        assert {"id", "symbol", "q_value", *main.split()} <= set(browser.script(headers_in_view))
         assert browser.script("return document.documentElement.scrollWidth <= innerWidth")
         browser.script("document.querySelector('.rows').scrollLeft = 1e4")
         assert browser.find("#results tbody td").rect["x"] == browser.find(".rows").rect["x"]
@@ -179,7 +187,7 @@ def test_it_works_by_keyboard_and_can_be_read(browser, changes):
         stops.append(browser.script("return document.activeElement.tagName"))
     assert {"BUTTON", "SELECT", "INPUT", "TR"} <= set(stops)
     browser.press(Keys.ARROW_DOWN, Keys.ARROW_DOWN)
-    assert drawn(browser)[0] == browser.column("symbol")[2]
+    assert picked_text(browser)[0] == browser.column("symbol")[2]
     browser.press(Keys.TAB, Keys.TAB, Keys.TAB, Keys.SPACE)
     assert len(browser.texts(".night")) > 0
     assert browser.contrast() >= 4.5
@@ -189,7 +197,7 @@ def test_it_works_by_keyboard_and_can_be_read(browser, changes):
 def test_the_axis_holds_at_any_size(browser, folder, level, swing):
     table = time_course(TIMES, 2)
     result = circakit.detection(level + swing * (table - table.mean(axis=None)), scale="as-is")
-    ticks = np.array(browser.open(saved(result, folder / "size.html")).texts(".tick"), float)
+    ticks = np.array(browser.open(save_report(result, folder / "size.html")).texts(".tick"), float)
     assert len(ticks) >= 3
     assert np.diff(ticks) == pytest.approx(ticks[1] - ticks[0])
     assert swing < np.ptp(ticks) < 4 * swing
@@ -199,22 +207,26 @@ def test_the_axis_holds_at_any_size(browser, folder, level, swing):
 def test_time_stamps_give_their_width_and_how_to_read_them(browser, folder):
     stamps = circakit.clock(clock_table([23, 8]))
     stamps.loc[0, ["low_h", "high_h"]] = 7.97, 5.57
-    browser.open(saved(TimeStamps(stamps), folder / "stamps.html"))
+    browser.open(save_report(TimeStamps(stamps), folder / "stamps.html"))
     assert browser.column("width_h")[0] == "21.6"
-    assert "hours since lights on" in (summary := " ".join(browser.texts(".summary")))
+    summary = " ".join(browser.texts(".summary"))
+    assert "hours since lights on" in summary
     assert "Do not use an uncertain time" in summary
     assert browser.contrast() >= 4.5
 
 
 def test_picking_a_pair_shows_its_edge(browser, folder):
     traces = circakit.simulate("bypass4", 240, interval=30).set_axis(["time_h", *CELLS], axis=1)
-    browser.open(saved(circakit.inference(traces), folder / "network.html"))
+    browser.open(save_report(circakit.inference(traces), folder / "network.html"))
     assert set(CELLS) <= set(browser.texts("#picked text"))
     paths = set()
     for row in (1, 2):
         browser.find(f"#results tbody tr:nth-child({row}) td").click()
         source, target = (browser.column(end)[row - 1] for end in ("source", "target"))
-        assert [name[-6:] for name in drawn(browser)[0].split(" → ")] == [source[-6:], target[-6:]]
+        assert [name[-6:] for name in picked_text(browser)[0].split(" → ")] == [
+            source[-6:],
+            target[-6:],
+        ]
         paths.add(browser.find(".edge").get_attribute("d"))
     assert len(paths) == 2
 
@@ -223,12 +235,13 @@ def test_picking_a_well_shows_its_trace_and_period(browser, folder):
     hours = np.arange(0, 120, 0.5)
     waves = {"A1": 30 * np.cos(2 * np.pi * hours / 27), "A2": 0 * hours}
     traces = pd.DataFrame(waves) + np.random.default_rng(0).normal(100, 1, (len(hours), 2))
-    found = circakit.periodicity(traces.assign(time_h=hours))
-    browser.open(saved(found, folder / "wells.html"))
-    assert float(drawn(browser)[2].split()[1]) == pytest.approx(27, abs=0.1)
-    assert (len(browser.texts("circle")), "Fit" in browser.texts("#picked text")) == (240, True)
+    result = circakit.periodicity(traces.assign(time_h=hours))
+    browser.open(save_report(result, folder / "wells.html"))
+    assert float(picked_text(browser)[2].split()[1]) == pytest.approx(27, abs=0.1)
+    assert len(browser.texts("circle")) == 240
+    assert "Fit" in browser.texts("#picked text")
     browser.type("#search", "A2")
-    assert [line[:10] for line in drawn(browser)] == ["A2", "arrhythmic"]
+    assert [line[:10] for line in picked_text(browser)] == ["A2", "arrhythmic"]
     assert "Fit" not in browser.texts("#picked text")
 
 

@@ -1,4 +1,4 @@
-"""circakit.plots."""
+"""The figures of circakit.plots show the right things, whatever the names in a study."""
 
 import numpy as np
 import pandas as pd
@@ -7,6 +7,7 @@ from scipy.stats import binom
 
 import circakit
 from circakit import plots
+from circakit.errors import InputError
 from circakit.reports.pages import report_page
 from circakit.rhythms.bands import confidence_band
 from circakit.timing.result import TimeStamps
@@ -17,14 +18,15 @@ MARKUP = '</script><img src=x onerror="document.title=1">$\\frac$'
 TIMES = np.arange(0, 24, 4).repeat(3)
 
 
-def labels(axis):
+def tick_labels(axis):
     return [text.get_text() for text in axis.get_ticklabels()]
 
 
 @pytest.mark.parametrize("analyse", [circakit.detection, circakit.comparison])
 def test_plots_save_as_pdf_and_png_with_any_names(analyse, tmp_path):
     table, sheet = circakit.example()
-    table.iloc[0, 0], sheet["condition"] = MARKUP, sheet.condition.replace("control", "_$\\x$")
+    table.iloc[0, 0] = MARKUP
+    sheet["condition"] = sheet.condition.replace("control", "_$\\x$")
     analysis = analyse(table, sheet)
     draws = (plots.p_value_histogram, plots.heat_map, plots.peak_dial, plots.sample_fit)
     for figure in [*(draw(analysis) for draw in draws), plots.fitted_curve(analysis, MARKUP)]:
@@ -35,7 +37,8 @@ def test_plots_save_as_pdf_and_png_with_any_names(analyse, tmp_path):
 
 
 def test_the_heat_map_is_ordered_by_peak():
-    times, peaks = np.arange(0, 24, 2), [20, 4, 12]
+    times = np.arange(0, 24, 2)
+    peaks = [20, 4, 12]
     table = pd.concat([time_course(times, 1, peak=peak, noise=0.01) for peak in peaks])
     image = plots.heat_map(circakit.detection(table)).axes[0].images[0].get_array()
     assert list(times[image.argmax(axis=1)]) == sorted(peaks)
@@ -66,11 +69,22 @@ def test_a_curve_has_its_symbol_whole_hours_a_night_and_text_that_can_be_edited(
     figure = plots.fitted_curve(analysis, "g1", "Per2", night=(14, 24))
     assert [panel.get_title() for panel in figure.axes] == ["Dbp", "Per2"]
     assert set(np.diff(figure.axes[0].get_xticks())) == {6}
-    assert (14, 10) in [(own.get_x(), own.get_width()) for own in figure.axes[0].patches]
-    assert sorted(labels(plots.heat_map(analysis).axes[0].yaxis)) == ["Dbp", "Per2"]
+    assert (14, 10) in [(span.get_x(), span.get_width()) for span in figure.axes[0].patches]
+    assert sorted(tick_labels(plots.heat_map(analysis).axes[0].yaxis)) == ["Dbp", "Per2"]
     figure.savefig(tmp_path / "curve.pdf")
-    assert b"/CIDFontType2" in (pdf := (tmp_path / "curve.pdf").read_bytes())
+    pdf = (tmp_path / "curve.pdf").read_bytes()
+    assert b"/CIDFontType2" in pdf
     assert b"/Type3" not in pdf
+
+
+@pytest.mark.parametrize(
+    ("features", "cause"),
+    [(["g0", "Per9"], "there is no feature called 'Per9'"), ([], "no feature was named")],
+)
+def test_a_curve_of_no_known_feature_is_refused_with_names_to_try(features, cause):
+    analysis = circakit.detection(time_course(TIMES, 2))
+    with pytest.raises(InputError, match=f"{cause}.*which has 'g0'"):
+        plots.fitted_curve(analysis, *features)
 
 
 def test_the_band_holds_the_true_curve_nine_times_in_ten():
@@ -101,15 +115,18 @@ def test_amplitudes_and_peaks_are_set_against_the_references():
         (plots.peak_against_peak, [6, 10]),
     ):
         (panel,) = draw(analysis).axes
-        points = np.vstack([np.array(own.get_offsets()) for own in panel.collections])
+        points = np.vstack([np.array(dots.get_offsets()) for dots in panel.collections])
         assert points == pytest.approx(np.tile(wanted, (30, 1)), rel=0.1)
-        assert ("WT" in panel.get_xlabel(), "KO" in panel.get_ylabel()) == (True, True)
+        assert "WT" in panel.get_xlabel()
+        assert "KO" in panel.get_ylabel()
 
 
 def test_the_sample_checks_name_their_dots():
     table, sheet = circakit.example()
     figure = plots.sample_fit(circakit.detection(table, sheet))
-    assert {name for panel in figure.axes for name in labels(panel.yaxis)} == set(sheet["sample"])
+    assert {name for panel in figure.axes for name in tick_labels(panel.yaxis)} == set(
+        sheet["sample"]
+    )
 
 
 def test_a_higher_score_draws_a_wider_edge_between_cells_named_in_full():
@@ -117,6 +134,6 @@ def test_a_higher_score_draws_a_wider_edge_between_cells_named_in_full():
     pairs = pd.DataFrame({"source": cells, "target": np.roll(cells, 1), "score": [1, 9, 5]})
     (panel,) = plots.inferred_graph(pairs.assign(called=True)).axes
     assert [text.get_text() for text in panel.texts] == cells
-    places = np.array([text.xy for text in panel.texts])
-    arrows = sorted(panel.collections[:-1], key=lambda own: own.width)
-    assert [np.hypot(*(places - own.XY[0]).T).argmin() for own in arrows] == [0, 2, 1]
+    positions = np.array([text.xy for text in panel.texts])
+    arrows = sorted(panel.collections[:-1], key=lambda arrow: arrow.width)
+    assert [np.hypot(*(positions - arrow.XY[0]).T).argmin() for arrow in arrows] == [0, 2, 1]

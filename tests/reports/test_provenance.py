@@ -14,13 +14,15 @@ from made_up import clock_table, time_course
 
 
 def report(tmp_path, *arguments):
-    made = run(*arguments, "--report", "r.html", cwd=tmp_path)
-    assert made.returncode == 0, made.stderr
+    """Run a command with --report, and return the page as text."""
+    process = run(*arguments, "--report", "r.html", cwd=tmp_path)
+    assert process.returncode == 0, process.stderr
     return html.unescape((tmp_path / "r.html").read_text(encoding="utf-8"))
 
 
 def test_the_method_and_the_input_leave_their_trace(tmp_path):
-    time_course(np.arange(0, 48, 4), 5).to_csv(path := tmp_path / "my table.csv")
+    path = tmp_path / "my table.csv"
+    time_course(np.arange(0, 48, 4), 5).to_csv(path)
     page = report(tmp_path, "detect", path.name, "--method", "jtk", "--fdr", "0.01")
     summary = circakit.detection(path, method="jtk", fdr=0.01).summary()
     assert "circakit detect 'my table.csv' --method jtk --fdr 0.01 --report r.html" in page
@@ -51,7 +53,7 @@ def test_geo_gives_the_checksum_of_the_series(shared, tmp_path):
 def test_a_table_in_memory_has_a_checksum_of_its_cells():
     table = time_course(np.arange(0, 48, 4), 3)
     tables = (table, table.copy(), table + np.eye(*table.shape) / 1e6)
-    first, same, other = (circakit.detection(own).made.facts["Inputs"] for own in tables)
+    first, same, other = (circakit.detection(copy).made.facts["Inputs"] for copy in tables)
     assert first == same != other
 
 

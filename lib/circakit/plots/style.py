@@ -1,4 +1,8 @@
-"""One look for every figure, in colour-blind-safe colours: Okabe and Ito's, then Paul Tol's."""
+"""One look for every figure: its colours, panels, axes and legends.
+
+Text that may hold a user's names is drawn with `parse_math=False`, here and in the figures, since
+matplotlib would read a `$` in it as the start of a formula.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,121 +10,151 @@ from math import ceil, floor, tau
 from typing import Any, Literal
 
 import matplotlib
-import matplotlib.figure
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from circakit.errors import wrong_type
 from circakit.files import PathLike
 from circakit.stats.circular import DAY_H
 
+# These are safe for colour-blind readers: Okabe and Ito's colours, and then four of Paul Tol's.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, GREY, BLACK = "#CC79A7", "#56B4E9", "#888888", "#000000"
-COLOURS = (
-    *(BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY, BLACK),
-    *("#332288", "#999933", "#882255", "#DDCC77"),
-)
+INDIGO, OLIVE, WINE, SAND = "#332288", "#999933", "#882255", "#DDCC77"
+PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY, BLACK, INDIGO, OLIVE, WINE, SAND)
 RED_TEXT = "#A84600"  # RED itself is too pale to read.
-NIGHT = "#eeeeee"
+PALE_GREY = "#eeeeee"
+# The look of a line that marks no change, chance or a target.
+REFERENCE_LINE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
 
+# Whether to shade the night from 12 to 24 h, or else the hours of dusk and dawn.
 Night = bool | tuple[float, float]
 
 
-class Figure(matplotlib.figure.Figure):
-    """Saves its text as text, which a drawing program can edit."""
+class EditableFigure(Figure):
+    """A figure that saves its text as text, which a drawing program can edit."""
 
     def savefig(self, *arguments: Any, **keywords: Any) -> None:
-        editable: Any = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none"}
-        with matplotlib.rc_context(editable | {"svg.hashsalt": "circakit"}):
+        settings: Any = {
+            "pdf.fonttype": 42,  # TrueType.
+            "ps.fonttype": 42,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "circakit",  # Without a fixed salt, an SVG's ids differ at each save.
+        }
+        with matplotlib.rc_context(settings):
             super().savefig(*arguments, **keywords)
 
 
 def panels(
     count: int, columns: int, size: tuple[float, float] = (3.2, 2.8), share: bool = False
 ) -> tuple[Figure, list[Axes]]:
-    """`size` is that of one panel, in inches."""
+    """Make a figure of `count` panels, in at most so many columns.
+
+    `size` is one panel's width and height in inches. With `share`, all have the same limits.
+    """
     columns = min(count, columns)
     rows = ceil(count / columns)
-    figure = Figure(figsize=(size[0] * columns, size[1] * rows + 0.4), layout="constrained")
+    width, height = size
+    figure = EditableFigure(figsize=(width * columns, height * rows + 0.4), layout="constrained")
     axes: list[Axes] = []
-    for place in range(count):
+    for index in range(count):
         first = axes[0] if share and axes else None
-        panel = figure.add_subplot(rows, columns, place + 1, sharex=first, sharey=first)
+        panel = figure.add_subplot(rows, columns, index + 1, sharex=first, sharey=first)
         panel.spines[["top", "right"]].set_visible(False)
-        panel.set_prop_cycle(color=COLOURS)
-        panel.tick_params(labelleft=not (share and place % columns))
+        panel.set_prop_cycle(color=PALETTE)
+        starts_row = index % columns == 0
+        panel.tick_params(labelleft=starts_row or not share)
         axes.append(panel)
     return figure, axes
 
 
 def clock_face(cycle: float, size: tuple[float, float]) -> tuple[Figure, Any]:
-    """Polar axes that run clockwise from hour 0 at the top."""
-    figure = Figure(figsize=size, layout="constrained")
+    """Make a figure with polar axes that run clockwise, from hour 0 at the top."""
+    figure = EditableFigure(figsize=size, layout="constrained")
     panel: Any = figure.add_subplot(projection="polar", theta_offset=tau / 4, theta_direction=-1)
-    marks = np.arange(8) / 8
-    panel.set_xticks(tau * marks, [f"{hour:.3g} h" for hour in cycle * marks])
+    eighths = np.arange(8) / 8
+    panel.set_xticks(tau * eighths, [f"{hour:.3g} h" for hour in cycle * eighths])
     panel.grid(color="#dddddd")
     panel.set_axisbelow(True)
     panel.spines["polar"].set_color(GREY)
     return figure, panel
 
 
-def colour(number: int) -> str:
-    return COLOURS[number % len(COLOURS)]
+def colour(index: int) -> str:
+    """Pick a colour from the palette, starting again when it runs out."""
+    return PALETTE[index % len(PALETTE)]
 
 
-def short(name: object) -> str:
-    """Both ends are kept, since long names tend to differ at the last."""
+def shorten(name: object) -> str:
+    """Make a name into a label of at most 32 characters, with no control characters.
+
+    Both ends are kept, since long names tend to differ at the end.
+    """
     text = re.sub(r"[\x00-\x1f]", " ", str(name))
     return text if len(text) <= 32 else f"{text[:20]}…{text[-11:]}"
 
 
-def time_axis(panel: Axes, first: float, last: float, night: Night = False, most: int = 8) -> None:
-    """Ticks at 6 h, or at 12 h or whole days if they would crowd. `night` is its hours, or True."""
-    if last - first >= 12:
-        steps = [6, 12, DAY_H * ceil((last - first) / DAY_H / most)]
-        step = next(each for each in steps if (last - first) / each <= most)
+def time_axis(
+    panel: Axes, first: float, last: float, night: Night = False, most_ticks: int = 8
+) -> None:
+    """Set up an x axis of hours, and shade any nights.
+
+    Ticks are 6 h apart, or 12 h or whole days if they would crowd. A short span gets finer ones.
+    """
+    span = last - first
+    if span >= 12:
+        steps = [6, 12, DAY_H * ceil(span / DAY_H / most_ticks)]
+        step = next(step for step in steps if span / step <= most_ticks)
         panel.xaxis.set_major_locator(MultipleLocator(step))
     else:
-        panel.xaxis.set_major_locator(MaxNLocator(most, steps=[1, 2, 3, 6, 10]))
+        panel.xaxis.set_major_locator(MaxNLocator(most_ticks, steps=[1, 2, 3, 6, 10]))
     panel.set_xlabel("Time (h)")
     if hours := night_hours(night):
+        dusk, length = hours
         limits = panel.get_xlim()
         for day in range(floor(first / DAY_H) - 1, floor(last / DAY_H) + 1):
-            dusk = day * DAY_H + hours[0]
-            panel.axvspan(dusk, dusk + hours[1], color=NIGHT, zorder=0, linewidth=0)
-        panel.set_xlim(limits)
+            start = day * DAY_H + dusk
+            panel.axvspan(start, start + length, color=PALE_GREY, zorder=0, linewidth=0)
+        panel.set_xlim(limits)  # The shading must not widen the axis.
 
 
 def night_hours(night: Night) -> tuple[float, float] | None:
-    """Its start and its length."""
+    """Give the hour of dusk and the length of the night, or None if it is not to be shaded."""
     if isinstance(night, bool):
         return (DAY_H / 2, DAY_H / 2) if night else None
     if not isinstance(night, tuple | list) or len(night) != 2:
         raise wrong_type("night", night, "True, or the hours of dusk and dawn, as in (14, 24)")
-    return night[0] % DAY_H, (night[1] - night[0]) % DAY_H
+    dusk, dawn = night
+    return dusk % DAY_H, (dawn - dusk) % DAY_H
 
 
-def key(figure: matplotlib.figure.Figure, marks: Sequence[Any], names: Sequence[str]) -> None:
-    """A legend beside the axes. Users' names stay text, with any `$` or leading `_`."""
-    box = figure.legend(marks, names, loc="outside right upper", frameon=False, fontsize=8)
-    for text in box.get_texts():
-        text.set_parse_math(False)
-
-
-def title(panel: Axes, text: str) -> None:
+def set_title(panel: Axes, text: str) -> None:
+    """Give one panel a title."""
     panel.set_title(text, fontsize=10, parse_math=False)
 
 
-def label_all(figure: matplotlib.figure.Figure, x: str, y: str) -> None:
+def label_all(figure: Figure, x: str, y: str) -> None:
+    """Label the x and y axes once for all the panels."""
     figure.supxlabel(x, fontsize=10)
     figure.supylabel(y, fontsize=10)
 
 
-def legend(panel: Axes, place: Literal["best", "upper right", "lower right"] = "best") -> None:
-    panel.legend(frameon=False, fontsize=8, loc=place)
+def figure_legend(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -> None:
+    """Add a legend beside the panels. Names are shown as given, with any `$` or leading `_`."""
+    legend = figure.legend(handles, names, loc="outside right upper", frameon=False, fontsize=8)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
 
 
-def save(figure: matplotlib.figure.Figure, path: PathLike) -> None:
+def panel_legend(
+    panel: Axes, corner: Literal["best", "upper right", "lower right"] = "best"
+) -> None:
+    """Add a legend inside a panel, from the labels of its lines."""
+    panel.legend(frameon=False, fontsize=8, loc=corner)
+
+
+def save(figure: Figure, path: PathLike) -> None:
+    """Write a figure at 300 dpi, in the format that the path's ending names."""
     figure.savefig(path, dpi=300)

@@ -1,69 +1,125 @@
-// The picked row's values against time, under its verdict.
+// Draws the picked row's values against time, under its verdict, for curve.js and well.js.
+// A point is [time, value], and may have its sample's name as a third entry.
+
 const { series } = data;
+// The edges of the plotting area, in pixels.
 const [LEFT, RIGHT, TOP, BOTTOM] = [78, 432, 6, 236];
-const known = (point) => Number.isFinite(point[1]);
+const MOST_TICKS = 8;
 
-function axis(values, from, to, steps) {
-  const [least, most] = values.reduce(([a, b], x) => [Math.min(a, x), Math.max(b, x)], [Infinity, -Infinity]);
-  const margin = (most - least || Math.abs(most) || 1) / 20;
-  const [low, high] = [least - margin, most + margin];
-  const step = steps(high - low).find((size) => (high - low) / size <= 8);
-  const first = Math.ceil(low / step);
-  const ticks = Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
+const hasValue = (point) => Number.isFinite(point[1]);
+
+// These two list the steps between ticks that suit an axis of this span, from the finest.
+function roundSteps(span) {
+  const powerOfTen = 10 ** Math.floor(Math.log10(span));
+  return [0.2, 0.5, 1, 2].map((multiple) => multiple * powerOfTen);
+}
+
+function hourSteps(span) {
+  if (span < 12) return roundSteps(span);
+  return [6, 12, 24, 48, 96, ...roundSteps(span / 24).map((days) => 24 * days)];
+}
+
+// Fits an axis around `values`, running from one pixel to another.
+function makeAxis(values, fromPixel, toPixel, stepsFor) {
+  const least = values.reduce((a, b) => Math.min(a, b), Infinity);
+  const most = values.reduce((a, b) => Math.max(a, b), -Infinity);
+  const padding = (most - least || Math.abs(most) || 1) / 20;
+  const low = least - padding;
+  const high = most + padding;
+
+  const step = stepsFor(high - low).find((size) => (high - low) / size <= MOST_TICKS);
+  const ticks = [];
+  const firstTick = Math.ceil(low / step);
+  const tickCount = Math.floor(high / step) - firstTick + 1;
+  for (let i = 0; i < tickCount; i++) ticks.push((firstTick + i) * step);
+
+  // A label has as many digits as it takes to tell one tick from the next.
   const size = Math.max(Math.abs(low), Math.abs(high));
-  // As many digits as it takes to tell one tick from the next.
   const digits = Math.min(Math.max(Math.floor(Math.log10(size)) - Math.floor(Math.log10(step)), 0), 14);
-  const label = (x) => (x && (size < 1e-3 || size >= 1e6) ? x.toExponential(digits) : +x.toPrecision(digits + 1));
-  return { low, high, ticks, label, at: (x) => from + ((x - low) / (high - low)) * (to - from) };
+  const exponential = size < 1e-3 || size >= 1e6;
+  return {
+    low,
+    high,
+    ticks,
+    label: (tick) => (exponential && tick !== 0 ? tick.toExponential(digits) : String(Number(tick.toPrecision(digits + 1)))),
+    pixel: (value) => fromPixel + ((value - low) / (high - low)) * (toPixel - fromPixel),
+  };
 }
 
-const roundSteps = (span) => [0.2, 0.5, 1, 2].map((size) => size * 10 ** Math.floor(Math.log10(span)));
-const hourSteps = (span) => (span < 12 ? roundSteps(span) : [6, 12, 24, 48, 96, ...roundSteps(span / 24).map((days) => 24 * days)]);
-
-// `statements` are lines of [words, column] pairs. A pair whose cell is empty is left out.
-function verdict(row) {
-  return series.statements
-    .map((parts) => parts.filter(([, name]) => (cellOf(name, row) ?? "") !== ""))
-    .map((parts) => parts.map(([words, name]) => words.replace("{}", () => shortened(shown(cellOf(name, row)), 28))).join(""))
-    .filter(Boolean);
+// Fills in the row's lines of text. `VerdictLine` in page.py describes their templates.
+function verdictLines(row) {
+  const fillIn = ([phrase, columnName]) => {
+    const text = formatCell(cellOf(columnName, row));
+    // Given as a function, the replacement is taken as it is, with any "$" in it.
+    return text === "" ? "" : phrase.replace("{}", () => shorten(text, 28));
+  };
+  return series.statements.map((phrases) => phrases.map(fillIn).join("")).filter(Boolean);
 }
 
-// Each trace has a name, a colour, and lists of [time, value]: points, curve and band.
-function chart(row, traces, note) {
-  const named = traces.length > 1 ? traces : [];
-  const svg = canvasFor(cellOf(series.symbol, row) || cellOf("id", row), verdict(row), 292 + 16 * Math.ceil(named.length / 2));
-  const label = (x, y, anchor, text, more) => add(svg, "text", { x, y, "text-anchor": anchor, ...more }, text);
-  const all = traces.flatMap(({ points, curve }) => points.concat(curve));
-  if (!all.length) return label(220, 120, "middle", "No values");
-  const x = axis(all.map((point) => point[0]), LEFT, RIGHT, hourSteps);
-  const y = axis([...all, ...traces.flatMap(({ band }) => band)].map((point) => point[1]), BOTTOM, TOP, roundSteps);
-  const path = (points) => points.map(([t, value]) => `${x.at(t).toFixed(1)},${y.at(value).toFixed(1)}`).join(" ");
-  for (let dusk = 24 * Math.floor(x.low / 24) + 12; find("#night").checked && dusk < x.high; dusk += 24) {
-    const [start, end] = [Math.max(dusk, x.low), Math.min(dusk + 12, x.high)].map(x.at);
+function addLabel(svg, x, y, anchor, text, attributes = {}) {
+  add(svg, "text", { x, y, "text-anchor": anchor, ...attributes }, text);
+}
+
+function shadeNights(svg, xAxis) {
+  for (let dusk = 24 * Math.floor(xAxis.low / 24) + 12; dusk < xAxis.high; dusk += 24) {
+    const start = xAxis.pixel(Math.max(dusk, xAxis.low));
+    const end = xAxis.pixel(Math.min(dusk + 12, xAxis.high));
     add(svg, "rect", { class: "night", x: start, y: TOP, width: end - start, height: BOTTOM - TOP, fill: "#eeeeee" });
   }
-  for (const tick of x.ticks) label(x.at(tick), BOTTOM + 16, "middle", +tick.toPrecision(6));
-  for (const tick of y.ticks) {
-    const text = String(y.label(tick));
-    add(svg, "path", { d: `M${LEFT - 3} ${y.at(tick)}H${RIGHT}`, stroke: "#e0e0e0" });
-    label(LEFT - 6, y.at(tick) + 4, "end", text, { class: "tick", "font-size": Math.min(12, 100 / text.length) });
+}
+
+function drawAxes(svg, xAxis, yAxis) {
+  for (const tick of xAxis.ticks) addLabel(svg, xAxis.pixel(tick), BOTTOM + 16, "middle", Number(tick.toPrecision(6)));
+  for (const tick of yAxis.ticks) {
+    const text = yAxis.label(tick);
+    const y = yAxis.pixel(tick);
+    add(svg, "path", { d: `M${LEFT - 3} ${y}H${RIGHT}`, stroke: "#e0e0e0" });
+    addLabel(svg, LEFT - 6, y + 4, "end", text, { class: "tick", "font-size": Math.min(12, 100 / text.length) });
   }
   add(svg, "path", { d: `M${LEFT} ${TOP}V${BOTTOM}H${RIGHT}`, stroke: INK, fill: "none" });
-  label((LEFT + RIGHT) / 2, BOTTOM + 33, "middle", "Time (h)");
-  label(-BOTTOM / 2, 12, "middle", series.unit, { transform: "rotate(-90)" });
-  for (const { colour, radius, points, curve, band } of traces) {
-    add(svg, "polygon", { points: path(band), fill: colour, opacity: 0.15 });
-    add(svg, "polyline", { points: path(curve), stroke: colour, "stroke-width": 2, fill: "none" });
-    for (const [t, value, sample] of points) {
-      add(add(svg, "circle", { cx: x.at(t), cy: y.at(value), r: radius, fill: colour, opacity: 0.75 }), "title", {}, sample);
-    }
+  addLabel(svg, (LEFT + RIGHT) / 2, BOTTOM + 33, "middle", "Time (h)");
+  addLabel(svg, -BOTTOM / 2, 12, "middle", series.unit, { transform: "rotate(-90)" });
+}
+
+function drawLayer(svg, { colour, radius, points, curve, band }, xAxis, yAxis) {
+  const toPixels = ([time, value]) => `${xAxis.pixel(time).toFixed(1)},${yAxis.pixel(value).toFixed(1)}`;
+  add(svg, "polygon", { points: band.map(toPixels).join(" "), fill: colour, opacity: 0.15 });
+  add(svg, "polyline", { points: curve.map(toPixels).join(" "), stroke: colour, "stroke-width": 2, fill: "none" });
+  for (const [time, value, sample] of points) {
+    const dot = add(svg, "circle", { cx: xAxis.pixel(time), cy: yAxis.pixel(value), r: radius, fill: colour, opacity: 0.75 });
+    add(dot, "title", {}, sample);
   }
-  label(4, BOTTOM + 50, "start", note);
-  named.forEach(({ name, colour }, at) => {
-    const [left, top] = [4 + 218 * (at % 2), BOTTOM + 66 + 16 * Math.floor(at / 2)];
-    add(svg, "rect", { x: left, y: top - 10, width: 11, height: 11, fill: colour });
-    label(left + 16, top, "start", shortened(name, 30));
+}
+
+// Names the layers in two columns under the chart.
+function drawLegend(svg, layers) {
+  layers.forEach(({ name, colour }, index) => {
+    const x = 4 + 218 * (index % 2);
+    const y = BOTTOM + 66 + 16 * Math.floor(index / 2);
+    add(svg, "rect", { x, y: y - 10, width: 11, height: 11, fill: colour });
+    addLabel(svg, x + 16, y, "start", shorten(name, 30));
   });
 }
 
-find("#night").onchange = () => state.picked === null || draw(state.picked);
+// Draws a row's chart. Each layer has a name, a colour, a radius for its dots, and three lists of
+// points: `points` are dots, `curve` is a line, and `band` is the outline of a shaded area.
+function drawChart(row, layers, note) {
+  const inLegend = layers.length > 1 ? layers : [];
+  const title = cellOf(series.symbol, row) || cellOf("id", row);
+  const svg = startDrawing(title, verdictLines(row), 292 + 16 * Math.ceil(inLegend.length / 2));
+  const points = layers.flatMap((layer) => layer.points.concat(layer.curve));
+  if (!points.length) return addLabel(svg, 220, 120, "middle", "No values");
+
+  const bands = layers.flatMap((layer) => layer.band);
+  const xAxis = makeAxis(points.map(([time]) => time), LEFT, RIGHT, hourSteps);
+  const yAxis = makeAxis(points.concat(bands).map(([, value]) => value), BOTTOM, TOP, roundSteps);
+  if (find("#night").checked) shadeNights(svg, xAxis);
+  drawAxes(svg, xAxis, yAxis);
+  for (const layer of layers) drawLayer(svg, layer, xAxis, yAxis);
+  addLabel(svg, 4, BOTTOM + 50, "start", note);
+  drawLegend(svg, inLegend);
+}
+
+find("#night").onchange = () => {
+  if (state.picked !== null) drawRow(state.picked);
+};

@@ -1,79 +1,107 @@
 "use strict";
-// Users' text reaches the page only through textContent and attributes, never as markup.
+// What every report's scripts share: its data, and ways to add elements, format cells and save files.
+// page.py joins the scripts into one, so each can use what an earlier one declares.
+
 const find = (selector) => document.querySelector(selector);
 const data = JSON.parse(find("#data").textContent);
 const INK = "#222222";
+const DRAWING_WIDTH = 440;
 
+// Appends a new HTML or SVG element to `parent`, and returns it.
+// Users' text reaches the page only through textContent and attributes, never as markup.
 function add(parent, tag, attributes = {}, text = "") {
-  const node = document.createElementNS(parent.namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.textContent = text;
-  return parent.appendChild(node);
+  const element = document.createElementNS(parent.namespaceURI, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.textContent = text;
+  return parent.appendChild(element);
 }
 
-function shown(cell) {
+// Returns a cell of the results, or undefined if there is no such column.
+function cellOf(columnName, row) {
+  return data.columns.find((column) => column.name === columnName)?.cells[row];
+}
+
+// Formats a cell for reading, with a few significant digits if it is a number.
+function formatCell(cell) {
   if (typeof cell !== "number") return cell ?? "";
   const size = Math.abs(cell);
-  if (size && (size < 1e-3 || size >= 1e7)) return cell.toExponential(1);
-  return String(Number.isInteger(cell) ? cell : +cell.toPrecision(size >= 1000 ? 6 : size >= 10 ? 4 : 3));
+  if (size !== 0 && (size < 1e-3 || size >= 1e7)) return cell.toExponential(1);
+  if (Number.isInteger(cell)) return String(cell);
+  const digits = size >= 1000 ? 6 : size >= 10 ? 4 : 3;
+  return String(Number(cell.toPrecision(digits)));
 }
 
-const shortened = (text, most) => (text.length <= most ? text : `${text.slice(0, most - 12)}…${text.slice(-11)}`);
+// Cuts the middle out of a long name, since names tend to differ at the end.
+function shorten(text, mostLetters) {
+  if (text.length <= mostLetters) return text;
+  return `${text.slice(0, mostLetters - 12)}…${text.slice(-11)}`;
+}
 
-function save(blob, name) {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob) });
-  link.download = name.replace(/[^\p{L}\p{N}.]+/gu, "_");
+// Decodes base64, such as that of `pack_numbers` in page.py, into a typed array.
+function unpack(base64, ArrayType) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+  return new ArrayType(bytes.buffer);
+}
+
+function download(blob, fileName) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(blob);
+  link.download = fileName.replace(/[^\p{L}\p{N}.]+/gu, "_");
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
-async function copy(text, what) {
+async function copyToClipboard(text, description) {
   const copied = await navigator.clipboard.writeText(text).then(() => true, () => false);
-  find("#said").textContent = copied ? `Copied ${what}.` : "The browser would not copy. Download instead.";
+  find("#notice").textContent = copied ? `Copied ${description}.` : "The browser would not copy. Download instead.";
 }
 
-// A figure is an <img> of an SVG, or an <svg> that a script has drawn.
-async function saveFigure(figure, kind) {
-  const drawn = figure.querySelector("svg");
+// Returns a figure's SVG. It holds either an <svg> that a script has drawn, or an <img> of one.
+function svgContents(figure) {
+  const drawing = figure.querySelector("svg");
+  if (!drawing) return unpack(figure.querySelector("img").src.split(",")[1], Uint8Array);
   // Control characters in a name would make the file invalid XML.
-  const markup = drawn && new XMLSerializer().serializeToString(drawn).replace(/[\0-\x08\v\f\x0e-\x1f]/g, " ");
-  const bytes = drawn ? markup : unpack(figure.querySelector("img").src.split(",")[1], Uint8Array);
-  const svg = new Blob([bytes], { type: "image/svg+xml" });
-  const name = `${figure.dataset.name}.${kind}`;
-  if (kind === "svg") return save(svg, name);
-  const image = Object.assign(new Image(), { src: URL.createObjectURL(svg) });
+  return new XMLSerializer().serializeToString(drawing).replace(/[\0-\x08\v\f\x0e-\x1f]/g, " ");
+}
+
+// Downloads a figure as "svg", or as "png" at 300 dpi and at most 8,000 pixels a side.
+async function saveFigure(figure, format) {
+  const svg = new Blob([svgContents(figure)], { type: "image/svg+xml" });
+  const fileName = `${figure.dataset.name}.${format}`;
+  if (format === "svg") return download(svg, fileName);
+  const image = new Image();
+  image.src = URL.createObjectURL(svg);
   await image.decode();
-  const scale = Math.min(300 / 96, 8000 / Math.max(image.width, image.height)); // 300 dpi.
-  const canvas = Object.assign(document.createElement("canvas"), { width: scale * image.width, height: scale * image.height });
+  const scale = Math.min(300 / 96, 8000 / Math.max(image.width, image.height));
+  const canvas = document.createElement("canvas");
+  canvas.width = scale * image.width;
+  canvas.height = scale * image.height;
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  canvas.toBlob((png) => save(png, name));
+  canvas.toBlob((png) => download(png, fileName));
 }
 
-function unpack(text, Kind) {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
-  return new Kind(bytes.buffer);
-}
-
-// Starts the picked row's drawing afresh, with its title and the lines under that.
-function canvasFor(title, lines, height) {
+// Clears the picked row's drawing, and writes its title and the `lines` of text under that.
+// Returns the group to draw in, which lies below the text and is `height` pixels high.
+function startDrawing(title, lines, height) {
   const svg = find("#picked svg");
-  const top = 28 + 15 * lines.length;
+  const textHeight = 28 + 15 * lines.length;
+  const totalHeight = textHeight + height;
   svg.replaceChildren();
-  const size = { width: 440, height: top + height, viewBox: `0 0 440 ${top + height}` };
-  for (const [name, value] of Object.entries(size)) svg.setAttribute(name, value);
+  svg.setAttribute("width", DRAWING_WIDTH);
+  svg.setAttribute("height", totalHeight);
+  svg.setAttribute("viewBox", `0 0 ${DRAWING_WIDTH} ${totalHeight}`);
   svg.setAttribute("aria-label", [title, ...lines].join(". "));
-  add(svg, "rect", { width: 440, height: top + height, fill: "white" });
-  add(svg, "text", { x: 4, y: 16, "font-size": 15, "font-weight": "bold" }, shortened(title, 50));
-  lines.forEach((line, at) => add(svg, "text", { x: 4, y: 33 + 15 * at }, line));
-  find("#picked").dataset.name = find("#picked h3").textContent = title;
-  return add(svg, "g", { transform: `translate(0 ${top})` });
+  add(svg, "rect", { width: DRAWING_WIDTH, height: totalHeight, fill: "white" });
+  add(svg, "text", { x: 4, y: 16, "font-size": 15, "font-weight": "bold" }, shorten(title, 50));
+  lines.forEach((line, index) => add(svg, "text", { x: 4, y: 33 + 15 * index }, line));
+  find("#picked").dataset.name = title;
+  find("#picked h3").textContent = title;
+  return add(svg, "g", { transform: `translate(0 ${textHeight})` });
 }
-
-const cellOf = (name, row) => data.columns.find((column) => column.name === name)?.cells[row];
 
 for (const button of document.querySelectorAll("figure button[data-kind]")) {
   button.onclick = () => saveFigure(button.closest("figure"), button.dataset.kind);
 }
-find("#copy-methods")?.addEventListener("click", () => copy(find("#methods").textContent, "the methods"));
+find("#copy-methods")?.addEventListener("click", () => copyToClipboard(find("#methods").textContent, "the methods"));

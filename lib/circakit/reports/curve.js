@@ -1,26 +1,35 @@
-// The picked feature's points, fitted cosine and band.
-const levels = unpack(series.levels, Float64Array); // The rest are from these, to keep their digits.
+// Draws the picked feature's samples, fitted cosine and band, from the data of curves.py.
+
+// Values and curves are stored less their feature's mean, to keep their digits in single precision.
+const featureMeans = unpack(series.levels, Float64Array);
 for (const condition of series.conditions) {
-  for (const name of ["values", "curves"]) condition[name] = unpack(condition[name], Float32Array);
+  condition.values = unpack(condition.values, Float32Array);
+  condition.curves = unpack(condition.curves, Float32Array);
 }
 
-function trace(condition, feature) {
-  const { times, grid, bandShape } = condition;
-  const values = condition.values.subarray(feature * times.length, (feature + 1) * times.length);
-  const [level, slope, amplitude, period, peak, error] = condition.curves.subarray(6 * feature, 6 * feature + 6);
-  const wave = (t) => levels[feature] + level + slope * t + amplitude * Math.cos((2 * Math.PI * (t - peak)) / period);
-  const edge = (side) => grid.map((t, i) => [t, wave(t) + side * error * bandShape[i]]);
+// Returns one row of a matrix that is stored row after row.
+const rowOf = (matrix, row, width) => matrix.subarray(row * width, (row + 1) * width);
+
+function conditionLayer(condition, feature) {
+  const { name, colour, samples, times, grid, bandShape } = condition;
+  const mean = featureMeans[feature];
+  const values = rowOf(condition.values, feature, times.length);
+  const [level, slope, amplitude, period, peak, error] = rowOf(condition.curves, feature, 6);
+  const fitted = (time) => mean + level + slope * time + amplitude * Math.cos((2 * Math.PI * (time - peak)) / period);
+  const upper = grid.map((time, i) => [time, fitted(time) + error * bandShape[i]]);
+  const lower = grid.map((time, i) => [time, fitted(time) - error * bandShape[i]]);
   return {
-    ...condition,
+    name,
+    colour,
     radius: 3.5,
-    points: times.map((t, i) => [t, levels[feature] + values[i], condition.samples[i]]).filter(known),
-    curve: grid.map((t) => [t, wave(t)]).filter(known),
-    band: [...edge(1), ...edge(-1).reverse()].filter(known),
+    points: times.map((time, i) => [time, mean + values[i], samples[i]]).filter(hasValue),
+    curve: grid.map((time) => [time, fitted(time)]).filter(hasValue),
+    band: [...upper, ...lower.reverse()].filter(hasValue),
   };
 }
 
-function draw(row) {
+function drawRow(row) {
   const feature = Math.floor(row / series.rowsPerFeature);
-  const traces = series.conditions.map((condition) => trace(condition, feature));
-  chart(row, traces, "Samples, the fitted cosine, and its 90% band.");
+  const layers = series.conditions.map((condition) => conditionLayer(condition, feature));
+  drawChart(row, layers, "Samples, the fitted cosine, and its 90% band.");
 }

@@ -1,41 +1,47 @@
-"""What a page needs to draw any one feature: its points, curves and bands, and its verdict."""
+"""The data from which curve.js draws any one feature: its samples, curves, bands and verdict."""
 
 from typing import Any
 
 import numpy as np
 
-from circakit.plots.study import unit_of
+from circakit.plots.study import level_label
 from circakit.plots.style import colour
-from circakit.reports.page import Statements, packed
+from circakit.reports.page import VerdictLine, pack_numbers
 from circakit.rhythms.bands import confidence_band
 from circakit.rhythms.result import RhythmResult
 
 
-def series_of(analysis: RhythmResult, statements: Statements, symbol: str | None) -> dict[str, Any]:
-    """Values are stored less their row's level, so that single precision keeps their swings."""
-    values = np.ma.masked_invalid(np.hstack([own.values for own in analysis.conditions]))
-    levels = values.mean(axis=1).filled(0)
+def curve_data(
+    analysis: RhythmResult, verdict: list[VerdictLine], symbol_column: str | None
+) -> dict[str, Any]:
+    """Gather every feature's values and fitted curves, in every condition, for `Page.series`."""
+    # Each row's mean is stored apart, so that single precision keeps a small swing on a high level.
+    values = np.hstack([condition.values for condition in analysis.conditions])
+    row_means = np.ma.masked_invalid(values).mean(axis=1).filled(0)
     conditions = []
-    for number, (own, curves) in enumerate(zip(analysis.conditions, analysis.curves, strict=True)):
-        grid, shape, error = confidence_band(own, curves, analysis.cycle)
-        drawn = np.column_stack([curves.level - levels, *curves[1:], error])
+    for index, condition in enumerate(analysis.conditions):
+        curves = analysis.curves[index]
+        grid, band_shape, errors = confidence_band(condition, curves, analysis.cycle)
+        level = curves.level - row_means
+        # curve.js reads these columns in this order.
+        parameters = [level, curves.slope, curves.amplitude, curves.period, curves.peak, errors]
         conditions.append(
             {
-                "name": own.name,
-                "colour": colour(number),
-                "samples": own.samples.tolist(),
-                "times": own.times.tolist(),
-                "values": packed(own.values - levels[:, None]),
-                "curves": packed(drawn),
+                "name": condition.name,
+                "colour": colour(index),
+                "samples": condition.samples.tolist(),
+                "times": condition.times.tolist(),
+                "values": pack_numbers(condition.values - row_means[:, None]),
+                "curves": pack_numbers(np.column_stack(parameters)),
                 "grid": grid.tolist(),
-                "bandShape": shape.round(4).tolist(),
+                "bandShape": band_shape.round(4).tolist(),
             }
         )
     return {
         "conditions": conditions,
-        "levels": packed(levels, "<f8"),
+        "levels": pack_numbers(row_means, dtype="<f8"),
         "rowsPerFeature": len(analysis.results) // len(analysis.study.ids),
-        "unit": unit_of(analysis),
-        "symbol": symbol,
-        "statements": statements,
+        "unit": level_label(analysis),
+        "symbol": symbol_column,
+        "statements": verdict,
     }

@@ -1,40 +1,57 @@
-// The called edges, with the picked pair among them.
-const { cells: cellNames, places, edges } = data.series;
+// Draws the called edges, with the picked pair among them, from the data of network.py.
+
+const { cells: cellNames, places: unitPositions, edges } = data.series;
 const SIDE = 400;
 const FEW_CELLS = cellNames.length <= 25;
 const RADIUS = FEW_CELLS ? 7 : 3;
-const spot = places.map(([x, y]) => [40 + (SIDE - 40) * x, SIDE - 20 - (SIDE - 40) * y]);
-const numberOf = new Map(cellNames.map((name, number) => [name, number]));
+const [PALE_BLUE, ORANGE, RED] = ["#7fb8d8", "#E69F00", "#D55E00"];
+// In pixels, where y runs downwards.
+const positions = unitPositions.map(([x, y]) => [40 + (SIDE - 40) * x, SIDE - 20 - (SIDE - 40) * y]);
+const cellIndex = new Map(cellNames.map((name, index) => [name, index]));
 
-function arrow(svg, from, to, width, colour, more = {}) {
-  const [[x0, y0], [x1, y1]] = [spot[from], spot[to]];
+function drawArrow(svg, source, target, width, colour, attributes = {}) {
+  const [x0, y0] = positions[source];
+  const [x1, y1] = positions[target];
   const length = Math.hypot(x1 - x0, y1 - y0) || 1;
-  const [dx, dy] = [(x1 - x0) / length, (y1 - y0) / length];
-  // Each keeps to its right, so that the two ways between a pair both show.
-  const at = (back, aside) => `${x1 - dx * back - dy * (aside + 2)},${y1 - dy * back + dx * (aside + 2)}`;
+  const dx = (x1 - x0) / length;
+  const dy = (y1 - y0) / length;
+  // Gives the point so far back from the target, and so far aside. Each arrow keeps 2 pixels to its
+  // right, so that both directions between a pair show.
+  const point = (back, aside) => `${x1 - dx * back - dy * (aside + 2)},${y1 - dy * back + dx * (aside + 2)}`;
   const head = Math.min(4 + 1.5 * width, length / 3);
-  add(svg, "path", { d: `M${at(length - RADIUS, 0)}L${at(RADIUS + head, 0)}`, stroke: colour, "stroke-width": width, ...more });
-  add(svg, "polygon", { points: `${at(RADIUS, 0)} ${at(RADIUS + head, head / 2)} ${at(RADIUS + head, -head / 2)}`, fill: colour });
+  const shaft = `M${point(length - RADIUS, 0)}L${point(RADIUS + head, 0)}`;
+  const corners = [point(RADIUS, 0), point(RADIUS + head, head / 2), point(RADIUS + head, -head / 2)];
+  add(svg, "path", { d: shaft, stroke: colour, "stroke-width": width, ...attributes });
+  add(svg, "polygon", { points: corners.join(" "), fill: colour });
 }
 
-function draw(row) {
-  const pair = ["source", "target"].map((end) => numberOf.get(cellOf(end, row)));
+function drawCellName(svg, cell) {
+  const [x, y] = positions[cell];
+  // A name near either side runs inwards, so that it is not cut off.
+  const anchor = x < 110 ? "start" : x > 330 ? "end" : "middle";
+  const shift = { start: -RADIUS, middle: 0, end: RADIUS }[anchor];
+  const halo = { stroke: "white", "stroke-width": 3, "paint-order": "stroke" };
+  add(svg, "text", { x: x + shift, y: y - RADIUS - 3, "text-anchor": anchor, ...halo }, shorten(cellNames[cell], 26));
+}
+
+function drawRow(row) {
+  const pair = [cellIndex.get(cellOf("source", row)), cellIndex.get(cellOf("target", row))];
   const called = cellOf("called", row) === "true";
-  const facts = ["score", "q_value"].filter((name) => cellOf(name, row) !== null).map((name) => `${name} ${shown(cellOf(name, row))}`);
-  const title = pair.map((cell) => shortened(cellNames[cell], 23)).join(" → ");
-  const svg = canvasFor(title, [[called ? "Called" : "Not called", ...facts].join(", ")], SIDE + 20);
-  for (const [from, to, weight] of edges) arrow(svg, from, to, 0.6 + 2.4 * weight, "#7fb8d8");
-  arrow(svg, ...pair, 3.5, "#D55E00", { class: "edge", ...(called ? {} : { "stroke-dasharray": "6 4" }) });
-  spot.forEach(([x, y], cell) => {
-    const picked = pair.includes(cell);
-    add(add(svg, "circle", { cx: x, cy: y, r: RADIUS, fill: picked ? "#D55E00" : "#E69F00" }), "title", {}, cellNames[cell]);
-  });
-  for (const cell of FEW_CELLS ? cellNames.keys() : pair) {
-    const [x, y] = spot[cell];
-    const halo = { stroke: "white", "stroke-width": 3, "paint-order": "stroke" };
-    const anchor = x < 110 ? "start" : x > 330 ? "end" : "middle";
-    const left = x + { start: -RADIUS, middle: 0, end: RADIUS }[anchor];
-    add(svg, "text", { x: left, y: y - RADIUS - 3, "text-anchor": anchor, ...halo }, shortened(cellNames[cell], 26));
+  const verdict = [called ? "Called" : "Not called"];
+  for (const columnName of ["score", "q_value"]) {
+    const value = cellOf(columnName, row);
+    if (value !== null) verdict.push(`${columnName} ${formatCell(value)}`);
   }
+  const title = pair.map((cell) => shorten(cellNames[cell], 23)).join(" → ");
+  const svg = startDrawing(title, [verdict.join(", ")], SIDE + 20);
+
+  for (const [source, target, weight] of edges) drawArrow(svg, source, target, 0.6 + 2.4 * weight, PALE_BLUE);
+  const dashes = called ? {} : { "stroke-dasharray": "6 4" };
+  drawArrow(svg, ...pair, 3.5, RED, { class: "edge", ...dashes });
+  positions.forEach(([x, y], cell) => {
+    const dot = add(svg, "circle", { cx: x, cy: y, r: RADIUS, fill: pair.includes(cell) ? RED : ORANGE });
+    add(dot, "title", {}, cellNames[cell]);
+  });
+  for (const cell of FEW_CELLS ? cellNames.keys() : pair) drawCellName(svg, cell);
   add(svg, "text", { x: 4, y: SIDE + 14 }, "From driver to driven cell. Wider is a higher score; red is this pair.");
 }

@@ -1,35 +1,46 @@
 """The report of `network`."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from circakit.networks.layout import called_edges, cell_positions, edge_weights
 from circakit.networks.result import Inference
-from circakit.plots.graphs import graph_at
-from circakit.reports.page import GRAPH, Page
+from circakit.plots.graphs import graph_at_positions
+from circakit.reports.page import GRAPH_SCRIPTS, Page
+from circakit.stats.arrays import Array
 
-LISTED_PAIRS, DRAWN_EDGES = 20_000, 2000
+MOST_LISTED_PAIRS = 20_000
+MOST_DRAWN_EDGES = 2000
 
 
-def network_page(found: Inference, positions: pd.DataFrame | None = None) -> Page:
-    pairs = found.results
-    places = cell_positions(pairs, positions)
-    unit_square = (places - places.min(axis=0)) / (np.ptp(places, axis=0).max() or 1)
-    weights = edge_weights(pairs)
-    edges = np.column_stack([called_edges(pairs), weights.round(2)])[np.argsort(weights)]
+def network_page(result: Inference, positions: pd.DataFrame | None = None) -> Page:
+    """Make the page of an inferred network, with the cells at `positions` if they are given."""
+    pairs = result.results
+    layout = cell_positions(pairs, positions)
     caption = "The called edges. Arrows run from driver to driven cell."
     return Page(
         heading="Network",
-        summary=[found.headline, *found.details],
-        figures={caption: graph_at(pairs, places)},
-        table=pairs.sort_values("score", ascending=False, kind="stable")[:LISTED_PAIRS],
-        guide=f"The pairs, strongest first, up to {LISTED_PAIRS:,} of them.",
-        alerts=found.alerts,
-        series={
-            "cells": list(pairs.source.unique()),
-            "places": unit_square.round(4).tolist(),
-            "edges": edges[-DRAWN_EDGES:].tolist(),
-        },
-        drawing=GRAPH,
-        made=found.made,
+        summary=[result.headline, *result.details],
+        figures={caption: graph_at_positions(pairs, layout)},
+        table=pairs.sort_values("score", ascending=False, kind="stable")[:MOST_LISTED_PAIRS],
+        guide=f"The pairs, strongest first, up to {MOST_LISTED_PAIRS:,} of them.",
+        alerts=result.alerts,
+        series=_graph_data(pairs, layout),
+        scripts=GRAPH_SCRIPTS,
+        made=result.made,
     )
+
+
+def _graph_data(pairs: pd.DataFrame, layout: Array) -> dict[str, Any]:
+    """Gather what graph.js draws: the cells, and rows of (source, target, weight) for the edges."""
+    in_unit_square = (layout - layout.min(axis=0)) / (np.ptp(layout, axis=0).max() or 1)
+    weights = edge_weights(pairs)
+    # The strongest come last, so that they are drawn on top.
+    edges = np.column_stack([called_edges(pairs), weights.round(2)])[np.argsort(weights)]
+    return {
+        "cells": list(pairs.source.unique()),
+        "places": in_unit_square.round(4).tolist(),
+        "edges": edges[-MOST_DRAWN_EDGES:].tolist(),
+    }

@@ -10,7 +10,8 @@ from logging.handlers import BufferingHandler
 def record_messages() -> Iterator[list[str]]:
     """Yield a list that holds circakit's messages once the block has ended."""
     notes: list[str] = []
-    handler, logger = BufferingHandler(capacity=10_000), logging.getLogger("circakit")
+    handler = BufferingHandler(capacity=10_000)
+    logger = logging.getLogger("circakit")
     logger.addHandler(handler)
     try:
         yield notes

@@ -1,7 +1,11 @@
-"""The page that every report fills in."""
+"""The page that every report fills in, and its rendering as one HTML file.
+
+The file holds its style, scripts, data and figures. page.html.jinja is its template.
+"""
 
 import base64
 import io
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,113 +22,135 @@ from circakit.files import PathLike, replacing
 from circakit.results import Provenance
 from circakit.stats.arrays import Array
 
-TEMPLATE, STYLE = "page.html.jinja", "page.css"
-COMMON, TABLE = "common.js", "table.js"
-CURVE, WELL, GRAPH = ("chart.js", "curve.js"), ("chart.js", "well.js"), ("graph.js",)
-# Past this many marks, a layer is saved as pixels: as shapes it would be megabytes, and slow.
-MOST_SHAPES, DPI = 3000, 300
-LETTERS_PER_INCH = 11
+# The scripts that draw a picked row as a feature's cosine, a well's trace, or a network's edge.
+CURVE_SCRIPTS = ("chart.js", "curve.js")
+WELL_SCRIPTS = ("chart.js", "well.js")
+GRAPH_SCRIPTS = ("graph.js",)
+# A layer with more marks is saved as pixels: as shapes it would be megabytes, and slow.
+MOST_VECTOR_MARKS = 3000
+TITLE_LETTERS_PER_INCH = 11
+CSS_PIXELS_PER_INCH = 96
 
-# Lines of (words, column) pairs. The row's cell goes in the {}. An empty one drops its words.
-Statements = list[list[tuple[str, str]]]
+# A line of text over a picked row's drawing, as pairs of a phrase and a column's name. The row's
+# cell goes in the phrase's {}, and a phrase whose cell is empty is left out.
+VerdictLine = list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Page:
-    """`figures` are keyed by caption, whose first sentence is the title.
-
-    With `series`, picking a row of the table draws it, by the scripts in `drawing`.
-    """
+    """The contents of a report."""
 
     heading: str
-    summary: list[str]
-    figures: Mapping[str, Figure]
-    table: pd.DataFrame
-    guide: str
+    summary: list[str]  # Paragraphs under the heading.
+    figures: Mapping[str, Figure]  # By caption, whose first sentence becomes the figure's title.
+    table: pd.DataFrame  # The results, which the reader can search, sort and filter.
+    guide: str  # How to read the table.
     alerts: Sequence[str] = ()
     sort_by: str | None = None
+    # If there is a `series`, picking a row of the table has the `scripts` draw it from that data.
     series: Mapping[str, Any] = field(default_factory=dict)
-    drawing: Sequence[str] = ()
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    scripts: Sequence[str] = ()
+    extra_tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # By heading.
     made: Provenance | None = None
 
     def save(self, path: PathLike, source: str, notes: Sequence[str] = ()) -> None:
-        """`source` names the input, and `notes` say what was read and assumed."""
-        data = {"columns": _columns(self.table), "sortBy": self.sort_by, "series": self.series}
-        html = Template(_text(TEMPLATE), autoescape=True).render(
+        """Write the report. `source` names the input, and `notes` say what was read and assumed."""
+        data = {
+            "name": self.heading.lower(),
+            "columns": [_column_data(name, column) for name, column in self.table.items()],
+            "sortBy": self.sort_by,
+            "series": self.series,
+        }
+        # They share one scope, and table.js comes last because it draws the first row.
+        scripts = ["common.js", *self.scripts, "table.js"]
+        html = Template(_read_asset("page.html.jinja"), autoescape=True).render(
             page=self,
             source=source,
             made=self.made,
             notes=[note for note in notes if note not in (*self.alerts, *self.summary)],
-            pictures=[_picture(figure, caption) for caption, figure in self.figures.items()],
-            tables={heading: _static(table) for heading, table in self.tables.items()},
-            data=data | {"name": self.heading.lower()},
+            pictures=[_render_figure(figure, caption) for caption, figure in self.figures.items()],
+            tables={heading: _format_table(table) for heading, table in self.extra_tables.items()},
+            data=data,
             version=__version__,
-            style=_text(STYLE),
-            script="\n".join(map(_text, [COMMON, *self.drawing, TABLE])),
+            style=_read_asset("page.css"),
+            script="\n".join(_read_asset(name) for name in scripts),
         )
         with replacing(path) as partial:
             partial.write_text(html, encoding="utf-8", errors="replace")
 
 
-def interval(words: str, column: str) -> list[tuple[str, str]]:
-    """A statement of an estimate, with its interval."""
-    stem, unit = column.removesuffix("_h"), "_h" * column.endswith("_h")
-    return [(words, column), (" ({}", f"{stem}_low{unit}"), (" to {})", f"{stem}_high{unit}")]
+def estimate_with_interval(phrase: str, column: str) -> VerdictLine:
+    """Make a line such as "Peak at 6 h (5 to 7)", from a column and those of its interval."""
+    unit = "_h" if column.endswith("_h") else ""
+    stem = column.removesuffix("_h")
+    return [(phrase, column), (" ({}", f"{stem}_low{unit}"), (" to {})", f"{stem}_high{unit}")]
 
 
-def packed(numbers: Array, kind: str = "<f4") -> str:
-    """For a script's `unpack`: a quarter of the size of JSON."""
-    largest = np.finfo(kind).max
-    return base64.b64encode(np.clip(numbers, -largest, largest).astype(kind).tobytes()).decode()
+def pack_numbers(numbers: Array, dtype: str = "<f4") -> str:
+    """Encode an array in base64, for `unpack` in common.js. JSON would be four times the size."""
+    largest = np.finfo(dtype).max
+    return base64.b64encode(np.clip(numbers, -largest, largest).astype(dtype).tobytes()).decode()
 
 
-def led_by(table: pd.DataFrame, names: Sequence[str | None]) -> pd.DataFrame:
-    """With these columns first, where they are seen without scrolling."""
+def move_to_front(table: pd.DataFrame, names: Sequence[str | None]) -> pd.DataFrame:
+    """Put these columns first, where they are seen without scrolling. Absent ones are skipped."""
     leading = list(dict.fromkeys(name for name in names if name in table))
     return table[[*leading, *table.columns.drop(leading)]]
 
 
-def _text(name: str) -> str:
+def _read_asset(name: str) -> str:
     return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
-def _picture(figure: Figure, caption: str) -> dict[str, Any]:
-    """The title is part of the picture, so that a saved figure has it."""
+def _render_figure(figure: Figure, caption: str) -> dict[str, Any]:
+    """Render a figure as an SVG in base64, with what the template shows around it."""
     title, _, rest = caption.partition(". ")
-    lines = textwrap.wrap(title := title.rstrip("."), int(LETTERS_PER_INCH * figure.get_figwidth()))
+    title = title.rstrip(".")
+    _add_title(figure, title)
+    for panel in figure.axes:
+        for layer in panel.collections:
+            marks = max(len(layer.get_paths()), len(np.asarray(layer.get_offsets())))
+            layer.set_rasterized(marks > MOST_VECTOR_MARKS)
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", dpi=300, metadata={"Date": None})
+    return {
+        "svg": base64.b64encode(svg.getvalue()).decode(),
+        "width": round(CSS_PIXELS_PER_INCH * figure.get_figwidth()),
+        "title": title,
+        "caption": rest,
+    }
+
+
+def _add_title(figure: Figure, title: str) -> None:
+    """Draw the title into the figure itself, so that a figure saved from the page keeps it."""
+    lines = textwrap.wrap(title, int(TITLE_LETTERS_PER_INCH * figure.get_figwidth()))
     figure.suptitle(
         "\n".join(lines), fontsize=11, weight="bold", x=0.01, ha="left", parse_math=False
     )
     figure.set_figheight(figure.get_figheight() + 0.25 * len(lines))
-    for layer in (layer for panel in figure.axes for layer in panel.collections):
-        shapes = max(len(layer.get_paths()), len(np.asarray(layer.get_offsets())))
-        layer.set_rasterized(shapes > MOST_SHAPES)
-    file = io.BytesIO()
-    figure.savefig(file, format="svg", dpi=DPI, metadata={"Date": None})
-    svg = base64.b64encode(file.getvalue()).decode()
-    return {"svg": svg, "width": round(96 * figure.get_figwidth()), "title": title, "caption": rest}
 
 
-def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:
-    columns = []
-    for name, column in table.items():
-        numeric = column.dtype.kind in "fiu" and name != "id"
-        cells: list[Any]
-        if numeric:
-            numbers = column.to_numpy(float, na_value=float("nan")).tolist()
-            # The TSV's digits, so that a filter and a download agree with it.
-            cells = [float(f"{x:.6g}") if abs(x) < float("inf") else None for x in numbers]
-        else:
-            text = column.astype("string").fillna("")
-            cells = (text.str.lower() if column.dtype.kind == "b" else text).tolist()
-        columns.append({"name": str(name), "numeric": numeric, "cells": cells})
-    return columns
+def _column_data(name: object, column: pd.Series) -> dict[str, Any]:
+    """Convert a column of results for table.js. A missing number is None, and missing text ""."""
+    numeric = column.dtype.kind in "fiu" and name != "id"
+    cells: list[Any]
+    if numeric:
+        numbers = column.to_numpy(float, na_value=math.nan).tolist()
+        # These are the TSV's digits, so that a filter and a download agree with it.
+        cells = [float(f"{number:.6g}") if math.isfinite(number) else None for number in numbers]
+    else:
+        text = column.astype("string").fillna("")
+        cells = (text.str.lower() if column.dtype.kind == "b" else text).tolist()
+    return {"name": str(name), "numeric": numeric, "cells": cells}
 
 
-def _static(table: pd.DataFrame) -> dict[str, Any]:
-    def shown(cell: object) -> object:
-        return "" if pd.isna(cell) else f"{cell:.4g}" if isinstance(cell, float) else cell
-
-    rows = [list(map(shown, row)) for row in table.itertuples(index=False)]
+def _format_table(table: pd.DataFrame) -> dict[str, Any]:
+    """Convert an extra table for the template, which writes it as plain HTML."""
+    rows = [[_format_cell(cell) for cell in row] for row in table.itertuples(index=False)]
     return {"header": list(table.columns), "rows": rows}
+
+
+def _format_cell(cell: object) -> object:
+    if pd.isna(cell):
+        return ""
+    return f"{cell:.4g}" if isinstance(cell, float) else cell

@@ -7,54 +7,64 @@ import numpy as np
 
 from circakit import plots
 from circakit.recordings.result import Periodicity
-from circakit.reports.page import WELL, Page, interval, led_by, packed
+from circakit.reports.page import (
+    WELL_SCRIPTS,
+    Page,
+    estimate_with_interval,
+    move_to_front,
+    pack_numbers,
+)
 
-MOST_POINTS = 400
+MOST_STORED_FRAMES = 400
 
 
-def periods_page(found: Periodicity) -> Page:
+def periods_page(result: Periodicity) -> Page:
+    """Make the page of a recording's periods."""
+    periods_caption = (
+        "Periods by condition. Each rhythmic trace, and each condition's mean with its 90% "
+        "interval. In brackets, how many traces are rhythmic."
+    )
+    main_columns = ["id", "condition", "status", "period_h", "q_value", "first_peak_h", "amplitude"]
     return Page(
         heading="Periods",
-        summary=[found.headline, *found.details],
+        summary=[result.headline, *result.details],
         figures={
-            "Periods by condition. Each rhythmic trace, and each condition's mean with its 90% "
-            "interval. In brackets, how many traces are rhythmic.": plots.periods_by_condition(
-                found
-            ),
-            "Traces and their fits. Each is on its own scale.": plots.plate(found),
+            periods_caption: plots.periods_by_condition(result),
+            "Traces and their fits. Each is on its own scale.": plots.plate(result),
         },
-        table=led_by(
-            found.results,
-            ["id", "condition", "status", "period_h", "q_value", "first_peak_h", "amplitude"],
-        ),
+        table=move_to_front(result.results, main_columns),
         guide="Intervals are 90%. The amplitude is at the trace's start, and halves in "
         "half_life_h; a rhythm that does not fade has none.",
-        alerts=found.alerts,
-        series=_series(found),
-        drawing=WELL,
-        tables={"Conditions": found.groups} if len(found.groups) > 1 else {},
+        alerts=result.alerts,
+        series=_trace_data(result),
+        scripts=WELL_SCRIPTS,
+        extra_tables={"Conditions": result.groups} if len(result.groups) > 1 else {},
     )
 
 
-def _series(found: Periodicity) -> dict[str, Any]:
-    step = ceil(len(found.study.times) / MOST_POINTS)
-    times = found.study.times[::step]
-    baselines, fits = np.full((2, len(found.rhythms), len(times)), np.nan)
-    for at, own in enumerate(found.rhythms):
-        if own:
-            baselines[at] = np.interp(times, own.times, own.baseline, np.nan, np.nan)
-            fits[at] = np.interp(times, own.times, own.fitted, np.nan, np.nan)
+def _trace_data(result: Periodicity) -> dict[str, Any]:
+    """Gather what well.js draws: the readings, baselines and fits, each as (traces, frames)."""
+    step = ceil(len(result.study.times) / MOST_STORED_FRAMES)
+    times = result.study.times[::step]
+    baselines = np.full((len(result.rhythms), len(times)), np.nan)
+    fits = baselines.copy()
+    for row, rhythm in enumerate(result.rhythms):
+        if rhythm:
+            # Outside the span that was fitted, the curves are not drawn.
+            baselines[row] = np.interp(times, rhythm.times, rhythm.baseline, np.nan, np.nan)
+            fits[row] = np.interp(times, rhythm.times, rhythm.fitted, np.nan, np.nan)
+    amplitude = estimate_with_interval("Amplitude {}", "amplitude")
     return {
         "times": times.tolist(),
-        "readings": packed(found.study.values[:, ::step]),
-        "baselines": packed(baselines),
-        "fits": packed(fits),
+        "readings": pack_numbers(result.study.values[:, ::step]),
+        "baselines": pack_numbers(baselines),
+        "fits": pack_numbers(fits),
         "unit": "Signal",
-        "note": f"One reading in {step} is drawn." * (step > 1),
+        "note": f"One reading in {step} is drawn." if step > 1 else "",
         "statements": [
             [("{}: ", "condition"), ("{}", "status"), (", q = {}", "q_value")],
-            interval("Period {} h", "period_h"),
-            interval("First peak at {} h", "first_peak_h"),
-            [*interval("Amplitude {}", "amplitude"), (", halving in {} h", "half_life_h")],
+            estimate_with_interval("Period {} h", "period_h"),
+            estimate_with_interval("First peak at {} h", "first_peak_h"),
+            [*amplitude, (", halving in {} h", "half_life_h")],
         ],
     }

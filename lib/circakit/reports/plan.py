@@ -6,13 +6,16 @@ from circakit.rhythms.plan.power import Plan
 
 
 def plan_page(plan: Plan) -> Page:
+    """Make the page of a planned design's power."""
     guide = (
         f"Power is the share of the true {plan.sought} that are found, and calls is the number of "
         "features that would be called. The simulated noise is normal and independent."
     )
-    figures = {
-        f"Power by replicates. The {plan.sought} found, and how well they are timed.": power_curve(
-            plan
-        )
-    }
-    return Page("Power of a design", [plan.headline, *plan.details], figures, plan.results, guide)
+    caption = f"Power by replicates. The {plan.sought} found, and how well they are timed."
+    return Page(
+        heading="Power of a design",
+        summary=[plan.headline, *plan.details],
+        figures={caption: power_curve(plan)},
+        table=plan.results,
+        guide=guide,
+    )

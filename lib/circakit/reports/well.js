@@ -1,13 +1,18 @@
-// The picked well's readings, baseline and fit.
-const [readings, baselines, fits] = [series.readings, series.baselines, series.fits].map((own) => unpack(own, Float32Array));
+// Draws the picked well's readings, baseline and fit, from the data of periods.py.
 
-function draw(row) {
-  const along = (values) => series.times.map((t, i) => [t, values[row * series.times.length + i]]).filter(known);
-  const nothing = { points: [], curve: [], band: [] };
-  const traces = [
-    { ...nothing, name: "Readings", colour: "#888888", radius: 1.5, points: along(readings) },
-    { ...nothing, name: "Baseline", colour: INK, curve: along(baselines) },
-    { ...nothing, name: "Fit", colour: "#0072B2", curve: along(fits) },
+// Each is a matrix of traces by frames, stored row after row.
+const readings = unpack(series.readings, Float32Array);
+const baselines = unpack(series.baselines, Float32Array);
+const fits = unpack(series.fits, Float32Array);
+
+function drawRow(row) {
+  const { times } = series;
+  const pointsOf = (matrix) => times.map((time, frame) => [time, matrix[row * times.length + frame]]).filter(hasValue);
+  const empty = { points: [], curve: [], band: [] };
+  const layers = [
+    { ...empty, name: "Readings", colour: "#888888", radius: 1.5, points: pointsOf(readings) },
+    { ...empty, name: "Baseline", colour: INK, curve: pointsOf(baselines) },
+    { ...empty, name: "Fit", colour: "#0072B2", curve: pointsOf(fits) },
   ];
-  chart(row, traces.filter(({ points, curve }) => points.length + curve.length), series.note);
+  drawChart(row, layers.filter(({ points, curve }) => points.length > 0 || curve.length > 0), series.note);
 }
