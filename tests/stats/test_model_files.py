@@ -1,3 +1,5 @@
+"""The files that hold trained models."""
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,8 @@ from circakit.weights.files import load_model, save_model
 every_model = pytest.mark.parametrize("kind", [RhythmDetector, PairScorer, ClockModel])
 
 
-def saved(model, path):
+def saved_arrays(model, path):
+    """Save a model, and return the arrays that its file holds."""
     model.save(path, {})
     return load_model(path)
 
@@ -31,19 +34,21 @@ def test_a_model_file_holds_its_mlp_and_its_origin(tmp_path):
 @pytest.mark.parametrize("kind", [RhythmDetector, PairScorer])
 def test_every_input_of_an_mlp_has_a_name(kind, tmp_path):
     model = kind.load()
-    assert len(set(saved(model, tmp_path / "m.npz")["inputs"])) == len(
-        getattr(model, "estimator", model).mlp.layers[0][0]
-    )
+    mlp = model.estimator.mlp if kind is RhythmDetector else model.mlp
+    first_weights, _ = mlp.layers[0]
+    names = saved_arrays(model, tmp_path / "m.npz")["inputs"]
+    assert len(set(names)) == len(first_weights)
 
 
 def test_the_clock_names_its_genes(tmp_path):
-    assert saved(ClockModel.load(), tmp_path / "m.npz")["inputs"].tolist() == SYMBOLS
+    assert saved_arrays(ClockModel.load(), tmp_path / "m.npz")["inputs"].tolist() == SYMBOLS
 
 
 @every_model
 @pytest.mark.parametrize("kept", [slice(None, None, -1), slice(-1)], ids=["reversed", "one fewer"])
 def test_a_model_of_other_inputs_is_refused(kind, kept, tmp_path):
-    arrays = saved(kind.load(), path := tmp_path / "m.npz")
+    path = tmp_path / "m.npz"
+    arrays = saved_arrays(kind.load(), path)
     kind.load(path)
     np.savez(path, **arrays | {"inputs": arrays["inputs"][kept]})
     with pytest.raises(InputError, match="trained on other inputs"):
@@ -52,9 +57,9 @@ def test_a_model_of_other_inputs_is_refused(kind, kept, tmp_path):
 
 @every_model
 def test_a_format_1_file_without_names_opens_whole(kind, tmp_path):
-    arrays = saved(kind.load(), tmp_path / "named.npz")
+    arrays = saved_arrays(kind.load(), tmp_path / "named.npz")
     del arrays["inputs"]
     np.savez(tmp_path / "old.npz", **arrays | {"format_version": 1})
-    again = saved(kind.load(tmp_path / "old.npz"), tmp_path / "again.npz")
+    again = saved_arrays(kind.load(tmp_path / "old.npz"), tmp_path / "again.npz")
     for key, array in arrays.items():
         np.testing.assert_array_equal(again[key], array)

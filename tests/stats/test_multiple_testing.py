@@ -13,8 +13,10 @@ def test_a_p_value_is_the_upper_tail_and_never_zero():
 def test_the_posterior_follows_bayes_rule_on_a_known_mixture():
     rng = np.random.default_rng(0)
     p = np.append(rng.random(16_000), rng.beta(0.3, 8, 4000))
-    rhythmic = 0.2 * beta.pdf(p, 0.3, 8)
-    assert posterior_probability(p) == pytest.approx(rhythmic / (rhythmic + 0.8), abs=0.04)
+    rhythmic_density = 0.2 * beta.pdf(p, 0.3, 8)
+    assert posterior_probability(p) == pytest.approx(
+        rhythmic_density / (rhythmic_density + 0.8), abs=0.04
+    )
 
 
 def test_nulls_alone_get_a_low_posterior():
@@ -22,7 +24,8 @@ def test_nulls_alone_get_a_low_posterior():
 
 
 def test_peak_and_amplitude_of_a_clean_cosine():
-    times, period = np.arange(0, 220, 0.5), np.array([22.0])
+    times = np.arange(0, 220, 0.5)
+    period = np.array([22.0])
     series = 50 + 3 * np.cos(2 * np.pi * (times[None] - 5) / 22)
     peak = peak_time(series, times, period)
     assert peak == pytest.approx(5)

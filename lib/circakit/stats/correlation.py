@@ -9,10 +9,11 @@ from circakit.stats.arrays import Array, row_blocks
 
 @dataclass(frozen=True)
 class Correlation:
-    """A `share` of the variance is an AR(1) process that fades over `memory` hours.
+    """The covariance of a row's noise: an AR(1) process in time, plus independent noise.
 
-    Samples with one label in `series` follow one such process, so replicates in a series share it
-    in full. The rest of the variance is each sample's own, and is divided by its weight.
+    `times` and `series` are (samples,). Two samples with the same label in `series`, h hours apart,
+    have the covariance  share * exp(-h / memory).  Samples of different series are independent.
+    Each sample also has independent noise, of variance  (1 - share) / its weight.
     """
 
     times: Array
@@ -21,7 +22,10 @@ class Correlation:
     memory: float
 
     def variances(self, terms: Array) -> Array:
-        """Of each term's product with the noise, if every sample has a weight of 1."""
+        """Return the variance of `term @ noise` for each of `terms` (terms, samples).
+
+        Every sample is taken to have a weight of 1.
+        """
         shared = np.zeros(len(terms))
         for block in row_blocks(len(self.times), len(self.times)):
             kernel = np.exp(-np.abs(self.times[:, None] - self.times[block]) / self.memory)
@@ -30,23 +34,25 @@ class Correlation:
         return self.share * shared + (1 - self.share) * (terms**2).sum(axis=1)
 
     def whiten(self, columns: Array, weights: Array) -> tuple[Array, Array]:
-        """Kalman innovations of unit variance, and the log determinant of each covariance.
+        """Transform `columns` so that noise of this covariance becomes white, by a Kalman filter.
 
-        `columns` is (groups, columns, samples) and `weights` is (groups, samples), with 0 at a gap.
-        Either may have one group. Gaps are exact, and the time is linear in the samples.
+        `columns` is (groups, columns, samples), where a group is usually one row of the table.
+        `weights` is (groups, samples), with 0 at a missing value. Either may have just one group.
+        Returns the standardised innovations, (groups, columns, samples), and the log determinant
+        of each group's covariance. Missing values are exact, and the cost is linear in the samples.
         """
         order = np.lexsort((self.times, self.series))
-        carried = np.exp(-np.abs(np.diff(self.times[order], prepend=0)) / self.memory)
-        carried[np.diff(self.series[order], prepend=-1) != 0] = 0
-        own = (weights / (1 - self.share)).T[:, :, None]
+        decays = np.exp(-np.abs(np.diff(self.times[order], prepend=0)) / self.memory)
+        decays[np.diff(self.series[order], prepend=-1) != 0] = 0
+        inv_noise = (weights / (1 - self.share)).T[:, :, None]
         by_sample = np.moveaxis(columns, 2, 0)
         white = np.empty((len(order), max(len(columns), len(weights)), columns.shape[1]))
-        precisions = np.empty(own.shape)
-        state, variance = np.zeros(white.shape[1:]), np.zeros(own.shape[1:])
-        for sample, kept in zip(order.tolist(), carried.tolist(), strict=True):
-            state *= kept
-            variance = self.share + kept**2 * (variance - self.share)
-            precisions[sample] = precision = own[sample] / (1 + own[sample] * variance)
+        precisions = np.empty(inv_noise.shape)
+        state, variance = np.zeros(white.shape[1:]), np.zeros(inv_noise.shape[1:])
+        for sample, decay in zip(order.tolist(), decays.tolist(), strict=True):
+            state *= decay
+            variance = self.share + decay**2 * (variance - self.share)
+            precisions[sample] = precision = inv_noise[sample] / (1 + inv_noise[sample] * variance)
             innovation = np.subtract(by_sample[sample], state, out=white[sample])
             gain = variance * precision
             state += gain * innovation
@@ -57,7 +63,7 @@ class Correlation:
 
 
 def whiten(columns: Array, weights: Array, correlation: Correlation | None) -> tuple[Array, Array]:
-    """As `Correlation.whiten`, for noise that may be independent."""
+    """Whiten as `Correlation.whiten` does, or by the weights alone if there is no correlation."""
     if correlation is not None:
         return correlation.whiten(columns, weights)
     log_det = -np.log(np.where(weights > 0, weights, 1)).sum(axis=1)

@@ -13,26 +13,37 @@ def cosine_design(
     intercept: bool = False,
     drift: bool = False,
 ) -> Array:
-    """Terms by samples: any intercept, any drift, then each harmonic's cosine and sine.
+    """Build the design of a harmonic (cosinor) regression, of shape (terms, samples).
 
-    An array of periods gives a design for each, along a first axis. The drift is `times` itself,
-    so centre them to have the intercept at the middle of the span.
+    The terms are any intercept, any drift, and then each harmonic's cosine and sine. The drift is
+    `times` itself, so centre them to have the intercept at the middle of the span. An array of
+    periods gives a design for each: (periods, terms, samples).
     """
     # Many rows share a few periods, and the exponential is the costly step.
-    distinct, which = np.unique(period, return_inverse=True)
-    wave = first = np.exp(2j * np.pi * times / distinct[:, None])
-    terms = [np.ones(wave.shape)] * intercept + [np.broadcast_to(times, wave.shape)] * drift
+    distinct_periods, period_index = np.unique(period, return_inverse=True)
+    fundamental = np.exp(2j * np.pi * times / distinct_periods[:, None])
+    terms = []
+    if intercept:
+        terms.append(np.ones(fundamental.shape))
+    if drift:
+        terms.append(np.broadcast_to(times, fundamental.shape))
+    harmonic = fundamental
     for _ in range(harmonics):
-        terms, wave = [*terms, wave.real, wave.imag], wave * first
-    return np.stack(terms, axis=1)[which.reshape(np.shape(period))]
+        terms += [harmonic.real, harmonic.imag]
+        harmonic = harmonic * fundamental
+    return np.stack(terms, axis=1)[period_index.reshape(np.shape(period))]
 
 
 def cosine_wave(times: Array, period: Array, peak: Array) -> Array:
-    """A row of amplitude 1 for each period and peak."""
+    """Evaluate a cosine of amplitude 1 for each row's `period` and `peak`: (rows, samples)."""
     return np.cos(2 * np.pi * (times - peak[:, None]) / period[:, None])
 
 
 def peak_and_amplitude(coefficients: Array, period: Array | float) -> tuple[Array, Array]:
-    """Of the waves whose cosine and sine coefficients lie along the last axis."""
+    """Turn cosine and sine `coefficients`, (..., 2), into the time of the peak and the amplitude.
+
+    The peak lies from 0 to `period`, and the amplitude is half the height from trough to peak.
+    """
     cosine, sine = coefficients[..., 0], coefficients[..., 1]
-    return np.arctan2(sine, cosine) / (2 * np.pi) % 1 * period, np.hypot(cosine, sine)
+    peak = np.arctan2(sine, cosine) / (2 * np.pi) % 1 * period
+    return peak, np.hypot(cosine, sine)

@@ -1,7 +1,9 @@
 """The linear model under `detect` and `compare`: generalised least squares for each row of a table.
 
-A row's noise has the covariance  variance * (C + F'F).  C comes from the weights and the
-correlation, and F holds terms with random coefficients, such as latent factors.
+A row's noise has the covariance  variance * (C + F'F).  The variance is the row's own. C comes
+from the weights and the correlation. F holds terms with random coefficients, such as latent
+factors. C is removed by whitening, and F is fitted with a ridge, as in Henderson's mixed model
+equations.
 """
 
 from dataclasses import dataclass, replace
@@ -13,124 +15,150 @@ from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.correlation import Correlation, whiten
 from circakit.stats.regression import regress
 
-# On a fixed term, so that one which a row's gaps leave without values gets no weight.
+# Missing values can leave a fixed term without data. This ridge gives it a coefficient of 0.
 FIXED_TERM_RIDGE = 1e-9
 
 
 class LinearFit(NamedTuple):
-    """A row for each row of the table. The coefficients are those of the terms asked for."""
+    """The fit of every row. Coefficients are kept only for the terms given to `LinearModel.fit`."""
 
-    coefficients: Array
-    unscaled_covariance: Array
-    rss: Array  # With the penalty of the random terms.
-    df: Array
-    log_det: Array
+    coefficients: Array  # (rows, terms)
+    unscaled_covariance: Array  # (rows, terms, terms) Times `variance`, that of the coefficients.
+    rss: Array  # (rows,) The residual sum of squares, plus the penalty on the random terms.
+    df: Array  # (rows,) The values present, less the rank of the terms that are not random.
+    log_det: Array  # (rows,) log |V| + log |X' inv(V) X|, where V is C + F'F and X is not random.
 
     @property
     def variance(self) -> Array:
+        """The estimate of each row's noise variance."""
         return self.rss / np.maximum(self.df, 1)
 
     @property
     def log_likelihood(self) -> Array:
-        """Restricted, with the variance integrated out."""
+        """The restricted log likelihood, up to a constant, with the variance integrated out."""
         return -(self.log_det + self.df * np.log(np.maximum(self.rss, 1e-300))) / 2
 
 
 @dataclass(frozen=True)
 class LinearModel:
-    """`values` and `weights` are rows by samples, and both are 0 at a gap.
+    """A table's values, their noise, and the terms that every fit to them includes.
 
-    `fixed` and `random` are terms by samples, and are in every fit. A random term's coefficient has
-    the variance of the row's noise, so scale the term to give it another.
+    A random term's coefficient has the variance of the row's noise, so scale the term to give it
+    another.
     """
 
-    values: Array
-    weights: Array
-    fixed: Array
-    random: Array
-    correlation: Correlation | None = None
+    values: Array  # (rows, samples), with 0 where a value is missing.
+    weights: Array  # (rows, samples) Relative precisions, with 0 where a value is missing.
+    fixed: Array  # (terms, samples), such as the level and the covariates.
+    random: Array  # (terms, samples), such as latent factors.
+    correlation: Correlation | None = None  # None if the samples' noise is independent.
 
     @classmethod
     def of(cls, values: Array, fixed: Array, weights: Array | None = None) -> Self:
-        """From values with NaN at their gaps, with independent noise."""
+        """Make a model with independent noise and no random terms. NaN marks a missing value."""
         present = ~np.isnan(values)
         weights = present * (1.0 if weights is None else weights)
-        return cls(np.where(present, values, 0), weights, fixed, fixed[:0])
+        return cls(np.where(present, values, 0), weights, fixed, random=fixed[:0])
 
     def rows(self, chosen: Array | slice) -> Self:
+        """Return the same model for only the `chosen` rows."""
         return replace(self, values=self.values[chosen], weights=self.weights[chosen])
 
     def samples(self, chosen: Array) -> Self:
-        """Only these samples, in independent noise."""
+        """Return a model of only the `chosen` samples, without correlation or random terms."""
         fixed = orthonormal_basis(self.fixed[:, chosen])
-        return type(self)(self.values[:, chosen], self.weights[:, chosen], fixed, fixed[:0])
+        return type(self)(self.values[:, chosen], self.weights[:, chosen], fixed, random=fixed[:0])
 
     def whitener(self) -> Array:
-        """Times this matrix, a typical row with no gaps has white noise, but for the factors."""
-        seen = (self.weights > 0).sum(axis=0)
-        typical = np.where(seen, self.weights.sum(axis=0) / np.maximum(seen, 1), 1)
-        return whiten(np.eye(len(seen))[None], typical[None], self.correlation)[0][0]
+        """Return the matrix W, (samples, samples), for which `row @ W` has white noise.
+
+        It is for a complete row with each sample's mean weight, and ignores the random terms.
+        """
+        n_present = (self.weights > 0).sum(axis=0)
+        mean_weights = np.where(n_present, self.weights.sum(axis=0) / np.maximum(n_present, 1), 1)
+        identity = np.eye(len(mean_weights))
+        matrices, _ = whiten(identity[None], mean_weights[None], self.correlation)
+        return matrices[0]
 
     def filled(self, terms: Array) -> Array:
-        """The values, with each gap on its row's fit to the fixed terms and these."""
-        if (self.weights > 0).all():
+        """Return the values, with the missing ones imputed from the fixed terms and `terms`."""
+        present = self.weights > 0
+        if present.all():
             return self.values
-        terms = orthonormal_basis(np.vstack([self.fixed, terms]))
-        fit = regress(self.values, terms, weights=self.weights, ridge=1e-4, intercept=False)
-        return np.where(self.weights > 0, self.values, fit.coefficients @ terms)
+        design = orthonormal_basis(np.vstack([self.fixed, terms]))
+        fit = regress(self.values, design, weights=self.weights, ridge=1e-4, intercept=False)
+        return np.where(present, self.values, fit.coefficients @ design)
 
     def fit(self, terms: Array, variances: Array | float = np.inf) -> LinearFit:
-        """Add `terms`: (terms, samples), or (rows, terms, samples).
+        """Fit every row with the model's own terms and `terms`, by generalised least squares.
 
-        A term with a finite entry in `variances` is random, with that multiple of the noise's.
+        `terms` is (terms, samples), or (rows, terms, samples) if each row has its own. A term with
+        a finite entry in `variances` is random, with that multiple of the noise's variance.
         """
-        width = terms.shape[-2] + len(self.fixed) + len(self.random)
-        parts = [
-            self.rows(rows)._fit(terms if terms.ndim == 2 else terms[rows], variances)
-            for rows in row_blocks(max(len(self.values), 1), width * (width + terms.shape[-1]))
-        ]
-        return LinearFit(*map(np.concatenate, zip(*parts, strict=True)))
+        n_terms = terms.shape[-2] + len(self.fixed) + len(self.random)
+        cells_per_row = n_terms * (n_terms + terms.shape[-1])
+        fits = []
+        for block in row_blocks(max(len(self.values), 1), cells_per_row):
+            block_terms = terms[None] if terms.ndim == 2 else terms[block]
+            fits.append(self.rows(block)._fit_block(block_terms, variances))
+        return LinearFit(*(np.concatenate(field) for field in zip(*fits, strict=True)))
 
-    def _fit(self, terms: Array, variances: Array | float) -> LinearFit:
-        count, terms = terms.shape[-2], terms if terms.ndim == 3 else terms[None]
-        others = np.vstack([self.fixed, self.random])
-        design = np.hstack([terms, np.broadcast_to(others, (len(terms), *others.shape))])
+    def _fit_block(self, terms: Array, variances: Array | float) -> LinearFit:
+        """Fit all the rows at once. `terms` is (1 or rows, terms, samples)."""
+        n_rows = len(self.values)
+        n_added = terms.shape[-2]
+        model_terms = np.vstack([self.fixed, self.random])
+        design = np.hstack([terms, np.broadcast_to(model_terms, (len(terms), *model_terms.shape))])
+        # A ridge of 1 / v is a normal prior of variance v on a coefficient. Fixed terms have none.
         ridge = np.concatenate(
-            [np.ones(count) / variances, np.zeros(len(self.fixed)), np.ones(len(self.random))]
+            [np.ones(n_added) / variances, np.zeros(len(self.fixed)), np.ones(len(self.random))]
         )
-        values, weights, log_det = self.values, self.weights, np.zeros(1)
-        if self.correlation is not None:
-            weights = weights[:1] if (weights == weights[:1]).all() else weights
-            design, log_det = whiten(design, weights, self.correlation)
-            values, weights = (
-                whiten(values[:, None], weights, self.correlation)[0][:, 0],
-                weights > 0,
-            )
+
+        values, design, weights, noise_log_det = self._decorrelate(design)
         fit = regress(
-            values, design, weights=1.0 * weights, ridge=ridge + FIXED_TERM_RIDGE, intercept=False
+            values, design, weights=weights, ridge=ridge + FIXED_TERM_RIDGE, intercept=False
         )
+
+        # A fixed term counts as 1 towards the rank if the data determine it, and as 0 if only the
+        # tiny ridge does.
         covariance = fit.unscaled_covariance
-        rank = (
-            (1 - FIXED_TERM_RIDGE * np.diagonal(covariance, 0, 1, 2)[:, ridge == 0])
-            .sum(axis=1)
-            .round()
-        )
+        fixed_variances = np.diagonal(covariance, axis1=1, axis2=2)[:, ridge == 0]
+        rank = (1 - FIXED_TERM_RIDGE * fixed_variances).sum(axis=1).round()
+        log_det = fit.log_det + noise_log_det - np.log(ridge[ridge > 0]).sum()
+        added_covariance = covariance[:, :n_added, :n_added]
         return LinearFit(
-            fit.coefficients[:, :count],
-            np.broadcast_to(covariance[:, :count, :count], (len(values), count, count)),
-            fit.rss + fit.coefficients**2 @ ridge,
-            fit.n_obs - rank,
-            np.broadcast_to(fit.log_det + log_det - np.log(ridge[ridge > 0]).sum(), len(values)),
+            coefficients=fit.coefficients[:, :n_added],
+            unscaled_covariance=np.broadcast_to(added_covariance, (n_rows, n_added, n_added)),
+            rss=fit.rss + fit.coefficients**2 @ ridge,
+            df=fit.n_obs - rank,
+            log_det=np.broadcast_to(log_det, n_rows),
         )
+
+    def _decorrelate(self, design: Array) -> tuple[Array, Array, Array, Array]:
+        """Return values, a design and weights for which weighted least squares is right.
+
+        The fourth result is the log determinant of the covariance that whitening removed.
+        """
+        if self.correlation is None:
+            return self.values, design, 1.0 * self.weights, np.zeros(1)
+        weights = self.weights
+        if (weights == weights[:1]).all():
+            weights = weights[:1]  # The rows can then share one whitened design.
+        white_design, log_det = whiten(design, weights, self.correlation)
+        white_values, _ = whiten(self.values[:, None], weights, self.correlation)
+        return white_values[:, 0], white_design, (weights > 0).astype(float), log_det
 
 
 def orthonormal_basis(terms: Array, tolerance: float = 1e-8) -> Array:
-    """Orthonormal rows that span `terms`, less directions weaker than `tolerance` of the first."""
-    _, sizes, directions = np.linalg.svd(terms, full_matrices=False)
-    return directions[sizes > tolerance * sizes.max(initial=0)]
+    """Return orthonormal rows, (rank, samples), that span `terms` (terms, samples).
+
+    A direction is dropped if its singular value is under `tolerance` times the largest.
+    """
+    _, singular_values, directions = np.linalg.svd(terms, full_matrices=False)
+    return directions[singular_values > tolerance * singular_values.max(initial=0)]
 
 
 def residualise(terms: Array, others: Array) -> Array:
-    """The part of `terms` that `others` cannot fit."""
+    """Remove from each row of `terms` its least-squares fit on `others` (terms, samples)."""
     basis = orthonormal_basis(others)
     return terms - terms @ basis.T @ basis

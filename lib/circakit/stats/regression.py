@@ -1,4 +1,4 @@
-"""Least squares for many series at once, each with its own gaps, weights and design."""
+"""Weighted least squares for many rows at once, each with its own missing values and design."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,85 +8,96 @@ from scipy.special import fdtrc
 
 from circakit.stats.arrays import Array
 
-# A sine sampled only at its zeros is a column of zeros; this ridge gives it no weight.
+# A sine sampled only at its zeros is a term of zeros. This ridge gives it a coefficient of 0.
 LEAST_RIDGE = 1e-12
 
 
 @dataclass(frozen=True)
 class Regression:
-    """A row for each series. What all the series share may have just one row, which broadcasts.
+    """The result of `regress`: a least-squares fit for each row.
 
-    Statistics are worked out when first asked for, so a caller pays only for those it uses.
+    An array that is the same for all rows may have a first axis of 1, which broadcasts. Statistics
+    are worked out when first asked for, so a caller pays only for those it uses.
     """
 
-    coefficients: Array  # Series by terms; the intercept is not among them.
-    intercept: Array
+    coefficients: Array  # (rows, terms) The intercept is not among them.
+    intercept: Array  # (rows,) 0 if none was fitted.
     has_intercept: bool
-    values: Array  # Less their mean if there is an intercept, and so is `design`.
-    design: Array
-    design_means: Array
-    weights: Array  # 0 at a gap.
-    missing: Array
-    gram: Array  # X'WX plus the ridge.
+    values: Array  # (rows, samples), centred if there is an intercept.
+    design: Array  # (1 or rows, terms, samples), centred likewise.
+    design_means: Array  # (1 or rows, terms) What centring took from the design.
+    weights: Array  # (1 or rows, samples), with 0 where a value is missing.
+    missing: Array  # (rows, samples)
+    gram: Array  # (1 or rows, terms, terms) X'WX plus the ridge.
 
     @cached_property
     def fitted(self) -> Array:
-        """At every sample, gaps included."""
+        """The fitted values, (rows, samples), even where a value is missing."""
         level = self.intercept + (self.coefficients * self.design_means).sum(axis=1)
-        return self._explained + level[:, None]
+        return self._centred_fit + level[:, None]
 
     @cached_property
     def residuals(self) -> Array:
-        """NaN at a gap."""
-        return np.where(self.missing, np.nan, self.values - self._explained)
+        """The residuals, (rows, samples), with NaN where a value is missing."""
+        return np.where(self.missing, np.nan, self.values - self._centred_fit)
 
     @cached_property
     def rss(self) -> Array:
-        return (self.weights * (self.values - self._explained) ** 2).sum(axis=1)
+        """The weighted residual sum of squares, (rows,)."""
+        return (self.weights * (self.values - self._centred_fit) ** 2).sum(axis=1)
 
     @cached_property
     def tss(self) -> Array:
+        """The weighted total sum of squares, (rows,), about the mean if there is an intercept."""
         return (self.weights * self.values**2).sum(axis=1)
 
     @cached_property
     def n_obs(self) -> Array:
+        """The number of values that have any weight, (rows,)."""
         return np.broadcast_to((self.weights > 0).sum(axis=1), len(self.values))
 
     @property
     def df_residual(self) -> Array:
-        """Every term counts in full, whatever the ridge."""
-        return self.n_obs - self.coefficients.shape[1] - self.has_intercept
+        """The residual degrees of freedom, (rows,). Every term counts as 1, whatever its ridge."""
+        return self.n_obs - self.coefficients.shape[1] - int(self.has_intercept)
 
     @cached_property
     def unscaled_covariance(self) -> Array:
-        """Times the noise variance: the coefficients' covariance (posterior, with a ridge)."""
+        """The coefficients' covariance over the noise variance, (1 or rows, terms, terms).
+
+        With a ridge, it is their posterior covariance.
+        """
         return np.linalg.inv(self.gram)
 
     @cached_property
     def leverages(self) -> Array:
-        """The diagonal of the hat matrix."""
-        hat = (self.unscaled_covariance @ self.design * self.design).sum(axis=1)
+        """The diagonal of the hat matrix, (1 or rows, samples)."""
+        unweighted = (self.unscaled_covariance @ self.design * self.design).sum(axis=1)
         if self.has_intercept:
-            hat += 1 / self.weights.sum(axis=1, keepdims=True)
-        return self.weights * hat
+            unweighted += 1 / self.weights.sum(axis=1, keepdims=True)
+        return self.weights * unweighted
 
     @property
     def log_det(self) -> Array:
-        """The determinants of a restricted likelihood: log |X'WX| - log |W|."""
+        """The determinants in a restricted likelihood, log |X'WX| - log |W|, (1 or rows,)."""
         log_weights = np.log(np.where(self.weights > 0, self.weights, 1)).sum(axis=1)
-        log_det = np.linalg.slogdet(self.gram)[1] - log_weights
-        return log_det + np.log(self.weights.sum(axis=1)) if self.has_intercept else log_det
+        log_det = np.linalg.slogdet(self.gram).logabsdet - log_weights
+        if self.has_intercept:
+            return log_det + np.log(self.weights.sum(axis=1))
+        return log_det
 
     @property
     def p_value(self) -> Array:
-        """The F test of all the terms, which stays finite for an exact fit."""
-        terms = self.coefficients.shape[1]
+        """The p-value of the F test of all the terms but the intercept, (rows,)."""
+        n_terms = self.coefficients.shape[1]
         explained = np.maximum(self.tss - self.rss, 0)
-        ratio = explained / np.maximum(self.rss, 1e-30 * self.tss + 1e-300)
-        return fdtrc(terms, self.df_residual, ratio * self.df_residual / terms)
+        rss = np.maximum(
+            self.rss, 1e-30 * self.tss + 1e-300
+        )  # So that an exact fit has a finite F.
+        return fdtrc(n_terms, self.df_residual, explained / rss * self.df_residual / n_terms)
 
     @cached_property
-    def _explained(self) -> Array:
+    def _centred_fit(self) -> Array:
         if len(self.design) == 1:
             return self.coefficients @ self.design[0]
         return (self.coefficients[:, None] @ self.design)[:, 0]
@@ -100,37 +111,45 @@ def regress(
     ridge: Array | float = LEAST_RIDGE,
     intercept: bool = True,
 ) -> Regression:
-    """Fit each row of `values` (series by samples, NaN at a gap).
+    """Fit each row of `values` (rows, samples) by weighted least squares, skipping any NaN.
 
-    `design` is (terms, samples) or (series, terms, samples), `weights` is (samples) or
-    (series, samples), and `ridge` is a number, (terms) or (series, terms). The intercept is fitted
-    by centring, so it bears no ridge, and a large level costs no precision.
+    `design` is (terms, samples) or (rows, terms, samples), `weights` is (samples,) or
+    (rows, samples), and `ridge` is a number, (terms,) or (rows, terms). The intercept is fitted by
+    centring, so it bears no ridge, and a large level costs no precision.
     """
-    design = design if design.ndim == 3 else design[None]
+    if design.ndim == 2:
+        design = design[None]
     weights = np.atleast_2d(np.ones(values.shape[1]) if weights is None else weights)
-    if (missing := np.isnan(values)).any():
-        values, weights = np.where(missing, 0, values), np.where(missing, 0, weights)
+    missing = np.isnan(values)
+    if missing.any():
+        values = np.where(missing, 0, values)
+        weights = np.where(missing, 0, weights)
     if (weights == weights[:1]).all():
-        weights = weights[:1]
-    level, means = np.zeros(len(values)), np.zeros(design.shape[:2])
+        weights = weights[:1]  # With a shared design, the rows then share one X'WX.
+
+    value_means = np.zeros(len(values))
+    design_means = np.zeros(design.shape[:2])
     if intercept:
-        total = weights.sum(axis=1)
-        level = (weights * values).sum(axis=1) / total
-        means = _products(design, weights) / total[:, None]
-        values, design = values - level[:, None], design - means[:, :, None]
+        total_weight = weights.sum(axis=1)
+        value_means = (weights * values).sum(axis=1) / total_weight
+        design_means = _cross_products(design, weights) / total_weight[:, None]
+        values = values - value_means[:, None]
+        design = design - design_means[:, :, None]
+
+    # Solve the normal equations, (X'WX + ridge) b = X'Wy.
     gram = _gram(design, weights) + np.asarray(ridge)[..., None] * np.eye(design.shape[1])
-    products = _products(design, weights * values)
+    cross_products = _cross_products(design, weights * values)
     if len(gram) == 1:
-        coefficients = np.linalg.solve(gram[0], products.T).T
+        coefficients = np.linalg.solve(gram[0], cross_products.T).T
     else:
-        coefficients = np.linalg.solve(gram, products[:, :, None])[:, :, 0]
+        coefficients = np.linalg.solve(gram, cross_products[:, :, None])[:, :, 0]
     return Regression(
         coefficients=coefficients,
-        intercept=level - (coefficients * means).sum(axis=1),
+        intercept=value_means - (coefficients * design_means).sum(axis=1),
         has_intercept=intercept,
         values=values,
         design=design,
-        design_means=means,
+        design_means=design_means,
         weights=weights,
         missing=missing,
         gram=gram,
@@ -138,17 +157,22 @@ def regress(
 
 
 def detrend(values: Array, times: Array) -> Array:
+    """Subtract from each row of `values` (rows, samples) its least-squares line in time."""
     return regress(values, times[None, :]).residuals
 
 
-def _products(design: Array, values: Array) -> Array:
-    """X'y for each row. A shared design makes it one matrix product."""
-    return values @ design[0].T if len(design) == 1 else (design @ values[:, :, None])[:, :, 0]
+def _cross_products(design: Array, values: Array) -> Array:
+    """Return X'y for each row: (rows, terms)."""
+    if len(design) == 1:
+        return values @ design[0].T
+    return (design @ values[:, :, None])[:, :, 0]
 
 
 def _gram(design: Array, weights: Array) -> Array:
-    if len(design) == 1 < len(weights):
-        terms = design.shape[1]
-        pairs = (design[0, :, None] * design[0]).reshape(terms**2, -1)
-        return (weights @ pairs.T).reshape(-1, terms, terms)
+    """Return X'WX for each row: (1 or rows, terms, terms)."""
+    if len(design) == 1 and len(weights) > 1:
+        # With a shared design, one matrix product serves all the rows' weights.
+        n_terms = design.shape[1]
+        term_products = (design[0, :, None] * design[0]).reshape(n_terms**2, -1)
+        return (weights @ term_products.T).reshape(-1, n_terms, n_terms)
     return (design * weights[:, None]) @ design.transpose(0, 2, 1)

@@ -1,4 +1,7 @@
-"""Replicates and gaps."""
+"""Count and average replicates, and interpolate missing values.
+
+`values` is (rows, samples), with NaN where one is missing, and `times` (samples,) is sorted.
+"""
 
 import numpy as np
 
@@ -6,37 +9,41 @@ from circakit.stats.arrays import Array
 
 
 def replicate_counts(values: Array, times: Array) -> Array:
-    """How many values each row has at each distinct time. `times` is in rising order."""
-    starts = np.unique(times, return_index=True)[1]
+    """Count each row's values at each distinct time: (rows, distinct times)."""
+    _, starts = np.unique(times, return_index=True)
     return np.add.reduceat(~np.isnan(values), starts, axis=1, dtype=int)
 
 
 def replicate_means(values: Array, times: Array) -> tuple[Array, Array]:
-    """The mean at each distinct time (NaN where there is no value), and those times."""
-    distinct, starts = np.unique(times, return_index=True)
+    """Return each row's mean at each distinct time (NaN if it has no value), and those times."""
+    distinct_times, starts = np.unique(times, return_index=True)
     sums = np.add.reduceat(np.where(np.isnan(values), 0, values), starts, axis=1)
     counts = replicate_counts(values, times)
-    return np.where(counts > 0, sums, np.nan) / np.maximum(counts, 1), distinct
+    return np.where(counts > 0, sums, np.nan) / np.maximum(counts, 1), distinct_times
 
 
 def fill_gaps(values: Array, times: Array) -> Array:
-    """Join each gap's neighbours by a line; a gap at either end repeats the nearest value."""
+    """Interpolate missing values linearly in time. At either end, repeat the nearest value."""
     present = ~np.isnan(values)
     if present.all():
         return values
-    columns = np.arange(len(times))
-    before = np.maximum.accumulate(np.where(present, columns, -1), axis=1)
-    after = np.minimum.accumulate(np.where(present, columns, len(times))[:, ::-1], axis=1)[:, ::-1]
-    before, after = (
-        np.where(before < 0, after, before),
-        np.where(after == len(times), before, after),
-    )
-    width = times[after] - times[before]
-    share = (times - times[before]) / np.where(width > 0, width, np.inf)
-    left, right = np.take_along_axis(values, before, 1), np.take_along_axis(values, after, 1)
-    return left + share * (right - left)
+    # For each cell, the nearest column with a value at or before it, and at or after it.
+    n_samples = len(times)
+    columns = np.arange(n_samples)
+    previous = np.maximum.accumulate(np.where(present, columns, -1), axis=1)
+    backwards = np.where(present, columns, n_samples)[:, ::-1]
+    following = np.minimum.accumulate(backwards, axis=1)[:, ::-1]
+    left = np.where(previous < 0, following, previous)
+    right = np.where(following == n_samples, previous, following)
+
+    interval = times[right] - times[left]
+    fraction = (times - times[left]) / np.where(interval > 0, interval, np.inf)
+    left_values = np.take_along_axis(values, left, axis=1)
+    right_values = np.take_along_axis(values, right, axis=1)
+    return left_values + fraction * (right_values - left_values)
 
 
 def evenly_spaced(times: Array) -> bool:
+    """Tell whether the distinct times are all the same step apart."""
     steps = np.diff(np.unique(times))
     return bool(np.allclose(steps, steps[0]))

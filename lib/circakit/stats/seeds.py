@@ -6,5 +6,8 @@ import numpy as np
 
 
 def random_stream(seed: int, *purpose: str) -> np.random.Generator:
-    """The same seed and purpose give the same numbers, whatever else runs and in any order."""
+    """Return a random generator for one purpose.
+
+    The same seed and purpose give the same numbers, whatever else runs and in any order.
+    """
     return np.random.default_rng([seed, *(crc32(word.encode()) for word in purpose)])

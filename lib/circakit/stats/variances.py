@@ -1,4 +1,7 @@
-"""Noise variances, steadied by those of the other rows (Smyth 2004, with a trend on the level)."""
+"""Empirical Bayes moderation of each row's noise variance by those of the other rows.
+
+This is limma's method (Smyth 2004), with a prior that follows the row's level. Arrays are (rows,).
+"""
 
 from typing import NamedTuple
 
@@ -12,24 +15,27 @@ from circakit.stats.arrays import Array
 FEWEST_ROWS = 50
 # More bins follow the trend more closely, and more rows in each make it less noisy.
 ROWS_PER_BIN, MOST_BINS = 200, 30
-# However alike the other rows are, a row's own noise keeps a say.
+# However alike the other rows are, a row's own variance keeps some weight.
 MOST_PRIOR_DF = 20.0
-# A variance that the prior reaches this seldom is half taken out of its hands.
+# A row whose variance has this upper-tail probability keeps half of the prior's degrees of freedom.
 OUTLYING = 1e-3
 
 
 class VariancePrior(NamedTuple):
-    """Each row's scaled inverse chi-squared prior. With no degrees of freedom it says nothing."""
+    """A scaled inverse chi-squared prior on each row's variance. With a `df` of 0 it is flat."""
 
     variance: Array
     df: Array
 
     def moderate(self, variance: Array, df: Array) -> tuple[Array, Array]:
-        """The posterior variances, and their degrees of freedom."""
+        """Shrink each variance towards the prior, and return it with its degrees of freedom."""
         return (self.df * self.variance + df * variance) / (self.df + df), self.df + df
 
     def robust(self, variance: Array, df: Array) -> "VariancePrior":
-        """A row far noisier than its like would get too small a variance, and so a false call."""
+        """Weaken the prior of each row that is far noisier than the prior allows.
+
+        Such a row would otherwise get too small a variance, and so a false call.
+        """
         ratio = variance / np.where(self.df > 0, self.variance, np.inf)
         tail = fdtrc(df, np.maximum(self.df, 1e-6), ratio)
         return VariancePrior(self.variance, self.df * tail / (tail + OUTLYING))
@@ -38,20 +44,24 @@ class VariancePrior(NamedTuple):
 def variance_prior(
     variance: Array, df: Array, level: Array, most_df: float = MOST_PRIOR_DF
 ) -> VariancePrior:
-    """By the moments of the log variances, as limma's `fitFDist`."""
+    """Estimate the prior from the moments of the log variances, as limma's `fitFDist` does.
+
+    `variance` has `df` degrees of freedom. The prior's scale follows `level`, by interpolation
+    between bins of rows, and its degrees of freedom are at most `most_df`.
+    """
     usable = variance > 0
     if usable.sum() < FEWEST_ROWS:
         return VariancePrior(*np.zeros((2, len(variance))))
-    half = df[usable] / 2
-    logs = np.log(variance[usable]) - digamma(half) + np.log(half)
+    half_df = df[usable] / 2
+    logs = np.log(variance[usable]) - digamma(half_df) + np.log(half_df)
     order = np.argsort(level[usable], kind="stable")
     bins = np.array_split(order, np.clip(len(order) // ROWS_PER_BIN, 1, MOST_BINS))
     trend = np.interp(
-        level, [level[usable][own].mean() for own in bins], [logs[own].mean() for own in bins]
+        level, [level[usable][rows].mean() for rows in bins], [logs[rows].mean() for rows in bins]
     )
-    halves, counts = np.unique(half, return_counts=True)
-    sampling = np.average(polygamma(1, halves), weights=counts)
-    excess, prior_df = np.var(logs - trend[usable], ddof=len(bins)) - sampling, most_df
+    distinct_half_df, counts = np.unique(half_df, return_counts=True)
+    sampling_variance = np.average(polygamma(1, distinct_half_df), weights=counts)
+    excess, prior_df = np.var(logs - trend[usable], ddof=len(bins)) - sampling_variance, most_df
     if excess > polygamma(1, prior_df / 2):
         prior_df = brentq(lambda prior: polygamma(1, prior / 2) - excess, 1e-6, prior_df)
     scale = np.exp(trend + digamma(prior_df / 2) - np.log(prior_df / 2))
