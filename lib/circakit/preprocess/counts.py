@@ -1,4 +1,4 @@
-"""What the smallest values of a table mean: its zeros, and the size of one count.
+"""Judge what the smallest values of a table mean: its zeros, and the value of one count.
 
 Nothing here depends on the unit, so counts times any constant are still counts.
 """
@@ -7,72 +7,85 @@ import numpy as np
 
 from circakit.stats.arrays import Array
 
-# Rows with more zeros than this may be genes that are off, and say nothing of what a zero is.
-MOST_ZEROS = 0.4
-# How many standard deviations a row's other values lie above its zeros: 1.5 to 2.1 in real
-# sequencing tables, and up to 3 in their logs.
+# Rows with a larger share of zeros may be genes that are off, and say nothing of what a zero is.
+MOST_ZERO_SHARE = 0.4
+# Zeros are missing values if a row's other values lie this many standard deviations above them.
+# Real sequencing tables, whose zeros are measured, have 1.5 to 2.1, and up to 3 in their logs.
 FAR_FROM_ZERO, FAR_FROM_ZERO_IN_LOGS = 2.4, 8
-# Counting noise makes the rows that touch zero this much noisier than the bright ones, at least.
-COUNTING_NOISE = 1.2
+# Counting noise makes the rows that have zeros at least this much noisier than the high rows.
+COUNTING_NOISE_RATIO = 1.2
 # Fewer rows with zeros than this, in number or in share, could be accidents.
-FEWEST_LOW_ROWS, LEAST_LOW_SHARE = 20, 0.02
-# Where even the dimmest tenth of the rows is this many steps high, the steps are only rounding.
-MOST_STEPS = 100
-SAMPLED_VALUES = 20_000
+FEWEST_ROWS_WITH_ZEROS, LEAST_SHARE_WITH_ZEROS = 20, 0.02
+# Where even the lowest tenth of the rows is this many steps high, the steps are only rounding.
+ROUNDING_STEPS = 100
+# About this many values are enough to show the step.
+VALUES_TO_FIND_STEP = 20_000
 
 
 def zeros_are_gaps(values: Array, *, unlogged: bool) -> bool:
-    """Whether the zeros stand apart from their rows' other values. Low counts run into them."""
-    zeros = (values == 0).sum(axis=1) / np.maximum((~np.isnan(values)).sum(axis=1), 1)
+    """Judge whether the zeros of `values` (rows, samples) stand for missing values.
+
+    They do if they stand apart from their rows' other values, as in proteomics. Low counts run
+    down into their zeros, which are measurements.
+    """
+    zero_share = (values == 0).sum(axis=1) / np.maximum((~np.isnan(values)).sum(axis=1), 1)
     positive = np.where(values > 0, values, np.nan)
-    varied = np.fmax.reduce(positive, axis=1) > np.fmin.reduce(positive, axis=1)
-    touching = positive[varied & (zeros > 0) & (zeros <= MOST_ZEROS)]
-    if not len(touching):
+    varies = np.fmax.reduce(positive, axis=1) > np.fmin.reduce(positive, axis=1)
+    rows_with_zeros = positive[varies & (zero_share > 0) & (zero_share <= MOST_ZERO_SHARE)]
+    if not len(rows_with_zeros):
         return False
-    noise = _variation(touching)
+    # One over this is how many standard deviations the other values lie above zero.
+    cv = _median_cv(rows_with_zeros)
     if not unlogged:
-        return bool(noise < 1 / FAR_FROM_ZERO_IN_LOGS)
-    if np.median(np.nanmin(touching, axis=1)) < 2.5 * lattice_step(values):
-        return False
-    clear = positive[varied & (zeros == 0)]
-    bright = clear[np.argsort(np.nanmean(clear, axis=1))[len(clear) // 2 :]]
-    no_noisier = len(bright) > 0 and noise < COUNTING_NOISE * _variation(bright)
-    return bool(noise < 1 / FAR_FROM_ZERO or no_noisier)
+        return cv < 1 / FAR_FROM_ZERO_IN_LOGS
+    if np.median(np.nanmin(rows_with_zeros, axis=1)) < 2.5 * lattice_step(values):
+        return False  # These rows also hold counts of 1 or 2.
+    if cv < 1 / FAR_FROM_ZERO:
+        return True
+
+    other_rows = positive[varies & (zero_share == 0)]
+    by_level = np.argsort(np.nanmean(other_rows, axis=1))
+    high_rows = other_rows[by_level[len(other_rows) // 2 :]]
+    return len(high_rows) > 0 and cv < COUNTING_NOISE_RATIO * _median_cv(high_rows)
 
 
 def count_size(values: Array) -> float:
-    """The value of one count, or 0 if these are no counts. Their zeros are measurements.
+    """Estimate what one count adds to unlogged `values` (rows, samples), or 0 if not counts.
 
-    Fractional counts show it too: a row that touches zero has one count for its lowest value.
+    It is 1 for raw counts, and about 0.05 for CPM from 20 million reads. Any zeros left in `values`
+    are taken as measured, and a row that has them typically has one count as its next lowest value.
     """
-    positive = np.where(values > 0, values, np.nan)
-    lowest = np.fmin.reduce(positive, axis=1)
-    touching = lowest[(values <= 0).any(axis=1) & ~np.isnan(lowest)]
+    lowest = np.fmin.reduce(np.where(values > 0, values, np.nan), axis=1)
+    lowest_beside_zeros = lowest[(values <= 0).any(axis=1) & ~np.isnan(lowest)]
     step = lattice_step(values)
-    if len(touching) >= max(FEWEST_LOW_ROWS, LEAST_LOW_SHARE * len(values)):
-        return max(step, float(np.median(touching)))
-    return step if step and np.nanquantile(lowest, 0.1) < MOST_STEPS * step else 0.0
-
-
-def lattice_step(values: Array) -> float:
-    """The step of which most values are whole multiples, or 0."""
-    positive = values[values > 0]
-    distinct, repeats = np.unique(
-        positive[:: max(len(positive) // SAMPLED_VALUES, 1)], return_counts=True
-    )
-    if len(distinct) < 3:
-        return float(distinct[0]) if len(distinct) else 0.0
-    # Estimated counts are fractional only for genes that share reads, so 1 is still the commonest.
-    for step in (distinct[repeats.argmax()], np.diff(distinct).min()):
-        multiples = distinct / step
-        whole = (
-            (np.abs(multiples - multiples.round()) < 1e-3) & (multiples > 0.5) & (multiples < 1e9)
-        )
-        others = distinct != step
-        if repeats[whole & others].sum() > 0.6 * repeats[others].sum():
-            return float(f"{step:.9g}")
+    rows_needed = max(FEWEST_ROWS_WITH_ZEROS, LEAST_SHARE_WITH_ZEROS * len(values))
+    if len(lowest_beside_zeros) >= rows_needed:
+        return max(step, float(np.median(lowest_beside_zeros)))
+    if step and np.nanquantile(lowest, 0.1) < ROUNDING_STEPS * step:
+        return step
     return 0.0
 
 
-def _variation(rows: Array) -> float:
+def lattice_step(values: Array) -> float:
+    """Find the step of which most positive values are whole multiples, or 0 if there is none."""
+    positive = values[values > 0]
+    stride = max(len(positive) // VALUES_TO_FIND_STEP, 1)
+    distinct, repeats = np.unique(positive[::stride], return_counts=True)
+    if len(distinct) < 3:
+        return float(distinct[0]) if len(distinct) else 0.0
+    # Estimated counts are fractional only for genes that share reads, so 1 is still the commonest.
+    commonest = distinct[repeats.argmax()]
+    smallest_difference = np.diff(distinct).min()
+    for step in (commonest, smallest_difference):
+        multiples = distinct / step
+        near_whole = np.abs(multiples - multiples.round()) < 1e-3
+        is_multiple = near_whole & (multiples > 0.5) & (multiples < 1e9)
+        others = distinct != step
+        if repeats[is_multiple & others].sum() > 0.6 * repeats[others].sum():
+            return float(f"{step:.9g}")  # Drops the rounding error of a difference.
+    return 0.0
+
+
+def _median_cv(rows: Array) -> float:
+    """Return the median of the rows' coefficients of variation."""
     return float(np.median(np.nanstd(rows, axis=1) / np.nanmean(rows, axis=1)))

@@ -1,4 +1,4 @@
-"""A study's values on the scale to analyse, after three decisions: scale, zeros and loading."""
+"""Put a study's values on the scale to analyse, and describe what was done to them."""
 
 from typing import NamedTuple
 
@@ -6,27 +6,38 @@ import numpy as np
 
 from circakit.errors import InputError, check_choice, format_names, option, wrong_type
 from circakit.preprocess.counts import count_size, zeros_are_gaps
-from circakit.preprocess.genome_wide import ROWS_IF_WIDE, WIDE, is_genome_wide, named_as_units
-from circakit.preprocess.scale_choice import is_unlogged
+from circakit.preprocess.normalisation import (
+    GENOME_WIDE_ROWS,
+    choose_size_factors,
+    factors_to_apply,
+    has_genome_wide_size_or_spread,
+    rows_are_wells_or_animals,
+    zeros_of_log1p,
+)
+from circakit.preprocess.scale_choice import ScaleChoice, choose_scale
 from circakit.preprocess.scales import SCALES, ZEROS
 from circakit.preprocess.size_factors import SizeFactors, estimate_size_factors
 from circakit.stats.arrays import Array
 from circakit.study import Study
 
+# A row of counts with a lower mean than this, once normalised, is unexpressed and is not tested.
 LOWEST_MEAN_COUNT = 5
-# A table this small can have a column of zeros without a failed sample.
-FEW_ROWS = 10
+# In a table of up to this many rows, a column of zeros need not be a failed sample.
+TINY_TABLE_ROWS = 10
 
 
 class ScaledValues(NamedTuple):
-    """Counts are log2(x / library size + step)."""
+    """A study's values on the scale analysed, and a record of how they got there.
 
-    values: Array
-    expressed: Array
-    description: str
-    scale: str
-    size_factors: Array  # Relative; all 1 if the samples were not normalised.
-    pseudocount: float = 0.0
+    If nothing had to change, `values` is the study's own array, which callers test with `is`.
+    """
+
+    values: Array  # (rows, samples), with NaN where a value is missing.
+    expressed: Array  # (rows,) False for a row of counts that is too low to test.
+    description: str  # For the user. It completes the sentence "Values were ...".
+    scale: str  # "as-is", "log2", "counts" or "ct".
+    size_factors: Array  # (samples,) Their geometric mean is 1. All 1 if not normalised.
+    pseudocount: float = 0.0  # Counts are analysed as log2(x / size factor + pseudocount).
 
 
 def scale_study(
@@ -38,106 +49,133 @@ def scale_study(
     *,
     guess: bool = True,
 ) -> ScaledValues:
-    """Without `guess`, `auto` leaves the values as they are, but for zeros that are gaps."""
+    """Put a study's values on the scale to analyse, which is log2 unless they stay as they are.
+
+    `scale`, `zeros` and `normalise` are the user's options. What neither they nor the study's file
+    state is judged from the values, where a rhythm of about `period` hours is expected. Without
+    `guess`, only the meaning of zeros is judged, and an unstated scale stays as it is.
+    """
+    _check_options(scale, zeros, normalise)
+    scale = study.scale if scale == "auto" else scale
+    zeros = study.zeros if zeros == "auto" else zeros
+
+    # 1. Scale: are the values logs, unlogged amounts or cycle thresholds?
+    choice = choose_scale(study, period, scale, guess=guess)
+    # 2. Zeros: those that mean "not quantified" become missing values.
+    values, n_missing_zeros = _mark_missing_zeros(study.values, zeros, choice)
+    # A failed sample is refused even if its zeros were judged missing, unless that was stated.
+    _check_values(study, values if zeros == "missing" else study.values, choice.scale)
+    # 3. Size factors: how much of each sample was measured, if the table is one to normalise.
+    one_count = _value_of_one_count(values, choice)
+    estimate = choose_size_factors(study, values, period, choice, one_count, normalise)
+    # 4. Transform: divide by the size factors and take logs. Genome-wide counts get a pseudocount.
+    are_counts = one_count > 0 and estimate is not None and has_genome_wide_size_or_spread(estimate)
+    scaled = _transform(values, "counts" if are_counts else choice.scale, estimate, one_count)
+
+    if n_missing_zeros:
+        noun = "zero" if n_missing_zeros == 1 else "zeros"
+        note = f"{n_missing_zeros:,} {noun} taken as not quantified"
+        return scaled._replace(description=f"{scaled.description}; {note}")
+    return scaled
+
+
+def scale_counts(counts: Array) -> ScaledValues:
+    """Normalise and log a bare array of `counts` (rows, samples), as `scale="counts"` does."""
+    return _transform(counts, "counts", estimate_size_factors(counts, one_count=1), one_count=1)
+
+
+def _check_options(scale: str, zeros: str, normalise: bool | None) -> None:
     check_choice("scale", scale, SCALES)
     check_choice("zeros", zeros, ZEROS)
     if not isinstance(normalise, bool | np.bool_ | None):
         raise wrong_type("normalise", normalise, "True, False or None")
-    scale = study.scale if scale == "auto" else scale
-    zeros = study.zeros if zeros == "auto" else zeros
-    unlogged = is_unlogged(study, period, ask=guess) if scale == "auto" else scale != "as-is"
-    values, about_zeros = _with_gaps(study.values, scale, zeros, unlogged=unlogged)
-    if guessed := scale == "auto" and guess:
-        scale = "log2" if unlogged else "as-is"
-    scale = "as-is" if scale == "auto" else scale
-    _check_values(study, values if zeros == "missing" else study.values, scale)
 
-    step = count_size(values) if guessed and unlogged else float(scale == "counts")
-    if normalise is None and guessed:
-        loading = estimate_size_factors(_amounts(values, scale), step)
-        loading = loading if loading and is_genome_wide(study, loading, period, scale) else None
-    elif normalise or (normalise is None and scale == "counts"):
-        if (loading := estimate_size_factors(_amounts(values, scale), step)) is None:
-            raise InputError("too few rows are measured in most samples to normalise them.")
+
+def _mark_missing_zeros(values: Array, zeros: str, choice: ScaleChoice) -> tuple[Array, int]:
+    """Replace the zeros by NaN if they mean "not quantified", and count those replaced."""
+    n_zeros = int((values == 0).sum())
+    if not n_zeros:
+        return values, 0
+    if zeros != "auto":
+        are_missing = zeros == "missing"
+    elif choice.stated and choice.scale in ("as-is", "counts"):
+        are_missing = False
     else:
-        loading = None
-    if step and loading and (loading.spread >= WIDE or loading.rows >= ROWS_IF_WIDE):
-        scale = "counts"
-    sizes, about_loading = _sizes(loading, values.shape[1], scale)
-    scaled = _transformed(values, scale, sizes, step)
-    return scaled._replace(description=f"{scaled.description}, {about_loading}{about_zeros}")
-
-
-def scale_counts(counts: Array) -> ScaledValues:
-    """As `scale="counts"` does, for a bare array."""
-    sizes, _ = _sizes(estimate_size_factors(counts, 1), counts.shape[1], "counts")
-    return _transformed(counts, "counts", sizes, 1)
-
-
-def _transformed(values: Array, scale: str, sizes: Array, step: float) -> ScaledValues:
-    """A zero or a negative changes no other value's transform, and normalising leaves it alone."""
-    if scale == "counts":
-        counts = np.maximum(values, 0) / sizes
-        least = LOWEST_MEAN_COUNT * step * (~np.isnan(counts)).sum(axis=1)
-        kind = "counts" if step == 1 else f"scaled counts, of which one is worth about {step:.2g}"
-        account = f"taken as {kind}, and analysed as log2(x + {step:.2g})"
-        expressed = np.nansum(counts, axis=1) >= least * (1 - 1e-6)  # In any unit, 5 is 5.
-        return ScaledValues(np.log2(counts + step), expressed, account, scale, sizes, step)
-    if scale == "log2":
-        values = values / sizes
-        lowest = np.where(values > 0, values, np.inf).min(axis=1, keepdims=True)
-        floors = ", with a zero or less at half its row's lowest value" * bool((values <= 0).any())
-        values = np.log2(np.maximum(values, np.where(np.isinf(lowest), 1, lowest / 2)))
-        account = f"taken as unlogged, and analysed as log2(x){floors}"
-    elif scale == "ct":
-        values, account = -values - np.log2(sizes), "taken as cycle thresholds, and analysed as -Ct"
-    else:
-        account = "analysed as they are"
-        if (sizes != 1).any():
-            values = np.where(_at_floor(values), 0, values - np.log2(sizes))
-    return ScaledValues(values, np.ones(len(values), dtype=bool), account, scale, sizes)
+        are_missing = zeros_are_gaps(values, unlogged=choice.unlogged)
+    if not are_missing:
+        return values, 0
+    return np.where(values == 0, np.nan, values), n_zeros
 
 
 def _check_values(study: Study, values: Array, scale: str) -> None:
+    """Refuse negative counts, and failed samples: those that hold nothing but zeros."""
     if scale == "counts" and (values < 0).any():
         raise InputError(f"counts cannot be negative. Choose another {option('scale')}.")
-    empty = (np.fmax.reduce(values, axis=0) == 0) & (len(values) > FEW_ROWS)
+    if scale not in ("log2", "counts") or len(values) <= TINY_TABLE_ROWS:
+        return
+    all_zero = np.fmax.reduce(values, axis=0) == 0
+    if not all_zero.any():
+        return
     # A few dozen animals at rest can give an hour of zeros, among many other zeros.
-    resting = named_as_units(study) or (
-        len(values) < ROWS_IF_WIDE and (values[:, ~empty] == 0).any()
-    )
-    if scale in ("log2", "counts") and empty.any() and not resting:
+    small_and_sparse = len(values) < GENOME_WIDE_ROWS and (values[:, ~all_zero] == 0).any()
+    if not (small_and_sparse or rows_are_wells_or_animals(study)):
         raise InputError(
-            f"{format_names(study.names[empty])}: nothing but zeros. Remove these samples."
+            f"{format_names(study.names[all_zero])}: nothing but zeros. Remove these samples."
         )
 
 
-def _sizes(loading: SizeFactors | None, samples: int, scale: str) -> tuple[Array, str]:
-    if loading is None:
-        return np.ones(samples), "not normalised between samples"
-    if not (loading.detectable or (scale == "counts" and loading.rows >= ROWS_IF_WIDE)):
-        return np.ones(samples), "with no sign of uneven loading"
-    sizes = 2**loading.logs
-    return sizes, f"normalised for loadings of {sizes.min():.2f} to {sizes.max():.2f}"
+def _value_of_one_count(values: Array, choice: ScaleChoice) -> float:
+    """Return what one read adds to a value (1 for raw counts), or 0 if these are not counts."""
+    if choice.guessed and choice.unlogged:
+        return count_size(values)
+    return 1.0 if choice.scale == "counts" else 0.0
 
 
-def _with_gaps(values: Array, scale: str, zeros: str, *, unlogged: bool) -> tuple[Array, str]:
-    """The values, and what to say of their zeros."""
-    count, gaps = (values == 0).sum(), zeros == "missing"
-    if count and zeros == "auto" and scale not in ("as-is", "counts"):
-        gaps = zeros_are_gaps(values, unlogged=unlogged and scale != "ct")
-    if not (count and gaps):
-        return values, ""
-    return np.where(values == 0, np.nan, values), f"; {count:,} zeros taken as not quantified"
+def _transform(
+    values: Array, scale: str, estimate: SizeFactors | None, one_count: float
+) -> ScaledValues:
+    """Normalise `values` (rows, samples), and apply the transform of their `scale`."""
+    size_factors, normalisation = factors_to_apply(estimate, values.shape[1], scale)
+    expressed = np.ones(len(values), dtype=bool)
+    pseudocount = 0.0
+
+    if scale == "counts":
+        pseudocount = one_count
+        counts = np.maximum(values, 0) / size_factors
+        expressed = _is_expressed(counts, one_count)
+        scaled = np.log2(counts + pseudocount)
+        kind = "counts"
+        if one_count != 1:
+            kind = f"rescaled counts (such as CPM or TPM) where one read is about {one_count:.2g}"
+        description = f"taken as {kind}, {normalisation}, and analysed as log2(x + {one_count:.2g})"
+    elif scale == "log2":
+        scaled = _log2_with_floor(values / size_factors)
+        description = f"taken as unlogged, {normalisation}, and analysed as log2(x)"
+        if (values <= 0).any():
+            description += ", with values of 0 or less set to half their row's lowest positive one"
+    elif scale == "ct":
+        scaled = -values - np.log2(size_factors)
+        description = f"taken as qPCR cycle thresholds, {normalisation}, and analysed as -Ct"
+    else:
+        scaled = values
+        if (size_factors != 1).any():
+            scaled = np.where(zeros_of_log1p(values), 0, values - np.log2(size_factors))
+        description = f"analysed on their own scale, and {normalisation}"
+    return ScaledValues(scaled, expressed, description, scale, size_factors, pseudocount)
 
 
-def _amounts(values: Array, scale: str) -> Array:
-    if scale in ("log2", "counts"):
-        return values
-    logs = np.clip(-values if scale == "ct" else values, -500, 500)
-    return np.where(_at_floor(values), 0, np.exp2(logs))
+def _is_expressed(counts: Array, one_count: float) -> Array:
+    """Tell whether each row of normalised `counts` has a mean of at least LOWEST_MEAN_COUNT."""
+    least_total = LOWEST_MEAN_COUNT * one_count * (~np.isnan(counts)).sum(axis=1)
+    # The tolerance keeps a row that is exactly at the limit expressed in any unit.
+    return np.nansum(counts, axis=1) >= least_total * (1 - 1e-6)
 
 
-def _at_floor(logs: Array) -> Array:
-    """The zeros of log(x + 1), which no loading moves."""
-    return (logs == 0) & (np.nanmin(logs, initial=0) == 0)
+def _log2_with_floor(values: Array) -> Array:
+    """Take log2, after raising zeros and negatives to half their row's lowest positive value.
+
+    Unlike a pseudocount, the floor changes no other value.
+    """
+    lowest = np.where(values > 0, values, np.inf).min(axis=1, keepdims=True)
+    floor = np.where(np.isinf(lowest), 1, lowest / 2)
+    return np.log2(np.maximum(values, floor))
