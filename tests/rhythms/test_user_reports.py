@@ -1,4 +1,4 @@
-"""What users of other tools have reported, each named for its tool and its report's number."""
+"""Faults that users of other tools have reported. A test is named for the tool and the report."""
 
 import numpy as np
 import pandas as pd
@@ -57,7 +57,8 @@ def test_circadb_9_unexpressed_genes_do_not_enter_the_correction():
     silent = pd.DataFrame(
         np.random.default_rng(0).poisson(0.2, counts.shape), columns=counts.columns
     )
-    alone, padded = detect(counts), detect(pd.concat([counts, silent.rename(index="s{}".format)]))
+    alone = detect(counts)
+    padded = detect(pd.concat([counts, silent.rename(index="s{}".format)]))
     assert (padded.status[len(counts) :] == "unexpressed").all()
     assert list(padded.q_value.dropna()) == pytest.approx(false_discovery_control(alone.p_value))
 
@@ -70,10 +71,11 @@ def test_echo_8_periods_do_not_pile_up_at_the_limits_of_a_narrow_range():
 @pytest.mark.parametrize("period", [21, 24, 27])
 def test_compare_rhythms_10_the_peak_is_that_of_the_drawn_curve(period):
     table = time_course(np.arange(18, 66, 2), 1, peak=45, period=period, noise=0.02)
-    analysis, times = detection(table), np.linspace(33, 53, 2001)
-    summit = times[analysis.curves[0].at(0, times).argmax()]
-    assert circular_distance(analysis.results.peak_h[0], summit) < 0.1
-    assert summit == pytest.approx(45, abs=0.3)
+    analysis = detection(table)
+    times = np.linspace(33, 53, 2001)
+    drawn_peak = times[analysis.curves[0].at(0, times).argmax()]
+    assert circular_distance(analysis.results.peak_h[0], drawn_peak) < 0.1
+    assert drawn_peak == pytest.approx(45, abs=0.3)
 
 
 def test_compare_rhythms_9_counts_may_be_fractional():
@@ -82,8 +84,9 @@ def test_compare_rhythms_9_counts_may_be_fractional():
 
 
 def test_compare_rhythms_7_a_shift_of_baseline_is_the_same_rhythm():
-    first, second = (time_course(TWO_DAYS, 300, seed=seed) for seed in (0, 1))
-    result = compare(pd.concat([first.add_prefix("WT_"), second.add_prefix("KO_") + 3], axis=1))
+    wild_type = time_course(TWO_DAYS, 300, seed=0).add_prefix("WT_")
+    knockout = time_course(TWO_DAYS, 300, seed=1).add_prefix("KO_") + 3
+    result = compare(pd.concat([wild_type, knockout], axis=1))
     assert set(result.change) == {"same"}
     assert result.mesor_change.mean() == pytest.approx(3, abs=0.05)
 

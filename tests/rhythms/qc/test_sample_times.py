@@ -1,3 +1,6 @@
+"""The check of each sample against its stated time."""
+
+import logging
 import tracemalloc
 
 import numpy as np
@@ -9,6 +12,7 @@ from circakit.research.datasets.load import load
 from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.rhythms.qc.sample_times import FITS, NO_TIME, OTHER_TIME, UNCHECKED, check_samples
 from circakit.stats.circular import circular_distance
+from made_up import time_course
 
 DESIGNS = {
     "one day": np.arange(0, 24, 4).repeat(3),
@@ -18,31 +22,43 @@ DESIGNS = {
 }
 
 
-def levels(times, seed, rows=1000, rhythmic=0.2, gaps=0.0, period=24):
-    """Each animal runs a little early or late."""
+def simulate_levels(times, seed, rows=1000, rhythmic=0.2, gaps=0.0, period=24):
+    """Simulate log levels, (rows, samples), in animals that each run a little early or late."""
     rng = np.random.default_rng(seed)
-    size = rng.uniform(0.3, 1.5, (rows, 1)) * (rng.random((rows, 1)) < rhythmic)
+    amplitude = rng.uniform(0.3, 1.5, (rows, 1)) * (rng.random((rows, 1)) < rhythmic)
     hours = times + rng.normal(0, 0.4, len(times)) - rng.uniform(0, 24, (rows, 1))
-    values = size * np.cos(hours * 2 * np.pi / period) + rng.normal(8, 0.3, hours.shape)
+    values = amplitude * np.cos(hours * 2 * np.pi / period) + rng.normal(8, 0.3, hours.shape)
     return np.where(rng.random(values.shape) < gaps, np.nan, values)
 
 
-def named(values, times):
+def named_samples(values, times):
+    """Return the status of each sample that the check names, by its column."""
     status = check_samples(values, times, CIRCADIAN).status
-    return {int(n): status[n] for n in np.flatnonzero(np.isin(status, [OTHER_TIME, NO_TIME]))}
+    columns = np.flatnonzero(np.isin(status, [OTHER_TIME, NO_TIME]))
+    return {int(column): status[column] for column in columns}
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-@pytest.mark.parametrize("kind", [{}, {"rhythmic": 0}, {"rows": 20, "rhythmic": 1}, {"gaps": 0.1}])
-def test_clean_studies_have_no_sample_named(design, kind):
+@pytest.mark.parametrize(
+    "options", [{}, {"rhythmic": 0}, {"rows": 20, "rhythmic": 1}, {"gaps": 0.1}]
+)
+def test_clean_studies_have_no_sample_named(design, options):
     times = DESIGNS[design]
-    assert not any(named(levels(times, seed, **kind), times) for seed in range(20))
+    assert not any(
+        named_samples(simulate_levels(times, seed, **options), times) for seed in range(20)
+    )
 
 
 @pytest.mark.parametrize("times", [np.arange(0, 25, 3), np.arange(0, 24, 6).repeat(2)])
-@pytest.mark.parametrize("kind", [{"rows": 12, "rhythmic": 1}, {"rows": 400, "gaps": 0.15}])
-def test_the_smallest_clean_studies_seldom_have_a_sample_named(times, kind):
-    assert sum(bool(named(levels(times, seed, **kind), times)) for seed in range(100)) <= 3
+@pytest.mark.parametrize("options", [{"rows": 12, "rhythmic": 1}, {"rows": 400, "gaps": 0.15}])
+def test_the_smallest_clean_studies_seldom_have_a_sample_named(times, options):
+    assert (
+        sum(
+            bool(named_samples(simulate_levels(times, seed, **options), times))
+            for seed in range(100)
+        )
+        <= 3
+    )
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -52,38 +68,42 @@ def test_a_swap_is_named(design, gap, gaps):
     times = DESIGNS[design]
     pair = [np.searchsorted(times, 4), np.searchsorted(times, 4 + gap)]
     for seed in range(5):
-        values = levels(times, seed, gaps=gaps)
+        values = simulate_levels(times, seed, gaps=gaps)
         values[:, pair] = values[:, pair[::-1]]
-        assert named(values, times) == dict.fromkeys(pair, OTHER_TIME)
+        assert named_samples(values, times) == dict.fromkeys(pair, OTHER_TIME)
 
 
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("fault", ["noisy", "shuffled", "no rhythm"])
 def test_a_sample_that_fits_no_time_is_named(design, fault):
-    times, rng = DESIGNS[design], np.random.default_rng(0)
-    values = levels(times, 0) + (means := rng.normal(0, 2, (1000, 1)))
+    times = DESIGNS[design]
+    rng = np.random.default_rng(0)
+    means = rng.normal(0, 2, (1000, 1))
+    values = simulate_levels(times, 0) + means
     values[:, 5] = {
         "noisy": values[:, 5] + rng.normal(0, 1.5, 1000),
         "shuffled": rng.permutation(values[:, 5]),
         "no rhythm": rng.normal(8 + means[:, 0], 0.3),
     }[fault]
-    assert named(values, times) == {5: NO_TIME}
+    assert named_samples(values, times) == {5: NO_TIME}
 
 
 @pytest.mark.parametrize("replicates", [1, 2, 3, 4])
 @pytest.mark.parametrize("gap", [8, 12])
 def test_two_whole_time_points_swapped(replicates, gap):
     times = np.arange(0, 24, 4 if replicates > 1 else 3).repeat(replicates)
-    first, second = times == times[replicates], times == times[np.searchsorted(times, 3 + gap)]
-    values = levels(times, 0)
+    first = times == times[replicates]
+    second = times == times[np.searchsorted(times, 3 + gap)]
+    values = simulate_levels(times, 0)
     values[:, first], values[:, second] = values[:, second], values[:, first]
     # Of six times, swapping 4 with 12 gives the mirror image of swapping 0 with 16.
     mirrored = np.isin(times, [0, 16]) & (replicates > 1 and gap == 8)
     expected = np.flatnonzero(first | second | mirrored)
-    assert named(values, times) == dict.fromkeys(expected, OTHER_TIME)
+    assert named_samples(values, times) == dict.fromkeys(expected, OTHER_TIME)
 
 
-def with_two_swaps(values, times, seed):
+def swap_two_pairs(values, times, seed):
+    """Swap, in place, two samples 12 h apart and two 4 h apart. Return the pairs of columns."""
     pairs = swapped_pairs(times, [12, 4], np.random.default_rng(seed))
     values[:, pairs] = values[:, pairs[:, ::-1]]
     return pairs
@@ -93,35 +113,39 @@ def with_two_swaps(values, times, seed):
 def test_a_near_swap_does_not_hide_a_far_one(design):
     times = DESIGNS[design]
     for seed in range(10):
-        values = levels(times, seed)
-        far, near = with_two_swaps(values, times, seed)
-        assert set(far) <= set(named(values, times)) <= {*far, *near}
+        values = simulate_levels(times, seed)
+        far, near = swap_two_pairs(values, times, seed)
+        assert set(far) <= set(named_samples(values, times)) <= {*far, *near}
 
 
 def test_a_sample_whose_best_time_is_far_is_never_ok():
-    times, unproven = DESIGNS["one day"], 0
+    times = DESIGNS["one day"]
+    n_unchecked = 0
     for seed in range(10):
-        values = levels(times + np.random.default_rng(seed).normal(0, 2.5, len(times)), seed)
-        with_two_swaps(values, times, seed)
+        values = simulate_levels(
+            times + np.random.default_rng(seed).normal(0, 2.5, len(times)), seed
+        )
+        swap_two_pairs(values, times, seed)
         status, best = check_samples(values, times, CIRCADIAN)
         assert FITS not in status[circular_distance(best, times) > 6]
-        unproven += (status[circular_distance(best, times) > 6] == UNCHECKED).sum()
-    assert unproven > 0
+        n_unchecked += (status[circular_distance(best, times) > 6] == UNCHECKED).sum()
+    assert n_unchecked > 0
 
 
 @pytest.mark.parametrize("groups", [2, 3, 6])
 def test_subjects_or_batches_with_their_own_levels(groups):
-    times, group = np.arange(0, 24, 4).repeat(6), np.arange(36) % groups
+    times = np.arange(0, 24, 4).repeat(6)
+    group = np.arange(36) % groups
     for seed in range(5):
-        own_levels = np.random.default_rng(seed + 100).normal(0, 0.6, (1000, groups))
-        values = levels(times, seed) + own_levels[:, group]
+        group_levels = np.random.default_rng(seed + 100).normal(0, 0.6, (1000, groups))
+        values = simulate_levels(times, seed) + group_levels[:, group]
         assert set(check_samples(values, times, CIRCADIAN).status) == {FITS}
         values[:, [0, 19]] = values[:, [19, 0]]
-        assert named(values, times) == {0: OTHER_TIME, 19: OTHER_TIME}
+        assert named_samples(values, times) == {0: OTHER_TIME, 19: OTHER_TIME}
 
 
 @pytest.mark.parametrize(
-    ("times", "kind"),
+    ("times", "options"),
     [
         (DESIGNS["one day"], {"rhythmic": 0, "rows": 10_000}),
         (DESIGNS["one day"], {"rhythmic": 1, "rows": 4}),
@@ -129,35 +153,38 @@ def test_subjects_or_batches_with_their_own_levels(groups):
         (np.arange(0, 24, 3), {}),
     ],
 )
-def test_few_rhythms_or_few_samples_clear_nothing(times, kind):
-    assert set(check_samples(levels(times, 0, **kind), times, CIRCADIAN).status) == {UNCHECKED}
+def test_few_rhythms_or_few_samples_clear_nothing(times, options):
+    assert set(check_samples(simulate_levels(times, 0, **options), times, CIRCADIAN).status) == {
+        UNCHECKED
+    }
 
 
 def test_a_sample_that_is_nearly_all_gaps_is_not_named():
     times = DESIGNS["two days"]
-    values = levels(times, 0)
+    values = simulate_levels(times, 0)
     values[3:, 5] = np.nan
-    assert named(values, times) == {}
+    assert named_samples(values, times) == {}
 
 
 def test_a_long_recording_takes_memory_in_proportion():
     times = np.arange(5000) / 20
-    values = levels(times, 0, rows=30, rhythmic=1)
+    values = simulate_levels(times, 0, rows=30, rhythmic=1)
     values[:, [100, 340]] = values[:, [340, 100]]
     tracemalloc.start()
-    found, (_, peak) = named(values, times), tracemalloc.get_traced_memory()
+    verdicts = named_samples(values, times)
+    _, peak_bytes = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert found == {100: OTHER_TIME, 340: OTHER_TIME}
-    assert peak < 25 * values.nbytes
+    assert verdicts == {100: OTHER_TIME, 340: OTHER_TIME}
+    assert peak_bytes < 25 * values.nbytes
 
 
 @pytest.mark.parametrize("period", [21, 22, 26.5])
 def test_a_free_running_study(period):
     times = np.arange(0, 96, 4).repeat(2)
-    values = levels(times, 0, period=period)
-    assert named(values, times) == {}
+    values = simulate_levels(times, 0, period=period)
+    assert named_samples(values, times) == {}
     values[:, [4, 10]] = values[:, [10, 4]]
-    assert named(values, times) == {4: OTHER_TIME, 10: OTHER_TIME}
+    assert named_samples(values, times) == {4: OTHER_TIME, 10: OTHER_TIME}
 
 
 @pytest.mark.parametrize("analyse", [detection, comparison])
@@ -171,17 +198,36 @@ def test_both_commands_name_the_samples(analyse, caplog):
     assert "'treated_ZT4_1': it is labelled 4 h, but fits 16 h far better" in caplog.text
 
 
+@pytest.mark.parametrize("analyse", [detection, comparison])
+def test_labels_that_cannot_be_checked_are_in_the_summary_and_not_in_the_log(analyse, caplog):
+    caplog.set_level(logging.INFO, logger="circakit")
+    times = DESIGNS["one day"]
+    rhythmic = time_course(times, 0, 300) + simulate_levels(times, 0, rows=300) - 8
+    flat = time_course(times, 0, 300, seed=1)
+    analysis = analyse(rhythmic.add_prefix("WT_").join(flat.add_prefix("KO_")))
+    assert set(analysis.checks.status[analysis.checks.condition == "KO"]) == {UNCHECKED}
+    assert "18 of 36 samples could be checked" in analysis.summary()
+    assert "check" not in " ".join(caplog.messages).lower()
+
+
+def test_the_summary_says_when_no_label_can_be_checked(caplog):
+    caplog.set_level(logging.INFO, logger="circakit")
+    summary = detection(time_course(np.arange(0, 24, 4))).summary()
+    assert "too few samples or rhythms to check" in summary
+    assert "check" not in " ".join(caplog.messages).lower()
+
+
 def test_deep_libraries_are_not_named_under_a_baseline(caplog):
     detection(example()[0], method="cosinor")
     assert "Check" not in caplog.text
 
 
 def test_the_known_flaw_of_zhang2014_is_named(public_data):
-    def flawed(tissue):
+    def flagged_times(tissue):
         checks = detection(load("zhang2014", tissue)[0].values, method="cosinor").checks
         return list(checks.time_h[checks.status != "ok"])
 
-    assert (flawed("muscle"), flawed("liver")) == ([64], [])
+    assert (flagged_times("muscle"), flagged_times("liver")) == ([64], [])
 
 
 def test_two_swaps_at_once_in_a_real_liver(public_data):
@@ -195,6 +241,6 @@ def test_rhythms_in_step_name_no_clean_sample_but_show_a_trough_among_peaks(rows
     times = DESIGNS["one day"]
     wave = np.cos((times - 4) * 2 * np.pi / 24)
     tables = [np.random.default_rng(seed).normal(wave, noise, (rows, 18)) for seed in range(10)]
-    assert not any(named(table, times) for table in tables)
+    assert not any(named_samples(table, times) for table in tables)
     tables[0][:, 3] = tables[0][:, 12]
-    assert named(tables[0], times) == {3: NO_TIME}
+    assert named_samples(tables[0], times) == {3: NO_TIME}

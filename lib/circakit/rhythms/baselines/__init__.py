@@ -1,1 +1,4 @@
-"""The detectors that BIO_CYCLE is compared with, vectorised over series."""
+"""Published rhythm detectors, as their R packages compute them, but for all rows at once.
+
+Each is a `Detector` (see `rhythms/fits.py`). `cosinor.py` is the shortest.
+"""

@@ -5,90 +5,118 @@ from scipy.signal import savgol_filter
 
 from circakit.rhythms.baselines.autoregression import burg, spectral_peaks, yule_walker
 from circakit.rhythms.baselines.likelihood import maximum_likelihood
-from circakit.rhythms.fits import Fits, in_blocks, neg_log10
+from circakit.rhythms.fits import Fits, fit_in_blocks, neg_log10
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, peak_and_amplitude
 from circakit.stats.regression import detrend, regress
 from circakit.stats.replicates import evenly_spaced, fill_gaps, replicate_means
 
-# ARSER's own settings: the spectrum's grid, an AR order that spans a day, and the length of series
-# from which it leaves out the slow maximum-likelihood estimate.
-FREQUENCIES = np.linspace(0, 0.5, 500)
-ORDER_SPANS_H = 24
-FEWEST_WITHOUT_LIKELIHOOD = 24
+# These settings are ARSER's own.
+SPECTRUM_FREQUENCIES = np.linspace(0, 0.5, 500)  # In cycles per step.
+AR_ORDER_SPAN_H = 24
+# From this many times on, it leaves out the slow maximum-likelihood estimate.
+FEWEST_TIMES_WITHOUT_LIKELIHOOD = 24
 
 
 def arser(values: Array, times: Array, periods: PeriodRange, likelihood: bool = True) -> Fits:
-    """Replicates are averaged. Gaps and uneven times are interpolated to find the periods only.
+    """Test each row of `values` (rows, samples) by ARSER, after averaging replicates.
 
-    `likelihood=False` is MetaCycle's ARSmle="nomle".
+    Missing values and uneven times are interpolated only to find the periods. `likelihood=False`
+    is MetaCycle's ARSmle="nomle".
     """
-    means, distinct = replicate_means(values, times)
-    return in_blocks(
-        lambda block: _fit(block, distinct, periods, likelihood), means, 60 * len(distinct)
-    )
+    means, distinct_times = replicate_means(values, times)
+
+    def fit_block(block: Array) -> Fits:
+        return _best_harmonic_regression(block, distinct_times, periods, likelihood)
+
+    return fit_in_blocks(fit_block, means, cells_per_row=60 * len(distinct_times))
 
 
-def _fit(values: Array, times: Array, periods: PeriodRange, likelihood: bool) -> Fits:
+def _best_harmonic_regression(
+    values: Array, times: Array, periods: PeriodRange, likelihood: bool
+) -> Fits:
+    """Fit cosines at the peaks of each spectrum, and keep each row's fit of lowest AIC.
+
+    The period, peak and amplitude are those of that fit's largest cosine.
+    """
     detrended = detrend(values, times)
-    count = (~np.isnan(values)).sum(axis=1)
+    n_values = (~np.isnan(values)).sum(axis=1)
+    candidates, peaks_by_spectrum = _peak_periods(detrended, times, periods, likelihood)
+    candidates = np.append(candidates, periods.middle)
+
     lowest_aic = np.full(len(values), np.inf)
     p_value, period, peak, amplitude = np.full((4, len(values)), np.nan)
-    for found, choices in _candidates(detrended, times, periods, likelihood):
-        # A model with as many terms as values fits anything, so it falls back to the default.
-        found[2 * found.sum(axis=1) + 1 >= count] = False
-        found[:, -1] = ~found.any(axis=1)
-        sizes = found.sum(axis=1)
-        for size in np.unique(sizes):
-            rows = np.flatnonzero(sizes == size)
-            kept = choices[np.nonzero(found[rows])[1]].reshape(len(rows), size)
-            fit = regress(
-                detrended[rows], np.hstack([cosine_design(times, each) for each in kept.T])
-            )
-            aic = fit.n_obs * np.log(np.maximum(fit.rss, 1e-300)) + 4 * size
-            peaks, amplitudes = peak_and_amplitude(fit.coefficients.reshape(-1, size, 2), kept)
+    for is_peak in peaks_by_spectrum:
+        # A row takes the middle period if it has no peak, or so many that they would fit anything.
+        is_peak[2 * is_peak.sum(axis=1) + 1 >= n_values] = False
+        chosen = np.column_stack([is_peak, ~is_peak.any(axis=1)])
+        n_chosen = chosen.sum(axis=1)
+        for n_cosines in np.unique(n_chosen):  # Rows with as many cosines are fitted together.
+            rows = np.flatnonzero(n_chosen == n_cosines)
+            row_periods = candidates[np.nonzero(chosen[rows])[1]].reshape(len(rows), n_cosines)
+            design = np.hstack([cosine_design(times, column) for column in row_periods.T])
+            fit = regress(detrended[rows], design)
+            aic = fit.n_obs * np.log(np.maximum(fit.rss, 1e-300)) + 4 * n_cosines
+            waves = fit.coefficients.reshape(-1, n_cosines, 2)
+            peaks, amplitudes = peak_and_amplitude(waves, row_periods)
+
             better = np.flatnonzero(aic <= lowest_aic[rows])
-            won, largest = rows[better], (better, amplitudes.argmax(axis=1)[better])
-            lowest_aic[won], p_value[won] = aic[better], fit.p_value[better]
-            period[won], peak[won] = kept[largest], peaks[largest]
-            amplitude[won] = amplitudes[largest]
+            largest = amplitudes.argmax(axis=1)[better]
+            improved = rows[better]
+            lowest_aic[improved] = aic[better]
+            p_value[improved] = fit.p_value[better]
+            period[improved] = row_periods[better, largest]
+            peak[improved] = peaks[better, largest]
+            amplitude[improved] = amplitudes[better, largest]
     return Fits(neg_log10(p_value), p_value, period, peak, amplitude)
 
 
-def _candidates(
+def _peak_periods(
     detrended: Array, times: Array, periods: PeriodRange, likelihood: bool
-) -> list[tuple[Array, Array]]:
-    """For each spectrum: which of the periods in range are peaks. The last is the default."""
-    series, step = _on_even_grid(detrended, times)
-    order = max(1, int(ORDER_SPANS_H / step + 1e-9))
+) -> tuple[Array, list[Array]]:
+    """Return the grid's periods in range, and each spectrum's peaks as a mask (rows, periods).
+
+    There is a spectrum for each estimator, of the series both smoothed and as it is.
+    """
+    series, step_h = _on_even_grid(detrended, times)
+    order = max(1, int(AR_ORDER_SPAN_H / step_h + 1e-9))
     if order >= len(times):
         order = len(times) // 2
-    bins = np.arange(1, len(FREQUENCIES) - 1)
-    hours = step / FREQUENCIES[bins]
-    in_range = (hours >= periods.shortest) & (hours <= periods.longest)
-    bins, choices = bins[in_range], np.append(hours[in_range], periods.middle)
-    with_neighbours = FREQUENCIES[bins[0] - 1 : bins[-1] + 2] if len(bins) else FREQUENCIES[:2]
+
+    bins = np.arange(1, len(SPECTRUM_FREQUENCIES) - 1)
+    bin_periods = step_h / SPECTRUM_FREQUENCIES[bins]
+    in_range = (bin_periods >= periods.shortest) & (bin_periods <= periods.longest)
+    bins = bins[in_range]
+    # A peak is judged against its neighbours, so one more frequency is needed at each end.
+    if len(bins):
+        frequencies = SPECTRUM_FREQUENCIES[bins[0] - 1 : bins[-1] + 2]
+    else:
+        frequencies = SPECTRUM_FREQUENCIES[:2]
+
     estimators = [yule_walker, burg]
-    if likelihood and len(times) < FEWEST_WITHOUT_LIKELIHOOD:
-        estimators.insert(1, maximum_likelihood)
-    return [
-        (np.pad(spectral_peaks(estimate(copy, order), with_neighbours), ((0, 0), (0, 1))), choices)
-        for copy in (_smooth(series), series)
-        for estimate in estimators
+    if likelihood and len(times) < FEWEST_TIMES_WITHOUT_LIKELIHOOD:
+        estimators = [yule_walker, maximum_likelihood, burg]
+    peaks_by_spectrum = [
+        spectral_peaks(estimator(version, order), frequencies)
+        for version in (_smooth(series), series)
+        for estimator in estimators
     ]
+    return bin_periods[in_range], peaks_by_spectrum
 
 
 def _on_even_grid(values: Array, times: Array) -> tuple[Array, float]:
-    grid, step = np.linspace(times[0], times[-1], len(times), retstep=True)
-    filled = fill_gaps(values, times)
+    """Interpolate the rows to as many evenly spaced times, and return them with the step."""
+    grid, step_h = np.linspace(times[0], times[-1], len(times), retstep=True)
+    series = fill_gaps(values, times)
     if not evenly_spaced(times):
-        filled = filled @ np.array([np.interp(grid, times, unit) for unit in np.eye(len(times))])
-    return filled, float(step)
+        interpolation = np.array([np.interp(grid, times, unit) for unit in np.eye(len(times))])
+        series = series @ interpolation
+    return series, float(step_h)
 
 
 def _smooth(series: Array) -> Array:
-    """Savitzky-Golay, with the ends continued by odd reflection."""
+    """Apply a Savitzky-Golay filter to each row, with its ends continued by odd reflection."""
     window, degree = (11, 4) if series.shape[1] > 5 else (5, 2)
     half = window // 2
     padded = np.pad(series, ((0, 0), (half, half)), mode="reflect", reflect_type="odd")

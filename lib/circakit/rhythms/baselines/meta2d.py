@@ -14,26 +14,36 @@ from circakit.stats.replicates import evenly_spaced
 
 
 def meta2d(values: Array, times: Array, periods: PeriodRange) -> Fits:
-    parts = [method(values, times, periods) for method in _methods(values, times)]
-    if len(parts) == 1:
-        return parts[0]
-    fisher = -2 * np.log([np.where(part.p_value > 0, part.p_value, 1e-50) for part in parts])
-    p_value = chdtrc(2 * len(parts), fisher.sum(axis=0))
-    period = np.nanmean([part.period for part in parts], axis=0)
-    angles = np.array([2 * np.pi * part.peak / part.period for part in parts])
-    # The circular mean. scipy.stats.circmean takes 0.3 s for 20,000 rows if one is NaN.
-    phase = np.arctan2(np.nansum(np.sin(angles), axis=0), np.nansum(np.cos(angles), axis=0))
+    """Run ARSER, JTK_CYCLE and Lomb-Scargle on `values` (rows, samples), and combine their results.
+
+    P-values are combined by Fisher's method, periods by their mean, and phases by their circular
+    mean. The amplitude is that of the resulting cosine, fitted beside a straight line.
+    """
+    fits = [method(values, times, periods) for method in _applicable_methods(values, times)]
+    if len(fits) == 1:
+        return fits[0]
+    p_values = [np.where(fit.p_value > 0, fit.p_value, 1e-50) for fit in fits]
+    chi_squared = (-2 * np.log(p_values)).sum(axis=0)
+    p_value = chdtrc(2 * len(fits), chi_squared)
+
+    period = np.nanmean([fit.period for fit in fits], axis=0)
+    phases = np.array([2 * np.pi * fit.peak / fit.period for fit in fits])
+    # scipy.stats.circmean takes 0.3 s for 20,000 rows if one is NaN.
+    phase = np.arctan2(np.nansum(np.sin(phases), axis=0), np.nansum(np.cos(phases), axis=0))
+    peak = phase / (2 * np.pi) % 1 * period
+
     wave = np.cos(2 * np.pi * times / period[:, None] - phase[:, None])
     drift = np.broadcast_to(times - times.mean(), wave.shape)
     amplitude = np.abs(regress(values, np.stack([wave, drift], axis=1)).coefficients[:, 0])
-    return Fits(neg_log10(p_value), p_value, period, phase / (2 * np.pi) % 1 * period, amplitude)
+    return Fits(neg_log10(p_value), p_value, period, peak, amplitude)
 
 
-def _methods(values: Array, times: Array) -> list[Detector]:
-    """The methods that MetaCycle runs on this design."""
+def _applicable_methods(values: Array, times: Array) -> list[Detector]:
+    """List the methods that MetaCycle runs on this design."""
     steps = np.diff(np.unique(times))
     if not evenly_spaced(times) or not np.isclose(steps[0], round(steps[0])):
         return [lomb_scargle]
-    if len(steps) + 1 < len(times) or np.isnan(values).any():
+    has_replicates = len(steps) + 1 < len(times)
+    if has_replicates or np.isnan(values).any():
         return [jtk, lomb_scargle]
     return [arser, jtk, lomb_scargle]

@@ -10,7 +10,7 @@ import pandas as pd
 from circakit.errors import InputError, format_names
 from circakit.preprocess.scales import ValueKind, possible_kinds
 from circakit.preprocess.scaling import scale_study
-from circakit.rhythms.conditions import split_conditions
+from circakit.rhythms.conditions import Condition, split_conditions
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.prepare import PreparedStudy
 from circakit.rhythms.qc.sample_times import NO_TIME, OTHER_TIME, check_samples
@@ -22,24 +22,22 @@ log = logging.getLogger(__name__)
 def sample_checks(prepared: PreparedStudy, periods: PeriodRange) -> pd.DataFrame:
     """Check each sample against its stated time, and warn of those that do not fit.
 
-    The table has a row for each sample. A suspect sample stays in the analysis.
+    The table has a row for each sample. A suspect sample stays in the analysis. Samples that could
+    not be checked get no warning, since they ask nothing of the user: `summary()` counts them.
     """
-    study, conditions = prepared.study, prepared.conditions
-    if prepared.scaled.scale == "as-is" and possible_kinds(study.values) == {ValueKind.UNLOGGED}:
-        # Unlogged, every deep library would look like a bad sample.
-        with suppress(InputError):
-            conditions = split_conditions(study, scale_study(study, periods.middle))
-    parts = []
-    for condition in conditions:
+    tables = []
+    for condition in _conditions_to_check(prepared, periods):
         testable = condition.values[condition.status == "ok"]
         verdicts = check_samples(testable, condition.times, periods)
-        labels = {
+        columns = {
             "sample": condition.samples,
             "condition": condition.name,
             "time_h": condition.times,
+            "status": verdicts.status,
+            "best_time_h": verdicts.best_time_h,
         }
-        parts.append(pd.DataFrame(labels | verdicts._asdict()))
-    checks = pd.concat(parts, ignore_index=True)
+        tables.append(pd.DataFrame(columns))
+    checks = pd.concat(tables, ignore_index=True)
     for warning in suspect_sample_warnings(checks, periods.cycle):
         log.warning("%s", warning)
     return checks
@@ -47,13 +45,26 @@ def sample_checks(prepared: PreparedStudy, periods: PeriodRange) -> pd.DataFrame
 
 def suspect_sample_warnings(checks: pd.DataFrame, cycle: float) -> Iterator[str]:
     """Yield a sentence for each sample that does not fit its stated time."""
-    for row in checks[checks.status.isin([OTHER_TIME, NO_TIME])].itertuples():
-        name = format_names([row.sample])
-        start = f"Check the sample {name}: it is labelled {row.time_h:g} h, but fits"
-        if row.status == OTHER_TIME:
-            other_times = checks.time_h[circular_distance(checks.time_h, row.time_h, cycle) > 0]
-            others = np.unique(other_times)
-            nearest = others[circular_distance(others, row.best_time_h, cycle).round(6).argmin()]
-            yield f"{start} {nearest:g} h far better."
+    for check in checks[checks.status.isin([OTHER_TIME, NO_TIME])].itertuples():
+        if check.status == OTHER_TIME:
+            is_other_time = circular_distance(checks.time_h, check.time_h, cycle) > 0
+            other_times = np.unique(checks.time_h[is_other_time])
+            # Rounded, so that of two times a whole cycle apart the earlier is named.
+            distances = circular_distance(other_times, check.best_time_h, cycle).round(6)
+            finding = f"fits {other_times[distances.argmin()]:g} h far better"
         else:
-            yield f"{start} no time."
+            finding = "fits no time"
+        name = format_names([check.sample])
+        yield f"Check the sample {name}: it is labelled {check.time_h:g} h, but {finding}."
+
+
+def _conditions_to_check(prepared: PreparedStudy, periods: PeriodRange) -> list[Condition]:
+    """Return the prepared conditions, or scale them afresh if their values were left unlogged.
+
+    A baseline leaves counts as they are, and then every deep library would look like a bad sample.
+    """
+    study = prepared.study
+    if prepared.scaled.scale == "as-is" and possible_kinds(study.values) == {ValueKind.UNLOGGED}:
+        with suppress(InputError):
+            return split_conditions(study, scale_study(study, periods.middle))
+    return prepared.conditions

@@ -1,8 +1,11 @@
 """Marginal likelihoods of a bank of harmonic models, with the level and noise integrated out.
 
-Every series has its own weights, so gaps and outliers are exact and cost the same in any pattern.
-The models are nested, so one Gaussian elimination, done for all series at once, gives them all.
-That is why this is not `regress`, which would factorise anew for each model and frequency.
+Each model is a Bayesian linear regression with normal priors on its cosines and sines. There is
+one for each strength of that prior, number of harmonics, and frequency.
+
+Every row has its own weights, so missing values and outliers are exact and cost the same in any
+pattern. The models are nested, so one Gaussian elimination, done for all rows at once, gives them
+all. That is why this is not `regress`, which would factorise anew for each model and frequency.
 """
 
 from typing import NamedTuple
@@ -12,96 +15,124 @@ import numpy as np
 from circakit.rhythms.detect.estimator.design import SamplingDesign
 from circakit.stats.arrays import Array
 
-# The prior variance of the first harmonic's coefficients, in units of the noise variance...
-STRENGTHS = np.array([0.5, 4, 100])
-# ...and that of each harmonic, relative to the first's.
+# The prior variance of the first harmonic's coefficients, in units of the noise variance.
+RHYTHM_STRENGTHS = np.array([0.5, 4, 100])
+# The prior variance of each harmonic's coefficients, relative to the first's.
 HARMONIC_VARIANCES = np.array([1, 0.15, 0.06])
-# The prior chance of each strength (rows) and number of harmonics (columns).
+# The prior probability of each model: (strengths, harmonics).
 MODEL_PRIOR = np.outer([0.5, 0.4, 0.1], [0.5, 0.3, 0.2])
 # Rows have a sum of squares of 1, so single precision leaves nothing but rounding below this.
 LEAST_RSS = 1e-6
 # Terms this far below the largest add nothing, and lower ones would become slow subnormals.
 LOWEST_EXPONENT = -60
 
-Triangle = list[list[Array]]  # Row i holds a symmetric matrix's entries from (i, i) rightwards.
+# A symmetric matrix, whose list i holds the entries from (i, i) rightwards. An entry is an array
+# that broadcasts to (frequencies, rows).
+UpperTriangle = list[list[Array]]
 
 
-class Evidence(NamedTuple):
-    """Log marginal likelihoods. Those of rhythms are strengths by harmonics by frequencies by rows.
+class BankLikelihoods(NamedTuple):
+    """The log marginal likelihoods of the bank's models, and of the null of no rhythm.
 
     The `_of_means` pair leaves out the scatter among replicates, and so asks whether the time
     points' means form a rhythm, not just whether they differ.
     """
 
-    rhythm: Array
-    null: Array
+    rhythm: Array  # (strengths, harmonics, frequencies, rows)
+    null: Array  # (rows,)
     rhythm_of_means: Array
     null_of_means: Array
-    least_rss: Array  # The least sum of squares that one harmonic leaves.
+    least_rss: Array  # (rows,) The least sum of squares that a model of one harmonic leaves.
 
 
-def evidence(values: Array, weights: Array, design: SamplingDesign, drift: bool) -> Evidence:
-    """`values` are of unit size, and 0 where missing. With `drift`, any straight line is free."""
-    time_weights, sums = design.by_time(weights), design.by_time(weights * values)
-    between = (sums**2 / np.maximum(time_weights, 1e-30)).sum(axis=1)
-    within = np.maximum((weights * values**2).sum(axis=1) - between, 0).astype(np.float32)
-    basis = design.basis if drift else np.delete(design.basis, 1, axis=0)
-    matrix = _normal_equations(basis, time_weights, sums, between)
-    log_det = -np.log(np.where(weights > 0, weights, 1)).sum(axis=1).astype(np.float32)
-    samples, times = (
-        (w > 0).sum(axis=1).astype(np.float32) - 1 - drift for w in (weights, time_weights)
-    )
+def bank_likelihoods(
+    values: Array, weights: Array, design: SamplingDesign, drift: bool
+) -> BankLikelihoods:
+    """Compute every model's marginal likelihood for each row.
 
-    def likelihoods(log_det: Array, rss: Array) -> tuple[Array, Array]:
+    `values` and `weights` are (rows, samples), and 0 where a value is missing. A row of values has
+    a sum of squares of about 1. With `drift`, every model includes a free straight line.
+    """
+    # The models differ only in the time points' means, so split the sum of squares as ANOVA does.
+    time_weights = design.sum_replicates(weights)
+    time_sums = design.sum_replicates(weights * values)
+    ss_between = (time_sums**2 / np.maximum(time_weights, 1e-30)).sum(axis=1)
+    ss_within = np.maximum((weights * values**2).sum(axis=1) - ss_between, 0).astype(np.float32)
+    n_free_terms = 2 if drift else 1
+    df_samples = (weights > 0).sum(axis=1).astype(np.float32) - n_free_terms
+    df_times = (time_weights > 0).sum(axis=1).astype(np.float32) - n_free_terms
+
+    def log_likelihoods(log_det: Array, rss: Array) -> tuple[Array, Array]:
+        """Return those of all the samples, and of the time points' means alone."""
         rss = np.maximum(rss, np.float32(LEAST_RSS))
-        pooled = -(log_det + samples * np.log(rss + within)) / 2
-        return pooled, (-(log_det + times * np.log(rss)) / 2 if within.any() else pooled)
+        of_samples = -(log_det + df_samples * np.log(rss + ss_within)) / 2
+        if not ss_within.any():
+            return of_samples, of_samples
+        return of_samples, -(log_det + df_times * np.log(rss)) / 2
 
-    for _ in range(1 + drift):
-        matrix, log_det = _eliminate(matrix, 0), log_det + np.log(matrix[0][0])
-    null, null_of_means = likelihoods(log_det[0], matrix[-1][0][0])
+    # The null: integrate out the level and any line, under flat priors. After each elimination,
+    # the matrix's last entry is the residual sum of squares.
+    regressors = design.grid_regressors if drift else np.delete(design.grid_regressors, 1, axis=0)
+    null_matrix = _normal_equations(regressors, time_weights, time_sums, ss_between)
+    null_log_det = -np.log(np.where(weights > 0, weights, 1)).sum(axis=1).astype(np.float32)
+    for _ in range(n_free_terms):
+        null_log_det = null_log_det + np.log(null_matrix[0][0])
+        null_matrix = _eliminate_first(null_matrix, ridge=0)
+    null, null_of_means = log_likelihoods(null_log_det[0], null_matrix[-1][0][0])
+
+    # The rhythms: at each strength, integrate out one more harmonic at a time.
     shape = (*MODEL_PRIOR.shape, len(design.frequencies), len(values))
-    rhythm, of_means = np.empty(shape, np.float32), np.empty(shape, np.float32)
-    closest = between
-    for i, strength in enumerate(STRENGTHS):
-        rest, determinants = matrix, log_det
-        for j, variance in enumerate((strength * HARMONIC_VARIANCES).tolist()):
+    rhythm = np.empty(shape, np.float32)
+    rhythm_of_means = np.empty(shape, np.float32)
+    least_rss = ss_between
+    for strength_index, strength in enumerate(RHYTHM_STRENGTHS):
+        matrix, log_det = null_matrix, null_log_det
+        for harmonic_index, variance in enumerate((strength * HARMONIC_VARIANCES).tolist()):
             for _ in ("cosine", "sine"):
-                rest, determinants = (
-                    _eliminate(rest, 1 / variance),
-                    determinants + np.log1p(variance * np.abs(rest[0][0])),
-                )
-            rhythm[i, j], of_means[i, j] = likelihoods(determinants, rest[-1][0])
-            if j == 0:
-                closest = np.minimum(closest, rest[-1][0].min(axis=0))
-    return Evidence(rhythm, null, of_means, null_of_means, np.maximum(closest + within, LEAST_RSS))
+                log_det = log_det + np.log1p(variance * np.abs(matrix[0][0]))
+                matrix = _eliminate_first(matrix, ridge=1 / variance)
+            rss = matrix[-1][0]
+            model = (strength_index, harmonic_index)
+            rhythm[model], rhythm_of_means[model] = log_likelihoods(log_det, rss)
+            if harmonic_index == 0:
+                least_rss = np.minimum(least_rss, rss.min(axis=0))
+    least_rss = np.maximum(least_rss + ss_within, LEAST_RSS)
+    return BankLikelihoods(rhythm, null, rhythm_of_means, null_of_means, least_rss)
 
 
-def averaged(log_likelihoods: Array, weights: Array) -> Array:
-    """The log of a weighted sum over the leading axes, for each row.
+def average_models(log_likelihoods: Array, prior: Array) -> Array:
+    """Average likelihoods (..., rows) over the axes of `prior`, and return the log: (rows,).
 
     scipy's logsumexp takes five times as long on these arrays.
     """
-    top = log_likelihoods.reshape(-1, log_likelihoods.shape[-1]).max(axis=0)
-    scaled = np.exp(np.maximum(log_likelihoods - top, LOWEST_EXPONENT))
-    return top + np.log(np.tensordot(weights.astype(np.float32), scaled, weights.ndim))
+    largest = log_likelihoods.reshape(-1, log_likelihoods.shape[-1]).max(axis=0)
+    relative = np.exp(np.maximum(log_likelihoods - largest, LOWEST_EXPONENT))
+    return largest + np.log(np.tensordot(prior.astype(np.float32), relative, prior.ndim))
 
 
-def _normal_equations(basis: Array, time_weights: Array, sums: Array, between: Array) -> Triangle:
-    """Each entry is frequencies by rows, or by 1 where the rows have the same weights."""
-    shared = (time_weights == time_weights[0]).all()
-    weights = (time_weights[:1] if shared else time_weights).T.astype(np.float32)
-    data = sums.T.astype(np.float32)
-    rows = [[*((first * basis[i:]) @ weights), first @ data] for i, first in enumerate(basis)]
-    return [*rows, [between.astype(np.float32)[None]]]
+def _normal_equations(
+    regressors: Array, time_weights: Array, time_sums: Array, ss_between: Array
+) -> UpperTriangle:
+    """Build [X y]' W [X y], where X holds the regressors and y the time points' means."""
+    if (time_weights == time_weights[0]).all():
+        time_weights = time_weights[:1]  # The rows then share X'WX.
+    weights = time_weights.T.astype(np.float32)
+    sums = time_sums.T.astype(np.float32)
+    matrix = []
+    for index, regressor in enumerate(regressors):
+        with_later_regressors = (regressor * regressors[index:]) @ weights
+        matrix.append([*with_later_regressors, regressor @ sums])
+    matrix.append([ss_between.astype(np.float32)[None]])
+    return matrix
 
 
-def _eliminate(matrix: Triangle, ridge: float) -> Triangle:
-    """Integrate out the first regressor, whose prior precision is `ridge`."""
-    pivot, *top = matrix[0]
-    inverse = 1 / (np.abs(pivot) + ridge)
+def _eliminate_first(matrix: UpperTriangle, ridge: float) -> UpperTriangle:
+    """Integrate out the first regressor, whose prior precision is `ridge`: a Schur complement."""
+    pivot, *first_row = matrix[0]
+    inverse_pivot = 1 / (np.abs(pivot) + ridge)
     reduced = []
-    for i, row in enumerate(matrix[1:]):
-        factor = top[i] * inverse
-        reduced.append([entry - factor * other for entry, other in zip(row, top[i:], strict=True)])
+    for index, row in enumerate(matrix[1:]):
+        factor = first_row[index] * inverse_pivot
+        pairs = zip(row, first_row[index:], strict=True)
+        reduced.append([entry - factor * above for entry, above in pairs])
     return reduced

@@ -1,4 +1,4 @@
-"""First estimates of period, peak and amplitude, which the MLP then corrects."""
+"""Initial estimates of period, peak and amplitude, which the MLP then corrects."""
 
 from typing import NamedTuple
 
@@ -9,94 +9,124 @@ from circakit.rhythms.detect.estimator.bank import (
     HARMONIC_VARIANCES,
     LOWEST_EXPONENT,
     MODEL_PRIOR,
-    STRENGTHS,
+    RHYTHM_STRENGTHS,
 )
 from circakit.rhythms.detect.estimator.bayes_factor import BayesFactor
 from circakit.rhythms.detect.estimator.design import SamplingDesign
 from circakit.stats.arrays import Array
 from circakit.stats.regression import regress
 
-# The priors of the first harmonic and the drift are widened, so that they are hardly shrunk.
-WIDENING = 10
+# The prior variances of the first harmonic and the drift are widened, so that they hardly shrink.
+PRIOR_WIDENING = 10
 # In cycles. The MLP's corrections are in units of this SD, which must neither vanish nor wrap.
 LEAST_PEAK_SD, MOST_PEAK_SD = 0.002, 0.2
 
 
-class Estimates(NamedTuple):
-    """Periods and peaks are in cycles, and peaks count from the middle of the span."""
+class InitialEstimates(NamedTuple):
+    """Each row's estimates, (rows,). Times are in cycles, from the middle of the span."""
 
     period: Array
     period_sd: Array
     peak: Array
     peak_sd: Array
     amplitude: Array
-    shape: dict[str, Array]  # More columns that describe the fitted curve.
+    shape: dict[str, Array]  # More about the fitted curve, under the names of the MLP's inputs.
 
 
-def estimate(level: BayesFactor, sloped: BayesFactor) -> Estimates:
-    """One regression at the posterior's median period, with the posterior's priors and weights."""
-    design, count = level.design, level.present.sum(axis=1)
-    gain = np.log(level.scale**2 * level.robust.least_rss) - np.log(
-        sloped.scale**2 * sloped.robust.least_rss
-    )
-    drifting = expit((count - 3) / 2 * gain - np.log(count) / 2 - 1) * design.drifts
-    (flat, flat_weights), (tilted, tilted_weights) = _posterior(level), _posterior(sloped)
-    posterior = flat + drifting * (tilted - flat)
-    weights = flat_weights + drifting[:, None] * (tilted_weights - flat_weights)
+class _HarmonicFit(NamedTuple):
+    """Each row's ridge regression at its own period."""
+
+    slope: Array  # (rows,)
+    harmonics: Array  # (rows, harmonics) Complex: the cosine's coefficient + i * the sine's.
+    noise_sd: Array  # (rows,)
+    standard_error: Array  # (rows,) Of either coefficient of the first harmonic.
+    growth: Array  # (rows,) Of the first harmonic's amplitude, per cycle.
+
+
+def initial_estimates(level: BayesFactor, sloped: BayesFactor) -> InitialEstimates:
+    """Estimate each row's rhythm by one ridge regression, at its posterior median period.
+
+    `level` and `sloped` are the same rows, without and with a drift. Their posteriors are averaged
+    to give the period, the ridge and the samples' weights.
+    """
+    design = level.design
+    n_values = level.present.sum(axis=1)
+    drift_probability = _drift_probability(level, sloped)
+    level_posterior, level_weights = _posterior_and_weights(level)
+    sloped_posterior, sloped_weights = _posterior_and_weights(sloped)
+    posterior = level_posterior + drift_probability * (sloped_posterior - level_posterior)
+    weights = level_weights + drift_probability[:, None] * (sloped_weights - level_weights)
     period, period_sd = _median_and_sd(1 / design.frequencies, posterior.sum(axis=0))
-    strength = np.exp(np.log(STRENGTHS) @ posterior.sum(axis=1))
+    strength = np.exp(np.log(RHYTHM_STRENGTHS) @ posterior.sum(axis=1))
 
-    coefficients, noise, peak_error, envelope = _fit_at_period(
-        level.values, weights, design, period, strength, drifting
-    )
-    waves = coefficients[:, 2::2] + 1j * coefficients[:, 3::2]
-    phase, amplitude = np.angle(waves[:, 0]), np.hypot(np.abs(waves[:, 0]), peak_error)
-    turned = (
-        waves[:, 1:]
-        * np.exp(-1j * phase[:, None] * np.arange(2, waves.shape[1] + 1))
-        / amplitude[:, None]
-    )
-    cycles = phase / (2 * np.pi)
-    peak_sd = np.hypot(peak_error / amplitude / (2 * np.pi), cycles * period_sd)
+    fit = _fit_at_period(level.values, weights, design, period, strength, drift_probability)
+    angle = np.angle(fit.harmonics[:, 0])
+    phase = angle / (2 * np.pi)  # From -0.5 to 0.5.
+    # The standard error keeps the amplitude above 0, since much is divided by it.
+    amplitude = np.hypot(np.abs(fit.harmonics[:, 0]), fit.standard_error)
+    peak_sd = np.hypot(fit.standard_error / amplitude / (2 * np.pi), phase * period_sd)
     shape = {
-        **{f"harmonic_{k}_cosine": each for k, each in enumerate(turned.real.T, 2)},
-        **{f"harmonic_{k}_sine": each for k, each in enumerate(turned.imag.T, 2)},
-        "log_noise_to_amplitude": np.log(noise / amplitude),
-        "relative_amplitude_se": peak_error / amplitude,
-        "drift_probability": drifting,
-        "relative_slope": coefficients[:, 1] / amplitude,
-        "relative_growth": envelope / amplitude,
-        "phase": cycles,
-        "phase_squared": 4 * cycles**2,
-        "phase_near_wrap": np.exp(-(0.5 - np.abs(cycles)) / np.maximum(peak_sd, LEAST_PEAK_SD)),
+        **_higher_harmonics(fit.harmonics, angle, amplitude),
+        "log_noise_to_amplitude": np.log(fit.noise_sd / amplitude),
+        "relative_amplitude_se": fit.standard_error / amplitude,
+        "drift_probability": drift_probability,
+        "relative_slope": fit.slope / amplitude,
+        "relative_growth": fit.growth / amplitude,
+        "phase": phase,
+        "phase_squared": 4 * phase**2,
+        "phase_near_wrap": np.exp(-(0.5 - np.abs(phase)) / np.maximum(peak_sd, LEAST_PEAK_SD)),
         "log_strength": np.log(strength),
-        "log_amplitude": np.log(amplitude) + np.log(count) / 2,
+        "log_amplitude": np.log(amplitude) + np.log(n_values) / 2,
     }
-    peak_sd = np.clip(peak_sd, LEAST_PEAK_SD, MOST_PEAK_SD)
-    return Estimates(period, period_sd, cycles * period, peak_sd, amplitude * level.scale, shape)
+    return InitialEstimates(
+        period=period,
+        period_sd=period_sd,
+        peak=phase * period,
+        peak_sd=np.clip(peak_sd, LEAST_PEAK_SD, MOST_PEAK_SD),
+        amplitude=amplitude * level.scale,
+        shape=shape,
+    )
 
 
-def _posterior(factor: BayesFactor) -> tuple[Array, Array]:
-    """Chances by strength, frequency and row; and each sample's expected weight."""
-    both = np.array([factor.plain.rhythm, factor.robust.rhythm + factor.outlier_odds])
-    top = both.reshape(-1, both.shape[-1]).max(axis=0)
+def _drift_probability(level: BayesFactor, sloped: BayesFactor) -> Array:
+    """Approximate each row's probability of a drift, as BIC does, from its best fits' residuals."""
+    n_values = level.present.sum(axis=1)
+    if not level.design.can_tell_drift:
+        return np.zeros(len(n_values))
+    log_rss_level = np.log(level.scale**2 * level.robust.least_rss)
+    log_rss_sloped = np.log(sloped.scale**2 * sloped.robust.least_rss)
+    return expit((n_values - 3) / 2 * (log_rss_level - log_rss_sloped) - np.log(n_values) / 2 - 1)
+
+
+def _posterior_and_weights(factor: BayesFactor) -> tuple[Array, Array]:
+    """Return the posterior (strengths, frequencies, rows), and the weights (rows, samples).
+
+    An outlier is discounted as far as the posterior believes in outliers.
+    """
+    # The axes are (without or with outliers, strengths, harmonics, frequencies, rows).
+    logs = np.array([factor.plain.rhythm, factor.robust.rhythm + factor.outlier_log_odds])
+    largest = logs.reshape(-1, logs.shape[-1]).max(axis=0)
+    likelihoods = np.exp(np.maximum(logs - largest, LOWEST_EXPONENT))
     prior = (MODEL_PRIOR[:, :, None] * factor.design.flat_prior).astype(np.float32)
-    chances = (np.exp(np.maximum(both - top, LOWEST_EXPONENT)) * prior[..., None]).sum(axis=2)
-    chances /= chances.sum(axis=(0, 1, 2))
-    outlying = chances[1].sum(axis=(0, 1))[:, None]
-    return chances.sum(axis=0), np.where(factor.present, factor.weights**outlying, 0)
+    posterior = (likelihoods * prior[..., None]).sum(axis=2)
+    posterior /= posterior.sum(axis=(0, 1, 2))
+    outlier_probability = posterior[1].sum(axis=(0, 1))[:, None]
+    weights = np.where(factor.present, factor.robust_weights**outlier_probability, 0)
+    return posterior.sum(axis=0), weights
 
 
-def _median_and_sd(grid: Array, chances: Array) -> tuple[Array, Array]:
-    """Each grid point's chance is spread over the cell around it."""
+def _median_and_sd(grid: Array, probabilities: Array) -> tuple[Array, Array]:
+    """Return the median of each row's distribution on a grid, and its SD about that median.
+
+    `probabilities` is (grid points, rows). Each is spread evenly over the cell around its point.
+    """
     edges = np.concatenate([grid[:1], (grid[1:] + grid[:-1]) / 2, grid[-1:]])
-    below = np.cumsum(chances, axis=0) - chances
-    share = np.clip((0.5 - below) / np.maximum(chances, 1e-30), 0, 1)
-    median = edges[0] + np.diff(edges) @ share
-    variance = ((grid[:, None] - median) ** 2 * chances).sum(axis=0) + np.diff(
-        grid
-    ).mean() ** 2 / 12
-    return median, np.sqrt(variance)
+    before_cell = np.cumsum(probabilities, axis=0) - probabilities
+    share_before_median = np.clip((0.5 - before_cell) / np.maximum(probabilities, 1e-30), 0, 1)
+    median = edges[0] + np.diff(edges) @ share_before_median
+    between_cells = ((grid[:, None] - median) ** 2 * probabilities).sum(axis=0)
+    within_cell = np.diff(grid).mean() ** 2 / 12
+    return median, np.sqrt(between_cells + within_cell)
 
 
 def _fit_at_period(
@@ -105,23 +135,47 @@ def _fit_at_period(
     design: SamplingDesign,
     period: Array,
     strength: Array,
-    drifting: Array,
-) -> tuple[Array, Array, Array, Array]:
-    """Coefficients, the noise, the first harmonic's standard error, and its growth per cycle."""
-    x, time_weights = design.regressors(1 / period), design.by_time(weights)
-    variances = (strength[:, None] * HARMONIC_VARIANCES * [WIDENING, 1, 1]).repeat(2, axis=1)
-    slope_variance = WIDENING * drifting * strength + 1e-6
-    ridge = np.column_stack([np.zeros(len(x)), 1 / slope_variance, 1 / variances])
-    means = design.by_time(weights * values) / np.where(time_weights > 0, time_weights, 1)
-    fit = regress(means, x, weights=time_weights, ridge=ridge, intercept=False)
-    coefficients, inverse = fit.coefficients, fit.unscaled_covariance
-    residuals = values - fit.fitted[:, design.slot]
-    df = (
-        (weights > 0).sum(axis=1) - x.shape[1] + (np.diagonal(inverse, 0, 1, 2) * ridge).sum(axis=1)
+    drift_probability: Array,
+) -> _HarmonicFit:
+    """Fit a level, a line and the harmonics to each row, with the bank's priors as ridges."""
+    regressors = design.regressors(1 / period)  # (rows, terms, times)
+    n_rows, n_terms, _ = regressors.shape
+    harmonic_variances = strength[:, None] * HARMONIC_VARIANCES * [PRIOR_WIDENING, 1, 1]
+    slope_variance = PRIOR_WIDENING * drift_probability * strength + 1e-6
+    ridge = np.column_stack(
+        [np.zeros(n_rows), 1 / slope_variance, 1 / harmonic_variances.repeat(2, axis=1)]
     )
-    noise = np.sqrt(((weights * residuals**2).sum(axis=1) + 1e-8) / np.maximum(df, 0.5))
-    error = noise * np.sqrt((inverse[:, 2, 2] + inverse[:, 3, 3]) / 2)
-    wave = (coefficients[:, None, 2:4] @ x[:, 2:4])[:, 0]
-    swell = wave * design.cycles / np.maximum(np.hypot(*coefficients[:, 2:4].T), 1e-12)[:, None]
-    envelope = (design.by_time(weights * residuals) * swell).sum(axis=1)
-    return coefficients, noise, error, envelope / ((time_weights * swell**2).sum(axis=1) + 0.1)
+    time_weights = design.sum_replicates(weights)
+    means = design.sum_replicates(weights * values) / np.where(time_weights > 0, time_weights, 1)
+    fit = regress(means, regressors, weights=time_weights, ridge=ridge, intercept=False)
+
+    residuals = values - fit.fitted[:, design.time_index]
+    unscaled_variances = np.diagonal(fit.unscaled_covariance, axis1=1, axis2=2)
+    # A term that the ridge shrinks takes less than a whole degree of freedom.
+    df = (weights > 0).sum(axis=1) - n_terms + (unscaled_variances * ridge).sum(axis=1)
+    noise_sd = np.sqrt(((weights * residuals**2).sum(axis=1) + 1e-8) / np.maximum(df, 0.5))
+
+    # Regress the residuals on time * the first harmonic at amplitude 1, to see whether it grows.
+    first_coefficients = fit.coefficients[:, 2:4]
+    first_harmonic = (first_coefficients[:, None] @ regressors[:, 2:4])[:, 0]
+    amplitude = np.maximum(np.hypot(*first_coefficients.T), 1e-12)
+    growth_term = first_harmonic * design.cycles / amplitude[:, None]
+    cross_product = (design.sum_replicates(weights * residuals) * growth_term).sum(axis=1)
+    return _HarmonicFit(
+        slope=fit.coefficients[:, 1],
+        harmonics=fit.coefficients[:, 2::2] + 1j * fit.coefficients[:, 3::2],
+        noise_sd=noise_sd,
+        standard_error=noise_sd * np.sqrt(unscaled_variances[:, 2:4].mean(axis=1)),
+        growth=cross_product / ((time_weights * growth_term**2).sum(axis=1) + 0.1),
+    )
+
+
+def _higher_harmonics(harmonics: Array, angle: Array, amplitude: Array) -> dict[str, Array]:
+    """Describe the wave's form: its higher harmonics, relative to the first's peak and size."""
+    orders = np.arange(2, harmonics.shape[1] + 1)
+    relative = harmonics[:, 1:] * np.exp(-1j * angle[:, None] * orders) / amplitude[:, None]
+    columns = {}
+    for name, coefficients in (("cosine", relative.real), ("sine", relative.imag)):
+        for order, column in zip(orders, coefficients.T, strict=True):
+            columns[f"harmonic_{order}_{name}"] = column
+    return columns
