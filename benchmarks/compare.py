@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from circakit import compare, plan
-from circakit.rhythms.simulation import Scenario, simulated_study
+from circakit.rhythms.simulation import Scenario, simulate_study
 from harness import Timing, time_call, time_r, write_timings
 
 TIMES = np.arange(0, 24, 4)
@@ -32,7 +32,7 @@ def measure(folder: Path) -> Iterator[Timing]:
     """Time `compare`, then `compare` with subjects, then `plan`, all on one table."""
     rng = np.random.default_rng(0)
     scenario = Scenario(TIMES.repeat(3), TIMES.repeat(3), noise="counts")
-    table, sheet, _ = simulated_study(scenario, ROWS, rng)
+    table, sheet, _ = simulate_study(scenario, ROWS, rng)
     # Real samples share factors, and fitting those is much of the work.
     factor_effects = rng.normal(0, 0.1, (ROWS, 8)) @ rng.normal(size=(8, len(sheet)))
     table = (table * np.exp2(factor_effects)).round()

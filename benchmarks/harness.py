@@ -20,7 +20,7 @@ import pandas as pd
 import yaml
 from threadpoolctl import threadpool_limits
 
-from circakit.files import replacing
+from circakit.files import atomic_write
 from circakit.stats.arrays import Array
 from circakit.tables.write import write_table
 from circakit.workflow.record import run_record
@@ -134,7 +134,7 @@ def write_timings(measure: Callable[[Path], Iterator[Timing]]) -> None:
     path = Path(sys.argv[1]) if len(sys.argv) > 1 else None
     write_table(table, path, digits=4)
     if path:
-        with replacing(path.with_name("run.yaml")) as temporary:
+        with atomic_write(path.with_name("run.yaml")) as temporary:
             temporary.write_text(yaml.safe_dump(run_record(), sort_keys=False))
 
 

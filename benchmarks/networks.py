@@ -17,7 +17,7 @@ from circakit.networks import direct, gillespy
 from circakit.networks.afgc import granger_tests
 from circakit.networks.simulation import Tissue, frame_times
 from circakit.networks.topologies import named_tissue
-from circakit.research.training.camera import Camera, film
+from circakit.research.training.camera import Camera, simulate_recording
 from circakit.stats.arrays import Array
 from harness import CIRCAKIT, CpuCost, Timing, time_call, time_process, write_timings
 
@@ -30,7 +30,7 @@ rng = np.random.default_rng(0)
 
 def time_gillespy(tissue: Tissue, times: Array) -> CpuCost:
     """Time one run of GillesPy2's solver. It is a child process, and only that is counted."""
-    solver = gillespy.compiled(tissue, times)
+    solver = gillespy.compile_solver(tissue, times)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     solver.run(seed=1)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -80,7 +80,7 @@ def measure(folder: Path) -> Iterator[Timing]:
     yield Timing(what, large, "100 cells, as many cell-hours", small)
 
     part_of_scn = Tissue(CELLS, scn.edges[scn.edges.max(axis=1) < CELLS])
-    traces = film(part_of_scn, Camera(), rng)
+    traces = simulate_recording(part_of_scn, Camera(), rng)
     large = time_network(traces)
     small = time_network(traces[:, : CELLS // 4])
     what = f"`circakit network`, {CELLS} cells for {Camera().days:g} days"

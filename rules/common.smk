@@ -26,9 +26,9 @@ from circakit.remote.catalog import TIMED_SERIES
 from circakit.remote.catalog import files_of
 from circakit.workflow.console import Console
 from circakit.workflow.fingerprint import Library
-from circakit.workflow.reach import HOW_TO_GET_DATA
-from circakit.workflow.reach import Reach
-from circakit.workflow.reach import probe_maps_digest
+from circakit.workflow.availability import HOW_TO_GET_DATA
+from circakit.workflow.availability import DataAvailability
+from circakit.workflow.availability import probe_maps_digest
 from circakit.workflow.settings import check_config
 from circakit.workflow.settings import study_command
 from circakit.workflow.slurm import check_status_command
@@ -76,7 +76,7 @@ LOGS = f"{OUT}/logs"
 TIMINGS = f"{OUT}/benchmarks"
 
 LIBRARY = Library(LIB / "circakit")
-DOWNLOADS = Reach()
+DOWNLOADS = DataAvailability()
 LEFT_OUT = {}  # The reason for each result that this run's targets want, and cannot have.
 
 # A dry run, -p, --verbose and --quiet each ask for Snakemake's own output.

@@ -9,7 +9,7 @@ import pandas as pd
 from circakit import clock
 from circakit.clock_genes import SYMBOLS
 from circakit.remote.geo import addresses
-from circakit.tables.samples.names import groups_in, timed_headers, times_in
+from circakit.tables.samples.names import find_time_headers, groups_from_names, times_from_names
 from loopback import place
 
 
@@ -24,8 +24,8 @@ def time_course(times, rhythmic=20, flat=0, *, peak=7.0, period=24.0, noise=0.2,
 
 def samples_from_headers(labels):
     """The times and conditions that the reader finds, in the headers' order."""
-    timed = [labels[place] for place in timed_headers(labels)]
-    return pd.DataFrame({"time_h": times_in(timed), "condition": groups_in(timed)})
+    timed = [labels[place] for place in find_time_headers(labels)]
+    return pd.DataFrame({"time_h": times_from_names(timed), "condition": groups_from_names(timed)})
 
 
 def clock_table(times=(2, 8, 14, 20)):

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from circakit.files import replacing
+from circakit.files import atomic_write
 
 PAGE = Path(__file__).parents[1] / "docs/tutorial.md"
 STEP = re.compile(
@@ -63,10 +63,10 @@ def refresh(folder):
     command = ["chromium", *(f"--{flag}" for flag in flags), report]
     subprocess.run(command, check=True, capture_output=True, timeout=300)
     for name in ("report.png", "genes.png"):
-        with replacing(PAGE.with_name(f"tutorial-{name}")) as path:
+        with atomic_write(PAGE.with_name(f"tutorial-{name}")) as path:
             picture = Image.open(folder / name).convert("RGB")
             picture.quantize(COLOURS, Image.Quantize.FASTOCTREE).save(path, "PNG", optimize=True)
-    with replacing(PAGE) as path:
+    with atomic_write(PAGE) as path:
         path.write_text(page, encoding="utf-8")
 
 

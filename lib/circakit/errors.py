@@ -35,8 +35,8 @@ def prefix_errors(file: object) -> Iterator[None]:
 def option(name: str, value: object = None) -> str:
     """Write an option as its user would: `--scale log2`, `scale: log2` or `scale="log2"`."""
     if on_command_line.get():
-        flag = f"--{name.replace('_', '-')}"
-        return flag if value is None or value is True else f"{flag} {value}"
+        flag = f"--{'no-' if value is False else ''}{name.replace('_', '-')}"
+        return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
     if in_config.get():
         key = "sheet" if name == "samples" else name.rstrip("_")
         return f"`{key}: {'...' if value is None else value}`"

@@ -16,7 +16,7 @@ _MOST_SYMLINKS = 40  # As many as Linux follows.
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
+def atomic_write(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path to write to, whose content goes to `path` if the block succeeds."""
     target = Path(path)
     try:

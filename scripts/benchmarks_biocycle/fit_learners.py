@@ -5,9 +5,9 @@ import pandas as pd
 from __main__ import snakemake
 from circakit.research.benchmarks.rhythms.other_learners import gaussian_process, nearest_neighbours
 from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS, compare_aucs
-from circakit.research.papers.biocycle.examples import make_examples
+from circakit.research.papers.biocycle.examples import make_biocycle_examples
 from circakit.research.papers.biocycle.model import mlp_inputs
-from circakit.research.signals.sets import sampler
+from circakit.research.signals.sets import signal_sampler
 from circakit.research.signals.signals import Signals
 from circakit.research.stored import load_fits, load_record
 from circakit.stats.seeds import random_stream
@@ -17,8 +17,10 @@ from circakit.workflow.job import log_to
 log_to(snakemake.log[0])
 design = snakemake.wildcards.design
 seed = snakemake.params.seed
-training = make_examples(sampler("form", design, seed, "training"), snakemake.params.examples)
-validation = make_examples(sampler("form", design, seed, "validation"), 4000)
+training = make_biocycle_examples(
+    signal_sampler("form", design, seed, "training"), snakemake.params.examples
+)
+validation = make_biocycle_examples(signal_sampler("form", design, seed, "validation"), 4000)
 signals = load_record(snakemake.input.signals, Signals)
 inputs = mlp_inputs(signals.values, signals.times)
 scores = {

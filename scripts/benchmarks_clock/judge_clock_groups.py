@@ -6,7 +6,7 @@ from __main__ import snakemake
 from circakit.research.benchmarks import clock_groups
 from circakit.research.datasets.timed_samples import all_samples
 from circakit.tables.write import write_table
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.model import ClockModel
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])

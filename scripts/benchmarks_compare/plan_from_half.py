@@ -3,7 +3,7 @@
 import pandas as pd
 
 from __main__ import snakemake
-from circakit.research.benchmarks.rhythms.real_plans import planned_and_found
+from circakit.research.benchmarks.rhythms.real_plans import planned_call_table
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
@@ -15,5 +15,5 @@ detector = RhythmDetector.load(snakemake.input.model)
 tables = []
 for dataset in params.datasets:
     rng = random_stream(params.seed, f"pilot {dataset}")
-    tables.append(planned_and_found(dataset, params.row_step, rng, detector))
+    tables.append(planned_call_table(dataset, params.row_step, rng, detector))
 write_table(pd.concat(tables), snakemake.output[0], digits=4)

@@ -11,8 +11,8 @@ from circakit.reports.notes import record_messages
 from circakit.reports.pages import report_page
 from circakit.research.benchmarks.rhythms.real_changes import (
     PLOTTED_GENES,
-    as_study,
     real_study_row,
+    table_and_sheet,
 )
 from circakit.research.datasets.load import load
 from circakit.rhythms.detect.detector import RhythmDetector
@@ -23,7 +23,7 @@ log_to(snakemake.log[0])
 dataset = snakemake.wildcards.dataset
 output = snakemake.output
 study = load(dataset)[0]
-table, sheet = as_study(study)
+table, sheet = table_and_sheet(study)
 with record_messages() as notes:
     compared = comparison(table.set_axis(study.values.index), sheet, symbols="mouse")
 detected = detection(table, sheet, model=RhythmDetector.load(snakemake.input.model))

@@ -3,7 +3,7 @@
 from __main__ import snakemake
 from circakit.api.geo import make_stamper
 from circakit.tables.write import write_table
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.model import ClockModel
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -2,12 +2,12 @@
 
 from __main__ import snakemake
 from circakit.networks.direct import run
-from circakit.networks.layout import spread_out
+from circakit.networks.layout import automatic_positions
 from circakit.networks.simulation import frame_times
-from circakit.networks.topologies import NAMED, named_tissue
+from circakit.networks.topologies import TOPOLOGIES, named_tissue
 from circakit.plots.graphs import network_panels
 from circakit.plots.style import save
-from circakit.research.figures.traces import diagnostics
+from circakit.research.figures.traces import afgc_diagnostics
 from circakit.stats.seeds import random_stream
 from circakit.workflow.job import log_to
 
@@ -18,11 +18,11 @@ times = frame_times(500, 1)
 rng = random_stream(seed, "diagnostics")
 coupled = run(chain, times, 1, rng)
 uncoupled = run(chain._replace(coupling=0), times, 1, rng)
-save(diagnostics(coupled, uncoupled), snakemake.output.diagnostics)
+save(afgc_diagnostics(coupled, uncoupled), snakemake.output.diagnostics)
 
 panels = {}
-for name in NAMED:
+for name in TOPOLOGIES:
     if name != "whole-scn":  # It has too many cells to draw.
         tissue = named_tissue(name, seed)
-        panels[name] = spread_out(tissue.cells, tissue.edges), tissue.edges
+        panels[name] = automatic_positions(tissue.cells, tissue.edges), tissue.edges
 save(network_panels(panels), snakemake.output.networks)

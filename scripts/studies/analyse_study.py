@@ -9,11 +9,11 @@ from circakit.api.detect import detection
 from circakit.reports.notes import record_messages
 from circakit.reports.pages import report_page
 from circakit.tables.write import write_table
-from circakit.workflow.job import users_study
+from circakit.workflow.job import log_study
 
 files, output, params = snakemake.input, snakemake.output, snakemake.params
 analyse = detection if params.command == "detect" else comparison
-with users_study(snakemake.log[0]), record_messages() as notes:
+with log_study(snakemake.log[0]), record_messages() as notes:
     result = analyse(list(files.table), files.get("sheet"), **params.options)
 title = ", ".join(Path(path).name for path in files.table)
 report_page(result).save(output.page, title, notes)

@@ -2,7 +2,7 @@
 
 from __main__ import snakemake
 from circakit.research.papers.biocycle.examples import BioCycleExamples
-from circakit.research.papers.biocycle.training import schedule, train_biocycle
+from circakit.research.papers.biocycle.training import biocycle_schedule, train_biocycle
 from circakit.research.signals.sets import design_periods
 from circakit.research.stored import load_record
 from circakit.stats.seeds import random_stream
@@ -13,7 +13,9 @@ seed, steps = snakemake.params.seed, snakemake.params.steps
 data = f"{snakemake.wildcards.source}_{snakemake.wildcards.design}"
 examples = load_record(snakemake.input[0], BioCycleExamples)
 periods = design_periods(snakemake.wildcards.design)
-model = train_biocycle(examples, periods, schedule(steps), random_stream(seed, "biocycle", data))
+model = train_biocycle(
+    examples, periods, biocycle_schedule(steps), random_stream(seed, "biocycle", data)
+)
 made_by = {
     "rule": snakemake.rule,
     "seed": seed,

@@ -17,7 +17,7 @@ output = snakemake.output
 samples = all_samples(paths)
 perturbed = read_samples(paths, controls=False)
 knockout_states = resting_states(samples[samples.control], perturbed)
-trials = selection.Trials(read_samples(paths), knockout_states)
+trials = selection.ClockTrainer(read_samples(paths), knockout_states)
 
 # The arguments after the rule's name are the studies to leave out.
 trials.save(output.model, snakemake.rule)
@@ -30,6 +30,6 @@ predictions = [held_out.nested_predictions(trials, perturbed)]
 added = trials.samples[trials.samples.dataset.isin(snakemake.params.added)]
 if len(added):
     _, model_without_added = trials.model(*added.study)
-    predictions.append(held_out.predictions(model_without_added, added, NEW_STUDY))
+    predictions.append(held_out.predict_courses(model_without_added, added, NEW_STUDY))
 write_table(pd.concat(predictions), output.predictions)
 write_table(selection.candidate_table(trials), output.candidates, digits=3)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from circakit.workflow.verify import conclude, verify
+from circakit.workflow.verify import summarise_verdicts, verify
 from deployment.installs import BIN, PINNED, ROOT, install, run
 from loopback import CLOSED_PORT
 from made_up import time_course
@@ -83,7 +83,7 @@ def test_conda_from_a_launcher_with_only_snakemake(empty, nearly_done, tmp_path)
     command += ["--conda-prefix", tmp_path / "envs", *AS_DEMO]
     run(*command, *targets(TABLES), folder=empty)
     assert len(list(tmp_path.glob("envs/*.yaml"))) == len(list(ROOT.glob("envs/*.yaml")))
-    agreement = conclude(verify(empty / "results/demo", DEMO, TABLES))
+    agreement = summarise_verdicts(verify(empty / "results/demo", DEMO, TABLES))
     assert agreement.startswith(f"{len(TABLES)} tables agree")
 
     run(*command, folder=nearly_done)

@@ -99,7 +99,7 @@ def test_a_bare_matrix_keeps_every_frame(tmp_path, header):
     [
         (lambda t: t[::30], "every 30 min"),
         (lambda t: t[:200], "Record for longer"),
-        (lambda t: t[::-1], "rise from row to row"),
+        (lambda t: t.assign(time_h=t.time_h.shift(fill_value=0)), "two frames have the time"),
         (lambda t: t.assign(time_h=t.time_h**1.2), "evenly spaced"),
         (lambda t: t.drop(columns="time_h"), "interval="),
         (lambda t: t.assign(d=t.a), "copies"),

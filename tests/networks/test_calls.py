@@ -10,7 +10,11 @@ from circakit.networks.learned.model import PairScorer
 from circakit.networks.topologies import named_tissue
 from circakit.research.benchmarks.networks.baselines import correlations
 from circakit.research.benchmarks.networks.slice_controls import control_table
-from circakit.research.benchmarks.networks.slow_recordings import areas, method_rows, summarised
+from circakit.research.benchmarks.networks.slow_recordings import (
+    auc_and_average_precision,
+    method_rows,
+    summarise_runs,
+)
 from circakit.research.datasets.load import scn_slices
 
 PAIRS = ~np.eye(10, dtype=bool)
@@ -67,7 +71,7 @@ def test_the_areas_equal_scikit_learns_even_with_ties():
     truth = rng.random(200) < 0.3
     scores = np.round(truth + rng.normal(size=200), 1)
     theirs = roc_auc_score(truth, scores), average_precision_score(truth, scores)
-    assert areas(scores, truth) == pytest.approx(theirs)
+    assert auc_and_average_precision(scores, truth) == pytest.approx(theirs)
 
 
 def test_the_benchmark_leaves_afgc_empty_where_it_cannot_run():
@@ -78,7 +82,7 @@ def test_the_benchmark_leaves_afgc_empty_where_it_cannot_run():
         for step in (1, 30)
         for row in method_rows(traces[::step], 2 * step, TRUTH, scorer)
     ]
-    table = summarised(pd.DataFrame(rows)).set_index(["case", "method"])
+    table = summarise_runs(pd.DataFrame(rows)).set_index(["case", "method"])
     assert table.index.is_unique
     assert table.auc[1, "afgc"] > 0.6
     assert table.loc[30, "afgc"].drop(["network", "note"]).isna().all()

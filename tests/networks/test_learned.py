@@ -14,7 +14,7 @@ from circakit.networks.learned.model import PairScorer, false_discovery_rates
 from circakit.networks.topologies import named_tissue
 from circakit.research.benchmarks.networks.baselines import mutual_information
 from circakit.research.datasets.load import scn_slices
-from circakit.research.training.camera import Camera, film
+from circakit.research.training.camera import Camera, simulate_recording
 
 TISSUE = named_tissue("dual-chain", 0)
 TRUTH = TISSUE.adjacency[~np.eye(10, dtype=bool)]
@@ -22,7 +22,7 @@ TRUTH = TISSUE.adjacency[~np.eye(10, dtype=bool)]
 
 @pytest.fixture(scope="module")
 def traces():
-    return pd.DataFrame(film(TISSUE, Camera(), np.random.default_rng(0)))
+    return pd.DataFrame(simulate_recording(TISSUE, Camera(), np.random.default_rng(0)))
 
 
 def test_auto_recovers_a_network_from_slow_frames(traces, caplog):
@@ -52,7 +52,9 @@ def test_a_few_gaps_cost_little(traces):
 
 def test_uncoupled_cells_under_one_light_cycle_are_not_linked():
     uncoupled = TISSUE._replace(cells=30, edges=np.empty((0, 2), int), light=0.15)
-    result = network(pd.DataFrame(film(uncoupled, Camera(), np.random.default_rng(0))), interval=30)
+    result = network(
+        pd.DataFrame(simulate_recording(uncoupled, Camera(), np.random.default_rng(0))), interval=30
+    )
     assert result.called.mean() < 0.01
 
 

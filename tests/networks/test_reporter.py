@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from circakit import InputError, simulate
-from circakit.networks.learned.trends import unbleached
+from circakit.networks.learned.trends import remove_bleaching
 from circakit.networks.reporter import USUAL_MRNA, Luciferase, luminescence
 
 
@@ -49,8 +49,8 @@ def test_bleaching_halves_the_light_and_can_be_undone():
     fading = simulate("chain3", 240, bleaching=48, **options)
     assert steady.time_h.equals(simulate("chain3", 240, interval=30).time_h)
     assert list(fading.m1 / steady.m1) == pytest.approx(list(0.5 ** (steady.time_h / 48)), rel=1e-3)
-    from_steady = unbleached(steady.to_numpy()[:, 1:], 30)
-    from_fading = unbleached(fading.to_numpy()[:, 1:], 30)
+    from_steady = remove_bleaching(steady.to_numpy()[:, 1:], 30)
+    from_fading = remove_bleaching(fading.to_numpy()[:, 1:], 30)
     assert np.corrcoef(from_steady[:, 0], from_fading[:, 0])[0, 1] > 0.99
 
 

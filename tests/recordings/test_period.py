@@ -189,7 +189,7 @@ def test_detect_points_to_period(caplog):
         ({"reference": "WT"}, "needs conditions"),
         ({"by": "drug"}, "no 'drug'"),
         ({"wells": ["A1"]}, "sheet of wells"),
-        ({"interval": 30}, "has the times"),
+        ({"interval": 20}, "has the times"),
     ],
 )
 def test_bad_options_say_the_cure(options, message):

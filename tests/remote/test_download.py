@@ -12,7 +12,7 @@ from circakit.remote import transport
 from circakit.remote.catalog import files_of
 from circakit.remote.download import fetch, list_folder
 from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError, cache_folder
-from circakit.workflow.reach import Reach
+from circakit.workflow.availability import DataAvailability
 from loopback import CLOSED_PORT, Server, place
 
 URL = "https://data.invalid/some/file.txt"
@@ -114,7 +114,7 @@ def test_a_passing_fault_does_not_leave_a_data_set_out_of_a_run(server, mirror, 
     for file in files_of("cho2012"):
         place(mirror, file.url, CONTENT)
     server.faults = [fault]
-    assert Reach().datasets(["cho2012"]) is None
+    assert DataAvailability().datasets(["cho2012"]) is None
     assert not server.faults
 
 
@@ -127,13 +127,13 @@ def test_a_run_learns_that_it_is_offline_without_waiting(monkeypatch):
     try:
         raise KeyError("Snakemake asks while it handles an error of its own")
     except KeyError:
-        assert re.match("no answer.*refused", Reach().datasets(["cho2012"]))
+        assert re.match("no answer.*refused", DataAvailability().datasets(["cho2012"]))
 
 
 def test_a_run_asks_a_silent_host_once(server, monkeypatch):
     monkeypatch.setattr(transport, "READ_S", 0.1)
     server.faults = ["stall"] * 10
-    reach = Reach()
+    reach = DataAvailability()
     assert "no reply" in reach.datasets(["cho2012"])
     assert "no reply" in reach.datasets(["cho2012"])
     assert len(server.requests) == 1

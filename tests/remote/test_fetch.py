@@ -8,7 +8,7 @@ import pytest
 import circakit
 from circakit.remote.geo import addresses
 from circakit.remote.sources import DownloadError
-from circakit.workflow.reach import Reach
+from circakit.workflow.availability import DataAvailability
 from loopback import CLOSED_PORT, place
 from made_up import PROBES, SOFT, annotate, series_matrix
 
@@ -23,8 +23,8 @@ def test_a_fetched_series_needs_no_internet(mirror, monkeypatch):
     monkeypatch.setenv("CIRCAKIT_MIRROR", CLOSED_PORT)
     assert online.time_h.count() == 8
     pd.testing.assert_frame_equal(circakit.geo("GSE1"), online)
-    assert Reach().series({"GSE1": ["GPL5", "GPL6"]}) is None
-    assert "no answer" in Reach().series({"GSE2": ["GPL5"]})
+    assert DataAvailability().series({"GSE1": ["GPL5", "GPL6"]}) is None
+    assert "no answer" in DataAvailability().series({"GSE2": ["GPL5"]})
 
 
 def test_what_cannot_be_fetched_is_named(mirror):

@@ -8,7 +8,7 @@ import pytest
 
 import circakit
 from circakit.api.support.methods_text import PARAGRAPHS
-from circakit.reports.pages import PAGES
+from circakit.reports.pages import PAGE_BUILDERS
 from command_line import run
 from made_up import clock_table, time_course
 
@@ -57,6 +57,6 @@ def test_a_table_in_memory_has_a_checksum_of_its_cells():
     assert first == same != other
 
 
-@pytest.mark.parametrize("kind", PAGES)
+@pytest.mark.parametrize("kind", PAGE_BUILDERS)
 def test_every_kind_of_report_has_a_paragraph(kind):
     assert kind.__name__ in PARAGRAPHS

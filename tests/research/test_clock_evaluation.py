@@ -9,14 +9,14 @@ from circakit.clock_genes import SYMBOLS
 from circakit.research.benchmarks.clock import errors_by_study
 from circakit.research.datasets.timed_samples import folds, profiles_of
 from circakit.research.papers.bioclock.baselines import baseline_predictions
-from circakit.research.papers.bioclock.experiments import Experiment
+from circakit.research.papers.bioclock.experiments import BioClockExperiments
 from circakit.research.papers.bioclock.model import train_autoencoder
 from circakit.research.training.clock.course_fits import CourseFits
-from circakit.research.training.clock.fitting import Settings, fit_mixture
+from circakit.research.training.clock.fitting import MixtureSettings, fit_mixture
 from circakit.research.training.clock.held_out import nested_predictions
-from circakit.research.training.clock.selection import Trials
+from circakit.research.training.clock.selection import ClockTrainer
 from circakit.stats.circular import circular_distance
-from circakit.timing import mixture
+from circakit.timing.shipped import mixture
 from made_up import clock_table
 
 
@@ -53,8 +53,8 @@ def test_folds_keep_test_samples_out_of_training():
 
 def test_every_method_shows_a_left_out_studys_whole_shift():
     parts = [
-        nested_predictions(Trials(SAMPLES), SAMPLES[:0]),
-        Experiment([20], steps=1000, seed=0).held_out(SAMPLES, SAMPLES[:1]),
+        nested_predictions(ClockTrainer(SAMPLES), SAMPLES[:0]),
+        BioClockExperiments([20], steps=1000, seed=0).held_out(SAMPLES, SAMPLES[:1]),
         baseline_predictions(SAMPLES, SAMPLES[:0], seed=0),
     ]
     late = errors_by_study(pd.concat(parts, ignore_index=True)).set_index("study").loc["late"]
@@ -66,14 +66,14 @@ def test_every_method_shows_a_left_out_studys_whole_shift():
 def test_nothing_of_a_left_out_study_enters_its_model():
     spoilt = SAMPLES.copy()
     spoilt.loc[spoilt.study == "a", ["time_h", "Dbp"]] += 7
-    candidate, model = Trials(SAMPLES).model("a")
-    spoilt_candidate, spoilt_model = Trials(spoilt).model("a")
+    candidate, model = ClockTrainer(SAMPLES).model("a")
+    spoilt_candidate, spoilt_model = ClockTrainer(spoilt).model("a")
     assert (candidate, model.digest()) == (spoilt_candidate, spoilt_model.digest())
-    assert Trials(spoilt).model()[1].digest() != Trials(SAMPLES).model()[1].digest()
+    assert ClockTrainer(spoilt).model()[1].digest() != ClockTrainer(SAMPLES).model()[1].digest()
 
 
 def test_a_left_out_studys_knock_outs_teach_nothing():
-    trials = Trials(SAMPLES, {"a": np.ones(40), "b": -np.ones(40)})
+    trials = ClockTrainer(SAMPLES, {"a": np.ones(40), "b": -np.ones(40)})
     assert (trials.model("a")[1].stopped.known < 0).all()
     assert trials.model("a", "b")[1].stopped is None
 
@@ -82,7 +82,7 @@ def test_a_study_of_one_time_teaches_its_tissues_baseline_and_no_rhythm():
     one_time = SAMPLES.query("study == 'a' and time_h == 10")
     skin_samples = one_time.assign(study="e", course="e", tissue="skin", Cry2=one_time.Cry2 + 4)
     samples = pd.concat([SAMPLES.query("study != 'late'"), skin_samples])
-    model = fit_mixture(CourseFits.fit(samples), Settings(platforms=False))
+    model = fit_mixture(CourseFits.fit(samples), MixtureSettings(platforms=False))
     skin, liver = model.of_tissue("skin"), model.of_tissue("liver")
     differences = pd.Series((skin.baseline - liver.baseline)[0], SYMBOLS)[:16]
     assert differences.pop("Cry2") > 1.5
@@ -91,7 +91,7 @@ def test_a_study_of_one_time_teaches_its_tissues_baseline_and_no_rhythm():
 
 
 def test_the_likelihood_is_scipys_with_missing_genes_left_out():
-    model = fit_mixture(CourseFits.fit(SAMPLES), Settings(tissues=False, platforms=False))
+    model = fit_mixture(CourseFits.fit(SAMPLES), MixtureSettings(tissues=False, platforms=False))
     profiles = profiles_of(SAMPLES[:2]).copy()
     profiles[:, 3] = np.nan
     measured = ~np.isnan(profiles[0])

@@ -5,13 +5,13 @@ import pytest
 from sklearn.gaussian_process.kernels import RBF, DotProduct, ExpSineSquared
 
 from circakit.research.signals import formulas, gaussian
-from circakit.research.signals.sets import SIGNAL_SOURCES, design_times, sampler
+from circakit.research.signals.sets import SIGNAL_SOURCES, design_times, signal_sampler
 
 
 @pytest.mark.parametrize("source", SIGNAL_SOURCES)
 def test_the_seed_and_the_use_decide_a_balanced_set(source):
     first, same, reseeded, training = (
-        sampler(source, "48_4", seed, use)(400)
+        signal_sampler(source, "48_4", seed, use)(400)
         for seed, use in [(1, "test"), (1, "test"), (2, "test"), (1, "training")]
     )
     assert np.array_equal(first.values, same.values)
@@ -20,14 +20,14 @@ def test_the_seed_and_the_use_decide_a_balanced_set(source):
 
 
 def test_every_formula_is_drawn_with_three_replicates():
-    signals = sampler("form", "24_U", 0, "test")(400)
+    signals = signal_sampler("form", "24_U", 0, "test")(400)
     assert len(set(signals.kind[signals.periodic])) == 10
     assert set(signals.kind[~signals.periodic]) == {"flat", "linear", "white_noise", "ar1"}
     assert list(signals.times) == sorted([0, 5, 9, 14, 19, 24] * 3)
 
 
 def test_a_design_shorter_than_a_cycle_has_no_drifting_nulls():
-    assert "linear" not in sampler("form", "20_4", 0, "test")(400).kind
+    assert "linear" not in signal_sampler("form", "20_4", 0, "test")(400).kind
 
 
 @pytest.mark.parametrize("kind", ["cosine", "cosine2", "cosine_peaked", "square", "triangle"])

@@ -5,22 +5,22 @@ import pytest
 from scipy.special import expit
 
 from circakit.research.training.descent import (
-    Schedule,
+    RateSchedule,
     coupled_error,
     cross_entropy,
-    fit,
     squared_error,
+    train_mlp,
 )
 from circakit.stats.circular import circular_distance, from_circle, to_circle
 
-SCHEDULE = Schedule(steps=1000, rate=0.05, decay=1.003)
+SCHEDULE = RateSchedule(steps=1000, rate=0.05, decay=1.003)
 
 
 def test_without_hidden_layers_training_is_least_squares():
     rng = np.random.default_rng(0)
     inputs = rng.normal(size=(2000, 3))
     targets = inputs @ [1, -2, 0.5] + 3 + rng.normal(size=2000)
-    ((weights, bias),) = fit(inputs, targets, squared_error, [], SCHEDULE, rng).layers
+    ((weights, bias),) = train_mlp(inputs, targets, squared_error, [], SCHEDULE, rng).layers
     exact = np.linalg.lstsq(np.column_stack([inputs, np.ones(2000)]), targets)[0]
     assert np.append(weights, bias) == pytest.approx(exact, abs=0.02)
 
@@ -29,7 +29,7 @@ def test_a_classifier_learns_the_true_probabilities():
     rng = np.random.default_rng(1)
     inputs = rng.uniform(-2, 2, (20_000, 1))
     chance = expit(2 * np.abs(inputs[:, 0]) - 2)
-    mlp = fit(inputs, rng.random(len(chance)) < chance, cross_entropy, [20], SCHEDULE, rng)
+    mlp = train_mlp(inputs, rng.random(len(chance)) < chance, cross_entropy, [20], SCHEDULE, rng)
     assert np.abs(expit(mlp(inputs)[:, 0]) - chance).mean() < 0.02
 
 
@@ -37,7 +37,9 @@ def test_coupled_outputs_learn_an_angle_and_the_seed_decides_the_weights():
     hours = np.random.default_rng(2).uniform(0, 24, 1000)
     inputs = to_circle(hours + 5)
     first, same, other = (
-        fit(inputs, to_circle(hours), coupled_error, [20], SCHEDULE, np.random.default_rng(seed))
+        train_mlp(
+            inputs, to_circle(hours), coupled_error, [20], SCHEDULE, np.random.default_rng(seed)
+        )
         for seed in (0, 0, 1)
     )
     assert circular_distance(from_circle(first(inputs)), hours).max() < 0.3

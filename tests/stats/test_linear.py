@@ -33,7 +33,7 @@ def test_a_fit_equals_the_generalised_least_squares_of_statsmodels(share):
     factors = rng.normal(size=(2, 12))
     correlation = Correlation(TIMES, SERIES, share, memory=5)
     wave = cosine_design(TIMES, 24)
-    model = LinearModel.of(values, fixed, weights)
+    model = LinearModel.from_values(values, fixed, weights)
     model = replace(model, random=factors, correlation=correlation if share else None)
     fit = model.fit(np.vstack([wave, TIMES / 10]), np.array([np.inf, np.inf, 3]))
     for row, present in enumerate(~np.isnan(values)):
@@ -53,7 +53,7 @@ def test_a_fit_equals_the_generalised_least_squares_of_statsmodels(share):
 def test_a_term_that_gaps_leave_empty_costs_no_degree_of_freedom():
     values = np.random.default_rng(0).normal(size=(2, 12))
     values[1, SERIES == 1] = np.nan
-    model = LinearModel.of(values, np.array([np.ones(12), SERIES]))
+    model = LinearModel.from_values(values, np.array([np.ones(12), SERIES]))
     assert list(model.fit(cosine_design(TIMES, 24)).df) == [8, 3]
 
 
@@ -64,7 +64,7 @@ def test_the_correlation_is_recovered_and_not_invented():
     white = rng.normal(size=(800, 48))
 
     def fit_to(values):
-        model = LinearModel.of(values, np.ones((1, 48)))
+        model = LinearModel.from_values(values, np.ones((1, 48)))
         return fit_correlation(model, np.arange(48), cosine_design(times, 24), layouts)
 
     assert fit_to(white) == (None, 0)
@@ -87,7 +87,9 @@ def test_a_factor_is_found_whole_though_it_is_partly_a_wave():
     values[:800] += rng.normal(0, 2, (800, 2)) @ wave
 
     def find_factors(values):
-        return latent_factors(LinearModel.of(values, np.ones((1, 24))), wave, np.zeros(4000))
+        return latent_factors(
+            LinearModel.from_values(values, np.ones((1, 24))), wave, np.zeros(4000)
+        )
 
     assert len(find_factors(values)) == 0
     first = find_factors(values + rng.normal(size=(4000, 1)) * factor)[0]

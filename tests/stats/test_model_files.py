@@ -8,7 +8,7 @@ from circakit.errors import InputError
 from circakit.networks.learned.model import PairScorer
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.stats.mlp import MLP
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.model import ClockModel
 from circakit.weights.files import load_model, save_model
 
 every_model = pytest.mark.parametrize("kind", [RhythmDetector, PairScorer, ClockModel])

@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from circakit.files import replacing
+from circakit.files import atomic_write
 from circakit.tables.write import write_table
 from command_line import run
 
@@ -26,7 +26,7 @@ def test_a_gz_name_is_gzipped(tmp_path):
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     (tmp_path / "out.tsv").write_text("old")
-    with pytest.raises(OSError, match="disk full"), replacing(tmp_path / "out.tsv") as partial:
+    with pytest.raises(OSError, match="disk full"), atomic_write(tmp_path / "out.tsv") as partial:
         partial.write_text("half")
         raise OSError("disk full")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -13,7 +13,7 @@ from circakit.clock_genes import PANEL, Panel
 from circakit.research.datasets.load import load
 from circakit.stats.circular import circular_difference, circular_distance
 from circakit.timing.inputs.blood import ATTACHED_CELLS, WHITE_CELLS
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.model import ClockModel
 from made_up import clock_table, series_matrix
 
 TIMES = np.arange(0, 24, 2)

@@ -89,7 +89,7 @@ def test_the_snakefile_needs_only_what_snakemake_brings(root, server):
     program = [
         f"import sys; sys.modules.update(dict.fromkeys({absent}))",
         *(line for line in lines if line.startswith("from circakit")),
-        "print(Reach().series({'GSE9202': ['GPL1261']}))",
+        "print(DataAvailability().series({'GSE9202': ['GPL1261']}))",
     ]
     assert "HTTP 404" in subprocess.check_output(
         [sys.executable, "-c", "\n".join(program)], text=True

@@ -4,7 +4,7 @@ import yaml
 
 from circakit.errors import CircakitError
 from circakit.workflow.claims import listed_claims, stated_claims
-from circakit.workflow.verify import conclude, tolerances, verify
+from circakit.workflow.verify import summarise_verdicts, tolerances, verify
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def move_first_row(column, by):
 def test_what_another_machine_would_change_passes(verdicts_after, name, edit):
     verdicts = verdicts_after(name, edit)
     assert set(verdicts.verdict) == {"agrees"}
-    assert conclude(verdicts).startswith(f"{len(verdicts)} tables agree")
+    assert summarise_verdicts(verdicts).startswith(f"{len(verdicts)} tables agree")
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_result_that_is_really_different_fails(verdicts_after, name, edit):
     verdicts = verdicts_after(name, edit)
     assert set(verdicts.table[verdicts.verdict == "differs"]) == {name}
     with pytest.raises(CircakitError, match=f"Differs: {name}"):
-        conclude(verdicts)
+        summarise_verdicts(verdicts)
 
 
 def reverse_claim(claim):
@@ -92,7 +92,7 @@ def test_reversing_any_claim_fails(verdicts_after, name):
         named = verdicts.column[verdicts.verdict == "reversed"].astype(str)
         assert named.str.endswith(f"{claim['of']} less {claim['against']}").any(), claim
         with pytest.raises(CircakitError, match=f"Reversed: {name}"):
-            conclude(verdicts)
+            summarise_verdicts(verdicts)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_tolerances_and_claims_name_only_tables_and_columns_that_a_run_makes(roo
 
 def test_tables_that_were_not_made_are_named_and_an_empty_reference_is_refused(root, tmp_path):
     reference = root / "results/reference"
-    summary = conclude(verify(reference, reference, ["tables/afgc_auc.tsv"]))
+    summary = summarise_verdicts(verify(reference, reference, ["tables/afgc_auc.tsv"]))
     assert summary.startswith("1 tables agree with the reference. Not made: afgc_p_values")
     with pytest.raises(CircakitError, match="holds no tables"):
         verify(reference, tmp_path, [])

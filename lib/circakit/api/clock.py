@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from circakit.api.support import arguments
-from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import InputError, check_choice, option, prefix_errors, wrong_type
 from circakit.files import PathLike
@@ -13,12 +13,12 @@ from circakit.tables.options import ReadOptions
 from circakit.tables.write import write_table
 from circakit.timing.clock import ClockOptions, stamp_study
 from circakit.timing.inputs.blood import BLOOD
-from circakit.timing.model import ClockModel
 from circakit.timing.result import TimeStamps, Training
+from circakit.timing.shipped.model import ClockModel
 from circakit.timing.trained.model import TrainedClock
 from circakit.timing.trained.steps import stamp_with_trained_clock
 from circakit.timing.verdicts.conditions import judge_conditions, read_design
-from circakit.weights.files import SHIPPED, load_model
+from circakit.weights.files import SHIPPED_FOLDER, load_model
 
 SHIPPED_CLOCKS = {"mouse": "clock.npz", "human": "clock_human.npz"}
 
@@ -116,7 +116,7 @@ def time_stamps(
         id_given=bool(id),
         species_given=species is not None,
     )
-    reference = arguments.level("reference", reference)
+    reference = arguments.condition_name("reference", reference)
 
     study = load_study(table, samples, replace(reading, are_features=model.has_enough_genes_in))
     with prefix_errors(file_names(table)):
@@ -134,7 +134,7 @@ def time_stamps(
     return result
 
 
-clock = as_table(
+clock = make_table_function(
     time_stamps,
     "clock",
     """Estimate the time of day at which each sample was taken: ZT for mice.
@@ -180,7 +180,7 @@ def _model_for_species(given: ClockModel | None, species: str | None) -> ClockMo
     if species is not None:
         species = arguments.text("species", species).lower()
         check_choice("species", species, SHIPPED_CLOCKS)
-    model = given or ClockModel.load(SHIPPED / SHIPPED_CLOCKS[species or "mouse"])
+    model = given or ClockModel.load(SHIPPED_FOLDER / SHIPPED_CLOCKS[species or "mouse"])
     if species not in (None, model.panel.species):
         raise InputError(f"that model is for {model.panel.species}, not {species}.")
     return model

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from circakit.api.read import with_symbols
+from circakit.api.read import add_symbols
 from circakit.api.support import arguments
-from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import prefix_errors
 from circakit.rhythms.compare.analysis import compare_study
@@ -80,16 +80,16 @@ def comparison(
     """
     period = arguments.positive("period", period, "hours")
     options = arguments.prepare_options(scale, zeros, normalise, subject, adjust)
-    fdr = arguments.rate("fdr", fdr)
+    fdr = arguments.false_discovery_rate("fdr", fdr)
     min_amplitude = arguments.non_negative("min_amplitude", min_amplitude)
-    reference = arguments.level("reference", reference)
+    reference = arguments.condition_name("reference", reference)
     columns = options.named_columns
     if within is not None:
         columns = [*columns, arguments.text("within", within)]
     study = load_study(table, samples, ReadOptions(layout, id, value, sep, worksheet, by, columns))
     with prefix_errors(file_names(table)):
         return compare_study(
-            with_symbols(study, symbols),
+            add_symbols(study, symbols),
             period,
             options,
             reference=reference,
@@ -99,7 +99,7 @@ def comparison(
         )
 
 
-compare = as_table(
+compare = make_table_function(
     comparison,
     "compare",
     """Test whether each feature's rhythm differs between conditions, and say how.

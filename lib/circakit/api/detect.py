@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Sequence
 
-from circakit.api.read import with_symbols
+from circakit.api.read import add_symbols
 from circakit.api.support import arguments
-from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import InputError, check_choice, option, prefix_errors
 from circakit.rhythms.detect.analysis import detect_study
@@ -87,7 +87,7 @@ def detection(
     check_choice("method", method, METHODS)
     periods = arguments.period_range(period)
     options = arguments.prepare_options(scale, zeros, normalise, subject, adjust)
-    fdr = arguments.rate("fdr", fdr)
+    fdr = arguments.false_discovery_rate("fdr", fdr)
     min_amplitude = arguments.non_negative("min_amplitude", min_amplitude)
     if options.named_columns and method != DEFAULT_METHOD:
         raise InputError(
@@ -100,7 +100,7 @@ def detection(
         log.warning("For a reporter's recording, which damps and drifts, use `circakit period`.")
     with prefix_errors(file_names(table)):
         return detect_study(
-            with_symbols(study, symbols),
+            add_symbols(study, symbols),
             periods,
             options,
             method=method,
@@ -110,7 +110,7 @@ def detection(
         )
 
 
-detect = as_table(
+detect = make_table_function(
     detection,
     "detect",
     """Test each feature for a rhythm, and estimate its period, peak and amplitude.

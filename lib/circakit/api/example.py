@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from circakit.rhythms.simulation import Scenario, simulated_study
+from circakit.rhythms.simulation import Scenario, simulate_study
 from circakit.stats.seeds import random_stream
 
 EXAMPLE_GENES = 1000
@@ -25,5 +25,5 @@ def example() -> tuple[pd.DataFrame, pd.DataFrame]:
     """
     times = np.arange(0, 48, 4).repeat(2)
     scenario = Scenario(control=times, treated=times, noise="counts")
-    study = simulated_study(scenario, EXAMPLE_GENES, random_stream(0, "example"))
+    study = simulate_study(scenario, EXAMPLE_GENES, random_stream(0, "example"))
     return study.table.astype(int).reset_index(), study.sheet

@@ -38,7 +38,7 @@ def fetch(names: str | Iterable[str] = ()) -> None:
     >>> circakit.fetch("GSE9202")
     """
     series, files = [], []
-    for name in arguments.names("names", names) or _workflow_data():
+    for name in arguments.name_list("names", names) or _workflow_data():
         if name.upper().startswith("GSE"):
             series.append(addresses.parse_accession(name, "GSE"))
         else:

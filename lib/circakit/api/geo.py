@@ -9,17 +9,17 @@ import pandas as pd
 
 from circakit.api.clock import clock
 from circakit.api.support import arguments
-from circakit.api.support.provenance import with_provenance
+from circakit.api.support.provenance import attach_provenance
 from circakit.errors import InputError, option, wrong_type
 from circakit.files import PathLike
 from circakit.remote.geo import addresses
 from circakit.remote.geo.annotation import check_probe_maps
 from circakit.remote.geo.archs4 import Archs4
 from circakit.tables.load import Table
-from circakit.timing.geo_series import Stamper
-from circakit.timing.geo_survey import stamp_batch
-from circakit.timing.model import ClockModel
+from circakit.timing.geo.series import Stamper
+from circakit.timing.geo.survey import stamp_batch
 from circakit.timing.result import TimeStamps
+from circakit.timing.shipped.model import ClockModel
 
 
 def geo(
@@ -101,7 +101,7 @@ class GeoRun:
         stamps = self.table()
         stamps.attrs["species"] = self.stamper.model.panel.species
         with_inputs = self.options | {"table": self.stamper.kept_matrices}
-        return with_provenance(TimeStamps(stamps), "geo", with_inputs, self.options)
+        return attach_provenance(TimeStamps(stamps), "geo", with_inputs, self.options)
 
     def check_downloads(self) -> None:
         """Raise DownloadError if a download failed for any of the rows taken so far."""
@@ -122,7 +122,7 @@ def geo_run(
     probe_maps = arguments.path("probe_maps", probe_maps)
     archs4 = arguments.path("archs4", archs4)
     batch = _check_batch(batch)
-    accessions = arguments.names("accessions", accessions)
+    accessions = arguments.name_list("accessions", accessions)
     series = list(dict.fromkeys(addresses.parse_accession(name, "GSE") for name in accessions))
     if bool(series) == all_mouse:
         raise InputError(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from circakit.api.support import arguments
-from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import check_choice, prefix_errors
 from circakit.networks.inference import NETWORK_METHODS, infer_network
@@ -67,7 +67,7 @@ def inference(
     Granger causality. PLoS ONE 10:e0137540.
     """
     check_choice("method", method, NETWORK_METHODS)
-    fdr = arguments.rate("fdr", fdr)
+    fdr = arguments.false_discovery_rate("fdr", fdr)
     interval = None if interval is None else arguments.positive("interval", interval, "minutes")
     options = ReadOptions(layout=layout, id=id, value=value, sep=sep, worksheet=worksheet)
     options = replace(options, layout=_LAYOUT_OF_TRACES.get(layout, layout))
@@ -76,7 +76,7 @@ def inference(
         return infer_network(to_even_frames(recording, interval), method, fdr, model)
 
 
-network = as_table(
+network = make_table_function(
     inference,
     "network",
     """Score every ordered pair of cells for a direct influence of `source` on `target`.

@@ -3,7 +3,7 @@
 import math
 
 from circakit.api.support import arguments
-from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import InputError, option, prefix_errors
 from circakit.recordings.analysis import analyse_recording
@@ -88,7 +88,7 @@ def periodicity(
     shortest, longest = arguments.period_range(period)
     if shortest == longest:
         raise InputError(f"{option('period')} is the range to search, so its ends must differ.")
-    fdr = arguments.rate("fdr", fdr)
+    fdr = arguments.false_discovery_rate("fdr", fdr)
     start = -math.inf if from_ is None else arguments.number("from_", from_, "a number of hours")
     end = math.inf if to is None else arguments.number("to", to, "a number of hours")
     interval = None if interval is None else arguments.positive("interval", interval, "minutes")
@@ -107,7 +107,7 @@ def periodicity(
         )
 
 
-period = as_table(
+period = make_table_function(
     periodicity,
     "period",
     """Give the period, first peak, amplitude and damping of each trace of a reporter recording.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from circakit.api.support import arguments
-from circakit.api.support.docstrings import as_table, fill_docstring
+from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import InputError, option, prefix_errors, wrong_type
 from circakit.rhythms.conditions import FEWEST_TIMES
@@ -13,7 +13,7 @@ from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.plan.analysis import plan_study
 from circakit.rhythms.plan.assumptions import Assumptions
 from circakit.rhythms.plan.pilot import fit_pilot
-from circakit.rhythms.plan.power import Plan
+from circakit.rhythms.plan.result import Plan
 from circakit.rhythms.result import DEFAULT_FDR
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
@@ -86,7 +86,7 @@ def planning(
     hours = _check_times(times)
     counts = _check_replicates(replicates, len(hours))
     compare = arguments.flag("compare", compare)
-    fdr = arguments.rate("fdr", fdr)
+    fdr = arguments.false_discovery_rate("fdr", fdr)
     seed = arguments.whole_number("seed", seed)
     assumptions = _check_assumptions(amplitude, noise, rhythmic, features)
     if pilot is not None:
@@ -100,7 +100,7 @@ def planning(
     return plan_study(hours, counts, assumptions, compare=compare, fdr=fdr, seed=seed, model=model)
 
 
-plan = as_table(
+plan = make_table_function(
     planning,
     "plan",
     """Find the power of a design, by running `detect` or `compare` on simulated studies.

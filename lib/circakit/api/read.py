@@ -45,18 +45,18 @@ def read_study(
     ((1000, 48), ['sample', 'time_h', 'condition', 'batch'])
     """
     options = ReadOptions(layout, id, value, sep, worksheet, by)
-    return with_symbols(load_study(table, samples, options), symbols)
+    return add_symbols(load_study(table, samples, options), symbols)
 
 
-def with_symbols(study: Study, species: str | None) -> Study:
+def add_symbols(study: Study, species: str | None) -> Study:
     """Look up the features' gene symbols, given a species. Those in the table are kept."""
     if species is None:
         return study
     # Imported here, since a run that downloads nothing should not wait for an HTTP client.
-    from circakit.remote.gene_names import symbols_of
+    from circakit.remote.gene_names import look_up_symbols
 
     features = study.features.copy()
-    symbols = symbols_of(features[["id", *text_columns(study)]], species)
+    symbols = look_up_symbols(features[["id", *text_columns(study)]], species)
     if "symbol" in features:
         symbols = features.pop("symbol").replace("", None).fillna(symbols)
     features.insert(1, "symbol", symbols)

@@ -14,7 +14,7 @@ from circakit.networks.edge_lists import tissue_from_edge_list
 from circakit.networks.reporter import Luciferase
 from circakit.networks.simulated_traces import MOST_CELLS_BY_ENGINE, simulate_traces
 from circakit.networks.simulation import Tissue
-from circakit.networks.topologies import NAMED, named_tissue
+from circakit.networks.topologies import TOPOLOGIES, named_tissue
 from circakit.tables.formats.text import read_file
 
 REPORTERS = ("mrna", "luciferase")
@@ -130,10 +130,10 @@ def _load_network(network: str | PathLike | pd.DataFrame, seed: int) -> tuple[li
         return tissue_from_edge_list(network)
     if not isinstance(network, str | os.PathLike):
         raise wrong_type("network", network, "a name, or an edge list as a DataFrame or a path")
-    if network not in NAMED and Path(network).exists():
+    if network not in TOPOLOGIES and Path(network).exists():
         with prefix_errors(network):
             return tissue_from_edge_list(read_file(network, ["source", "target"]).table)
-    check_choice("network", str(network), NAMED)
+    check_choice("network", str(network), TOPOLOGIES)
     tissue = named_tissue(str(network), seed)
     return [f"m{cell}" for cell in range(tissue.cells)], tissue
 

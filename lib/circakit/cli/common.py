@@ -57,7 +57,7 @@ ProbeMaps = Annotated[
 
 
 @contextmanager
-def working(description: str) -> Iterator[list[str]]:
+def progress_and_notes(description: str) -> Iterator[list[str]]:
     """Show progress on a terminal, and yield a list that gathers the messages, for a report."""
     with progress.show_progress(description), record_messages() as notes:
         yield notes
@@ -90,7 +90,7 @@ def _is_same_file(first: Path, second: Path) -> bool:
     return first.resolve() == second.resolve()
 
 
-def deliver(
+def write_result(
     result: "Result", output: Path | None, report: Path | None, source: str, notes: list[str]
 ) -> None:
     """Write the report, if one was asked for, and the table, and log a line that sums them up."""
@@ -105,26 +105,26 @@ def deliver(
     log.info("%s", result.headline)
 
 
-def options_of(context: Context) -> dict[str, Any]:
+def command_options(context: Context) -> dict[str, Any]:
     """Give a command's arguments by name, without those that say where its results go."""
     return {key: value for key, value in context.params.items() if key not in ("output", "report")}
 
 
-def run(command: Callable[..., "Result"], description: str, context: Context) -> None:
+def run_on_tables(command: Callable[..., "Result"], description: str, context: Context) -> None:
     """Call a command's function on its `tables`, and write the results.
 
     Each other option is passed on as the keyword of the same name.
     """
-    options = options_of(context)
+    options = command_options(context)
     tables = [Path(table) for table in options.pop("tables")]
     output = _optional_path(context.params["output"])
     report = _optional_path(context.params["report"])
     samples = _optional_path(options.get("samples"))
     model = _optional_path(options.get("model"))
     check_outputs([output, report], [*tables, samples, model])
-    with working(description) as notes:
+    with progress_and_notes(description) as notes:
         result = command(tables, **options)
-    deliver(result, output, report, ", ".join(table.name for table in tables), notes)
+    write_result(result, output, report, ", ".join(table.name for table in tables), notes)
 
 
 def _optional_path(path: str | None) -> Path | None:

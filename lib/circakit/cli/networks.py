@@ -15,8 +15,8 @@ from circakit.cli.common import (
     Value,
     Worksheet,
     check_outputs,
-    deliver,
-    working,
+    progress_and_notes,
+    write_result,
 )
 from circakit.errors import InputError, prefix_errors
 
@@ -67,7 +67,7 @@ def simulate(
 
     inputs = [Path(network)] if Path(network).exists() else []
     check_outputs([output, edges], inputs)
-    with working("Running"):
+    with progress_and_notes("Running"):
         traces = circakit.simulate(
             network,
             hours,
@@ -107,7 +107,7 @@ def network(
     output: Output = None,
 ) -> None:
     """Infer which cell drives which."""
-    from circakit.tables.formats.text import read_file, with_header_as_row
+    from circakit.tables.formats.text import read_file, restore_first_row
 
     check_outputs([output, report], [traces, positions])
     if positions and not report:
@@ -115,8 +115,8 @@ def network(
     position_table = None
     if positions:
         with prefix_errors(positions):
-            position_table = with_header_as_row(read_file(positions, ["x"]).table)
-    with working("Inferring") as notes:
+            position_table = restore_first_row(read_file(positions, ["x"]).table)
+    with progress_and_notes("Inferring") as notes:
         result = circakit.inference(
             traces,
             interval=interval,
@@ -134,4 +134,4 @@ def network(
         with prefix_errors(positions):
             page = network_page(result, position_table)
         page.save(report, traces.name, notes)
-    deliver(result, output, report=None, source=traces.name, notes=notes)
+    write_result(result, output, report=None, source=traces.name, notes=notes)

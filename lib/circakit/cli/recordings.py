@@ -7,7 +7,15 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import circakit
-from circakit.cli.common import Output, Report, Sep, Worksheet, check_outputs, deliver, working
+from circakit.cli.common import (
+    Output,
+    Report,
+    Sep,
+    Worksheet,
+    check_outputs,
+    progress_and_notes,
+    write_result,
+)
 
 log = logging.getLogger(__name__)
 app = Typer()
@@ -68,7 +76,7 @@ def period(
     from circakit.tables.write import write_table
 
     check_outputs([output, groups, report], [*traces, wells])
-    with working("Fitting") as notes:
+    with progress_and_notes("Fitting") as notes:
         result = circakit.periodicity(
             traces,
             wells,
@@ -89,4 +97,4 @@ def period(
         write_table(result.groups, groups)
     for line in (*result.details, *result.alerts):
         log.info("%s", line)
-    deliver(result, output, report, ", ".join(path.name for path in traces[:5]), notes)
+    write_result(result, output, report, ", ".join(path.name for path in traces[:5]), notes)

@@ -21,10 +21,10 @@ from circakit.cli.common import (
     Worksheet,
     Zeros,
     check_outputs,
-    deliver,
-    options_of,
-    run,
-    working,
+    command_options,
+    progress_and_notes,
+    run_on_tables,
+    write_result,
 )
 from circakit.errors import InputError
 from circakit.rhythms.methods import DEFAULT_METHOD, METHODS
@@ -101,7 +101,7 @@ def detect(
     report: Report = None,
 ) -> None:
     """Find the rhythmic features of a time course."""
-    run(circakit.detection, "Analysing", context)
+    run_on_tables(circakit.detection, "Analysing", context)
 
 
 @app.command(epilog="Example: circakit compare liver.csv --samples sheet.csv --report changes.html")
@@ -135,7 +135,7 @@ def compare(
     report: Report = None,
 ) -> None:
     """Test whether rhythms differ between conditions."""
-    run(circakit.comparison, "Analysing", context)
+    run_on_tables(circakit.comparison, "Analysing", context)
 
 
 @app.command(epilog="Example: circakit plan --times 0,4,8,12,16,20 --pilot liver.csv --compare")
@@ -178,15 +178,15 @@ def plan(
 ) -> None:
     """Find how many replicates a time course needs."""
     check_outputs([output, report], [pilot, samples])
-    with working("Simulating") as notes:
-        result = circakit.planning(**options_of(context))
-    deliver(result, output, report, pilot.name if pilot else "stated effects", notes)
+    with progress_and_notes("Simulating") as notes:
+        result = circakit.planning(**command_options(context))
+    write_result(result, output, report, pilot.name if pilot else "stated effects", notes)
 
 
 @app.command(epilog="Example: circakit example")
 def example(folder: Annotated[Path, Argument(help="Where to write it.")] = Path()) -> None:
     """Write a small simulated study to try the commands on."""
-    from circakit.files import replacing
+    from circakit.files import atomic_write
 
     counts, sheet = circakit.example()
     tables = {"simulated_counts.csv": counts, "simulated_samples.csv": sheet}
@@ -199,6 +199,6 @@ def example(folder: Annotated[Path, Argument(help="Where to write it.")] = Path(
             raise InputError(f"{path}: this would be overwritten. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for path, content in files.items():
-        with replacing(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_bytes(content)
         echo(f"Wrote {path}.", err=True)

@@ -19,9 +19,9 @@ from circakit.cli.common import (
     Worksheet,
     Zeros,
     check_outputs,
-    deliver,
-    run,
-    working,
+    progress_and_notes,
+    run_on_tables,
+    write_result,
 )
 from circakit.errors import InputError
 
@@ -70,7 +70,7 @@ def clock(
 ) -> None:
     """Estimate the time of day at which each sample was taken, and whether clocks run."""
     check_outputs([output, report, groups], [*tables, samples, model])
-    run(circakit.time_stamps, "Telling the time", context)
+    run_on_tables(circakit.time_stamps, "Telling the time", context)
 
 
 @app.command(epilog="Example: circakit train biopsies.csv --samples sheet.csv -o clock.npz")
@@ -100,7 +100,7 @@ def train(
     from circakit.tables.write import write_table
 
     check_outputs([output, predictions], [*tables, samples])
-    with working("Training"):
+    with progress_and_notes("Training"):
         trained = circakit.train(
             tables,
             samples,
@@ -161,10 +161,10 @@ def geo(
     )
     if all_mouse:
         # Rows that reach the terminal as they come leave no room for a progress bar.
-        with working("Stamping") if output else nullcontext():
+        with progress_and_notes("Stamping") if output else nullcontext():
             write_parts(stamping.rows_by_series, output)
     else:
-        with working("Stamping") as notes:
+        with progress_and_notes("Stamping") as notes:
             result = stamping.result()
-        deliver(result, output, report, ", ".join(result.results.series.unique()), notes)
+        write_result(result, output, report, ", ".join(result.results.series.unique()), notes)
     stamping.check_downloads()

@@ -9,7 +9,7 @@ from typer import Argument, Context, Typer
 from typer.core import TyperCommand
 
 import circakit
-from circakit.cli.common import working
+from circakit.cli.common import progress_and_notes
 
 app = Typer()
 
@@ -31,7 +31,7 @@ def fetch(
     ] = None,
 ) -> None:
     """Fill the cache, for compute nodes without internet."""
-    with working("Fetching"):
+    with progress_and_notes("Fetching"):
         circakit.fetch(names or [])
 
 

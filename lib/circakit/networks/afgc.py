@@ -56,7 +56,7 @@ def usable_groups(traces: Array, interval_min: float) -> list[tuple[Array, Array
     return groups
 
 
-def tests_by_group(groups: list[tuple[Array, Array]], cells: int, method: str) -> Array:
+def granger_tests_by_group(groups: list[tuple[Array, Array]], cells: int, method: str) -> Array:
     """Run `granger_tests` within each of the `usable_groups`.
 
     Returns the F statistics and the p-values as (2, sources, targets), with NaN for the pairs that

@@ -5,7 +5,7 @@ import pandas as pd
 
 from circakit.errors import InputError
 from circakit.networks.simulation import Tissue
-from circakit.tables.cells import as_text, check_spelling, column
+from circakit.tables.cells import check_spelling, get_column, required_text
 
 
 def tissue_from_edge_list(edge_list: pd.DataFrame) -> tuple[list[str], Tissue]:
@@ -13,8 +13,8 @@ def tissue_from_edge_list(edge_list: pd.DataFrame) -> tuple[list[str], Tissue]:
 
     A cell always answers its own mRNA, so an edge from a cell to itself only declares the cell.
     """
-    sources = as_text(column(edge_list, "source"))
-    targets = as_text(column(edge_list, "target"))
+    sources = required_text(get_column(edge_list, "source"))
+    targets = required_text(get_column(edge_list, "target"))
     indices, names = pd.factorize(np.column_stack([sources, targets]).ravel())
     check_spelling(names.tolist())
     if not len(names):

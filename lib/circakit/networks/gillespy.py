@@ -25,7 +25,7 @@ def run(
 
     The times must start at 0, and be evenly spaced.
     """
-    solver = compiled(tissue, times)
+    solver = compile_solver(tissue, times)
     trajectories = solver.run(number_of_trajectories=runs, seed=int(rng.integers(1, 2**31)))
     # GillesPy2 answers Ctrl-C with what it has so far.
     if solver.rc != 0:
@@ -38,7 +38,7 @@ def run(
     return Simulation(times, counts, tissue.edges)
 
 
-def compiled(tissue: Tissue, times: Array) -> gillespy2.SSACSolver:
+def compile_solver(tissue: Tissue, times: Array) -> gillespy2.SSACSolver:
     """Compile a solver for this tissue and these times, which takes some seconds."""
     if tissue.form != "mean" or tissue.light or tissue.inhibitory is not None:
         raise ValueError("this engine has only the paper's coupling, in the dark")

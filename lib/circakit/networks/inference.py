@@ -60,7 +60,9 @@ def _days(traces: Traces) -> float:
 
 
 def _learned_applies(traces: Traces) -> bool:
-    return traces.interval_min <= learned.SLOWEST_MIN and _days(traces) >= learned.FEWEST_DAYS
+    return (
+        traces.interval_min <= learned.LONGEST_INTERVAL_MIN and _days(traces) >= learned.FEWEST_DAYS
+    )
 
 
 def _choose_method(traces: Traces) -> str:
@@ -75,7 +77,7 @@ def _check_learned_applies(traces: Traces) -> None:
         raise InputError(
             f"there are {_days(traces):.3g} days with a frame every {traces.interval_min:g} min, "
             f"but the learned method needs {learned.FEWEST_DAYS} days, at "
-            f"{learned.SLOWEST_MIN} min or faster."
+            f"{learned.LONGEST_INTERVAL_MIN} min or faster."
         )
 
 
@@ -107,7 +109,7 @@ def _afgc_scores(values: Array, interval_min: float, method: str) -> dict[str, A
             "these cells rise together, at 5 h a cycle. Record for longer, or analyse fewer cells."
         )
     try:
-        statistics, p_values = afgc.tests_by_group(groups, n_cells, method)
+        statistics, p_values = afgc.granger_tests_by_group(groups, n_cells, method)
     except np.linalg.LinAlgError as error:
         raise InputError("some cells are copies or sums of others. Remove them.") from error
     return {"score": statistics, "p_value": p_values}

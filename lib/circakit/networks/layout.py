@@ -19,11 +19,11 @@ def cell_positions(pairs: pd.DataFrame, positions: pd.DataFrame | None) -> Array
     """Give the cells the user's `positions`, or else lay them out by their called edges."""
     names = list(pairs.source.unique())
     if positions is None:
-        return spread_out(len(names), called_edges(pairs))
+        return automatic_positions(len(names), called_edges(pairs))
     return _read_positions(positions, names)
 
 
-def spread_out(count: int, edges: Array) -> Array:
+def automatic_positions(count: int, edges: Array) -> Array:
     """Lay out `count` cells: a few on a circle, and more with springs along their edges."""
     graph = nx.empty_graph(count)
     graph.add_edges_from(edges.tolist())
@@ -62,14 +62,14 @@ def edge_lengths(positions: Array, edges: Array) -> dict[str, float]:
 def _read_positions(table: pd.DataFrame, names: list[str]) -> Array:
     """Read `x` and `y`, or two bare columns. Without a `cell` column, the rows follow `names`."""
     if cells.has_column(table, "cell"):
-        listed = cells.as_text(cells.column(table, "cell"))
+        listed = cells.required_text(cells.get_column(table, "cell"))
         if absent := [name for name in names if name not in listed]:
             raise InputError(
                 f"there is no position for {format_names(absent)}. Add a row for each."
             )
         table = table.iloc[[listed.index(name) for name in names]]
     if cells.has_column(table, "x"):
-        table = pd.concat([cells.column(table, "x"), cells.column(table, "y")], axis=1)
+        table = pd.concat([cells.get_column(table, "x"), cells.get_column(table, "y")], axis=1)
     if table.shape != (len(names), 2) or np.isnan(positions := cells.as_numbers(table)).any():
         raise InputError(f"the positions need an x and a y for each of the {len(names)} cells.")
     return positions

@@ -44,7 +44,7 @@ def luminescence(
     return rng.poisson(luciferase.photons * brightness * mean_while_open)
 
 
-def bleached(hours: Array, half_life_h: float | Array) -> Array:
+def bleaching_factors(hours: Array, half_life_h: float | Array) -> Array:
     """Give the share of the light that bleaching has left at each of `hours`.
 
     That is (frames, 1) for one half-life, or (frames, cells) with a half-life for each cell.

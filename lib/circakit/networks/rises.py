@@ -31,10 +31,10 @@ def differenced_rises(traces: Array, interval_min: float) -> Array:
         windows = rise_windows(traces, interval_min)
     else:
         windows = overlapping_rises(traces, interval_min)
-    return differenced(traces, windows)
+    return difference_windows(traces, windows)
 
 
-def differenced(traces: Array, windows: list[slice]) -> Array:
+def difference_windows(traces: Array, windows: list[slice]) -> Array:
     """Difference the traces within each window, and join the changes end to end.
 
     Changes that touch a gap are left out, since filled-in values would pass for shared noise.

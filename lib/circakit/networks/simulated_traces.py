@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError, require_extra
-from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase, bleached, luminescence
+from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase, bleaching_factors, luminescence
 from circakit.networks.simulation import Tissue, frame_times
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.seeds import random_stream
@@ -37,7 +37,7 @@ def simulate_traces(
     if luciferase is None:
         counts = _simulate_mrna(tissue, times, engine, seed).astype(np.int32)
     else:
-        brightness = bleached(times, bleaching_h)
+        brightness = bleaching_factors(times, bleaching_h)
         counts = _simulate_photons(tissue, interval_min, luciferase, brightness, engine, seed)
     traces = pd.DataFrame(counts, columns=names, copy=False)
     traces.insert(0, "time_h", times)

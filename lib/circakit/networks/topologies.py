@@ -52,7 +52,7 @@ def _small_world(rng: np.random.Generator, cells: int = 100) -> Edges:
 
 
 # Each network's name, and the function that makes its edges.
-NAMED: dict[str, Callable[[np.random.Generator], Edges]] = {
+TOPOLOGIES: dict[str, Callable[[np.random.Generator], Edges]] = {
     "chain3": lambda _: [(0, 1), (1, 2)],
     "bypass4": lambda _: [(0, 1), (0, 2), (1, 2), (2, 3)],
     "dual-chain": _dual_chain,
@@ -65,5 +65,5 @@ NAMED: dict[str, Callable[[np.random.Generator], Edges]] = {
 
 def named_tissue(name: str, seed: int) -> Tissue:
     """Build the network of this name. The seed decides any random edges."""
-    edges = np.array(sorted(NAMED[name](random_stream(seed, "topology", name))))
+    edges = np.array(sorted(TOPOLOGIES[name](random_stream(seed, "topology", name))))
     return Tissue(int(edges.max()) + 1, edges)

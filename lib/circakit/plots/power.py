@@ -5,7 +5,7 @@ from matplotlib.ticker import PercentFormatter
 
 from circakit.plots import style
 from circakit.plots.arguments import results_table
-from circakit.rhythms.plan.power import ENOUGH_POWER
+from circakit.rhythms.plan.result import ENOUGH_POWER
 
 
 def power_curve(plan: object) -> Figure:

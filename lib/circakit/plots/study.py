@@ -14,7 +14,7 @@ from circakit.plots import style
 from circakit.plots.arguments import check_analysis
 from circakit.rhythms.bands import confidence_band
 from circakit.rhythms.conditions import Condition
-from circakit.rhythms.qc.sample_times import NO_TIME, OTHER_TIME
+from circakit.rhythms.qc.sample_times import FITS_ANOTHER_TIME, FITS_NO_TIME
 from circakit.rhythms.result import Curves, RhythmResult
 from circakit.stats.arrays import Array
 from circakit.stats.replicates import replicate_means
@@ -212,7 +212,7 @@ def sample_fit(analysis: RhythmResult) -> Figure:
     for panel, condition in zip(axes, conditions, strict=True):
         samples = checks[checks.condition == condition]
         y = np.arange(len(samples))
-        suspect = samples.status.isin([NO_TIME, OTHER_TIME]).to_numpy()
+        suspect = samples.status.isin([FITS_NO_TIME, FITS_ANOTHER_TIME]).to_numpy()
         panel.plot(samples.gap[~suspect], y[~suspect], "o", color=style.BLUE, markersize=3.5)
         panel.plot(samples.gap[suspect], y[suspect], "x", color=style.RED, markersize=7, mew=2)
         panel.axvline(0, **style.REFERENCE_LINE)

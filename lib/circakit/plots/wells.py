@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 
 from circakit.errors import wrong_type
 from circakit.plots import style
-from circakit.recordings.estimates import LEVEL, Rhythm
+from circakit.recordings.estimates import COVERAGE, Rhythm
 from circakit.recordings.result import Periodicity
 from circakit.stats.arrays import Array
 from circakit.tables.traces.plates import well_position
@@ -29,14 +29,14 @@ WELL_LINES = {
 }
 
 
-def plate(found: Periodicity) -> Figure:
+def plate(result: Periodicity) -> Figure:
     """Draw each trace with its fit and baseline, scaled to fill its well's spot on the plate.
 
     Traces that are not named as wells go in order of condition. The first 1,536 are drawn.
     """
-    _check_periodicity(found)
-    times = found.study.times
-    positions = _grid_positions(found)
+    _check_periodicity(result)
+    times = result.study.times
+    positions = _grid_positions(result)
     rows, columns = positions.max(axis=0) + 1
     well_inches = min(max(12 / columns, 1.0), 4, WIDEST_INCHES / columns)
     size = (max(well_inches * columns, 6), 0.8 * well_inches * rows + 0.6)
@@ -44,7 +44,7 @@ def plate(found: Periodicity) -> Figure:
     # Each well is a unit square of one panel. A panel for each would take a minute to draw.
     panel = figure.add_subplot(xlim=(0, columns), ylim=(-rows, 0))
     panel.set_axis_off()
-    _draw_wells(panel, found, positions, well_inches)
+    _draw_wells(panel, result, positions, well_inches)
     panel.hlines(-np.arange(rows + 1), 0, columns, color="#e4e4e4", linewidth=0.6)
     panel.vlines(np.arange(columns + 1), -rows, 0, color="#e4e4e4", linewidth=0.6)
     handles = [
@@ -55,14 +55,14 @@ def plate(found: Periodicity) -> Figure:
     return figure
 
 
-def periods_by_condition(found: Periodicity) -> Figure:
+def periods_by_condition(result: Periodicity) -> Figure:
     """Draw each rhythmic trace's period, and each condition's mean with its 90% interval.
 
     The dotted line is the first condition's mean.
     """
-    _check_periodicity(found)
-    results = found.results
-    groups = found.groups[:MOST_DRAWN_CONDITIONS]
+    _check_periodicity(result)
+    results = result.results
+    groups = result.groups[:MOST_DRAWN_CONDITIONS]
     figure, (panel,) = style.panels(1, columns=1, size=(6.5, 0.6 + 0.32 * len(groups)))
     labels = []
     for y, group in enumerate(groups.itertuples()):
@@ -70,7 +70,7 @@ def periods_by_condition(found: Periodicity) -> Figure:
         jitter = np.linspace(-0.22, 0.22, len(periods) + 2)[1:-1]
         panel.scatter(periods, y + jitter, s=14, color=style.BLUE, alpha=0.55, linewidths=0)
         if group.rhythmic > 1:
-            margin = stdtrit(group.rhythmic - 1, (1 + LEVEL) / 2) * periods.sem()
+            margin = stdtrit(group.rhythmic - 1, (1 + COVERAGE) / 2) * periods.sem()
             panel.errorbar(
                 group.period_h, y, xerr=margin, fmt="|", color=style.BLACK, ms=11, linewidth=1
             )
@@ -81,13 +81,13 @@ def periods_by_condition(found: Periodicity) -> Figure:
     panel.set_yticks(range(len(groups)), labels, fontsize=9, parse_math=False)
     panel.set(xlabel="Period (h)", ylim=(len(groups) - 0.4, -0.6))
     if not groups.rhythmic.any():
-        panel.set_xlim(*found.period_range)
+        panel.set_xlim(*result.period_range)
     return figure
 
 
 def _check_periodicity(argument: object) -> None:
     if not isinstance(argument, Periodicity):
-        raise wrong_type("found", argument, "the result of circakit.periodicity(...)")
+        raise wrong_type("result", argument, "the result of circakit.periodicity(...)")
 
 
 def _grid_positions(result: Periodicity) -> Array:

@@ -22,7 +22,7 @@ ROUNDING_STEPS = 100
 VALUES_TO_FIND_STEP = 20_000
 
 
-def zeros_are_gaps(values: Array, *, unlogged: bool) -> bool:
+def zeros_are_missing(values: Array, *, unlogged: bool) -> bool:
     """Judge whether the zeros of `values` (rows, samples) stand for missing values.
 
     They do if they stand apart from their rows' other values, as in proteomics. Low counts run
@@ -49,7 +49,7 @@ def zeros_are_gaps(values: Array, *, unlogged: bool) -> bool:
     return len(high_rows) > 0 and cv < COUNTING_NOISE_RATIO * _median_cv(high_rows)
 
 
-def count_size(values: Array) -> float:
+def value_of_one_count(values: Array) -> float:
     """Estimate what one count adds to unlogged `values` (rows, samples), or 0 if not counts.
 
     It is 1 for raw counts, and about 0.05 for CPM from 20 million reads. Any zeros left in `values`

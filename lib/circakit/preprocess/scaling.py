@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.errors import InputError, check_choice, format_names, option, wrong_type
-from circakit.preprocess.counts import count_size, zeros_are_gaps
+from circakit.preprocess.counts import value_of_one_count, zeros_are_missing
 from circakit.preprocess.normalisation import (
     GENOME_WIDE_ROWS,
     choose_size_factors,
@@ -101,7 +101,7 @@ def _mark_missing_zeros(values: Array, zeros: str, choice: ScaleChoice) -> tuple
     elif choice.stated and choice.scale in ("as-is", "counts"):
         are_missing = False
     else:
-        are_missing = zeros_are_gaps(values, unlogged=choice.unlogged)
+        are_missing = zeros_are_missing(values, unlogged=choice.unlogged)
     if not are_missing:
         return values, 0
     return np.where(values == 0, np.nan, values), n_zeros
@@ -127,7 +127,7 @@ def _check_values(study: Study, values: Array, scale: str) -> None:
 def _value_of_one_count(values: Array, choice: ScaleChoice) -> float:
     """Return what one read adds to a value (1 for raw counts), or 0 if these are not counts."""
     if choice.guessed and choice.unlogged:
-        return count_size(values)
+        return value_of_one_count(values)
     return 1.0 if choice.scale == "counts" else 0.0
 
 

@@ -130,4 +130,4 @@ def _tabulate_fits(
 def _add_sheet_columns(table: pd.DataFrame, sheet: pd.DataFrame) -> pd.DataFrame:
     """Append the other columns of the sheet of wells, as numbers where they are numbers."""
     names = [name for name in sheet if name not in table and name != "well"]
-    return table.join(pd.DataFrame({name: cells.typed(sheet[name]) for name in names}))
+    return table.join(pd.DataFrame({name: cells.infer_numbers(sheet[name]) for name in names}))

@@ -62,7 +62,7 @@ def has_reading(values: Array) -> Array:
     return present
 
 
-def without_spikes(values: Array) -> Array:
+def remove_spikes(values: Array) -> Array:
     """Replace bursts of up to three frames, as from cosmic rays or an opened lid, by the median."""
     median = median_filter(values, 7, mode="nearest")
     return np.where(np.abs(values - median) > SPIKE_STEPS * _typical_steps(values), median, values)

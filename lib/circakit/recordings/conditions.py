@@ -27,7 +27,7 @@ def match_reference(reference: object, conditions: list[str]) -> str:
 
     The name is tidied as the table's names were. A dose may be 0 in one place and 0.0 in another.
     """
-    (name,) = cells.tidied([reference])
+    (name,) = cells.clean_labels([reference])
     if name in conditions:
         return name
     for condition in conditions:

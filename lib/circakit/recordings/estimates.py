@@ -22,7 +22,7 @@ from circakit.recordings.search import DampedWave, WaveFit, step_wave, wave_deri
 from circakit.stats.arrays import Array
 from circakit.stats.reml import RemlFit, VariancePenalty, reml, restart_variances
 
-LEVEL = 0.9  # The share of the time that an interval should cover the truth.
+COVERAGE = 0.9  # The share of the time that an interval should cover the truth.
 # The departures from a cosine: these harmonics, and a wandering of the envelope and of the phase.
 HIGHER_HARMONICS = (2, 3, 4)
 ENVELOPE_WANDERING_H = 48
@@ -185,7 +185,7 @@ def _rhythm_parameters(
     squared_amplitude = cosine**2 + sine**2
     period = 1 / wave.frequency
     df = max(fit.degrees_of_freedom(kernels, contrast=np.eye(6)[4]), 2)
-    quantile = stdtrit(df, (1 + LEVEL) / 2) * np.hypot(1, FEW_BINS / len(fit.weighted_residuals))
+    quantile = stdtrit(df, (1 + COVERAGE) / 2) * np.hypot(1, FEW_BINS / len(fit.weighted_residuals))
 
     def with_interval(value: float, gradient: list[float]) -> Array:
         """Give (value, low, high). The gradient is by cosine, sine, frequency and damping."""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from circakit.recordings.estimates import LEVEL
+from circakit.recordings.estimates import COVERAGE
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_difference
 from circakit.stats.multiple_testing import q_values
@@ -130,7 +130,7 @@ def _welch_tests(groups: list[Array]) -> pd.DataFrame:
     change = mean - mean[0]
     change[0] = np.nan  # The reference is not compared with itself.
     standard_error = np.sqrt(change_variance.mask(change_variance == 0))
-    margin_of_error = stdtrit(df, (1 + LEVEL) / 2) * standard_error
+    margin_of_error = stdtrit(df, (1 + COVERAGE) / 2) * standard_error
     return pd.DataFrame(
         {
             "average": mean,

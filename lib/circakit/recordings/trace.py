@@ -11,7 +11,7 @@ from circakit.recordings.background import (
     scale_trace,
     smooth_level,
 )
-from circakit.recordings.binning import Bins, bin_frames, has_reading, is_dark, without_spikes
+from circakit.recordings.binning import Bins, bin_frames, has_reading, is_dark, remove_spikes
 from circakit.recordings.estimates import OUTLYING_BIN_SD, Rhythm, estimate_rhythm
 from circakit.recordings.search import WaveSearch
 from circakit.stats.arrays import Array
@@ -71,7 +71,7 @@ def _clean_and_bin(times: Array, values: Array, shortest: float, middle: float) 
     times, values = times[present], values[present]
     if len(times) < FEWEST_TRACE_BINS:
         return None
-    values = without_spikes(values)
+    values = remove_spikes(values)
     dark = is_dark(times, values)
     times, values = times[~dark], values[~dark]
     bins = bin_frames(times, values, shortest)

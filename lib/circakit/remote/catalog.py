@@ -11,7 +11,7 @@ from circakit.errors import check_choice
 TIMED_SERIES = {"GSE70497": "yang2016_ko", "GSE135898": "weger2021", "GSE171975": "aviram2021"}
 
 
-class File(NamedTuple):
+class DatasetFile(NamedTuple):
     """One file of a public data set, with what is needed to download it and to read it."""
 
     dataset: str
@@ -29,16 +29,16 @@ class File(NamedTuple):
 
 
 @cache
-def catalog() -> dict[str, list[File]]:
+def catalog() -> dict[str, list[DatasetFile]]:
     """Return the files of every data set, by its name."""
-    datasets: dict[str, list[File]] = {}
+    datasets: dict[str, list[DatasetFile]] = {}
     with Path(__file__).with_name("datasets.tsv").open(encoding="utf-8", newline="") as table:
         for row in csv.DictReader(table, delimiter="\t"):
-            datasets.setdefault(row["dataset"], []).append(File(**row))
+            datasets.setdefault(row["dataset"], []).append(DatasetFile(**row))
     return datasets
 
 
-def files_of(dataset: str) -> list[File]:
+def files_of(dataset: str) -> list[DatasetFile]:
     """Return one data set's files, and refuse an unknown name."""
     check_choice("data set", dataset, catalog())
     return catalog()[dataset]

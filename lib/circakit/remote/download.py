@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from circakit import progress
-from circakit.files import replacing
+from circakit.files import atomic_write
 from circakit.remote import transport
 from circakit.remote.sources import (
     NotFoundError,
@@ -76,7 +76,7 @@ def _download(url: str, target: Path, verify: FileCheck, keep: ChunkFilter) -> N
         log.info("Fetching %s", url)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with replacing(target) as temporary:
+            with atomic_write(target) as temporary:
                 with (
                     progress.progress_bar(target.name[:40], size) as advance,
                     temporary.open("wb") as file,

@@ -6,10 +6,10 @@ import warnings
 import pandas as pd
 
 from circakit.errors import InputError, check_choice, format_names, option
-from circakit.files import replacing
+from circakit.files import atomic_write
 from circakit.remote.download import fetch
 from circakit.remote.sources import cached_path
-from circakit.tables.cells import tidied
+from circakit.tables.cells import clean_labels
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ ANNOTABLES_FILES = {
 }
 
 
-def symbols_of(names: pd.DataFrame, species: str) -> pd.Series:
+def look_up_symbols(names: pd.DataFrame, species: str) -> pd.Series:
     """Look up each row's symbol, which is NaN for an unknown ID.
 
     The IDs come from the first column of `names` in which half are known, or else from the column
@@ -34,7 +34,7 @@ def symbols_of(names: pd.DataFrame, species: str) -> pd.Series:
     symbol_by_id = gene_names(species)
     candidates = []
     for _, column in names.items():
-        ids = pd.Series(tidied(column), names.index)
+        ids = pd.Series(clean_labels(column), names.index)
         unversioned = ids.str.replace(r"(?<=\d)\.\d+$", "", regex=True)
         candidates.append(unversioned.map(symbol_by_id))
     best = max(candidates, key=lambda symbols: min(symbols.count(), len(symbols) / 2))
@@ -63,6 +63,6 @@ def gene_names(species: str) -> pd.Series:
             (genes,) = rdata.read_rda(fetch(url, sha256)).values()
         pairs = genes.astype({"entrez": "Int64"}).melt("symbol", ["ensgene", "entrez"]).dropna()
         pairs = pairs[pairs.symbol != ""].drop_duplicates("value")
-        with replacing(parsed) as temporary:
+        with atomic_write(parsed) as temporary:
             pairs.to_csv(temporary, sep="\t", columns=["value", "symbol"], index=False)
     return pd.read_csv(parsed, sep="\t", dtype=str, na_filter=False).set_index("value")["symbol"]

@@ -18,7 +18,7 @@ from jinja2 import Template
 from matplotlib.figure import Figure
 
 from circakit import __version__
-from circakit.files import PathLike, replacing
+from circakit.files import PathLike, atomic_write
 from circakit.results import Provenance
 from circakit.stats.arrays import Array
 
@@ -75,7 +75,7 @@ class Page:
             style=_read_asset("page.css"),
             script="\n".join(_read_asset(name) for name in scripts),
         )
-        with replacing(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_text(html, encoding="utf-8", errors="replace")
 
 

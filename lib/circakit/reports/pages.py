@@ -15,10 +15,10 @@ from circakit.reports.study import comparison_page, detection_page
 from circakit.results import Result
 from circakit.rhythms.compare.result import Comparison
 from circakit.rhythms.detect.result import Detection
-from circakit.rhythms.plan.power import Plan
+from circakit.rhythms.plan.result import Plan
 from circakit.timing.result import TimeStamps
 
-PAGES: dict[type[Result], Callable[[Any], Page]] = {
+PAGE_BUILDERS: dict[type[Result], Callable[[Any], Page]] = {
     Detection: detection_page,
     Comparison: comparison_page,
     Plan: plan_page,
@@ -30,5 +30,5 @@ PAGES: dict[type[Result], Callable[[Any], Page]] = {
 
 def report_page(result: Result) -> Page:
     """Build a result's report, with the record of how the result was made."""
-    build_page = PAGES[type(result)]
+    build_page = PAGE_BUILDERS[type(result)]
     return replace(build_page(result), made=result.made)

@@ -2,7 +2,7 @@
 
 from circakit.plots import power_curve
 from circakit.reports.page import Page
-from circakit.rhythms.plan.power import Plan
+from circakit.rhythms.plan.result import Plan
 
 
 def plan_page(plan: Plan) -> Page:

@@ -15,7 +15,7 @@ from circakit.reports.page import (
     estimate_with_interval,
     move_to_front,
 )
-from circakit.rhythms.compare.effects import ALIKE_SHIFT
+from circakit.rhythms.compare.effects import EQUIVALENT_SHIFT
 from circakit.rhythms.compare.result import Comparison
 from circakit.rhythms.result import RhythmResult
 
@@ -81,7 +81,7 @@ def comparison_page(analysis: Comparison) -> Page:
         f"Changes are from {reference}, with 90% intervals; a positive peak shift is "
         f"later. A feature is gained, lost or changed only if q < {analysis.fdr:g}. It is the same "
         "only if its intervals rule out a halving or doubling of amplitude and a shift of "
-        f"{ALIKE_SHIFT * analysis.cycle:.3g} h, whatever its baseline (mesor) does. Any other "
+        f"{EQUIVALENT_SHIFT * analysis.cycle:.3g} h, whatever its baseline (mesor) does. Any other "
         "rhythm is undetermined, and is left out of the dial and the heat map."
     )
     return _study_page(

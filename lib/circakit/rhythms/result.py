@@ -11,7 +11,7 @@ from circakit.preprocess.scaling import ScaledValues
 from circakit.results import Result
 from circakit.rhythms.conditions import Condition
 from circakit.rhythms.model.periods import PeriodRange
-from circakit.rhythms.qc.sample_times import UNCHECKED
+from circakit.rhythms.qc.sample_times import NOT_CHECKED
 from circakit.rhythms.qc.table import suspect_sample_warnings
 from circakit.stats.arrays import Array
 from circakit.study import Study
@@ -71,7 +71,7 @@ class RhythmResult(Result):
         return list(suspect_sample_warnings(self.checks, self.cycle))
 
     def _checks_line(self) -> str:
-        checked, suspects = (self.checks.status != UNCHECKED).sum(), len(self.alerts)
+        checked, suspects = (self.checks.status != NOT_CHECKED).sum(), len(self.alerts)
         if not checked:
             return "Sample checks: there are too few samples or rhythms to check the labels."
         verdict = f"{suspects}, still included in these results." if suspects else "none."

@@ -49,7 +49,7 @@ class _TrueRhythms(NamedTuple):
     noise_sd: Array
 
 
-def simulated_study(case: Scenario, features: int, rng: np.random.Generator) -> SimulatedStudy:
+def simulate_study(case: Scenario, features: int, rng: np.random.Generator) -> SimulatedStudy:
     """Simulate a table with this many features, each of one of the `FEATURE_KINDS`.
 
     On a log2 scale, amplitudes are 0.7 to 1.5, and the noise's SD is about 0.25. A peak moves by

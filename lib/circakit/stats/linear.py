@@ -54,7 +54,7 @@ class LinearModel:
     correlation: Correlation | None = None  # None if the samples' noise is independent.
 
     @classmethod
-    def of(cls, values: Array, fixed: Array, weights: Array | None = None) -> Self:
+    def from_values(cls, values: Array, fixed: Array, weights: Array | None = None) -> Self:
         """Make a model with independent noise and no random terms. NaN marks a missing value."""
         present = ~np.isnan(values)
         weights = present * (1.0 if weights is None else weights)
@@ -69,7 +69,7 @@ class LinearModel:
         fixed = orthonormal_basis(self.fixed[:, chosen])
         return type(self)(self.values[:, chosen], self.weights[:, chosen], fixed, random=fixed[:0])
 
-    def whitener(self) -> Array:
+    def whitening_matrix(self) -> Array:
         """Return the matrix W, (samples, samples), for which `row @ W` has white noise.
 
         It is for a complete row with each sample's mean weight, and ignores the random terms.
@@ -80,7 +80,7 @@ class LinearModel:
         matrices, _ = whiten(identity[None], mean_weights[None], self.correlation)
         return matrices[0]
 
-    def filled(self, terms: Array) -> Array:
+    def impute(self, terms: Array) -> Array:
         """Return the values, with the missing ones imputed from the fixed terms and `terms`."""
         present = self.weights > 0
         if present.all():

@@ -22,7 +22,7 @@ def replicate_means(values: Array, times: Array) -> tuple[Array, Array]:
     return np.where(counts > 0, sums, np.nan) / np.maximum(counts, 1), distinct_times
 
 
-def fill_gaps(values: Array, times: Array) -> Array:
+def interpolate_gaps(values: Array, times: Array) -> Array:
     """Interpolate missing values linearly in time. At either end, repeat the nearest value."""
     present = ~np.isnan(values)
     if present.all():

@@ -12,7 +12,7 @@ from scipy.special import digamma, fdtrc, polygamma
 from circakit.stats.arrays import Array
 
 # With fewer, the spread of the variances is too uncertain to set a prior by.
-FEWEST_ROWS = 50
+FEWEST_ROWS_FOR_PRIOR = 50
 # More bins follow the trend more closely, and more rows in each make it less noisy.
 ROWS_PER_BIN, MOST_BINS = 200, 30
 # However alike the other rows are, a row's own variance keeps some weight.
@@ -31,7 +31,7 @@ class VariancePrior(NamedTuple):
         """Shrink each variance towards the prior, and return it with its degrees of freedom."""
         return (self.df * self.variance + df * variance) / (self.df + df), self.df + df
 
-    def robust(self, variance: Array, df: Array) -> "VariancePrior":
+    def weaken_for_outliers(self, variance: Array, df: Array) -> "VariancePrior":
         """Weaken the prior of each row that is far noisier than the prior allows.
 
         Such a row would otherwise get too small a variance, and so a false call.
@@ -41,7 +41,7 @@ class VariancePrior(NamedTuple):
         return VariancePrior(self.variance, self.df * tail / (tail + OUTLYING))
 
 
-def variance_prior(
+def fit_variance_prior(
     variance: Array, df: Array, level: Array, most_df: float = MOST_PRIOR_DF
 ) -> VariancePrior:
     """Estimate the prior from the moments of the log variances, as limma's `fitFDist` does.
@@ -50,7 +50,7 @@ def variance_prior(
     between bins of rows, and its degrees of freedom are at most `most_df`.
     """
     usable = variance > 0
-    if usable.sum() < FEWEST_ROWS:
+    if usable.sum() < FEWEST_ROWS_FOR_PRIOR:
         return VariancePrior(*np.zeros((2, len(variance))))
     half_df = df[usable] / 2
     logs = np.log(variance[usable]) - digamma(half_df) + np.log(half_df)

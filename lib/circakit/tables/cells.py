@@ -131,7 +131,7 @@ def are_whole_numbers(entries: pd.Series | Array) -> bool:
     return all(re.fullmatch(r"\d+(\.0)?", str(cell)) for cell in islice(entries, 1000))
 
 
-def typed(entries: pd.Series) -> pd.Series:
+def infer_numbers(entries: pd.Series) -> pd.Series:
     """Convert a column of text to numbers if it is all numbers. Empty cells become NaN."""
     if entries.dtype.kind != "O" or isinstance(entries.dtype, pd.CategoricalDtype):
         return entries
@@ -154,7 +154,7 @@ def same_header(first: object, second: object) -> bool:
     return normalise_header(first) == normalise_header(second)
 
 
-def column(table: pd.DataFrame, name: str) -> pd.Series:
+def get_column(table: pd.DataFrame, name: str) -> pd.Series:
     """Return the one column with this header, whatever its case and punctuation."""
     positions = [i for i, header in enumerate(table.columns) if same_header(header, name)]
     if len(positions) != 1:
@@ -169,17 +169,17 @@ def has_column(table: pd.DataFrame, name: str) -> bool:
     return normalise_header(name) in map(normalise_header, table.columns)
 
 
-def tidied(labels: Iterable[object]) -> list[str]:
+def clean_labels(labels: Iterable[object]) -> list[str]:
     """Convert labels to text, in one Unicode form and without spaces around them."""
     return [_clean_label(label) for label in labels]
 
 
 def text_or_blank(entries: pd.Series) -> list[str]:
     """Convert a column to clean labels, with empty text for a missing cell."""
-    return tidied(entries.astype(object).fillna(""))
+    return clean_labels(entries.astype(object).fillna(""))
 
 
-def as_text(entries: pd.Series) -> list[str]:
+def required_text(entries: pd.Series) -> list[str]:
     """Convert a column to clean labels, and refuse an empty cell."""
     text = text_or_blank(entries)
     if "" in text:

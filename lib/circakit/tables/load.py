@@ -139,7 +139,7 @@ def _load_table(source: Any, name: str, sheet: Sheet | None, options: ReadOption
         if not study.values.size or np.isinf(study.values).any():
             raise InputError("the values are empty, or some are infinite. Use NaN for a gap.")
         if sheet:
-            sheet = sheet.named_as(cells.tidied(study.names))
+            sheet = sheet.match_names(cells.clean_labels(study.names))
         declared = any(header_role(str(header)) is Role.TIME for header in study.samples.columns)
     if sheet:
         return _LoadedTable(join_sheet(study, sheet), sheet.written_by_user, sheet)
@@ -159,7 +159,7 @@ def _load_plain_table(
 
     sheet_names = []
     if sheet:
-        sheet = sheet.named_as(list(table.columns))
+        sheet = sheet.match_names(list(table.columns))
         sheet_names = sheet.names
     elif file_sheet is not None:
         sheet_names = file_sheet["sample"].tolist()

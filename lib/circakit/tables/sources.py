@@ -12,7 +12,7 @@ from circakit.files import PathLike
 from circakit.study import Study
 from circakit.tables import cells
 from circakit.tables.formats.anndata import from_anndata, is_anndata, read_h5ad
-from circakit.tables.formats.text import FileContents, read_file, with_header_as_row
+from circakit.tables.formats.text import FileContents, read_file, restore_first_row
 from circakit.tables.options import ReadOptions
 
 
@@ -71,7 +71,7 @@ def open_table(source: Any, options: ReadOptions) -> FileContents:
         raise InputError("the table is empty.")
     if options.frames and has_default_columns(table):
         table = table.set_axis(range(1, table.shape[1] + 1), axis=1)
-    headers = cells.tidied(table.columns)
+    headers = cells.clean_labels(table.columns)
     if table.index.name is not None or not table.index.equals(pd.RangeIndex(len(table))):
         headers = [str(name or "") for name in table.index.names] + headers
         table = table.reset_index(allow_duplicates=True)
@@ -99,4 +99,4 @@ def _read_path(path: str, options: ReadOptions) -> FileContents:
             "this GEO series matrix has no values, as for all sequencing. Give the table of "
             f"counts, and this file as its sheet ({option('samples')})."
         )
-    return FileContents(with_header_as_row(table) if options.frames else table, file_sheet)
+    return FileContents(restore_first_row(table) if options.frames else table, file_sheet)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from circakit.files import PathLike, replacing
+from circakit.files import PathLike, atomic_write
 from circakit.stats.arrays import row_blocks
 
 # The start of text that a spreadsheet would run as a formula. A signed number is not one.
@@ -37,7 +37,7 @@ def write_parts(
     with ExitStack() as stack:
         file: Any = sys.stdout.buffer
         if path:
-            partial = stack.enter_context(replacing(path))
+            partial = stack.enter_context(atomic_write(path))
             file = stack.enter_context(partial.open("wb"))
         if str(path).endswith(".gz"):
             file = stack.enter_context(GzipFile("", "wb", fileobj=file, mtime=0))

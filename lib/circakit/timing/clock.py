@@ -14,7 +14,7 @@ from circakit.study import Study
 from circakit.timing.inputs.blood import find_blood_samples
 from circakit.timing.inputs.gene_rows import match_genes
 from circakit.timing.inputs.scales import apply_scale_options, has_enough_genes, read_profiles
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.model import ClockModel
 from circakit.timing.stamps import TimeEstimates, mark_uncertain, stamp_table
 
 log = logging.getLogger(__name__)
@@ -90,7 +90,7 @@ def stamp_values(
     time, margin = np.full((2, len(usable)), np.nan)
     reliable = np.zeros(len(usable), dtype=bool)
     if usable.any():
-        time[usable], reliable[usable], margin[usable] = model.tell(
+        time[usable], reliable[usable], margin[usable] = model.predict(
             samples.profiles[usable], cohort=cohort, tissue=tissue
         )
     stamps = stamp_table(TimeEstimates(time, reliable, margin), usable, samples.genes_found)

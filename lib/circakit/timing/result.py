@@ -9,8 +9,8 @@ from circakit.errors import format_names
 from circakit.files import PathLike
 from circakit.results import Result
 from circakit.stats.circular import DAY_H
-from circakit.timing.groups import USUAL_CLOCK
 from circakit.timing.trained.model import TrainedClock
+from circakit.timing.verdicts.judge import USUAL_CLOCK
 
 SPECIES_NOTES = {
     "mouse": "The samples were taken to be mouse. Times are ZT.",

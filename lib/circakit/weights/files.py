@@ -11,11 +11,11 @@ import numpy as np
 from numpy.lib.npyio import NpzFile
 
 from circakit.errors import InputError
-from circakit.files import PathLike, replacing
+from circakit.files import PathLike, atomic_write
 from circakit.stats.arrays import Array
 
 FORMAT_VERSION = 1
-SHIPPED = Path(__file__).parent  # The folder of the models that come with circakit.
+SHIPPED_FOLDER = Path(__file__).parent  # The folder of the models that come with circakit.
 
 
 def save_model(
@@ -26,7 +26,7 @@ def save_model(
     `inputs` names the model's inputs in order. `made_by` records the rule, seed and data.
     """
     record = json.dumps(made_by, sort_keys=True)
-    with replacing(path) as partial, partial.open("wb") as file:
+    with atomic_write(path) as partial, partial.open("wb") as file:
         np.savez(file, format_version=FORMAT_VERSION, made_by=record, inputs=inputs, **arrays)
 
 

@@ -18,7 +18,7 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from circakit.errors import CircakitError
-from circakit.files import replacing
+from circakit.files import atomic_write
 
 TEMPLATES = "docs/templates"
 PAGES = ("README.md", "docs/benchmarks.md", "docs/results.md")
@@ -129,7 +129,7 @@ def _wrap_paragraph(match: re.Match[str]) -> str:
 def main(results: str = "results/reference", checkout: str = ".") -> None:
     """Write the pages."""
     for path, text in render(Path(results), Path(checkout)).items():
-        with replacing(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_text(text, encoding="utf-8")
 
 

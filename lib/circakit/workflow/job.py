@@ -24,7 +24,7 @@ def log_to(path: str) -> None:
 
 
 @contextmanager
-def users_study(log: str) -> Iterator[None]:
+def log_study(log: str) -> Iterator[None]:
     """Log the analysis of a user's study, so that bad input gives a message and no traceback.
 
     Messages then name options as the config's keys.

@@ -33,7 +33,7 @@ def run_record() -> dict[str, Any]:
     }
 
 
-def costs(benchmarks: Path) -> pd.DataFrame:
+def tabulate_costs(benchmarks: Path) -> pd.DataFrame:
     """Tabulate each rule's time and memory from Snakemake's benchmark files, the slowest first."""
     jobs = []
     for path in benchmarks.rglob("*.tsv"):

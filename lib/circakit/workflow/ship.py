@@ -8,9 +8,9 @@ from pathlib import Path
 import yaml
 
 from circakit.errors import CircakitError
-from circakit.files import replacing
+from circakit.files import atomic_write
 from circakit.location import ROOT
-from circakit.weights.files import SHIPPED
+from circakit.weights.files import SHIPPED_FOLDER
 
 MODEL_FILES = ("detector.npz", "clock.npz", "clock_human.npz", "pairs.npz")
 RECORD_FILES = ("config.yaml", "run.yaml", "costs.tsv")
@@ -39,7 +39,7 @@ def ship(results: Path, weights: Path, contents: list[dict[str, str]]) -> list[P
     copies |= models
     for target, source in copies.items():
         target.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(target) as partial:
+        with atomic_write(target) as partial:
             shutil.copyfile(source, partial)
     for stale in old_files - set(copies):
         stale.unlink()
@@ -59,6 +59,6 @@ def _check_sources(models: Collection[Path], results: Collection[Path]) -> None:
 if __name__ == "__main__":
     try:
         listed = yaml.safe_load((ROOT / "rules/contents.yaml").read_bytes())
-        sys.stdout.writelines(f"{path}\n" for path in ship(Path("results"), SHIPPED, listed))
+        sys.stdout.writelines(f"{path}\n" for path in ship(Path("results"), SHIPPED_FOLDER, listed))
     except CircakitError as error:
         sys.exit(str(error))

@@ -53,7 +53,7 @@ def verify(run: Path, reference: Path, made: Collection[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=VERDICT_COLUMNS)
 
 
-def conclude(verdicts: pd.DataFrame) -> str:
+def summarise_verdicts(verdicts: pd.DataFrame) -> str:
     """Summarise `verify`'s verdicts, and raise the summary as an error if any of them fails."""
     tables = verdicts.groupby("verdict").table.unique()
     sentences = [f"{len(tables.get('agrees', []))} tables agree with the reference."]

@@ -47,4 +47,4 @@ def test_the_config_takes_just_the_listed_methods():
 
 
 def test_the_figures_draw_every_baseline_in_a_colour_of_its_own():
-    assert len({detectors.METHODS[name][1] for name in BASELINES}) == len(BASELINES)
+    assert len({detectors.METHOD_STYLES[name][1] for name in BASELINES}) == len(BASELINES)

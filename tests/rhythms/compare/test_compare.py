@@ -5,18 +5,21 @@ import statsmodels.api as sm
 from scipy.stats import ttest_ind
 
 from circakit import InputError, compare, comparison
-from circakit.research.benchmarks.rhythms.real_changes import as_study
-from circakit.research.benchmarks.rhythms.simulated_changes import CASES, shares
+from circakit.research.benchmarks.rhythms.real_changes import table_and_sheet
+from circakit.research.benchmarks.rhythms.simulated_changes import (
+    CHANGE_SCENARIOS,
+    feature_outcomes,
+)
 from circakit.research.datasets.load import load
 from circakit.rhythms.compare.classes import ClassEvidence, classify
 from circakit.rhythms.compare.condition_model import condition_models
 from circakit.rhythms.compare.joint_fit import fit_conditions
 from circakit.rhythms.compare.overall import overall_changes
 from circakit.rhythms.conditions import Condition
-from circakit.rhythms.simulation import simulated_study
+from circakit.rhythms.simulation import simulate_study
 from circakit.stats.circular import circular_distance
 from circakit.stats.sandwich import Clusters
-from circakit.stats.variances import variance_prior
+from circakit.stats.variances import fit_variance_prior
 from made_up import time_course
 
 TIMES = np.arange(0, 24, 4).repeat(3)
@@ -27,11 +30,11 @@ def side_by_side(**conditions):
     return pd.concat([table.add_prefix(f"{name}_") for name, table in conditions.items()], axis=1)
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", CHANGE_SCENARIOS)
 def test_false_positives_classes_and_intervals(case):
-    study = simulated_study(CASES[case], 6000, np.random.default_rng(0))
+    study = simulate_study(CHANGE_SCENARIOS[case], 6000, np.random.default_rng(0))
     result = compare(study.table, study.sheet)
-    rates = {name: outcomes.mean() for name, outcomes in shares(study, result)}
+    rates = {name: outcomes.mean() for name, outcomes in feature_outcomes(study, result)}
     assert rates["unchanged_below_0.05"] <= 0.06
     assert rates["same_classed_rightly"] > (0.5 if case == "6 times x 1" else 0.7)
     assert rates["false_discoveries"] < 0.06
@@ -64,7 +67,7 @@ def test_the_prior_of_the_variances_is_recovered():
     rng = np.random.default_rng(0)
     variances = 0.3 * 6 / rng.chisquare(6, 50_000) * rng.chisquare(4, 50_000) / 4
     df = np.full(50_000, 4)
-    prior = variance_prior(variances, df, np.zeros(50_000))
+    prior = fit_variance_prior(variances, df, np.zeros(50_000))
     moderated, moderated_df = prior.moderate(variances, df)
     assert moderated_df[0] == pytest.approx(10, abs=0.5)
     assert np.median(moderated / ((6 * 0.3 + 4 * variances) / 10)) == pytest.approx(1, abs=0.03)
@@ -157,7 +160,7 @@ def test_one_condition_is_refused():
 
 
 def test_a_knock_out_of_rev_erb_flattens_the_clock(public_data):
-    result = compare(*as_study(load("cho2012")[0]))
+    result = compare(*table_and_sheet(load("cho2012")[0]))
     targets = result[result.id.isin(["Arntl", "Dbp"])]
     assert list(targets.change) == ["lost", "changed"]
     assert (targets.amplitude_change_high < 0).all()
@@ -320,7 +323,7 @@ def test_the_overall_intervals_allow_for_noise_that_replicates_share():
 
 
 def test_a_high_fat_diet_brings_the_whole_liver_forward(public_data):
-    table, sheet = as_study(load("quagliarini2019")[0])
+    table, sheet = table_and_sheet(load("quagliarini2019")[0])
     analysis = comparison(table[::5], sheet)
     assert -2.5 < analysis.overall.peak_shift_low_h[0] < analysis.overall.peak_shift_high_h[0] < 0
     assert "h earlier" in analysis.headline

@@ -6,12 +6,12 @@ from scipy.stats import f, ttest_ind, ttest_rel
 from circakit import InputError, compare, comparison
 from circakit.reports.pages import report_page
 from circakit.research.benchmarks.rhythms.null_designs import (
-    DESIGNS,
+    NULL_DESIGNS,
     NullDesign,
-    false_positives,
+    false_positive_rates,
     null_study,
 )
-from circakit.research.benchmarks.rhythms.real_designs import crossover, human_splits
+from circakit.research.benchmarks.rhythms.real_designs import feeding_crossover, human_split_table
 
 # How far subjects differ from each other.
 PEOPLE = {"level": 0.5, "amplitude": 0.3, "peak_h": 1.5}
@@ -27,15 +27,15 @@ def wave(sheet, peak=0):
     return np.cos((sheet.time_h.to_numpy() - peak) * np.pi / 12)
 
 
-@pytest.mark.parametrize("name", DESIGNS)
+@pytest.mark.parametrize("name", NULL_DESIGNS)
 def test_false_positives_in_a_large_table(name):
-    shares = false_positives(DESIGNS[name], 2500, 2500, np.random.default_rng(0))
+    shares = false_positive_rates(NULL_DESIGNS[name], 2500, 2500, np.random.default_rng(0))
     assert all(0.01 < share <= 0.07 for test, share in shares.items() if not test.endswith("_se"))
 
 
 @pytest.mark.parametrize("crossed", [False, True])
 def test_false_positives_with_no_help_from_other_rows(crossed):
-    shares = false_positives(
+    shares = false_positive_rates(
         NullDesign((4, 4), crossed=crossed, **PEOPLE), 1200, 48, np.random.default_rng(0)
     )
     assert all(0.02 < share <= 0.07 for test, share in shares.items() if not test.endswith("_se"))
@@ -127,13 +127,13 @@ def test_designs_that_cannot_be_tested_are_refused_by_name():
 
 
 def test_people_split_in_two_do_not_differ(public_data):
-    splits = human_splits(14).set_index("subject").loc["subject"]
+    splits = human_split_table(14).set_index("subject").loc["subject"]
     assert splits["below_0.05"] <= 0.07
     assert splits.any_call < 0.2
 
 
 def test_a_real_crossover_is_paired(public_data, caplog):
     caplog.set_level("INFO")
-    analysis = crossover()
+    analysis = feeding_crossover()
     assert "11 of the 11 subjects" in caplog.text
     assert analysis.overall.features[0] > 100

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from circakit import comparison
-from circakit.research.benchmarks.rhythms.planted_changes import control_counts, trials
+from circakit.research.benchmarks.rhythms.planted_changes import control_counts, planted_trials
 from circakit.research.benchmarks.rhythms.voom import compare_rhythms
 from circakit.stats.multiple_testing import q_values
 from circakit.stats.weighting import hypothesis_weights, weighted_q_values
@@ -25,7 +25,7 @@ def test_the_rival_gives_the_p_values_of_limma():
 
 
 def test_planted_changes_are_found_more_often_than_by_the_rival(public_data):
-    outcomes = trials(control_counts("yang2016", 4), 8, np.random.default_rng(0))
+    outcomes = planted_trials(control_counts("yang2016", 4), 8, np.random.default_rng(0))
     by_method = outcomes.groupby("method").mean()
     ours, rival = by_method.loc["circakit"], by_method.loc["voom"]
     assert ours.true_calls_at_realised_rate > 1.2 * rival.true_calls_at_realised_rate

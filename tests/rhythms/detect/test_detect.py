@@ -8,7 +8,7 @@ from circakit.research.datasets.load import load
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.methods import METHODS
 from circakit.stats.circular import circular_distance
-from circakit.weights.files import SHIPPED
+from circakit.weights.files import SHIPPED_FOLDER
 from made_up import time_course
 
 TWO_DAYS = np.arange(18, 66, 2)
@@ -168,7 +168,9 @@ def test_the_shipped_detector_finds_the_clock_in_real_liver(public_data):
 
 def test_a_detector_file_of_format_1_gives_the_same_results(tmp_path):
     arrays = {
-        name: own for name, own in np.load(SHIPPED / "detector.npz").items() if name != "inputs"
+        name: own
+        for name, own in np.load(SHIPPED_FOLDER / "detector.npz").items()
+        if name != "inputs"
     }
     np.savez(tmp_path / "old.npz", **arrays | {"format_version": 1})
     table, old = time_course(TWO_DAYS, 5, 5), RhythmDetector.load(tmp_path / "old.npz")

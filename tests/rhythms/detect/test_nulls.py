@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from circakit import InputError, detect
 from circakit.research.benchmarks.rhythms.nulls import null_table
 from circakit.research.signals import impostors
-from circakit.research.signals.sets import sampler
+from circakit.research.signals.sets import signal_sampler
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.model.nuisance import nuisance_models
 from circakit.rhythms.model.periods import CIRCADIAN
@@ -32,7 +32,7 @@ def test_the_scan_equals_dense_least_squares(share):
     values = rng.normal(size=(41, count))
     values[40, [3, 9]] = np.nan
     correlation = Correlation(TWO_DAYS, np.zeros(count, int), share, 3) if share else None
-    model = replace(LinearModel.of(values, np.ones((1, count))), correlation=correlation)
+    model = replace(LinearModel.from_values(values, np.ones((1, count))), correlation=correlation)
     terms, kinds = nuisance_models(TWO_DAYS, CIRCADIAN)
     noise = share * np.exp(-abs(TWO_DAYS - TWO_DAYS[:, None]) / 3) + (1 - share) * np.eye(count)
     waves = wave_terms(TWO_DAYS, np.array([24.0, 21.0]))
@@ -61,14 +61,14 @@ def test_no_kind_of_null_is_called(times):
 
 def test_a_lone_long_row_shows_its_own_correlation():
     rng, times = np.random.default_rng(0), np.arange(0, 96, 0.5)
-    rows = impostors.autocorrelated(times, 14, rng)
+    rows = impostors.autocorrelated_noise(times, 14, rng)
     p = np.array([DETECTOR(row[None], times, CIRCADIAN).p_value[0] for row in rows])
     assert (p < 0.05).sum() <= 2
 
 
 @pytest.mark.parametrize("design", ["24_4", "48_8"])
 def test_the_score_keeps_the_networks_auc_on_spiky_and_skewed_waves(design):
-    signals = sampler("form", design, 0, "test")(3000)
+    signals = signal_sampler("form", design, 0, "test")(3000)
     score = DETECTOR(signals.values, signals.times, CIRCADIAN).score
     odds = DETECTOR.estimator.estimate(signals.values, signals.times, CIRCADIAN)[0]
     assert roc_auc_score(signals.periodic, score) > roc_auc_score(signals.periodic, odds) - 0.01

@@ -4,7 +4,7 @@ from scipy.optimize import brentq
 from scipy.stats import chi2, ncx2
 
 from circakit import InputError, plan, planning
-from circakit.research.benchmarks.rhythms.real_plans import planned_and_found
+from circakit.research.benchmarks.rhythms.real_plans import planned_call_table
 from circakit.rhythms.detect.detector import RhythmDetector
 from command_line import run, table_of
 from made_up import time_course
@@ -58,6 +58,6 @@ def test_bad_plans_are_refused(keywords, message):
 
 
 def test_half_of_a_real_study_foretells_the_whole(public_data):
-    designs = planned_and_found("yang2016", 5, np.random.default_rng(0), RhythmDetector.load())
+    designs = planned_call_table("yang2016", 5, np.random.default_rng(0), RhythmDetector.load())
     whole = designs.iloc[-1]
     assert whole.planned_calls == pytest.approx(whole.calls, rel=0.25)

@@ -10,7 +10,13 @@ from circakit import comparison, detection, example
 from circakit.research.benchmarks.rhythms.swaps import swap_trials, swapped_pairs
 from circakit.research.datasets.load import load
 from circakit.rhythms.model.periods import CIRCADIAN
-from circakit.rhythms.qc.sample_times import FITS, NO_TIME, OTHER_TIME, UNCHECKED, check_samples
+from circakit.rhythms.qc.sample_times import (
+    FITS_ANOTHER_TIME,
+    FITS_NO_TIME,
+    FITS_STATED_TIME,
+    NOT_CHECKED,
+    check_samples,
+)
 from circakit.stats.circular import circular_distance
 from made_up import time_course
 
@@ -34,7 +40,7 @@ def simulate_levels(times, seed, rows=1000, rhythmic=0.2, gaps=0.0, period=24):
 def named_samples(values, times):
     """Return the status of each sample that the check names, by its column."""
     status = check_samples(values, times, CIRCADIAN).status
-    columns = np.flatnonzero(np.isin(status, [OTHER_TIME, NO_TIME]))
+    columns = np.flatnonzero(np.isin(status, [FITS_ANOTHER_TIME, FITS_NO_TIME]))
     return {int(column): status[column] for column in columns}
 
 
@@ -70,7 +76,7 @@ def test_a_swap_is_named(design, gap, gaps):
     for seed in range(5):
         values = simulate_levels(times, seed, gaps=gaps)
         values[:, pair] = values[:, pair[::-1]]
-        assert named_samples(values, times) == dict.fromkeys(pair, OTHER_TIME)
+        assert named_samples(values, times) == dict.fromkeys(pair, FITS_ANOTHER_TIME)
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -85,7 +91,7 @@ def test_a_sample_that_fits_no_time_is_named(design, fault):
         "shuffled": rng.permutation(values[:, 5]),
         "no rhythm": rng.normal(8 + means[:, 0], 0.3),
     }[fault]
-    assert named_samples(values, times) == {5: NO_TIME}
+    assert named_samples(values, times) == {5: FITS_NO_TIME}
 
 
 @pytest.mark.parametrize("replicates", [1, 2, 3, 4])
@@ -99,7 +105,7 @@ def test_two_whole_time_points_swapped(replicates, gap):
     # Of six times, swapping 4 with 12 gives the mirror image of swapping 0 with 16.
     mirrored = np.isin(times, [0, 16]) & (replicates > 1 and gap == 8)
     expected = np.flatnonzero(first | second | mirrored)
-    assert named_samples(values, times) == dict.fromkeys(expected, OTHER_TIME)
+    assert named_samples(values, times) == dict.fromkeys(expected, FITS_ANOTHER_TIME)
 
 
 def swap_two_pairs(values, times, seed):
@@ -127,8 +133,8 @@ def test_a_sample_whose_best_time_is_far_is_never_ok():
         )
         swap_two_pairs(values, times, seed)
         status, best = check_samples(values, times, CIRCADIAN)
-        assert FITS not in status[circular_distance(best, times) > 6]
-        n_unchecked += (status[circular_distance(best, times) > 6] == UNCHECKED).sum()
+        assert FITS_STATED_TIME not in status[circular_distance(best, times) > 6]
+        n_unchecked += (status[circular_distance(best, times) > 6] == NOT_CHECKED).sum()
     assert n_unchecked > 0
 
 
@@ -139,9 +145,9 @@ def test_subjects_or_batches_with_their_own_levels(groups):
     for seed in range(5):
         group_levels = np.random.default_rng(seed + 100).normal(0, 0.6, (1000, groups))
         values = simulate_levels(times, seed) + group_levels[:, group]
-        assert set(check_samples(values, times, CIRCADIAN).status) == {FITS}
+        assert set(check_samples(values, times, CIRCADIAN).status) == {FITS_STATED_TIME}
         values[:, [0, 19]] = values[:, [19, 0]]
-        assert named_samples(values, times) == {0: OTHER_TIME, 19: OTHER_TIME}
+        assert named_samples(values, times) == {0: FITS_ANOTHER_TIME, 19: FITS_ANOTHER_TIME}
 
 
 @pytest.mark.parametrize(
@@ -155,7 +161,7 @@ def test_subjects_or_batches_with_their_own_levels(groups):
 )
 def test_few_rhythms_or_few_samples_clear_nothing(times, options):
     assert set(check_samples(simulate_levels(times, 0, **options), times, CIRCADIAN).status) == {
-        UNCHECKED
+        NOT_CHECKED
     }
 
 
@@ -174,7 +180,7 @@ def test_a_long_recording_takes_memory_in_proportion():
     verdicts = named_samples(values, times)
     _, peak_bytes = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert verdicts == {100: OTHER_TIME, 340: OTHER_TIME}
+    assert verdicts == {100: FITS_ANOTHER_TIME, 340: FITS_ANOTHER_TIME}
     assert peak_bytes < 25 * values.nbytes
 
 
@@ -184,7 +190,7 @@ def test_a_free_running_study(period):
     values = simulate_levels(times, 0, period=period)
     assert named_samples(values, times) == {}
     values[:, [4, 10]] = values[:, [10, 4]]
-    assert named_samples(values, times) == {4: OTHER_TIME, 10: OTHER_TIME}
+    assert named_samples(values, times) == {4: FITS_ANOTHER_TIME, 10: FITS_ANOTHER_TIME}
 
 
 @pytest.mark.parametrize("analyse", [detection, comparison])
@@ -205,7 +211,7 @@ def test_labels_that_cannot_be_checked_are_in_the_summary_and_not_in_the_log(ana
     rhythmic = time_course(times, 0, 300) + simulate_levels(times, 0, rows=300) - 8
     flat = time_course(times, 0, 300, seed=1)
     analysis = analyse(rhythmic.add_prefix("WT_").join(flat.add_prefix("KO_")))
-    assert set(analysis.checks.status[analysis.checks.condition == "KO"]) == {UNCHECKED}
+    assert set(analysis.checks.status[analysis.checks.condition == "KO"]) == {NOT_CHECKED}
     assert "18 of 36 samples could be checked" in analysis.summary()
     assert "check" not in " ".join(caplog.messages).lower()
 
@@ -243,4 +249,4 @@ def test_rhythms_in_step_name_no_clean_sample_but_show_a_trough_among_peaks(rows
     tables = [np.random.default_rng(seed).normal(wave, noise, (rows, 18)) for seed in range(10)]
     assert not any(named_samples(table, times) for table in tables)
     tables[0][:, 3] = tables[0][:, 12]
-    assert named_samples(tables[0], times) == {3: NO_TIME}
+    assert named_samples(tables[0], times) == {3: FITS_NO_TIME}

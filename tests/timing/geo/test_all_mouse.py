@@ -15,7 +15,7 @@ from circakit import InputError, geo
 from circakit.api.geo import geo_run, make_stamper
 from circakit.remote.geo import addresses, listing
 from circakit.remote.sources import DownloadError, cache_folder
-from circakit.timing.geo_survey import survey
+from circakit.timing.geo.survey import stamp_with_cache
 from command_line import run
 from loopback import place
 from made_up import PROBES, annotate, archs4, series_matrix
@@ -148,7 +148,7 @@ def test_a_real_archs4_file(shared):
 
 def test_stamps_stored_by_the_first_release_are_found_after_a_version_bump(monkeypatch):
     monkeypatch.setattr("circakit.__version__", "9.9.9")
-    reimported = runpy.run_path(inspect.getfile(survey))[survey.__name__]
+    reimported = runpy.run_path(inspect.getfile(stamp_with_cache))[stamp_with_cache.__name__]
     stamper = make_stamper(None, None, None, keep=False)
     folder = sha256(b"0.1.0" + stamper.model.digest()).hexdigest()[:16]
     stored = cache_folder() / "stamps" / folder / "GSE9nnn/GSE9202.csv"

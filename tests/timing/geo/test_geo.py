@@ -11,7 +11,7 @@ from circakit.remote.geo import addresses
 from circakit.remote.geo.annotation import read_platform
 from circakit.remote.geo.matrix import open_text
 from circakit.remote.sources import cached_path
-from circakit.research.benchmarks.stated_times import agreement
+from circakit.research.benchmarks.stated_times import stated_time_table
 from circakit.tables.formats.series_matrix import SeriesHeader
 from circakit.tables.samples.stated_time import stated_times
 from loopback import place
@@ -185,6 +185,6 @@ def test_agreement_counts_a_repeated_sample_once(mirror):
             addresses.single_matrix(series),
             series_matrix(PROBES, title=["ZT2", "ZT8", "ZT2", "6 h"]),
         )
-    table = agreement([geo(["GSE7", "GSE8"])])
+    table = stated_time_table([geo(["GSE7", "GSE8"])])
     assert list(table.samples_with_stated_time) == [3, 3, 3]
     assert list(table.coverage) == pytest.approx([2 / 3] * 3)

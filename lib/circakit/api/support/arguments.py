@@ -38,7 +38,7 @@ def whole_number(name: str, given: object) -> int:
     return int(given)
 
 
-def rate(name: str, given: object) -> float:
+def false_discovery_rate(name: str, given: object) -> float:
     """Check for a false-discovery rate, between 0 and 1."""
     value = number(name, given, "a number such as 0.05")
     if not 0 < value < 1:
@@ -60,7 +60,7 @@ def text(name: str, given: object) -> str:
     return given
 
 
-def level(name: str, given: object) -> str | None:
+def condition_name(name: str, given: object) -> str | None:
     """Check for a condition's name, or None. A number becomes text, as it does in the sheet."""
     if isinstance(given, Real):
         return str(given).removesuffix(".0")
@@ -102,7 +102,7 @@ def prepare_options(
     )
 
 
-def names(name: str, given: object) -> list[str]:
+def name_list(name: str, given: object) -> list[str]:
     """Check for one name or several, of GEO series or data sets, and give them as a list."""
     listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not all(isinstance(entry, str) for entry in listed):

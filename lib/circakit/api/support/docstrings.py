@@ -75,7 +75,9 @@ def fill_docstring(function: Callable[P, R]) -> Callable[P, R]:
     return function
 
 
-def as_table(command: Callable[P, Result], name: str, doc: str) -> Callable[P, pd.DataFrame]:
+def make_table_function(
+    command: Callable[P, Result], name: str, doc: str
+) -> Callable[P, pd.DataFrame]:
     """Make a function that takes the same arguments as `command`, and gives only its `.results`.
 
     That is how `detect` is made from `detection`. In its docstring, `doc`, a placeholder such as

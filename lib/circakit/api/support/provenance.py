@@ -35,12 +35,12 @@ def records_provenance(function: Callable[P, R]) -> Callable[P, R]:
         call = inspect.signature(function).bind(*arguments, **keywords)
         given = dict(call.arguments)
         call.apply_defaults()
-        return with_provenance(result, function.__name__, call.arguments, given)
+        return attach_provenance(result, function.__name__, call.arguments, given)
 
     return wrapper
 
 
-def with_provenance(
+def attach_provenance(
     result: R, name: str, options: Mapping[str, Any], given: Mapping[str, Any]
 ) -> R:
     """Set the `made` of a result of the command `name`, and return the result.

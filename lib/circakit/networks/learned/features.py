@@ -12,7 +12,7 @@ import numpy as np
 
 from circakit.networks.learned.frames import frame_inputs
 from circakit.networks.learned.pairwise import PairInputs
-from circakit.networks.learned.trends import remove_drift, unbleached
+from circakit.networks.learned.trends import remove_bleaching, remove_drift
 from circakit.networks.learned.waves import wave_inputs
 from circakit.stats.arrays import Array
 
@@ -29,10 +29,10 @@ def current_inputs(traces: Array, interval_min: float) -> PairInputs:
     stride = _stride(interval_min, SHORTEST_INTERVAL_MIN)
     new_interval_min = interval_min * stride
     # Thinning keeps the quick changes, which single frames need. Averaging keeps the photons.
-    thinned = averaged = unbleached(traces[::stride], new_interval_min)
+    thinned = averaged = remove_bleaching(traces[::stride], new_interval_min)
     if stride > 1:
         groups = traces[: len(traces) // stride * stride].reshape(-1, stride, traces.shape[1])
-        averaged = unbleached(groups.mean(axis=1), new_interval_min)
+        averaged = remove_bleaching(groups.mean(axis=1), new_interval_min)
 
     inputs = {}
     for name, values in frame_inputs(thinned, new_interval_min).items():

@@ -17,10 +17,10 @@ from circakit.networks.learned.features import (
 )
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.mlp import MLP
-from circakit.weights.files import SHIPPED, load_model, save_model
+from circakit.weights.files import SHIPPED_FOLDER, load_model, save_model
 
 # The longest interval between frames, in minutes, and the shortest recording, in training.
-SLOWEST_MIN = 90
+LONGEST_INTERVAL_MIN = 90
 FEWEST_DAYS = 3
 PAIRS_AT_ONCE = 20_000
 # Probabilities hold over the training mix. In a sparse network the odds of a false edge are up to
@@ -62,7 +62,7 @@ class PairScorer:
         save_model(path, self.mlp.to_arrays("pairs"), input_names(self.input_function), made_by)
 
     @classmethod
-    def load(cls, path: PathLike = SHIPPED / "pairs.npz") -> Self:
+    def load(cls, path: PathLike = SHIPPED_FOLDER / "pairs.npz") -> Self:
         """Read a scorer that was saved at `path`; by default, the shipped one."""
         scorer = cls(MLP.from_arrays(load_model(path), "pairs"))
         if not scorer.mlp.layers:

@@ -18,7 +18,7 @@ def remove_drift(traces: Array) -> Array:
     return z_scores(regress(traces.T, np.array([time, time**2])).residuals).T
 
 
-def unbleached(traces: Array, interval_min: float) -> Array:
+def remove_bleaching(traces: Array, interval_min: float) -> Array:
     """Remove the drift, and undo the fading of the baseline and of the rhythm.
 
     Cells differ by far less than their shared rhythm, so all get the same envelope and baseline

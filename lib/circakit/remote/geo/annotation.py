@@ -19,7 +19,7 @@ from circakit.remote.sources import (
     cached_first,
     is_cached,
 )
-from circakit.tables.cells import column
+from circakit.tables.cells import get_column
 from circakit.tables.formats.text import read_file
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def panel_probes(
     if (path := addresses.probe_map(platform, probe_maps)) is not None:
         with prefix_errors(path):
             table = read_file(path, ["symbol"]).table
-            pairs = zip(column(table, "id"), column(table, "symbol"), strict=True)
+            pairs = zip(get_column(table, "id"), get_column(table, "symbol"), strict=True)
             return _match_probes((probe, [symbol]) for probe, symbol in pairs)
     failure = None
     for url in cached_first(*addresses.annotations(platform)):

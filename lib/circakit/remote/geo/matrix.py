@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from circakit.errors import CircakitError
-from circakit.files import replacing
+from circakit.files import atomic_write
 from circakit.remote.download import fetch, list_folder
 from circakit.remote.geo import addresses
 from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError, cached_path
 from circakit.stats.arrays import Array
 from circakit.tables.formats import series_matrix
-from circakit.tables.formats.series_matrix import END, SeriesHeader, split_cells
+from circakit.tables.formats.series_matrix import TABLE_END, SeriesHeader, split_cells
 
 # The cache keeps under this name a series' list of files, so that a node without internet can find
 # them all.
@@ -51,7 +51,7 @@ def fetch_matrices(series: str, *, keep: bool) -> Generator[Path | DownloadError
                 raise
         if keep:
             listing.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(listing) as temporary:
+            with atomic_write(listing) as temporary:
                 temporary.write_text("\n".join(names), encoding="utf-8")
     for name in names:
         try:
@@ -125,5 +125,5 @@ def _check_whole(path: Path) -> None:
     read_header(path)
     with open_text(path) as file:
         last = deque(filter(str.strip, file), maxlen=1)
-    if not last[0].lower().startswith(END):
+    if not last[0].lower().startswith(TABLE_END):
         raise ValueError("its table has no end")

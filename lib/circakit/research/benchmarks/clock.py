@@ -18,11 +18,11 @@ from circakit.research.datasets.timed_samples import (
     profiles_of,
 )
 from circakit.research.standard_errors import group_means_with_se, means_with_se
-from circakit.research.training.clock.human import human_clock, offset_h
+from circakit.research.training.clock.human import fit_human_clock, wall_clock_offset_h
 from circakit.research.training.clock.knockouts import KNOCKOUTS, is_knockout
 from circakit.stats.circular import circular_distance
 from circakit.stats.seeds import random_stream
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.model import ClockModel
 
 # What the studies' own labels mean.
 CONDITION_NAMES = {
@@ -172,16 +172,16 @@ def human_table(mouse: ClockModel, samples: pd.DataFrame) -> pd.DataFrame:
     """
     rows = []
     for name, study in samples.groupby("study"):
-        model = human_clock(mouse, samples[samples.study != name])
+        model = fit_human_clock(mouse, samples[samples.study != name])
         profiles = profiles_of(study)
         description = {
             "study": name,
             "samples": len(study),
             "genes": (~np.isnan(profiles)).all(axis=0).sum(),
-            "own_offset_h": offset_h(mouse, study),
+            "own_offset_h": wall_clock_offset_h(mouse, study),
         }
         for mode in ("alone", "cohort"):
-            predicted, ok, margin = model.tell(profiles, cohort=mode == "cohort")
+            predicted, ok, margin = model.predict(profiles, cohort=mode == "cohort")
             errors: pd.Series = circular_distance(predicted, study.time_h)
             covered = errors <= margin
             measures = {

@@ -16,8 +16,8 @@ from circakit.research.standard_errors import group_means_with_se
 from circakit.research.training.clock.knockouts import controls_of, is_knockout
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H, circular_distance
-from circakit.timing.groups import Group, judge_groups
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.model import ClockModel
+from circakit.timing.verdicts.judge import Group, judge_groups
 
 PLANTED_SHIFT_H = 3.0
 # The designs of a trial.
@@ -46,7 +46,7 @@ def group_trials(samples: pd.DataFrame, models: Mapping[str, ClockModel]) -> pd.
     rows = []
     for name, study in samples.groupby("study"):
         model = models[str(name)]
-        predicted, ok, _ = model.tell(profiles_of(study))
+        predicted, ok, _ = model.predict(profiles_of(study))
         study = study.assign(predicted_h=predicted, ok=ok, kind=_condition_kinds(study))
         for trial in _study_trials(study):
             sample = trial.group.iloc[0]

@@ -10,7 +10,7 @@ import pandas as pd
 from circakit.stats.circular import DAY_H, circular_distance
 
 
-def agreement(results: Iterable[pd.DataFrame]) -> pd.DataFrame:
+def stated_time_table(results: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Tabulate the mean error and the intervals' coverage: a row for each series, then "all"."""
     samples = pd.concat([table.dropna(subset=["time_h", "stated_time_h"]) for table in results])
     samples = samples.astype(dict.fromkeys(["time_h", "low_h", "high_h", "stated_time_h"], float))

@@ -4,7 +4,7 @@ import pandas as pd
 
 from circakit.clock_genes import SYMBOLS, panel_indices
 from circakit.research.datasets.load import load
-from circakit.timing.profiles import log_profiles, panel_levels
+from circakit.timing.inputs.profiles import log_profiles, panel_levels
 
 # bjarnason's rows are probes of GPL570. These are the panel's, by Affymetrix's annotation.
 GPL570_SYMBOLS = {

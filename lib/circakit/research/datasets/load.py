@@ -14,7 +14,7 @@ from typing import Any
 import pandas as pd
 import rdata
 
-from circakit.remote.catalog import File, files_of
+from circakit.remote.catalog import DatasetFile, files_of
 from circakit.remote.download import fetch
 from circakit.tables.formats.series_matrix import read_header
 
@@ -27,7 +27,7 @@ class TissueStudy:
     `control`. Studies of people also have `subject`, and their times are on the wall clock.
     """
 
-    file: File
+    file: DatasetFile
     tissue: str
     values: pd.DataFrame
     samples: pd.DataFrame
@@ -75,7 +75,7 @@ def scn_slices() -> dict[str, tuple[pd.DataFrame, pd.DataFrame]]:
     return {name: (tables[name, "recording"], tables[name, "positions"]) for name, _ in tables}
 
 
-def _split_by_tissue(file: File, table: pd.DataFrame) -> list[TissueStudy]:
+def _split_by_tissue(file: DatasetFile, table: pd.DataFrame) -> list[TissueStudy]:
     """Make a study of each tissue's samples. A column whose label has no time is not a sample."""
     labels = pd.Series(table.columns.astype(str))
     fields = labels.str.extract(file.samples).dropna(subset="time")
@@ -99,7 +99,7 @@ def _split_by_tissue(file: File, table: pd.DataFrame) -> list[TissueStudy]:
     return studies
 
 
-def _read_file(file: File, r_object: str | None = None) -> Any:
+def _read_file(file: DatasetFile, r_object: str | None = None) -> Any:
     """Fetch and read a text table or an R file. `r_object` picks one of an R file's several."""
     path = fetch(file.url, file.sha256)
     if path.suffix.lower() not in (".rda", ".rdata", ".rds"):
@@ -117,19 +117,19 @@ def _read_file(file: File, r_object: str | None = None) -> Any:
     return only_object
 
 
-def _read_table(file: File) -> pd.DataFrame:
+def _read_table(file: DatasetFile) -> pd.DataFrame:
     """Read a file that holds one table, and index it by the catalog's column of IDs."""
     content = _read_file(file)
     table = content if isinstance(content, pd.DataFrame) else content.to_pandas()
     return table.set_index(file.ids) if file.ids else table
 
 
-def _read_side_by_side(files: list[File]) -> pd.DataFrame:
+def _read_side_by_side(files: list[DatasetFile]) -> pd.DataFrame:
     """Join tables whose headers are already the samples' labels."""
     return pd.concat([_read_table(file) for file in files], axis=1)
 
 
-def _read_with_sheet(files: list[File]) -> pd.DataFrame:
+def _read_with_sheet(files: list[DatasetFile]) -> pd.DataFrame:
     """Read a table, and label its samples from the sheet in a second R file."""
     table = _read_table(files[0])
     sheet = _read_file(files[1])["metadata"]
@@ -137,7 +137,7 @@ def _read_with_sheet(files: list[File]) -> pd.DataFrame:
     return table[list(sheet["sample"])].set_axis(labels, axis=1)
 
 
-def _read_time_teller(files: list[File]) -> pd.DataFrame:
+def _read_time_teller(files: list[DatasetFile]) -> pd.DataFrame:
     """Read a data set of the R package TimeTeller: a matrix, with its groups and times."""
     content = _read_file(files[0])
     labels = [
@@ -147,7 +147,7 @@ def _read_time_teller(files: list[File]) -> pd.DataFrame:
     return content["expr_mat"].to_pandas().set_axis(labels, axis=1)
 
 
-def _read_geo_titles(files: list[File]) -> pd.DataFrame:
+def _read_geo_titles(files: list[DatasetFile]) -> pd.DataFrame:
     """Read tables headed by GEO accession, and label them by the last file, a series matrix."""
     *tables, matrix = files
     with fetch(matrix.url, matrix.sha256).open(encoding="utf-8") as lines:
@@ -156,7 +156,7 @@ def _read_geo_titles(files: list[File]) -> pd.DataFrame:
     return _read_side_by_side(tables).filter(like="GSM").dropna().rename(columns=titles)
 
 
-def _read_ingiosi(files: list[File]) -> pd.DataFrame:
+def _read_ingiosi(files: list[DatasetFile]) -> pd.DataFrame:
     """Read ingiosi2019, whose samples are all from ZT5, and whose sheet says which mice slept."""
     counts, sheet = map(_read_table, files)
     states = sheet.characteristics.map(
@@ -165,14 +165,14 @@ def _read_ingiosi(files: list[File]) -> pd.DataFrame:
     return counts[sheet.index].set_axis(list(sheet.index + " " + states + " ZT5"), axis=1)
 
 
-def _read_pendergrast(files: list[File]) -> pd.DataFrame:
+def _read_pendergrast(files: list[DatasetFile]) -> pd.DataFrame:
     """Read pendergrast2023, where 6SED_E is the mouse, its treatment, and morning or evening."""
     hours = {"_M": " ZT3", "_E": " ZT15"}
     counts = _read_file(files[0], "data.raw")
     return counts.rename(columns=lambda name: name[:-2] + hours[name[-2:]])
 
 
-def _read_lundell(files: list[File]) -> pd.DataFrame:
+def _read_lundell(files: list[DatasetFile]) -> pd.DataFrame:
     """Read lundell2020, where RF536.R.T5 is the man, his diet, and the hour, with T1 at 07:00."""
     table = _read_table(files[0]).filter(like=".T")
     labels = []
@@ -182,7 +182,7 @@ def _read_lundell(files: list[File]) -> pd.DataFrame:
     return table.set_axis(labels, axis=1)
 
 
-LAYOUT_READERS: dict[str, Callable[[list[File]], pd.DataFrame]] = {
+LAYOUT_READERS: dict[str, Callable[[list[DatasetFile]], pd.DataFrame]] = {
     "table": _read_side_by_side,
     "with_sheet": _read_with_sheet,
     "time_teller": _read_time_teller,

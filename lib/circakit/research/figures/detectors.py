@@ -12,7 +12,7 @@ from circakit.rhythms.methods import BASELINES
 
 BASELINE_COLOURS = (style.ORANGE, style.GREEN, style.RED, style.PURPLE, style.GREY)
 # Each method's label and colour.
-METHODS = {
+METHOD_STYLES = {
     "dnn_f": ("DNN$_F$", style.BLUE),
     "dnn_g": ("DNN$_G$", style.SKY),
     **{
@@ -36,7 +36,7 @@ def curve_panels(curves: pd.DataFrame, name: str) -> Figure:
     shown = curves[curves.curve == name]
     figure, axes = style.panels(shown.dataset.nunique(), columns=3, share=True)
     for panel, (dataset, points) in zip(axes, shown.groupby("dataset", sort=False), strict=True):
-        for method, (label, colour) in METHODS.items():
+        for method, (label, colour) in METHOD_STYLES.items():
             line = points[points.method == method]
             panel.plot(line.x, line.y, color=colour, label=label, linewidth=1.2)
             panel.fill_between(
@@ -61,7 +61,7 @@ def curve_panels(curves: pd.DataFrame, name: str) -> Figure:
 def _finish_accuracy_panel(panel: Axes, binary: pd.DataFrame) -> None:
     """Add the accuracy of each MLP's yes or no, which needs no cut-off, and mark p = 0.05."""
     for method, line in binary.groupby("method"):
-        _, colour = METHODS[method]
+        _, colour = METHOD_STYLES[method]
         panel.plot(line.x, line.y, "--", color=colour, linewidth=1)
     panel.axvline(0.05, **style.REFERENCE_LINE)
     panel.set_xscale("log")
@@ -73,8 +73,8 @@ def p_value_histograms(curves: pd.DataFrame) -> Figure:
     A calibrated method's aperiodic bars lie along the dotted line.
     """
     first = curves[curves.dataset == curves.dataset.iloc[0]]
-    figure, axes = style.panels(len(METHODS), columns=4, size=(2.5, 2.2), share=True)
-    for panel, (method, (label, _)) in zip(axes, METHODS.items(), strict=True):
+    figure, axes = style.panels(len(METHOD_STYLES), columns=4, size=(2.5, 2.2), share=True)
+    for panel, (method, (label, _)) in zip(axes, METHOD_STYLES.items(), strict=True):
         for kind, colour in (("periodic", style.GREEN), ("aperiodic", style.RED)):
             bars = first[(first.method == method) & (first.curve == f"p_{kind}")]
             panel.stairs(bars.y, [*bars.x, 1], color=colour, label=kind, linewidth=1.3)

@@ -30,7 +30,7 @@ def cell_traces(name: str, simulation: Simulation) -> Figure:
     return figure
 
 
-def diagnostics(coupled: Simulation, uncoupled: Simulation) -> Figure:
+def afgc_diagnostics(coupled: Simulation, uncoupled: Simulation) -> Figure:
     """Show why AFGC differences the rises (its paper's Figures 1, 3 to 5, and 8).
 
     Both simulations are of three cells, with a frame each minute.

@@ -13,52 +13,52 @@ from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 from circakit.stats.cosine import cosine_wave
 
-Draw = Callable[[Array, int, np.random.Generator], Array]
+NoiseSimulator = Callable[[Array, int, np.random.Generator], Array]
 
 
-def white(times: Array, count: int, rng: np.random.Generator) -> Array:
+def white_noise(times: Array, count: int, rng: np.random.Generator) -> Array:
     """Simulate independent standard normal noise."""
     return rng.standard_normal((count, len(times)))
 
 
-def wave(period: float) -> Draw:
+def cosine_simulator(period: float) -> NoiseSimulator:
     """Make a simulator of noisy cosines with this period, and random peaks and amplitudes."""
 
     def simulate(times: Array, count: int, rng: np.random.Generator) -> Array:
         shape = cosine_wave(times, np.full(count, period), rng.uniform(0, period, count))
-        return _random_amplitudes(count, rng) * shape + white(times, count, rng)
+        return _random_amplitudes(count, rng) * shape + white_noise(times, count, rng)
 
     return simulate
 
 
-def step(times: Array, count: int, rng: np.random.Generator) -> Array:
+def step_between_days(times: Array, count: int, rng: np.random.Generator) -> Array:
     """Simulate a jump in level after the first day, as if the days were separate batches."""
     after_first_day = times >= times[0] + DAY_H
-    return 2 * _random_amplitudes(count, rng) * after_first_day + white(times, count, rng)
+    return 2 * _random_amplitudes(count, rng) * after_first_day + white_noise(times, count, rng)
 
 
-def curve(times: Array, count: int, rng: np.random.Generator) -> Array:
+def curved_trend(times: Array, count: int, rng: np.random.Generator) -> Array:
     """Simulate curved trends: parabolas, exponential decays and S-shapes, in equal numbers."""
     elapsed = (times - times[0]) / np.ptp(times)
     rate = rng.uniform(1, 6, (count, 1))
     shapes = [(2 * elapsed - 1) ** 2, np.exp(-rate * elapsed), np.tanh(rate * (elapsed - 0.5)) / 2]
     shape = np.choose(np.arange(count)[:, None] % len(shapes), shapes)
-    return 2 * _random_amplitudes(count, rng) * shape + white(times, count, rng)
+    return 2 * _random_amplitudes(count, rng) * shape + white_noise(times, count, rng)
 
 
 def shared_noise(times: Array, count: int, rng: np.random.Generator) -> Array:
     """Simulate noise in which the replicates of a time share half their variance."""
     distinct, time_index = np.unique(times, return_inverse=True)
-    shared = white(distinct, count, rng)[:, time_index]
-    return (shared + white(times, count, rng)) / np.sqrt(2)
+    shared = white_noise(distinct, count, rng)[:, time_index]
+    return (shared + white_noise(times, count, rng)) / np.sqrt(2)
 
 
-def autocorrelated(times: Array, count: int, rng: np.random.Generator) -> Array:
+def autocorrelated_noise(times: Array, count: int, rng: np.random.Generator) -> Array:
     """Simulate AR(1) noise over the times. Any replicates share it, and add noise of SD 0.5."""
     distinct, time_index = np.unique(times, return_inverse=True)
     replicate_sd = 0.5 if len(distinct) < len(times) else 0.0
-    shared = ar1(white(distinct, count, rng))[:, time_index]
-    return shared + replicate_sd * white(times, count, rng)
+    shared = ar1(white_noise(distinct, count, rng))[:, time_index]
+    return shared + replicate_sd * white_noise(times, count, rng)
 
 
 def low_counts(times: Array, count: int, rng: np.random.Generator) -> Array:
@@ -72,7 +72,7 @@ def low_counts(times: Array, count: int, rng: np.random.Generator) -> Array:
     return rng.negative_binomial(size, size / (size + levels * depths)).astype(float)
 
 
-def coarse(times: Array, count: int, rng: np.random.Generator) -> Array:
+def coarse_counts(times: Array, count: int, rng: np.random.Generator) -> Array:
     """Simulate Poisson counts near 3, which tie often.
 
     They are centred, so that `detect` does not take them for counts, and leaves them as they are.

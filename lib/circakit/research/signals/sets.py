@@ -49,7 +49,7 @@ def design_periods(design: str) -> PeriodRange:
     return PeriodRange(CIRCADIAN.shortest * scale, CIRCADIAN.longest * scale)
 
 
-def sampler(source: str, design: str, seed: int, use: str) -> Callable[[int], Signals]:
+def signal_sampler(source: str, design: str, seed: int, use: str) -> Callable[[int], Signals]:
     """Make a function that draws a given number of series from one source, on one design.
 
     Each `use`, such as "training" or "test", has a separate random stream.
@@ -60,7 +60,7 @@ def sampler(source: str, design: str, seed: int, use: str) -> Callable[[int], Si
     return lambda count: generate(times, count, rng, design_periods(design))
 
 
-def census(signals: Signals) -> pd.DataFrame:
+def count_kinds(signals: Signals) -> pd.DataFrame:
     """Count the series of each kind, and give the range of their true periods."""
     rows = pd.DataFrame(
         {"kind": signals.kind, "periodic": signals.periodic, "period": signals.period}

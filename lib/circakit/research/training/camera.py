@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.networks import direct
-from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase, bleached, luminescence
+from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase, bleaching_factors, luminescence
 from circakit.networks.simulation import Simulation, Tissue, frame_times
 from circakit.stats.arrays import Array
 
@@ -28,14 +28,14 @@ class Camera(NamedTuple):
     flicker: float = 0  # The SD of a log gain that all cells share, from frame to frame.
 
 
-def film(tissue: Tissue, camera: Camera, rng: np.random.Generator) -> Array:
+def simulate_recording(tissue: Tissue, camera: Camera, rng: np.random.Generator) -> Array:
     """Simulate a tissue and record it, as traces of shape (frames, cells)."""
     times = frame_times(camera.start_h + 24 * camera.days, LONGEST_STEP_MIN)
     simulation = direct.run(tissue, times, runs=1, rng=rng, species=camera.species + 1)
-    return view(simulation, camera, rng)
+    return record_simulation(simulation, camera, rng)
 
 
-def view(simulation: Simulation, camera: Camera, rng: np.random.Generator) -> Array:
+def record_simulation(simulation: Simulation, camera: Camera, rng: np.random.Generator) -> Array:
     """Record a simulation's first run, as traces of shape (frames, cells)."""
     step_min = simulation.interval_min
     first_step = round(camera.start_h * 60 / step_min)
@@ -62,4 +62,4 @@ def _brightness(camera: Camera, frames: int, cells: int, rng: np.random.Generato
     half_lives = camera.bleaching_h * rng.lognormal(0, camera.bleaching_spread, cells)
     by_cell = rng.lognormal(0, camera.brightness_spread, cells)
     by_frame = rng.lognormal(0, camera.flicker, (frames, 1))
-    return bleached(hours, half_lives) * by_cell * by_frame
+    return bleaching_factors(hours, half_lives) * by_cell * by_frame

@@ -26,10 +26,18 @@ with suppress(RuntimeError):
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
 
-__all__ = ["Schedule", "Tensor", "coupled_error", "cross_entropy", "fit", "squared_error", "tf"]
+__all__ = [
+    "RateSchedule",
+    "Tensor",
+    "coupled_error",
+    "cross_entropy",
+    "squared_error",
+    "tf",
+    "train_mlp",
+]
 
 # The BIO_CYCLE paper gives this batch size (its section 3.1.1), but no momentum.
-BATCH = 100
+BATCH_SIZE = 100
 MOMENTUM = 0.9
 # More steps in a call to TensorFlow spread its cost further, but hold more batches in memory.
 STEPS_PER_CALL = 500
@@ -39,7 +47,7 @@ Loss = Callable[[Tensor, Tensor], Tensor]
 
 
 @dataclass(frozen=True)
-class Schedule:
+class RateSchedule:
     """An exponentially decaying learning rate: at step t, it is rate / decay**t."""
 
     steps: int
@@ -70,12 +78,12 @@ def coupled_error(outputs: Tensor, targets: Tensor) -> Tensor:
     return squared_error(tf.math.l2_normalize(outputs, axis=1), targets)
 
 
-def fit(
+def train_mlp(
     inputs: Array,
     targets: Array,
     loss: Loss,
     hidden: Sequence[int],
-    schedule: Schedule,
+    schedule: RateSchedule,
     rng: np.random.Generator,
     watch: Callable[[int, MLP], None] | None = None,
 ) -> MLP:
@@ -120,13 +128,13 @@ def _initial_parameters(widths: Sequence[int], rng: np.random.Generator) -> list
 
 def _shuffled_batches(examples: int, rng: np.random.Generator) -> Iterator[Array]:
     """Yield row numbers of shape (STEPS_PER_CALL, BATCH), in a new order each epoch."""
-    wanted = STEPS_PER_CALL * BATCH
+    wanted = STEPS_PER_CALL * BATCH_SIZE
     queue = np.empty(0, dtype=int)
     while True:
         if len(queue) < wanted:
             epochs = ceil((wanted - len(queue)) / examples)
             queue = np.concatenate([queue, *(rng.permutation(examples) for _ in range(epochs))])
-        yield queue[:wanted].reshape(STEPS_PER_CALL, BATCH)
+        yield queue[:wanted].reshape(STEPS_PER_CALL, BATCH_SIZE)
         queue = queue[wanted:]
 
 

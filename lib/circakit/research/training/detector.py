@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from circakit.research.training.descent import Schedule, Tensor, fit, tf
+from circakit.research.training.descent import RateSchedule, Tensor, tf, train_mlp
 from circakit.research.training.detector_examples import DetectorExamples
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.detect.estimator.network import AMPLITUDE_GAIN, RhythmEstimator
 
 # Wider layers can learn more, but every row that `detect` scores passes through them.
-HIDDEN = (128, 128, 64)
+DETECTOR_LAYERS = (128, 128, 64)
 # High enough to learn quickly without diverging, then low enough for the weights to settle.
 FIRST_RATE, LAST_RATE = 0.02, 0.0002
 # The share of true peaks that should lie within the margin of error.
@@ -19,8 +19,8 @@ def train_detector(
     examples: DetectorExamples, steps: int, rng: np.random.Generator
 ) -> RhythmDetector:
     """Train the network that gives `detect` its periods, peaks and amplitudes."""
-    schedule = Schedule.between(steps, FIRST_RATE, LAST_RATE)
-    mlp = fit(examples.inputs, examples.targets, _loss, HIDDEN, schedule, rng)
+    schedule = RateSchedule.between(steps, FIRST_RATE, LAST_RATE)
+    mlp = train_mlp(examples.inputs, examples.targets, _loss, DETECTOR_LAYERS, schedule, rng)
     return RhythmDetector(RhythmEstimator(mlp))
 
 

@@ -42,12 +42,12 @@ class DetectorExamples:
     targets: Array  # (rows, outputs), with NaN where the truth is not known.
 
 
-def make_examples(designs: int, rng: np.random.Generator) -> DetectorExamples:
+def make_detector_examples(designs: int, rng: np.random.Generator) -> DetectorExamples:
     """Simulate a few hundred examples on each of so many random designs."""
-    return joined([_examples_on_random_design(rng) for _ in range(designs)])
+    return concatenate_examples([_examples_on_random_design(rng) for _ in range(designs)])
 
 
-def joined(parts: list[DetectorExamples]) -> DetectorExamples:
+def concatenate_examples(parts: list[DetectorExamples]) -> DetectorExamples:
     """Concatenate sets of examples."""
     return DetectorExamples(
         inputs=np.concatenate([part.inputs for part in parts]),

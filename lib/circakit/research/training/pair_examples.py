@@ -6,7 +6,7 @@ from circakit.networks import direct
 from circakit.networks.learned.features import input_names, pair_features
 from circakit.networks.reporter import LONGEST_STEP_MIN, Luciferase
 from circakit.networks.simulation import Simulation, Tissue, frame_times
-from circakit.research.training.camera import SETTLING_H, Camera, view
+from circakit.research.training.camera import SETTLING_H, Camera, record_simulation
 from circakit.stats.arrays import Array
 
 # In this module, an entry is repeated in a list of choices to be drawn more often.
@@ -21,7 +21,7 @@ LUCIFERASE_CHANCES = (0, 1, 0.5)
 NOISELESS_COUNT = 1e7
 
 
-def make_examples(networks: int, rng: np.random.Generator) -> tuple[Array, Array]:
+def make_pair_examples(networks: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """Simulate and record so many random tissues.
 
     Return the MLP's inputs for ordered pairs of cells (pairs, inputs), and which pairs are edges.
@@ -47,7 +47,9 @@ def _sample_pairs(
     adjacency = simulation.adjacency
     cells = len(adjacency)
     source, target = np.nonzero(~np.eye(cells, dtype=bool))
-    inputs = pair_features(view(simulation, camera, rng), camera.interval_min)[source, target]
+    inputs = pair_features(record_simulation(simulation, camera, rng), camera.interval_min)[
+        source, target
+    ]
     # Pairs with similar traces are the hard ones, so they are favoured. Sampling by an input, and
     # not by the label, leaves the probabilities that the MLP learns unbiased.
     distance_rank = np.exp(2 * inputs[:, input_names().index("frames.log_distance_rank")])

@@ -10,7 +10,7 @@ from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, peak_and_amplitude
 from circakit.stats.regression import detrend, regress
-from circakit.stats.replicates import evenly_spaced, fill_gaps, replicate_means
+from circakit.stats.replicates import evenly_spaced, interpolate_gaps, replicate_means
 
 # These settings are ARSER's own.
 SPECTRUM_FREQUENCIES = np.linspace(0, 0.5, 500)  # In cycles per step.
@@ -108,7 +108,7 @@ def _peak_periods(
 def _on_even_grid(values: Array, times: Array) -> tuple[Array, float]:
     """Interpolate the rows to as many evenly spaced times, and return them with the step."""
     grid, step_h = np.linspace(times[0], times[-1], len(times), retstep=True)
-    series = fill_gaps(values, times)
+    series = interpolate_gaps(values, times)
     if not evenly_spaced(times):
         interpolation = np.array([np.interp(grid, times, unit) for unit in np.eye(len(times))])
         series = series @ interpolation

@@ -15,7 +15,7 @@ from circakit.rhythms.compare.cosinor_fit import MESOR, CosinorFit, Quantity
 from circakit.rhythms.compare.wald import reference_contrasts, residual_variances
 from circakit.stats.arrays import Array
 from circakit.stats.sandwich import ClusterVariance, cluster_robust_variance
-from circakit.stats.variances import FEWEST_ROWS, variance_prior
+from circakit.stats.variances import FEWEST_ROWS_FOR_PRIOR, fit_variance_prior
 
 # The most that the other rows may say of the scatter between subjects, in degrees of freedom.
 MOST_SCATTER_PRIOR_DF = 10.0
@@ -93,7 +93,7 @@ def _contrast_variance(
     scale = np.mean([(quantity.gradient**2).sum(axis=1) for quantity in quantities], axis=0)
     variance = np.where(scatter.variance > least_variance, scatter.variance / scale, 0)
     df = scatter.df
-    if (variance > 0).sum() >= FEWEST_ROWS:
+    if (variance > 0).sum() >= FEWEST_ROWS_FOR_PRIOR:
         variance, df = _moderate_scatter(variance, df, fits)
     return np.maximum(variance * scale, least_variance), df, scatter
 
@@ -107,7 +107,7 @@ def _moderate_scatter(
     """
     # The scatter depends on the level, as noise does.
     level = np.mean([fit.coefficients[:, MESOR] for fit in fits], axis=0)
-    trend = variance_prior(variance, df, level).variance
+    trend = fit_variance_prior(variance, df, level).variance
     # It also grows with the squared amplitude, since subjects differ in their rhythms.
     strength = np.mean([fit.amplitude**2 for fit in fits], axis=0) / trend + 1e-12
     strongest = strength >= np.quantile(strength, 1 - STRONGEST_SHARE)
@@ -115,6 +115,6 @@ def _moderate_scatter(
     trend *= 1 + strength * growth
 
     relative = variance / trend
-    prior = variance_prior(relative, df, np.log(strength), MOST_SCATTER_PRIOR_DF)
-    relative, df = prior.robust(relative, df).moderate(relative, df)
+    prior = fit_variance_prior(relative, df, np.log(strength), MOST_SCATTER_PRIOR_DF)
+    relative, df = prior.weaken_for_outliers(relative, df).moderate(relative, df)
     return relative * trend, df

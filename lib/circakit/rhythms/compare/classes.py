@@ -31,7 +31,7 @@ import numpy as np
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 
-CLASSES = ("same", "gained", "lost", "changed", "undetermined", "arrhythmic")
+CHANGE_CLASSES = ("same", "gained", "lost", "changed", "undetermined", "arrhythmic")
 # Asked only of features already known to differ, so it needs no correction for the table's size.
 FOLLOW_UP_P = 0.01
 
@@ -48,7 +48,7 @@ class ClassEvidence(NamedTuple):
 
 
 class ChangeClasses(NamedTuple):
-    """Each row's class, as one of `CLASSES`."""
+    """Each row's class, as one of `CHANGE_CLASSES`."""
 
     change: Array  # (rows,) For the conditions as a whole. With two, it is their pair's.
     pairwise: Array  # (pairs, rows)

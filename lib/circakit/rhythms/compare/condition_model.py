@@ -19,7 +19,7 @@ from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.cosine import cosine_design
 from circakit.stats.linear import FIXED_TERM_RIDGE, LinearFit, LinearModel
 from circakit.stats.sandwich import ClusterInfluence, Clusters, fit_with_influence
-from circakit.stats.variances import variance_prior
+from circakit.stats.variances import fit_variance_prior
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class ConditionModel:
         """
         df = np.maximum(fit.df, 0.5)
         variance = np.where(fit.rss < self.least_variance * df, 0, fit.rss / df)
-        prior = variance_prior(variance, df, self.level).robust(variance, df)
+        prior = fit_variance_prior(variance, df, self.level).weaken_for_outliers(variance, df)
         # A gene is noisy in every condition or in none, so the conditions share the prior's weight.
         prior = prior._replace(df=prior.df / self.n_conditions)
         variance, df = prior.moderate(variance, df)

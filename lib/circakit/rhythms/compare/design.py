@@ -47,9 +47,9 @@ def comparison_design(study: Study, reference: str | None, within: str | None) -
 
     column = _factor_column(study.samples, within)
     within = str(column.name)
-    sample_levels = cells.as_text(column)
+    sample_levels = cells.required_text(column)
     cells.check_spelling(sample_levels)
-    levels = list(dict.fromkeys(cells.as_text(column.sort_values())))
+    levels = list(dict.fromkeys(cells.required_text(column.sort_values())))
     if len(levels) < 2:
         raise InputError(f"{option('within', within)} needs two levels or more, but has one.")
     labels = [
@@ -117,7 +117,7 @@ def _factor_column(sheet: pd.DataFrame, within: str) -> pd.Series:
             f"{option('within', within)} names no column of the sample sheet, which has "
             f"{format_names(sheet.columns, 12)}."
         )
-    return cells.column(sheet, header)
+    return cells.get_column(sheet, header)
 
 
 def _label_groups(study: Study, labels: list[str], order: list[str]) -> Study:

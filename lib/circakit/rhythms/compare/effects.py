@@ -15,7 +15,7 @@ from circakit.stats.circular import circular_difference
 # Two rhythms are equivalent if the intervals rule out this ratio of amplitudes, either way,
 EQUIVALENT_RATIO = 2
 # and a shift of this share of a cycle.
-ALIKE_SHIFT = 1 / 8
+EQUIVALENT_SHIFT = 1 / 8
 
 
 class Interval(NamedTuple):
@@ -62,7 +62,7 @@ def effect_sizes(reference: CosinorFit, other: CosinorFit, period: float) -> Eff
     # This is the upper margin of the other amplitude less twice the reference's.
     doubling_margin = np.hypot(above[1], EQUIVALENT_RATIO * below[0])
     not_doubled = amplitudes[1] + doubling_margin < EQUIVALENT_RATIO * amplitudes[0]
-    not_shifted = np.abs(shift) + shift_margin < ALIKE_SHIFT * period
+    not_shifted = np.abs(shift) + shift_margin < EQUIVALENT_SHIFT * period
     return EffectSizes(amplitude, peak, mesor, equivalent=not_halved & not_doubled & not_shifted)
 
 

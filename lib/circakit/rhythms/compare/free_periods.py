@@ -88,7 +88,7 @@ def _search_grid(model: ConditionModel, searched: PeriodRange) -> Array:
     """Find each row's best period on a grid, by unweighted least squares; NaN if none is clear."""
     times, linear = model.times, model.linear
     fixed = np.vstack([linear.fixed, drift_terms(times, model.period)])
-    values = linear.filled(cosine_design(times, model.period))
+    values = linear.impute(cosine_design(times, model.period))
     n_parameters = len(orthonormal_basis(fixed)) + 3  # With a cosine, a sine and the period.
     if model.subjects is not None:
         values = model.subjects.centre(values, np.ones(len(times)))

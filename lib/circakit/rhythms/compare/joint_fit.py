@@ -123,10 +123,10 @@ def _shows_in_precision(joined: LinearModel, signal: Array, correlation: Correla
     n_rows, n_samples = joined.values.shape
     if n_rows < max(FEWEST_ROWS_FOR_FACTORS, 5 * n_samples) or n_samples > MOST_SAMPLES_FOR_FACTORS:
         return True
-    values = joined.filled(signal)
+    values = joined.impute(signal)
     unevenness = []
     for candidate in (None, replace(correlation, share=correlation.share * 0.8)):
-        whitener = replace(joined, correlation=candidate).whitener()
+        whitener = replace(joined, correlation=candidate).whitening_matrix()
         residual_space = orthonormal_basis(
             residualise(np.eye(n_samples), np.vstack([joined.fixed, signal]) @ whitener)
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from circakit.rhythms.compare.changes import PERIOD_CHANGE_P
-from circakit.rhythms.compare.classes import CLASSES
+from circakit.rhythms.compare.classes import CHANGE_CLASSES
 from circakit.rhythms.result import RhythmResult
 from circakit.stats.arrays import Array
 
@@ -41,7 +41,7 @@ class Comparison(RhythmResult):
         sentences = []
         for level, table in self.levels:
             counts = table.change.value_counts()
-            tally = ", ".join(f"{counts.get(name, 0):,} {name}" for name in CLASSES)
+            tally = ", ".join(f"{counts.get(name, 0):,} {name}" for name in CHANGE_CLASSES)
             start = f"In {level}, of" if level else "Of"
             sentences.append(
                 f"{start} {counts.sum():,} tested features, from {self.compared[0]}: {tally}."

@@ -27,7 +27,7 @@ from circakit.rhythms.model.noise import (
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.mlp import MLP
-from circakit.weights.files import SHIPPED, load_model, save_model
+from circakit.weights.files import SHIPPED_FOLDER, load_model, save_model
 
 # A 90% interval for a peak that could be anywhere reaches this far each way, in cycles.
 WIDEST_MARGIN = 0.45
@@ -99,6 +99,6 @@ class RhythmDetector:
         save_model(path, self.estimator.mlp.to_arrays("detector"), input_names(), made_by)
 
     @classmethod
-    def load(cls, path: PathLike = SHIPPED / "detector.npz") -> Self:
+    def load(cls, path: PathLike = SHIPPED_FOLDER / "detector.npz") -> Self:
         """Read a detector whose network was saved at `path`; by default, the shipped one."""
         return cls(RhythmEstimator(MLP.from_arrays(load_model(path, input_names()), "detector")))

@@ -19,7 +19,7 @@ from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
 from circakit.stats.linear import LinearModel, orthonormal_basis
 from circakit.stats.mixtures import component_posteriors, fit_mixture_weights
-from circakit.stats.variances import VariancePrior, variance_prior
+from circakit.stats.variances import VariancePrior, fit_variance_prior
 
 # Periods tested, for each cycle by which the ends of the range drift apart over the span.
 PERIOD_DENSITY = 8
@@ -106,7 +106,9 @@ def _variances(
         fit = model.fit(richer)
     exact = (fit.df < 1) | (fit.rss < 1e-12 * (model.values**2).sum(axis=1))
     variance, own_df = np.where(exact, 0, fit.variance), np.maximum(fit.df, 1)
-    return variance_prior(variance, own_df, level, MOST_PRIOR_DF).robust(variance, own_df), df
+    return fit_variance_prior(variance, own_df, level, MOST_PRIOR_DF).weaken_for_outliers(
+        variance, own_df
+    ), df
 
 
 def _evidence(

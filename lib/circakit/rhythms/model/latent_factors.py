@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from circakit.stats.arrays import Array
 from circakit.stats.linear import LinearModel, orthonormal_basis, residualise
-from circakit.stats.variances import variance_prior
+from circakit.stats.variances import fit_variance_prior
 
 FEWEST_ROWS_FOR_FACTORS, MOST_ROWS_FOR_FACTORS, MOST_FACTORS = 500, 20_000, 16
 # Rows noisier than their like say more of the factors, but only up to this ratio of variances.
@@ -26,8 +26,8 @@ def latent_factors(model: LinearModel, signal: Array, level: Array) -> Array:
     rows, samples = model.values.shape
     nothing = model.fixed[:0]
     chosen = slice(None, None, -(-rows // MOST_ROWS_FOR_FACTORS))
-    to_white = model.whitener()
-    values = model.rows(chosen).filled(signal) @ to_white
+    to_white = model.whitening_matrix()
+    values = model.rows(chosen).impute(signal) @ to_white
     within = orthonormal_basis(residualise(signal @ to_white, model.fixed @ to_white))
     residuals = residualise(values, np.vstack([model.fixed @ to_white, within]))
     df = samples - len(orthonormal_basis(model.fixed)) - len(within)
@@ -36,7 +36,7 @@ def latent_factors(model: LinearModel, signal: Array, level: Array) -> Array:
 
     variance = (residuals**2).sum(axis=1) / df
     variance[variance < 1e-12 * (values**2).mean(axis=1)] = 0
-    prior = variance_prior(variance, np.full(len(values), df), level[chosen])
+    prior = fit_variance_prior(variance, np.full(len(values), df), level[chosen])
     if (usable := variance > 0).sum() < FEWEST_ROWS_FOR_FACTORS:
         return nothing
     sd = np.sqrt(np.maximum(prior.variance, prior.moderate(variance, df)[0] / LOUDEST))[

@@ -67,7 +67,7 @@ def independent_noise_model(values: Array, known: SampleTerms) -> LinearModel:
     fixed = np.ones((1, values.shape[1]))
     if known.covariates is not None:
         fixed = np.vstack([fixed, known.covariates])
-    return LinearModel.of(values - row_means(values), fixed, known.weights)
+    return LinearModel.from_values(values - row_means(values), fixed, known.weights)
 
 
 def remove_covariate_effects(

@@ -110,8 +110,8 @@ def _patterns(model: LinearModel, times: Array) -> Array:
     rows, by_time = len(model.values), 1.0 * (times == np.unique(times)[:, None])
     if rows < FEWEST_ROWS_FOR_FACTORS or len(by_time) == len(times):
         return model.fixed[:0]
-    to_white = model.whitener()
-    residuals = residualise(model.filled(model.fixed[:0]) @ to_white, model.fixed @ to_white)
+    to_white = model.whitening_matrix()
+    residuals = residualise(model.impute(model.fixed[:0]) @ to_white, model.fixed @ to_white)
     space = orthonormal_basis(residualise(by_time @ to_white, model.fixed @ to_white))
     scores = residuals @ space.T / np.linalg.norm(residuals, axis=1, keepdims=True)
     sizes, directions = np.linalg.eigh(scores.T @ scores)

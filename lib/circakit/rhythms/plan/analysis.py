@@ -10,7 +10,7 @@ from circakit.errors import InputError, option
 from circakit.progress import track
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.plan.assumptions import Assumptions
-from circakit.rhythms.plan.power import Plan
+from circakit.rhythms.plan.result import Plan
 from circakit.rhythms.plan.trials import CHANGED_SHARE, run_trial
 from circakit.rhythms.result import DEFAULT_FDR
 from circakit.stats.arrays import Array

@@ -17,7 +17,6 @@ from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.rhythms.options import PrepareOptions
 from circakit.rhythms.plan.assumptions import SimulatedFeatures
-from circakit.rhythms.plan.power import CHANGES
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 from circakit.stats.cosine import cosine_design
@@ -25,6 +24,8 @@ from circakit.study import Study
 
 # In a comparison, this share of the waves is multiplied by one of the changes.
 CHANGED_SHARE = 0.3
+# What a simulated change multiplies a wave by: the rhythm is lost, doubled, or moved by 4 h.
+WAVE_CHANGES = np.array([0, 2, np.exp(1j * tau * 4 / DAY_H)])
 
 
 def run_trial(
@@ -79,7 +80,7 @@ def _draw_waves(amplitudes: Array, compare: bool, rng: np.random.Generator) -> A
     if not compare:
         return waves[None]
     changed = rng.random(n_rows) < CHANGED_SHARE
-    return np.array([waves, waves * np.where(changed, rng.choice(CHANGES, n_rows), 1)])
+    return np.array([waves, waves * np.where(changed, rng.choice(WAVE_CHANGES, n_rows), 1)])
 
 
 def _simulate_study(waves: Array, noise: Array, times: Array, rng: np.random.Generator) -> Study:

@@ -25,10 +25,10 @@ from circakit.stats.multiple_testing import q_values
 from circakit.stats.regression import regress
 
 # A sample's status.
-FITS = "ok"
-OTHER_TIME = "fits_another_time"
-NO_TIME = "fits_no_time"
-UNCHECKED = "not_checked"
+FITS_STATED_TIME = "ok"
+FITS_ANOTHER_TIME = "fits_another_time"
+FITS_NO_TIME = "fits_no_time"
+NOT_CHECKED = "not_checked"
 
 # With fewer samples, none can be left out.
 FEWEST_SAMPLES_TO_CHECK = 8
@@ -68,7 +68,7 @@ def check_samples(values: Array, times: Array, periods: PeriodRange) -> SampleVe
     most_missing = min(n_samples // 4, (n_samples - FEWEST_SAMPLES_TO_CHECK) // 2)
     values = values[np.isnan(values).sum(axis=1) <= most_missing]
     if n_samples < FEWEST_SAMPLES_TO_CHECK or len(values) < FEWEST_RHYTHMIC_ROWS:
-        return SampleVerdicts(np.full(n_samples, UNCHECKED), unknown_times)
+        return SampleVerdicts(np.full(n_samples, NOT_CHECKED), unknown_times)
     values = (values - row_means(values)) / np.nanstd(values, axis=1, keepdims=True)
     subset = np.nan_to_num(_thin_rows(values, ROWS_TO_CHECK_SAMPLES))
     drift = periods.can_tell_drift(times)
@@ -81,7 +81,7 @@ def check_samples(values: Array, times: Array, periods: PeriodRange) -> SampleVe
     # 2. Rhythms of one phase cannot tell the time, so then only the samples' noise is checked.
     if _share_one_phase(subset, cycles, drift):
         noisy = _noisy_samples(values, cosine_design(cycles, 1, drift=drift))
-        return SampleVerdicts(np.where(noisy, NO_TIME, UNCHECKED), unknown_times)
+        return SampleVerdicts(np.where(noisy, FITS_NO_TIME, NOT_CHECKED), unknown_times)
     # 3. See whether two whole time points were swapped.
     best, *ties = best_labellings(subset, cycles, time_point_swaps(cycles, HEALTHY_SHIFT), drift)
     # 4. Judge each sample against the rhythms of the best labelling.
@@ -140,8 +140,8 @@ def _judge_samples(values: Array, stated: Array, likely: Array, drift: bool) -> 
     cleared = can_tell_time & near_label & (limit < 2) & (n_samples >= FEWEST_SAMPLES_TO_CLEAR)
     status = np.select(
         [_noisy_samples(values, design), is_outlier & on_circle, is_outlier, cleared],
-        [NO_TIME, OTHER_TIME, NO_TIME, FITS],
-        UNCHECKED,
+        [FITS_NO_TIME, FITS_ANOTHER_TIME, FITS_NO_TIME, FITS_STATED_TIME],
+        NOT_CHECKED,
     )
     if not can_tell_time:
         return status, np.full(n_samples, np.nan)

@@ -13,7 +13,7 @@ from circakit.preprocess.scaling import scale_study
 from circakit.rhythms.conditions import Condition, split_conditions
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.prepare import PreparedStudy
-from circakit.rhythms.qc.sample_times import NO_TIME, OTHER_TIME, check_samples
+from circakit.rhythms.qc.sample_times import FITS_ANOTHER_TIME, FITS_NO_TIME, check_samples
 from circakit.stats.circular import circular_distance
 
 log = logging.getLogger(__name__)
@@ -45,8 +45,8 @@ def sample_checks(prepared: PreparedStudy, periods: PeriodRange) -> pd.DataFrame
 
 def suspect_sample_warnings(checks: pd.DataFrame, cycle: float) -> Iterator[str]:
     """Yield a sentence for each sample that does not fit its stated time."""
-    for check in checks[checks.status.isin([OTHER_TIME, NO_TIME])].itertuples():
-        if check.status == OTHER_TIME:
+    for check in checks[checks.status.isin([FITS_ANOTHER_TIME, FITS_NO_TIME])].itertuples():
+        if check.status == FITS_ANOTHER_TIME:
             is_other_time = circular_distance(checks.time_h, check.time_h, cycle) > 0
             other_times = np.unique(checks.time_h[is_other_time])
             # Rounded, so that of two times a whole cycle apart the earlier is named.

@@ -51,7 +51,7 @@ def from_anndata(data: Any, options: ReadOptions) -> Study:
     annotation = data.var.rename_axis(None).reset_index(names="")
     annotation.columns = cells.number_repeats(annotation.columns.astype(str))
     if options.id:
-        cells.column(annotation, options.id)  # This refuses a column that is not there.
+        cells.get_column(annotation, options.id)  # This refuses a column that is not there.
         features, _ = identify_features(annotation.rename(columns={"": "var_names"}), options)
     else:
         features = annotation.rename(columns={"": "id", "id": "id.1"})

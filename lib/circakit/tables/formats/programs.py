@@ -67,7 +67,7 @@ def drop_bookkeeping(table: pd.DataFrame, sheet_names: Collection[str]) -> pd.Da
 
 def _keep_maxquant_measure(table: pd.DataFrame, sheet_names: Collection[str]) -> pd.DataFrame:
     """Keep the proteins' names, and the measure that the sheet lists or else the best one."""
-    headers = cells.tidied(table.columns)
+    headers = cells.clean_labels(table.columns)
     measures = {
         header: cells.normalise_header(match[1])
         for header in headers

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 TABLE_BEGIN = "!series_matrix_table_begin"
-END = "!series_matrix_table_end"
+TABLE_END = "!series_matrix_table_end"
 # Only these sample lines are kept. The others, protocols above all, can fill hundreds of megabytes.
 SAMPLE_KEYS = {
     *("geo_accession", "title", "platform_id", "organism_ch1", "source_name_ch1", "description"),

@@ -103,7 +103,7 @@ def read_file(
     return _parse_lines(instruments.extract_traces(filled, plate_read) or filled, headers, ragged)
 
 
-def with_header_as_row(table: pd.DataFrame) -> pd.DataFrame:
+def restore_first_row(table: pd.DataFrame) -> pd.DataFrame:
     """Give a bare matrix back its first row of numbers, which was taken for a header.
 
     A header that counts the columns, from 0 or from 1, is a true one, and stays.
@@ -179,7 +179,7 @@ def _read_series_matrix(source: io.StringIO) -> FileContents:
     except ValueError as error:
         raise InputError(f"starts as a GEO series matrix does, but {error}.") from error
     lines = list(_split_lines(series_matrix.table_lines(source), "\t"))
-    if series_matrix.END not in source.getvalue()[-1000:].lower():
+    if series_matrix.TABLE_END not in source.getvalue()[-1000:].lower():
         raise InputError("this GEO series matrix is cut short. Download it again.")
     return FileContents(lines_to_table(lines) if len(lines) > 1 else pd.DataFrame(), samples)
 

@@ -25,7 +25,7 @@ from circakit.tables.layout.rows import (
 )
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role
-from circakit.tables.samples.names import holds_time, timed_headers
+from circakit.tables.samples.names import find_time_headers, holds_time
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ _ANNOTATION_ROLES = (Role.FEATURE, Role.UNIT, Role.POSITION, Role.ROW_NUMBER)
 def arrange_table(table: pd.DataFrame, sheet_names: Collection[str], options: ReadOptions) -> Study:
     """Make a Study of a table in any layout. `sheet_names` are the samples that a sheet lists."""
     for name in filter(None, (options.id, options.value)):
-        cells.column(table, name)  # This refuses a column that is not there.
+        cells.get_column(table, name)  # This refuses a column that is not there.
     if options.layout is None:
         samples_in_rows = _samples_are_in_rows(table, sheet_names, options)
     else:
@@ -175,7 +175,7 @@ def _columns_in_sheet(headers: list[str], sheet_names: Collection[str]) -> Array
 
 
 def _columns_with_times(headers: list[str], is_numeric: Array) -> Array:
-    is_sample = np.isin(np.arange(len(headers)), timed_headers(headers))
+    is_sample = np.isin(np.arange(len(headers)), find_time_headers(headers))
     for position in range(1, len(headers)):
         if is_numeric[position] and not headers[position]:
             raise InputError(

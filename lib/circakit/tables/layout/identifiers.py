@@ -67,7 +67,7 @@ def _starts_with_row_numbers(annotation: pd.DataFrame, options: ReadOptions) -> 
     if roles[1] not in (Role.FEATURE, Role.UNIT) and cells.mostly_numbers(second):
         return False
     numberings = [[str(start + i) for i in range(len(first))] for start in (0, 1)]
-    return roles[0] is Role.ROW_NUMBER or cells.tidied(first) in numberings
+    return roles[0] is Role.ROW_NUMBER or cells.clean_labels(first) in numberings
 
 
 def _find_id_column(annotation: pd.DataFrame, options: ReadOptions) -> int | None:

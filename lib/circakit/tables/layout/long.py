@@ -95,7 +95,9 @@ def from_long_table(rows: SampleRows, feature_at: int, sheet_names: Collection[s
     rows, feature_at = _stack_replicate_columns(rows, feature_at)
     table = rows.table
     value_at = _find_value_column(rows)
-    feature, _ = pd.factorize(np.array(cells.as_text(table.iloc[:, feature_at]), dtype=object))
+    feature, _ = pd.factorize(
+        np.array(cells.required_text(table.iloc[:, feature_at]), dtype=object)
+    )
     numbers = cells.as_numbers(table.iloc[:, [value_at]])[:, 0]
     codes = {
         int(i): _encode(table.iloc[:, i])
@@ -213,7 +215,7 @@ def _pivot_means(numbers: Array, feature: Array, sample: Array, feature_header: 
 def _encode(column: pd.Series) -> Array:
     """Code a column, counting labels that differ only in spacing or Unicode form as one."""
     codes, levels = pd.factorize(column, use_na_sentinel=False)
-    return pd.factorize(np.array(cells.tidied(levels), dtype=object))[0][codes]
+    return pd.factorize(np.array(cells.clean_labels(levels), dtype=object))[0][codes]
 
 
 def _combine(first: Array, second: Array) -> Array:

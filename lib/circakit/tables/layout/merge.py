@@ -46,7 +46,7 @@ def merge_studies(studies: Mapping[str, Study]) -> Study:
 
 def _feature_keys(study: Study) -> pd.MultiIndex:
     """Pair each identifier with its occurrence, so that repeated ones are matched in order."""
-    ids = pd.Series(cells.tidied(study.ids))
+    ids = pd.Series(cells.clean_labels(study.ids))
     return pd.MultiIndex.from_arrays([ids, ids.groupby(ids).cumcount()])
 
 

@@ -55,7 +55,7 @@ class SampleRows(NamedTuple):
                 return names
         for header, column in self.descriptions.items():
             if header == "sample":
-                return cells.tidied(column)
+                return cells.clean_labels(column)
         return [f"row {number + 1}" for number in self.table.index]
 
 
@@ -86,9 +86,9 @@ def candidate_row_names(table: pd.DataFrame, options: ReadOptions) -> Iterator[l
     for naming_role in (Role.SAMPLE, Role.SUBJECT):
         for position, role in enumerate(roles):
             if role is naming_role:
-                yield cells.tidied(table.iloc[:, position])
+                yield cells.clean_labels(table.iloc[:, position])
     for position, role in enumerate(roles[:LEADING_COLUMNS]):
         column = table.iloc[:, position]
         could_name = role not in (Role.SAMPLE, Role.SUBJECT, Role.TIME, Role.FEATURE)
         if could_name and not cells.mostly_numbers(column):
-            yield cells.tidied(column)
+            yield cells.clean_labels(column)

@@ -12,7 +12,7 @@ from circakit.stats.arrays import Array
 from circakit.tables import cells
 from circakit.tables.options import POOLED, ReadOptions
 from circakit.tables.roles import Role, header_role, hours_per_unit
-from circakit.tables.samples.names import groups_in, holds_time, times_in
+from circakit.tables.samples.names import groups_from_names, holds_time, times_from_names
 
 log = logging.getLogger(__name__)
 
@@ -28,16 +28,16 @@ def add_times_and_conditions(
     `declared` says that the user has described the samples, as in a sheet. That is taken at its
     word, even where it pools groups. Otherwise groups that would be pooled are refused.
     """
-    names = cells.tidied(samples["sample"])
+    names = cells.clean_labels(samples["sample"])
     # These are the labels in which groups may be written: the names, or times such as WT_ZT4.
     labels = names
     column = time_column(samples)
     if column is None:
-        times = np.array(times_in(names))
+        times = np.array(times_from_names(names))
     else:
         times = _checked_hours(column, names)
         if not declared and not cells.mostly_numbers(column):
-            labels = cells.tidied(column)
+            labels = cells.clean_labels(column)
     labels_hold_times = column is None or all(holds_time(name, explicit=True) for name in labels)
 
     conditions = _find_conditions(
@@ -45,7 +45,7 @@ def add_times_and_conditions(
     )
     design = pd.DataFrame({"sample": names, "time_h": times, "condition": conditions})
     others = samples.drop(columns=["sample", "time_h", "condition"], errors="ignore")
-    converted = {header: cells.typed(entries) for header, entries in others.items()}
+    converted = {header: cells.infer_numbers(entries) for header, entries in others.items()}
     return design.join(pd.DataFrame(converted))
 
 
@@ -66,9 +66,9 @@ def to_hours(column: pd.Series, row_names: list[str] | None = None) -> Array:
     if column.dtype.kind == "m":
         return (column / pd.Timedelta(hours=1)).to_numpy()
     if not cells.mostly_numbers(column):
-        codes, labels = pd.factorize(np.array(cells.as_text(column), dtype=object))
+        codes, labels = pd.factorize(np.array(cells.required_text(column), dtype=object))
         if all(holds_time(label, explicit=True) for label in labels):
-            return np.array(times_in(labels.tolist()))[codes]
+            return np.array(times_from_names(labels.tolist()))[codes]
     unit = hours_per_unit(str(column.name)) or 1
     return unit * cells.as_numbers(column.astype(object).to_frame(), row_names)[:, 0]
 
@@ -106,17 +106,17 @@ def _find_conditions(
         return _as_ordered(conditions)
     column = _stated_condition_column(samples, options.by)
     if column is not None and (column.astype(object).fillna("") != "").any():
-        conditions = cells.as_text(column)
+        conditions = cells.required_text(column)
         declared = True
     elif not declared:
         dividing = _dividing_columns(samples, times, conditions, options)
         usual = [other for other in dividing if options.role(str(other.name)) is Role.GROUP]
         column = usual[0] if usual else None
         if column is not None:
-            conditions = cells.as_text(column)
+            conditions = cells.required_text(column)
             log.info("Took the conditions from the column %r.", column.name)
         elif labels_hold_times:
-            conditions = groups_in(labels)
+            conditions = groups_from_names(labels)
     cells.check_spelling(conditions)
 
     # Anything else that divides a condition's samples into groups would be pooled.
@@ -144,7 +144,7 @@ def _stated_condition_column(samples: pd.DataFrame, by: str | None) -> pd.Series
     """Return the column that `by` names, or else `condition` if there is one."""
     header = by or "condition"
     if cells.has_column(samples, header):
-        return cells.column(samples, header)
+        return cells.get_column(samples, header)
     if by:
         raise InputError(
             f"{option('by')} names a column of the sample sheet, but there is no {by!r} "
@@ -169,7 +169,7 @@ def _dividing_columns(
         column
         for header, column in samples.items()
         if options.role(str(header)) in _GROUPING_ROLES
-        and _are_parallel_courses(cells.tidied(column), times, conditions)
+        and _are_parallel_courses(cells.clean_labels(column), times, conditions)
     ]
 
 
@@ -177,7 +177,7 @@ def _groups_in_labels(labels: list[str], times: Array, labels_hold_times: bool) 
     """List the groups that labels such as WT_ZT4, or WT_1 and KO_1, show."""
     if labels_hold_times:
         with suppress(InputError):
-            return sorted(set(groups_in(labels)) - {""})
+            return sorted(set(groups_from_names(labels)) - {""})
         return []
     stems = [re.sub(r"[\W_]*\d.*", "", label) for label in labels]
     # Single letters are the rows of a plate, more often than not.

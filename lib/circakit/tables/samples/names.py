@@ -67,7 +67,7 @@ def holds_time(label: str, *, explicit: bool = False) -> bool:
     return any(match and float(match["hour"]) <= LATEST_HOUR_IN_NAME for match in matches)
 
 
-def timed_headers(headers: Sequence[str]) -> list[int]:
+def find_time_headers(headers: Sequence[str]) -> list[int]:
     """Return the positions of the headers that hold a time, or ask for a sheet if none does."""
     positions = [i for i, header in enumerate(headers) if _parse_name(header)]
     if not positions:
@@ -78,7 +78,7 @@ def timed_headers(headers: Sequence[str]) -> list[int]:
     return positions
 
 
-def times_in(names: Sequence[str]) -> list[float]:
+def times_from_names(names: Sequence[str]) -> list[float]:
     """Read each sample's time, in hours, from its name."""
     parsed = _parse_names(names)
     times = _resolve_times(parsed)
@@ -87,7 +87,7 @@ def times_in(names: Sequence[str]) -> list[float]:
     return times
 
 
-def groups_in(names: Sequence[str]) -> list[str]:
+def groups_from_names(names: Sequence[str]) -> list[str]:
     """Read each sample's group from its name. If there is only one, it is empty text."""
     parsed = _parse_names(names)
     times = _resolve_times(parsed)

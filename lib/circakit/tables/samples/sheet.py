@@ -33,7 +33,7 @@ class Sheet(NamedTuple):
         """The names of the samples."""
         return self.table["sample"].tolist()
 
-    def named_as(self, headers: list[str]) -> "Sheet":
+    def match_names(self, headers: list[str]) -> "Sheet":
         """Name GEO's samples by the field that matches most of a table's headers."""
         if self.written_by_user:
             return self
@@ -49,11 +49,11 @@ def tidy_sheet(sheet: pd.DataFrame) -> pd.DataFrame:
     index_holds_names = has_index and (sheet.index.name or sheet.index.dtype.kind not in "iu")
     if index_holds_names and not cells.has_column(sheet, "sample"):
         sheet = sheet.reset_index(names="sample")
-    headers = cells.number_repeats(cells.tidied(sheet.columns))
+    headers = cells.number_repeats(cells.clean_labels(sheet.columns))
     sheet = sheet.set_axis(headers, axis=1).reset_index(drop=True)
-    names = cells.column(sheet, preferred_header(headers, SAMPLE_NAME_HEADERS))
+    names = cells.get_column(sheet, preferred_header(headers, SAMPLE_NAME_HEADERS))
     sheet = sheet.drop(columns=[names.name, ""], errors="ignore")
-    sheet.insert(0, "sample", cells.as_text(names))
+    sheet.insert(0, "sample", cells.required_text(names))
     sheet = sheet[~sheet.astype(str).duplicated()]
     if (repeated := sheet["sample"][sheet["sample"].duplicated()]).size:
         raise InputError(

@@ -108,9 +108,9 @@ def _text_to_hours(time_columns: pd.DataFrame) -> Array:
     clock_times = [column for column in textual if not _DATE.match(str(column.iloc[0]))]
     if not dates:
         return _durations_to_hours(clock_times[0])
-    stamps = pd.Series(cells.as_text(dates[0]), name=dates[0].name)
+    stamps = pd.Series(cells.required_text(dates[0]), name=dates[0].name)
     if clock_times and ":" not in stamps.iloc[0] + stamps.iloc[-1]:
-        stamps += " " + np.array(cells.as_text(clock_times[0]), dtype=object)
+        stamps += " " + np.array(cells.required_text(clock_times[0]), dtype=object)
     return _dates_to_hours(stamps)
 
 
@@ -129,7 +129,7 @@ def _durations_to_hours(column: pd.Series) -> Array:
     if column.dtype.kind == "m" or not _CLOCK_TIME.fullmatch(str(column.iloc[0])):
         return to_hours(column.rename("time_h"))
     times = np.empty(len(column))
-    for row, cell in enumerate(cells.as_text(column)):
+    for row, cell in enumerate(cells.required_text(column)):
         if not (match := _CLOCK_TIME.fullmatch(cell)):
             raise _unreadable_time(column, row)
         days, hours, minutes, seconds = (float(part or 0) for part in match.groups()[:4])

@@ -65,7 +65,7 @@ def _traces_are_in_rows(table: pd.DataFrame) -> bool:
     headers = list(table.columns)
     if len(headers) < 6 or not all(map(_header_could_be_time, headers[-5:])):
         return False
-    first_column = cells.tidied(table.iloc[:, 0].dropna())
+    first_column = cells.clean_labels(table.iloc[:, 0].dropna())
     if not all(map(could_be_time, first_column[1:4] or first_column)):
         return not any(map(is_frame_time_header, headers[1:]))
     # There are numbers both ways. Those that count from 1 are wells, unless headed as times.
@@ -194,8 +194,8 @@ def _from_trace_rows(
     annotation = table.loc[:, ~is_frame]
     if is_frame.all():
         annotation = pd.DataFrame({"id": range(1, len(table) + 1)})
-    names = cells.column(annotation, options.id) if options.id else annotation.iloc[:, 0]
-    features = annotation.drop(columns=names.name).assign(id=cells.as_text(names))
+    names = cells.get_column(annotation, options.id) if options.id else annotation.iloc[:, 0]
+    features = annotation.drop(columns=names.name).assign(id=cells.required_text(names))
     values = cells.as_numbers(table.loc[:, is_frame], features["id"].to_numpy())
     return make_recording(values, times, features)
 
@@ -208,7 +208,7 @@ def _from_long_traces(table: pd.DataFrame, times: Array, options: ReadOptions) -
         options.id,
         [Role.UNIT, Role.FEATURE, Role.SAMPLE, Role.SUBJECT, Role.OTHER],
     )
-    trace, ids = pd.factorize(np.array(cells.as_text(names)))
+    trace, ids = pd.factorize(np.array(cells.required_text(names)))
     frame, frame_times = pd.factorize(times, use_na_sentinel=False)
     if (repeated := pd.MultiIndex.from_arrays([trace, frame]).duplicated()).any():
         raise InputError(
@@ -226,7 +226,7 @@ def _from_long_traces(table: pd.DataFrame, times: Array, options: ReadOptions) -
 def _find_long_column(table: pd.DataFrame, named: str | None, roles: list[Role]) -> pd.Series:
     """Return the column that the user named, or else the first that is alone in one of `roles`."""
     if named:
-        return cells.column(table, named)
+        return cells.get_column(table, named)
     for role in roles:
         columns = [column for header, column in table.items() if header_role(header) is role]
         if len(columns) == 1:

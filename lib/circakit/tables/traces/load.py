@@ -15,7 +15,7 @@ from circakit.tables.load import Samples, Table, file_names
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import is_frame_time_header, is_reading_header
 from circakit.tables.samples.design import time_column
-from circakit.tables.samples.names import holds_time, times_in
+from circakit.tables.samples.names import holds_time, times_from_names
 from circakit.tables.sources import name_sources, open_study, open_table, path_of
 from circakit.tables.traces.frame_times import read_frame_times
 from circakit.tables.traces.layouts import arrange_traces
@@ -87,7 +87,7 @@ def _from_study(study: Study, interval_min: float | None) -> Study:
     elif interval_min:
         times = np.arange(len(samples)) * interval_min / 60
     elif all(holds_time(name, explicit=True) for name in study.names):
-        times = np.array(times_in(study.names.tolist()))
+        times = np.array(times_from_names(study.names.tolist()))
     else:
         raise InputError(
             "the frames have no times. Give the table of samples a column time_h, or give the "

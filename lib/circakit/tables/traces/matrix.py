@@ -31,7 +31,7 @@ def make_recording(values: Array, times: Array, features: pd.DataFrame) -> Study
             f"{len(repeated)} frames have the time of another, first at {repeated[0]:g} h. "
             "Give the time since the start, with enough digits to tell the frames apart."
         )
-    features = features.assign(id=cells.tidied(features["id"]))
+    features = features.assign(id=cells.clean_labels(features["id"]))
     return Study(values[:, order], pd.DataFrame({"time_h": times}), features)
 
 

@@ -25,8 +25,8 @@ def parse_plate_grid(table: pd.DataFrame) -> pd.DataFrame | None:
 
     A grid has consecutive numbers above its columns, and letters to the left of its rows.
     """
-    rows = [cells.tidied(table.columns)]
-    rows += [cells.tidied(row) for row in table.astype(object).fillna("").to_numpy()]
+    rows = [cells.clean_labels(table.columns)]
+    rows += [cells.clean_labels(row) for row in table.astype(object).fillna("").to_numpy()]
     for top, header in enumerate(rows):
         left = next((i for i, cell in enumerate(header) if i > 0 and cell.isdecimal()), None)
         if left is None:

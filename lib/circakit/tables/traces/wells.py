@@ -36,8 +36,10 @@ def _tidy_well_sheet(table: pd.DataFrame) -> pd.DataFrame:
     sheet = parse_plate_grid(table)
     if sheet is None:
         sheet = table.set_axis(cells.number_repeats(table.columns), axis=1)
-    names = cells.column(sheet, preferred_header(sheet.columns, TRACE_NAME_HEADERS))
-    sheet = sheet.drop(columns=[names.name, ""], errors="ignore").assign(well=cells.as_text(names))
+    names = cells.get_column(sheet, preferred_header(sheet.columns, TRACE_NAME_HEADERS))
+    sheet = sheet.drop(columns=[names.name, ""], errors="ignore").assign(
+        well=cells.required_text(names)
+    )
     sheet = sheet[~sheet.astype(str).duplicated()]
     sheet.index = pd.Index(map(_well_key, sheet["well"]))
     if (repeated := sheet["well"][sheet.index.duplicated()]).size:
@@ -88,7 +90,7 @@ def _assign_conditions(study: Study, by: str | None) -> Study:
     headers = _choose_condition_columns(features, by)
     conditions = [""] * len(features)
     if headers:
-        columns = [cells.text_or_blank(cells.column(features, header)) for header in headers]
+        columns = [cells.text_or_blank(cells.get_column(features, header)) for header in headers]
         conditions = [" ".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
     if any(conditions) and not all(conditions):
         raise InputError(

@@ -49,7 +49,9 @@ def add_users_stamps(records: pd.DataFrame, stamps: pd.DataFrame) -> pd.DataFram
     if "sample" not in records:
         return records
     samples = records.dropna(subset="sample")
-    headers = Sheet(samples, written_by_user=False).named_as(stamps.index.tolist()).table["sample"]
+    headers = (
+        Sheet(samples, written_by_user=False).match_names(stamps.index.tolist()).table["sample"]
+    )
     headers = headers[headers.isin(stamps.index)]
     if headers.empty:
         example = samples[["sample", "title"]].iloc[0]

@@ -10,7 +10,7 @@ from circakit.preprocess.scales import HIGHEST_LOG
 from circakit.stats.arrays import Array
 from circakit.study import Study
 from circakit.timing.inputs.gene_rows import name_columns
-from circakit.timing.profiles import panel_levels
+from circakit.timing.inputs.profiles import panel_levels
 
 log = logging.getLogger(__name__)
 

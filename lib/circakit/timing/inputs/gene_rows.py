@@ -8,7 +8,7 @@ from circakit.files import PathLike
 from circakit.stats.arrays import Array
 from circakit.study import Study
 from circakit.tables.layout.identifiers import text_columns
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.model import ClockModel
 
 ORGANISMS = {"mouse": "Mus musculus", "human": "Homo sapiens"}
 

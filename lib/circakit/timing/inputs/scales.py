@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.errors import InputError, check_choice, option
-from circakit.preprocess.counts import zeros_are_gaps
+from circakit.preprocess.counts import zeros_are_missing
 from circakit.preprocess.scales import HIGHEST_LOG, SCALES, ZEROS, ValueKind, possible_kinds
 from circakit.stats.arrays import Array
 from circakit.study import Study
-from circakit.timing.model import ClockModel
-from circakit.timing.profiles import log_profiles, panel_levels
+from circakit.timing.inputs.profiles import log_profiles, panel_levels
+from circakit.timing.shipped.model import ClockModel
 
 # No measurement in log10 gets this large.
 HIGHEST_LOG10 = 7
@@ -46,7 +46,7 @@ def apply_scale_options(
         scale = study.scale
     if zeros == "auto":
         zeros = study.zeros
-    if zeros == "auto" and scale == "ct" and zeros_are_gaps(values, unlogged=False):
+    if zeros == "auto" and scale == "ct" and zeros_are_missing(values, unlogged=False):
         zeros = "missing"
 
     levels = panel_levels(values, gene_indices, len(model.panel.symbols))

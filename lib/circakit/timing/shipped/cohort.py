@@ -7,7 +7,7 @@ in turn, for a few rounds, in the manner of an EM algorithm. `profiles` is (samp
 import numpy as np
 
 from circakit.stats.arrays import Array, row_means
-from circakit.timing.mixture import HOURLY_DESIGN, UNKNOWN_TISSUE, LogLikelihoods, Mixture
+from circakit.timing.shipped.mixture import HOURLY_DESIGN, UNKNOWN_TISSUE, LogLikelihoods, Mixture
 
 # The rounds that fit the baseline and the times. Each costs a pass over the samples.
 BASELINE_ROUNDS = 3

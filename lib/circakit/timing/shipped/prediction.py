@@ -6,7 +6,7 @@ import numpy as np
 
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_distance, from_circle, to_circle
-from circakit.timing.mixture import HOUR_GRID, LogLikelihoods
+from circakit.timing.shipped.mixture import HOUR_GRID, LogLikelihoods
 from circakit.timing.stamps import UNINFORMED_MARGIN_H, WIDEST_MARGIN_H, TimeEstimates
 
 # Studies' own clocks differ by about this much, which no sample can show.

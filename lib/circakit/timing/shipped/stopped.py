@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from circakit.stats.arrays import Array
-from circakit.timing.mixture import Mixture
+from circakit.timing.shipped.mixture import Mixture
 
 # Log prior odds against a running clock. A stopped clock can pass for a good time of day, and a
 # wrong `ok` costs more than a needless `uncertain`, so the known stops outweigh their frequency.

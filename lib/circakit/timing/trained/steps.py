@@ -82,7 +82,8 @@ def _model_values(study: Study, clock: TrainedClock, zeros: str) -> Array:
     The names come from whichever of the study's columns has the most of them.
     """
     names = max(
-        name_columns(study), key=lambda column: np.isin(cells.tidied(column), clock.features).sum()
+        name_columns(study),
+        key=lambda column: np.isin(cells.clean_labels(column), clock.features).sum(),
     )
     values = study.values
     if zeros == "missing":
@@ -131,7 +132,7 @@ def _usable_features(logs: Array, names: Array) -> pd.DataFrame:
 
 def _one_row_per_name(values: Array, names: Array) -> pd.DataFrame:
     """Give a feature with several rows its highest values, as the shipped clock does."""
-    table = pd.DataFrame(values, cells.tidied(names))
+    table = pd.DataFrame(values, cells.clean_labels(names))
     return table if table.index.is_unique else table.groupby(level=0, sort=False).max()
 
 
@@ -141,10 +142,10 @@ def _groups_to_leave_out(samples: pd.DataFrame, subject: str | None) -> tuple[st
     Without `subject`, that is studies, or else subjects, or else tables, or else single samples.
     """
     if subject is not None:
-        column = cells.column(samples, cells.normalise_header(subject))
+        column = cells.get_column(samples, cells.normalise_header(subject))
         if column.nunique() < 2:
             raise InputError(f"{option('subject', subject)} needs two groups or more to leave out.")
-        return subject, pd.factorize(np.array(cells.as_text(column), dtype=object))[0]
+        return subject, pd.factorize(np.array(cells.required_text(column), dtype=object))[0]
     studies = [name for name in samples if cells.normalise_header(name) == "study"]
     subjects = [name for name in samples if header_role(str(name)) is Role.SUBJECT]
     # The samples were read as one pool, so `condition` differs only between tables.

@@ -11,8 +11,8 @@ import numpy as np
 from circakit.stats.arrays import Array, row_means
 from circakit.stats.circular import DAY_H
 from circakit.stats.cosine import cosine_design
-from circakit.timing.mixture import CLOCK_HARMONICS, FREE_LEVEL_VARIANCE
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.mixture import CLOCK_HARMONICS, FREE_LEVEL_VARIANCE
+from circakit.timing.shipped.model import ClockModel
 
 # The quantile at the top of a 90% interval.
 UPPER_QUANTILE = 0.95

@@ -11,10 +11,10 @@ from circakit.tables.samples.controls import find_control
 from circakit.tables.samples.design import add_times_and_conditions, time_column
 from circakit.tables.samples.names import holds_time
 from circakit.timing.clock import ClockOptions, StampedStudy
-from circakit.timing.groups import Group, judge_groups
 from circakit.timing.inputs.scales import read_profiles
-from circakit.timing.model import ClockModel
 from circakit.timing.result import TimeStamps
+from circakit.timing.shipped.model import ClockModel
+from circakit.timing.verdicts.judge import Group, judge_groups
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from scipy.special import fdtrc, fdtri, ndtri, stdtrit
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H, circular_difference
 from circakit.stats.cosine import cosine_design
-from circakit.timing.mixture import CLOCK_HARMONICS
-from circakit.timing.model import UsualClock
+from circakit.timing.shipped.mixture import CLOCK_HARMONICS
+from circakit.timing.shipped.model import UsualClock
 from circakit.timing.verdicts.axes import (
     UPPER_QUANTILE,
     ClockAxes,

@@ -9,7 +9,7 @@ from scipy.special import xlogy
 from scipy.stats import rankdata
 
 from circakit.networks.granger import Autoregression
-from circakit.networks.learned.trends import unbleached
+from circakit.networks.learned.trends import remove_bleaching
 from circakit.stats.arrays import Array
 
 SMOOTHING_SDS_H = (0.5, 1, 2)
@@ -28,7 +28,7 @@ def correlations(traces: Array, interval_min: float) -> dict[str, Array]:
     """
     step = max(1, int(FINEST_SMOOTHED_MIN / interval_min))
     versions = {}
-    for name, levels in (("raw", traces), ("unbleached", unbleached(traces, interval_min))):
+    for name, levels in (("raw", traces), ("unbleached", remove_bleaching(traces, interval_min))):
         versions[name] = levels
         whole_blocks = levels[: len(levels) // step * step]
         coarse = whole_blocks.reshape(-1, step, levels.shape[1]).mean(axis=1)

@@ -19,7 +19,7 @@ from circakit.networks.rises import differenced_rises
 from circakit.networks.simulation import Simulation, Tissue, frame_times
 from circakit.networks.topologies import named_tissue
 from circakit.research.benchmarks.networks import baselines
-from circakit.research.training.camera import SETTLING_H, Camera, view
+from circakit.research.training.camera import SETTLING_H, Camera, record_simulation
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 
@@ -82,10 +82,10 @@ def slow_recording_table(
             traces, truth = _record(simulations[case.variant], case, rng)
             for row in method_rows(traces, case.camera.interval_min, truth, scorer):
                 rows.append({"network": network, "case": name} | row)
-    return summarised(pd.DataFrame(rows))
+    return summarise_runs(pd.DataFrame(rows))
 
 
-def summarised(runs: pd.DataFrame) -> pd.DataFrame:
+def summarise_runs(runs: pd.DataFrame) -> pd.DataFrame:
     """Reduce the rows of single runs to each measure's mean and standard deviation.
 
     Correlation keeps whichever setting proves best in each case, which flatters it. A method that
@@ -131,7 +131,7 @@ def method_rows(
     yield row("mutual_information") | _ranking_measures(baselines.mutual_information(traces), truth)
 
 
-def areas(scores: Array, truth: Array) -> tuple[float, float]:
+def auc_and_average_precision(scores: Array, truth: Array) -> tuple[float, float]:
     """Give the AUC and the average precision of `scores` (pairs,), as scikit-learn would.
 
     Its checks of the input would take longer than the simulations.
@@ -172,7 +172,7 @@ def _record(
     truth = simulation.adjacency
     n_hidden = round(case.hidden_share * len(truth))
     recorded = np.sort(rng.permutation(len(truth))[n_hidden:])
-    traces = view(simulation, case.camera, rng)
+    traces = record_simulation(simulation, case.camera, rng)
     return traces[:, recorded], truth[np.ix_(recorded, recorded)]
 
 
@@ -181,7 +181,9 @@ def _ranking_measures(scores: Array, truth: Array) -> Row:
     row = {}
     pairs = ~np.eye(len(truth), dtype=bool)
     if 0 < truth.sum() < pairs.sum():
-        row["auc"], row["average_precision"] = areas(scores[pairs], truth[pairs])
+        row["auc"], row["average_precision"] = auc_and_average_precision(
+            scores[pairs], truth[pairs]
+        )
     one_way = truth & ~truth.T
     if one_way.any():
         # A tie between the two directions counts as half right.

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from circakit.recordings.binning import without_spikes
+from circakit.recordings.binning import remove_spikes
 from circakit.stats.arrays import Array
 
 RIVAL_SHORTEST_H = 16
@@ -108,7 +108,7 @@ def _clean_and_fit(
 ) -> float:
     """Run a rival as a careful user would: with no spikes or gaps, and on hourly means."""
     keep = ~np.isnan(values) & (times >= times[0] + skip_h)
-    times, values = times[keep], without_spikes(values[keep])
+    times, values = times[keep], remove_spikes(values[keep])
 
     step = np.median(np.diff(times))
     even_times = np.arange(times[0], times[-1] + step / 2, step)

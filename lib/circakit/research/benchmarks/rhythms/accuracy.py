@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.research.benchmarks import OURS
-from circakit.research.benchmarks.rhythms.synthetic import compare_aucs, completed
+from circakit.research.benchmarks.rhythms.synthetic import compare_aucs, estimates_with_defaults
 from circakit.research.benchmarks.splits import compare_methods, mean_errors_by_split
 from circakit.research.signals.signals import Signals
 from circakit.research.standard_errors import share_with_se
@@ -49,7 +49,7 @@ def _absolute_errors(signals: Signals, fit: Fits, periods: PeriodRange) -> dict[
 
     Peaks are compared as users see them: the one nearest the middle of the times, modulo a cycle.
     """
-    period, peak, amplitude = completed(fit, periods).T
+    period, peak, amplitude = estimates_with_defaults(fit, periods).T
     middle = (signals.times[0] + signals.times[-1]) / 2
     estimated_peak = circular_difference(peak, middle, period)
     true_peak = circular_difference(signals.peak, middle, signals.period)

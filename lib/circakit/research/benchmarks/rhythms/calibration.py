@@ -11,7 +11,7 @@ import pandas as pd
 from circakit.preprocess.scaling import scale_counts
 from circakit.research.benchmarks import OURS
 from circakit.research.signals.formulas import ar1
-from circakit.research.signals.impostors import Draw, white
+from circakit.research.signals.impostors import NoiseSimulator, white_noise
 from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.conditions import row_statuses
 from circakit.rhythms.fits import Detector
@@ -42,15 +42,15 @@ def _counts(times: Array, n_rows: int, rng: np.random.Generator) -> Array:
 
 def _drifting(times: Array, n_rows: int, rng: np.random.Generator) -> Array:
     slopes = rng.normal(size=(n_rows, 1)) * rng.choice([0.03, 0.1, 1], (n_rows, 1))
-    return slopes * times + white(times, n_rows, rng)
+    return slopes * times + white_noise(times, n_rows, rng)
 
 
 def _autocorrelated(times: Array, n_rows: int, rng: np.random.Generator) -> Array:
-    return ar1(white(times, n_rows, rng))
+    return ar1(white_noise(times, n_rows, rng))
 
 
-CALIBRATION_NOISES: dict[str, Draw] = {
-    "white": white,
+CALIBRATION_NOISES: dict[str, NoiseSimulator] = {
+    "white": white_noise,
     "heavy-tailed": _heavy_tailed,
     "counts": _counts,
     "drifting": _drifting,

@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS
-from circakit.research.benchmarks.roc import GRID, true_positive_rates
+from circakit.research.benchmarks.roc import FALSE_POSITIVE_RATES, true_positive_rates
 from circakit.research.benchmarks.splits import score_splits
 from circakit.research.signals.signals import Signals
 from circakit.rhythms.fits import Detector, Fits
@@ -69,7 +69,7 @@ def _method_curves(
 ) -> Iterator[tuple[str, Array, Array | float, Array | float]]:
     """Yield the name, x, y and standard error of each of one method's curves."""
     truth = signals.periodic
-    yield "roc", GRID, true_positive_rates(truth, fit.score), np.nan
+    yield "roc", FALSE_POSITIVE_RATES, true_positive_rates(truth, fit.score), np.nan
 
     accuracy = ((fit.p_value <= P_CUT_OFFS[:, None]) == truth).mean(axis=1)
     yield "accuracy", P_CUT_OFFS, accuracy, np.sqrt(accuracy * (1 - accuracy) / len(truth))

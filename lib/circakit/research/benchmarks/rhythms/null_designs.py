@@ -44,7 +44,7 @@ class NullDesign(NamedTuple):
     autocorrelation: float = 0  # The AR(1) coefficient of each replicate's noise.
 
 
-DESIGNS = {
+NULL_DESIGNS = {
     "5 and 5 subjects, levels differ": NullDesign((5, 5), level=0.5),
     "5 and 5, amplitudes differ": NullDesign((5, 5), level=0.5, amplitude=0.3),
     "3 and 8, peaks differ too": NullDesign((3, 8), level=0.5, amplitude=0.3, peak_h=2),
@@ -63,12 +63,12 @@ DESIGNS = {
 def null_design_table(features: int, rng: np.random.Generator) -> pd.DataFrame:
     """Tabulate the share of each test's p-values that are under 0.05: a row for each design."""
     return pd.DataFrame(
-        {"design": name} | false_positives(design, features, features, rng)
-        for name, design in DESIGNS.items()
+        {"design": name} | false_positive_rates(design, features, features, rng)
+        for name, design in NULL_DESIGNS.items()
     )
 
 
-def false_positives(
+def false_positive_rates(
     design: NullDesign, features: int, table_rows: int, rng: np.random.Generator
 ) -> dict[str, float]:
     """Give each test's share of p-values under 0.05, over `features` in tables of `table_rows`."""

@@ -21,16 +21,22 @@ from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, cosine_wave
 from circakit.stats.regression import regress
 
-NULL_NOISES: dict[str, impostors.Draw] = {
-    "white": impostors.white,
+NULL_NOISES: dict[str, impostors.NoiseSimulator] = {
+    "white": impostors.white_noise,
     "shared by replicates": impostors.shared_noise,
-    "AR(1)": impostors.autocorrelated,
+    "AR(1)": impostors.autocorrelated_noise,
     "low counts": impostors.low_counts,
-    "coarse values": impostors.coarse,
+    "coarse values": impostors.coarse_counts,
 }
-HARMONIC_SHAPES = {"12 h wave": impostors.wave(12), "8 h wave": impostors.wave(8)}
+HARMONIC_SHAPES = {
+    "12 h wave": impostors.cosine_simulator(12),
+    "8 h wave": impostors.cosine_simulator(8),
+}
 # These can be told from a rhythm only if the samples reach well into a second cycle.
-TREND_SHAPES = {"step between days": impostors.step, "curved trend": impostors.curve}
+TREND_SHAPES = {
+    "step between days": impostors.step_between_days,
+    "curved trend": impostors.curved_trend,
+}
 # `detect` learns from all of a table's rows, so a small table is a case of its own.
 SMALL_TABLE_ROWS = 25
 
@@ -71,7 +77,9 @@ def covariate_table(
     for column, (times, groups) in sheets.items():
         waves = cosine_wave(times, np.full(n_rows, 24.0), rng.uniform(0, 24, n_rows))
         levels = rng.normal(0, 3, (n_rows, groups.max() + 1))[:, groups]
-        values = 0.8 * rhythmic[:, None] * waves + levels + impostors.white(times, n_rows, rng)
+        values = (
+            0.8 * rhythmic[:, None] * waves + levels + impostors.white_noise(times, n_rows, rng)
+        )
         small_tables = np.split(values[: n_small_tables * SMALL_TABLE_ROWS], n_small_tables)
         covariate = {column: groups}
         methods = {
@@ -109,8 +117,8 @@ def _null_p_values(
     shapes = HARMONIC_SHAPES | TREND_SHAPES if CIRCADIAN.repeats(times) else HARMONIC_SHAPES
     n_small_tables = n_rows // 8 // SMALL_TABLE_ROWS
     rows_per_shape = n_small_tables * SMALL_TABLE_ROWS
-    noise = impostors.white(times, n_rows, rng)
-    rhythms = impostors.wave(24)(times, n_rows // 4, rng)
+    noise = impostors.white_noise(times, n_rows, rng)
+    rhythms = impostors.cosine_simulator(24)(times, n_rows // 4, rng)
     shaped = np.vstack([draw(times, rows_per_shape, rng) for draw in shapes.values()])
     in_mixed_table = p_values(np.vstack([shaped, noise, rhythms]))[: len(shaped)]
     by_shape = in_mixed_table.reshape(-1, rows_per_shape)

@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 from circakit.api.compare import comparison
-from circakit.preprocess.counts import count_size
+from circakit.preprocess.counts import value_of_one_count
 from circakit.preprocess.scaling import scale_counts
 from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.numbered import numbered_study
 from circakit.research.benchmarks.rhythms.voom import compare_rhythms
 from circakit.research.datasets.load import load
 from circakit.research.standard_errors import group_means_with_se
-from circakit.rhythms.plan.power import CHANGES
+from circakit.rhythms.plan.trials import WAVE_CHANGES
 from circakit.rhythms.result import DEFAULT_FDR
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
@@ -52,7 +52,7 @@ def planted_change_table(
     dataset: str, splits: int, row_step: int, rng: np.random.Generator
 ) -> pd.DataFrame:
     """Average one study's trials over its random splits, with a row for each method."""
-    methods = trials(control_counts(dataset, row_step), splits, rng).groupby("method")
+    methods = planted_trials(control_counts(dataset, row_step), splits, rng).groupby("method")
     # Put each standard error beside its mean.
     columns = [name + suffix for name in methods.mean() for suffix in ("", "_se")]
     table = group_means_with_se(methods)[columns].reset_index()
@@ -61,7 +61,7 @@ def planted_change_table(
     return table
 
 
-def trials(study: CountStudy, splits: int, rng: np.random.Generator) -> pd.DataFrame:
+def planted_trials(study: CountStudy, splits: int, rng: np.random.Generator) -> pd.DataFrame:
     """Run both methods with and without planted changes: a row for each split and method."""
     rows = []
     for _ in range(splits):
@@ -85,7 +85,7 @@ def control_counts(dataset: str, row_step: int = 1) -> CountStudy:
     """
     study = load(dataset, COUNT_TISSUES[dataset])[0].controls()
     values = study.values.dropna().to_numpy()
-    counts = (values / (count_size(values) or 1)).round().astype(int)
+    counts = (values / (value_of_one_count(values) or 1)).round().astype(int)
     counts = counts[counts.mean(axis=1) >= LEAST_MEAN_COUNT]
     return CountStudy(counts[::row_step], study.samples.time_h.to_numpy())
 
@@ -109,7 +109,7 @@ def plant_changes(
     rhythm = fit.coefficients @ [1, 1j]
     clear = (q_values(fit.p_value) < DEFAULT_FDR) & (np.abs(rhythm) > LEAST_PLANTED_AMPLITUDE)
     changed = clear & (rng.random(len(rhythm)) < PLANTED_SHARE)
-    difference = changed * rhythm * (rng.choice(CHANGES, len(rhythm)) - 1)
+    difference = changed * rhythm * (rng.choice(WAVE_CHANGES, len(rhythm)) - 1)
     log_ratios = np.column_stack([difference.real, difference.imag]) @ design * in_second
     # Thinning can only remove reads, so both conditions lose enough to make room for the rises.
     share_kept = np.exp2(log_ratios - log_ratios.max(axis=1, keepdims=True))

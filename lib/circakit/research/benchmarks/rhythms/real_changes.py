@@ -7,14 +7,14 @@ import pandas as pd
 
 from circakit.clock_genes import SYMBOLS, panel_indices
 from circakit.research.datasets.load import TissueStudy
-from circakit.rhythms.compare.classes import CLASSES
+from circakit.rhythms.compare.classes import CHANGE_CLASSES
 from circakit.rhythms.compare.result import Comparison
 from circakit.rhythms.result import RhythmResult
 
 PLOTTED_GENES = ("Arntl", "Nr1d1", "Per2", "Cry1", "Dbp", "Npas2")
 
 
-def as_study(study: TissueStudy) -> tuple[pd.DataFrame, pd.DataFrame]:
+def table_and_sheet(study: TissueStudy) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Make the table and sheet that the commands take, from a public study.
 
     The clock genes are named by symbol. The controls come first, which makes them the reference.
@@ -34,7 +34,7 @@ def as_study(study: TissueStudy) -> tuple[pd.DataFrame, pd.DataFrame]:
 def class_counts(results: pd.DataFrame) -> dict[str, int]:
     """Count the genes of each class in `compare`'s results."""
     counts = results.change.value_counts()
-    return {name: counts.get(name, 0) for name in CLASSES}
+    return {name: counts.get(name, 0) for name in CHANGE_CLASSES}
 
 
 def real_study_row(compared: Comparison, detected: RhythmResult) -> dict[str, object]:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.api.compare import comparison
-from circakit.research.benchmarks.rhythms.real_changes import as_study, class_counts
+from circakit.research.benchmarks.rhythms.real_changes import class_counts, table_and_sheet
 from circakit.research.datasets.load import load
 from circakit.research.standard_errors import group_means_with_se
 from circakit.rhythms.compare.result import Comparison
@@ -22,15 +22,15 @@ def genotype_within_tissue(row_step: int) -> Comparison:
     """Compare basse2023's knock-out with its controls in each tissue, on every `row_step`th row."""
     tables, sheets = [], []
     for study in load("basse2023"):
-        table, sheet = as_study(study)
+        table, sheet = table_and_sheet(study)
         tables.append(table[::row_step])
         sheets.append(sheet.assign(tissue=study.tissue))
     return comparison(pd.concat(tables, axis=1), pd.concat(sheets), within="tissue")
 
 
-def crossover() -> Comparison:
+def feeding_crossover() -> Comparison:
     """Compare lundell2020's time-restricted feeding with unrestricted feeding, in the same men."""
-    return comparison(*as_study(load("lundell2020")[0]), reference="U")
+    return comparison(*table_and_sheet(load("lundell2020")[0]), reference="U")
 
 
 def design_rows(dataset: str, compared: Comparison) -> Iterator[dict[str, object]]:
@@ -49,12 +49,12 @@ def design_rows(dataset: str, compared: Comparison) -> Iterator[dict[str, object
         }
 
 
-def human_splits(step: int) -> pd.DataFrame:
+def human_split_table(step: int) -> pd.DataFrame:
     """Count false positives over every `step`th of the 126 ways to split ten people in two.
 
     One row averages the splits with the subjects named, and one with `--subject none`.
     """
-    table, sheet = as_study(load("bjarnason")[0])
+    table, sheet = table_and_sheet(load("bjarnason")[0])
     first, *others = sheet.subject.unique()
     rows = []
     for number, companions in enumerate(list(combinations(others, 4))[::step]):

@@ -14,7 +14,7 @@ from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.result import DEFAULT_FDR
 
 
-def planned_and_found(
+def planned_call_table(
     dataset: str, row_step: int, rng: np.random.Generator, model: RhythmDetector
 ) -> pd.DataFrame:
     """Set the calls planned beside those made: a row for the other half, and one for the whole."""

@@ -12,14 +12,14 @@ from circakit.api.compare import compare
 from circakit.api.detect import detection
 from circakit.research.standard_errors import means_with_se
 from circakit.rhythms.detect.detector import RhythmDetector
-from circakit.rhythms.simulation import Scenario, SimulatedStudy, simulated_study
+from circakit.rhythms.simulation import Scenario, SimulatedStudy, simulate_study
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_difference
 
 ONE_DAY = np.arange(0, 24, 4)
 TWO_DAYS = np.arange(0, 48, 4)
 # A scenario's first two arguments are the times of each condition's samples.
-CASES = {
+CHANGE_SCENARIOS = {
     "6 times x 3": Scenario(ONE_DAY.repeat(3), ONE_DAY.repeat(3)),
     "6 times x 2": Scenario(ONE_DAY.repeat(2), ONE_DAY.repeat(2)),
     "6 times x 1": Scenario(ONE_DAY, ONE_DAY),
@@ -43,16 +43,16 @@ def simulated_change_table(
     to someone who compared `detect`'s two lists.
     """
     rows = []
-    for name, scenario in CASES.items():
-        study = simulated_study(scenario, features, rng)
-        measures = dict(shares(study, compare(study.table, study.sheet)))
+    for name, scenario in CHANGE_SCENARIOS.items():
+        study = simulate_study(scenario, features, rng)
+        measures = dict(feature_outcomes(study, compare(study.table, study.sheet)))
         in_first, in_second = detection(study.table, study.sheet, model=detector).rhythmic
         measures["same_on_one_list_only"] = (in_first != in_second)[study.truth.change == "same"]
         rows.append({"case": name} | means_with_se(measures))
     return pd.DataFrame(rows)
 
 
-def shares(study: SimulatedStudy, results: pd.DataFrame) -> Iterator[tuple[str, Array]]:
+def feature_outcomes(study: SimulatedStudy, results: pd.DataFrame) -> Iterator[tuple[str, Array]]:
     """Yield each measure's name, and a true or false for every tested feature that it concerns."""
     truth = study.truth[results.status == "ok"]
     results = results.loc[truth.index]

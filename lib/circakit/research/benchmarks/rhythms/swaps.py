@@ -10,11 +10,16 @@ import pandas as pd
 
 from circakit.api.read import read_study
 from circakit.preprocess.scaling import scale_study
-from circakit.research.benchmarks.rhythms.real_changes import as_study
+from circakit.research.benchmarks.rhythms.real_changes import table_and_sheet
 from circakit.research.datasets.load import TissueStudy
 from circakit.rhythms.conditions import split_conditions
 from circakit.rhythms.model.periods import CIRCADIAN
-from circakit.rhythms.qc.sample_times import FITS, NO_TIME, OTHER_TIME, check_samples
+from circakit.rhythms.qc.sample_times import (
+    FITS_ANOTHER_TIME,
+    FITS_NO_TIME,
+    FITS_STATED_TIME,
+    check_samples,
+)
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_distance
 
@@ -26,7 +31,7 @@ TRIALS_6_BY_3 = 10
 # A sample that is this far from its stated time should never pass as `ok`.
 FAR_SWAP_H = 8
 # The statuses with which the checks name a sample to the user.
-FLAGGED_STATUSES = [OTHER_TIME, NO_TIME]
+FLAGGED_STATUSES = [FITS_ANOTHER_TIME, FITS_NO_TIME]
 
 
 def swap_table(courses: pd.DataFrame) -> pd.DataFrame:
@@ -37,7 +42,7 @@ def swap_table(courses: pd.DataFrame) -> pd.DataFrame:
 
 def swap_trials(study: TissueStudy, rng: np.random.Generator) -> Iterator[pd.Series]:
     """Yield, for each condition's time course, the mean of every measure over its trials."""
-    parsed = read_study(*as_study(study))
+    parsed = read_study(*table_and_sheet(study))
     for condition in split_conditions(parsed, scale_study(parsed, CIRCADIAN.middle)):
         values = condition.values[condition.status == "ok"]
         times = condition.times
@@ -84,7 +89,7 @@ def _swap_and_check(values: Array, times: Array, case: str, rng: np.random.Gener
     order = np.arange(len(times))
     order[pairs] = pairs[:, ::-1]
     status, best_times = check_samples(values[:, order], times, CIRCADIAN)
-    passes = status == FITS
+    passes = status == FITS_STATED_TIME
     seems_far = circular_distance(best_times, times) >= FAR_SWAP_H
     measures = {
         f"found_{case}": np.isin(status[pairs[0]], FLAGGED_STATUSES).mean(),

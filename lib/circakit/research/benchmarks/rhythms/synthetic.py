@@ -30,7 +30,9 @@ def paper_measure_table(
     rows = {"auc": compare_aucs(periodic, scores, PAPER_MLPS, rng)}
 
     truths = np.column_stack([signals.period, signals.peak, signals.amplitude])[periodic]
-    estimates = {method: completed(fit, periods)[periodic] for method, fit in fits.items()}
+    estimates = {
+        method: estimates_with_defaults(fit, periods)[periodic] for method, fit in fits.items()
+    }
     for column, measure in enumerate(["period_r2", "lag_r2", "amplitude_r2"]):
         truth = truths[:, column]
         if not np.isnan(truth).any():
@@ -55,7 +57,7 @@ def r_squared(truth: Array, estimate: Array) -> float:
     return float(np.corrcoef(truth, estimate)[0, 1] ** 2) if np.ptp(estimate) > 1e-9 else 0.0
 
 
-def completed(fit: Fits, periods: PeriodRange) -> Array:
+def estimates_with_defaults(fit: Fits, periods: PeriodRange) -> Array:
     """Give each signal's period, lag and amplitude, as (signals, 3).
 
     Where a method gives no period or lag, it is credited with the middle of that one's range.

@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from circakit.networks.afgc import ESTIMATORS, granger_tests
 from circakit.networks.rises import differenced_rises
 from circakit.networks.simulation import Simulation
-from circakit.research.benchmarks.roc import GRID, true_positive_rates
+from circakit.research.benchmarks.roc import FALSE_POSITIVE_RATES, true_positive_rates
 
 CASE_COLUMNS = ["network", "hours_observed", "method"]
 
@@ -78,7 +78,9 @@ def roc_curves(scores: pd.DataFrame) -> pd.DataFrame:
     for case, pairs in scores.groupby(CASE_COLUMNS, sort=False):
         rates = [true_positive_rates(run.edge, run.score) for _, run in pairs.groupby("run")]
         labels = dict(zip(CASE_COLUMNS, case, strict=True))
-        curves.append(pd.DataFrame(labels | {"fpr": GRID, "tpr": np.mean(rates, axis=0)}))
+        curves.append(
+            pd.DataFrame(labels | {"fpr": FALSE_POSITIVE_RATES, "tpr": np.mean(rates, axis=0)})
+        )
     return pd.concat(curves, ignore_index=True)
 
 

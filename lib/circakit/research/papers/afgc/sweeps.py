@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from circakit.networks import direct
-from circakit.networks.afgc import ESTIMATORS, granger_tests, tests_by_group, usable_groups
-from circakit.networks.rises import differenced, differenced_rises, rise_windows
+from circakit.networks.afgc import ESTIMATORS, granger_tests, granger_tests_by_group, usable_groups
+from circakit.networks.rises import difference_windows, differenced_rises, rise_windows
 from circakit.networks.simulation import Tissue, frame_times, hours_for_rises
 from circakit.networks.topologies import named_tissue
 from circakit.stats.arrays import Array
@@ -64,7 +64,7 @@ def _sweep_dual_chain(rng: np.random.Generator) -> Iterator[SweepPoint]:
     tissue = named_tissue("dual-chain", 0)
 
     def score(sweep: str, x: float, traces: Array, interval_min: float = 1) -> Iterator[SweepPoint]:
-        changes = differenced(traces, rise_windows(traces, interval_min))
+        changes = difference_windows(traces, rise_windows(traces, interval_min))
         for method, auc in _auc_by_method(tissue, changes[:FRAMES_TESTED]).items():
             yield SweepPoint(sweep, "dual-chain", x, method, auc)
 
@@ -99,8 +99,8 @@ def _sweep_phase_gap(rng: np.random.Generator) -> Iterator[SweepPoint]:
     first, second = direct.run(chain, times, runs=2, rng=rng).mrna
     for gap in PHASE_GAPS_H:
         traces = np.hstack([first[: 60 * hours], second[60 * gap : 60 * (gap + hours)]])
-        by_group = tests_by_group(usable_groups(traces, 1), tissue.cells, "afgc")[0]
-        changes = differenced(traces, rise_windows(traces, 1))
+        by_group = granger_tests_by_group(usable_groups(traces, 1), tissue.cells, "afgc")[0]
+        changes = difference_windows(traces, rise_windows(traces, 1))
         by_mean = granger_tests(changes, "afgc")[0] if len(changes) else np.zeros_like(by_group)
         for method, scores in (("overlaps or groups", by_group), ("mean trace", by_mean)):
             yield SweepPoint("phase_gap_h", "two dual chains", gap, method, _auc(tissue, scores))

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from circakit.networks import direct
 from circakit.networks.granger import Autoregression
 from circakit.networks.group_lasso import group_lasso
-from circakit.networks.rises import differenced, rise_windows
+from circakit.networks.rises import difference_windows, rise_windows
 from circakit.networks.simulation import Simulation, Tissue
 from circakit.research.papers.reasons import CHANGE_COLUMNS
 from circakit.stats.arrays import Array
@@ -83,7 +83,7 @@ def _lasso_aucs(
     is_edge = simulation.adjacency[pairs]
     runs = []
     for traces in simulation.mrna:
-        changes = differenced(traces, rise_windows(traces, interval_min))
+        changes = difference_windows(traces, rise_windows(traces, interval_min))
         aucs = {}
         for hours in hours_observed:
             frames = round(hours * 60 / interval_min)

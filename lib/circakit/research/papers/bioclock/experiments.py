@@ -31,7 +31,7 @@ def cross_validate(
     """Estimate one architecture's error, inside the training part of the random split."""
     training = samples[random_split(samples, seed).training]
     order = random_stream(seed, "clock folds").permutation(len(training))
-    experiment = Experiment([units] * layers, steps, seed)
+    experiment = BioClockExperiments([units] * layers, steps, seed)
     errors = []
     for fold in range(CROSS_VALIDATION_FOLDS):
         in_fold = order % CROSS_VALIDATION_FOLDS == fold
@@ -47,7 +47,7 @@ def best_architecture(search: pd.DataFrame) -> list[int]:
 
 
 @dataclass(frozen=True)
-class Experiment:
+class BioClockExperiments:
     """The experiments of section 4.4, for one architecture. Errors are in hours."""
 
     hidden: Sequence[int]

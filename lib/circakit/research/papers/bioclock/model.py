@@ -7,7 +7,7 @@ import pandas as pd
 
 from circakit.clock_genes import PAPER_GENES
 from circakit.research.papers.bioclock.inputs import fit_encoder
-from circakit.research.training.descent import Schedule, Tensor, coupled_error, fit, tf
+from circakit.research.training.descent import RateSchedule, Tensor, coupled_error, tf, train_mlp
 from circakit.stats.arrays import Array
 from circakit.stats.circular import from_circle, to_circle
 
@@ -27,9 +27,9 @@ def train_bioclock(
 ) -> TimePredictor:
     """Train an MLP from a sample's first `genes` genes to the cosine and sine of its time."""
     encode = fit_encoder(samples, genes)
-    schedule = Schedule(steps, BIOCLOCK_RATE, BIOCLOCK_DECAY)
+    schedule = RateSchedule(steps, BIOCLOCK_RATE, BIOCLOCK_DECAY)
     targets = to_circle(samples.time_h.to_numpy())
-    mlp = fit(encode(samples), targets, coupled_error, hidden, schedule, rng)
+    mlp = train_mlp(encode(samples), targets, coupled_error, hidden, schedule, rng)
     # The paper divides the two outputs by their length, which does not change their angle.
     return lambda new_samples: from_circle(mlp(encode(new_samples)))
 
@@ -40,9 +40,9 @@ def train_autoencoder(samples: pd.DataFrame, steps: int, rng: np.random.Generato
     It learns without the samples' times. They only set the circle's zero and its direction.
     """
     encode = fit_encoder(samples)
-    schedule = Schedule(steps, BIOCLOCK_RATE / 10, BIOCLOCK_DECAY)
+    schedule = RateSchedule(steps, BIOCLOCK_RATE / 10, BIOCLOCK_DECAY)
     inputs = encode(samples)
-    mlp = fit(inputs, inputs, _reconstruction_error, [100], schedule, rng)
+    mlp = train_mlp(inputs, inputs, _reconstruction_error, [100], schedule, rng)
 
     # With points as complex numbers, the mean ratio of true to learnt points is the rotation
     # between them. It is the longer for the direction in which the circle fits better.

@@ -7,13 +7,13 @@ import numpy as np
 
 from circakit.files import PathLike
 from circakit.research.papers.biocycle.model import BioCycle, mlp_inputs
-from circakit.research.signals.sets import sampler
+from circakit.research.signals.sets import signal_sampler
 from circakit.rhythms.fits import Detector, Fits
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array, row_means
 from circakit.stats.cosine import cosine_design, cosine_wave, peak_and_amplitude
 from circakit.stats.regression import detrend
-from circakit.stats.replicates import fill_gaps, replicate_means
+from circakit.stats.replicates import interpolate_gaps, replicate_means
 
 # The smallest p-value is about one over this.
 NULL_SERIES = 20_000
@@ -36,14 +36,14 @@ class BioCycleDetector:
         score = self.model.log_odds(inputs)
         period = self.model.period(inputs)
         means, distinct = replicate_means(values, times)
-        series = fill_gaps(means, distinct)
-        peak = peak_time(series, distinct, period)
+        series = interpolate_gaps(means, distinct)
+        peak = estimate_peak(series, distinct, period)
         return Fits(
             score=score,
-            p_value=upper_tail(score, self.null_scores),
+            p_value=monte_carlo_p_values(score, self.null_scores),
             period=period,
             peak=peak,
-            amplitude=amplitude(series, distinct, period, peak),
+            amplitude=estimate_amplitude(series, distinct, period, peak),
         )
 
 
@@ -55,13 +55,13 @@ def paper_detectors(models: Mapping[str, PathLike], design: str, seed: int) -> d
     detectors: dict[str, Detector] = {}
     for name, source in TRAINING_SOURCES.items():
         model = BioCycle.load(models[name])
-        signals = sampler(source, design, seed, "null")(2 * NULL_SERIES)
+        signals = signal_sampler(source, design, seed, "null")(2 * NULL_SERIES)
         nulls = mlp_inputs(signals.values[~signals.periodic], signals.times)
         detectors[name] = BioCycleDetector(model, model.log_odds(nulls))
     return detectors
 
 
-def upper_tail(scores: Array, null_scores: Array) -> Array:
+def monte_carlo_p_values(scores: Array, null_scores: Array) -> Array:
     """Give each score's Monte Carlo p-value (section 3.1.5).
 
     It is (1 + the number of nulls that score as high) / (1 + the number of nulls).
@@ -70,7 +70,7 @@ def upper_tail(scores: Array, null_scores: Array) -> Array:
     return (1 + as_high) / (1 + len(null_scores))
 
 
-def peak_time(series: Array, times: Array, period: Array) -> Array:
+def estimate_peak(series: Array, times: Array, period: Array) -> Array:
     """Estimate the peak of each row of `series` (rows, times), given its period (section 3.1.3).
 
     It is the peak of the cosine that has the largest inner product with the centred row.
@@ -80,7 +80,7 @@ def peak_time(series: Array, times: Array, period: Array) -> Array:
     return peak_and_amplitude(products, period)[0]
 
 
-def amplitude(series: Array, times: Array, period: Array, peak: Array) -> Array:
+def estimate_amplitude(series: Array, times: Array, period: Array, peak: Array) -> Array:
     """Estimate each row's amplitude: its SD once detrended, over a unit cosine's (equation 3)."""
     unit = cosine_wave(times, period, peak)
     return detrend(series, times).std(axis=1) / np.maximum(unit.std(axis=1), 1e-12)

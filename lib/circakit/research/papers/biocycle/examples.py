@@ -24,7 +24,7 @@ class BioCycleExamples:
         return ~np.isnan(self.period)
 
 
-def make_examples(draw: Callable[[int], Signals], count: int) -> BioCycleExamples:
+def make_biocycle_examples(draw: Callable[[int], Signals], count: int) -> BioCycleExamples:
     """Make `count` examples from `draw`, which simulates a given number of series."""
     inputs, periods = [], []
     # In batches, since a million series with their replicates fill gigabytes.

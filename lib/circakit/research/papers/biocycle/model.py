@@ -10,7 +10,7 @@ from circakit.files import PathLike
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array, z_scores
 from circakit.stats.mlp import MLP
-from circakit.stats.replicates import fill_gaps, replicate_means
+from circakit.stats.replicates import interpolate_gaps, replicate_means
 from circakit.weights.files import load_model, save_model
 
 
@@ -19,7 +19,7 @@ def mlp_inputs(values: Array, times: Array) -> Array:
 
     Replicates are averaged, gaps are interpolated, and each row is z-scored (section 3.3).
     """
-    return z_scores(fill_gaps(*replicate_means(values, times))).astype(np.float32)
+    return z_scores(interpolate_gaps(*replicate_means(values, times))).astype(np.float32)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from circakit.errors import InputError
-from circakit.research.benchmarks.rhythms.synthetic import completed, r_squared
+from circakit.research.benchmarks.rhythms.synthetic import estimates_with_defaults, r_squared
 from circakit.research.benchmarks.splits import score_splits
 from circakit.research.papers.biocycle.detector import BioCycleDetector
 from circakit.research.papers.biocycle.model import BioCycle
@@ -83,7 +83,7 @@ SOURCE_VARIANTS: dict[str, dict[str, SignalSource]] = {
 
 
 def _answers_of(fits: Fits) -> MethodAnswers:
-    period, lag, amplitude = completed(fits, CIRCADIAN).T
+    period, lag, amplitude = estimates_with_defaults(fits, CIRCADIAN).T
     return MethodAnswers(fits.score, period, lag, amplitude)
 
 

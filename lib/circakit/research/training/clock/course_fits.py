@@ -13,7 +13,7 @@ from circakit.stats.arrays import Array, row_means
 from circakit.stats.circular import DAY_H
 from circakit.stats.cosine import cosine_design
 from circakit.stats.regression import regress
-from circakit.timing.mixture import CLOCK_HARMONICS
+from circakit.timing.shipped.mixture import CLOCK_HARMONICS
 
 # A ridge penalty on the second harmonic, which four time points do not determine.
 SECOND_HARMONIC_RIDGE = np.array([0, 0, 1, 1])

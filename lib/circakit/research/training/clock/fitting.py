@@ -13,7 +13,7 @@ from circakit.research.training.clock.effects import (
     fit_rhythms,
 )
 from circakit.stats.arrays import Array
-from circakit.timing.mixture import CONTEXT_FIELDS, UNKNOWN_TISSUE, Mixture
+from circakit.timing.shipped.mixture import CONTEXT_FIELDS, UNKNOWN_TISSUE, Mixture
 
 # The chance that a sample is of a tissue that training never saw. More suits new tissues, and less
 # suits known ones.
@@ -37,7 +37,7 @@ LEAST_NOISE_VARIANCE = 0.01
 COHORT_GAINS = (0.4, 0.7, 1.0, 1.3)
 
 
-class Settings(NamedTuple):
+class MixtureSettings(NamedTuple):
     """The choices by which the candidate mixtures differ."""
 
     genes: int = len(PANEL)  # This many of the panel's first genes are used.
@@ -46,7 +46,7 @@ class Settings(NamedTuple):
     shrinkage: float = 0.7  # Of covariances, towards their diagonals.
 
 
-def fit_mixture(courses: CourseFits, settings: Settings) -> Mixture:
+def fit_mixture(courses: CourseFits, settings: MixtureSettings) -> Mixture:
     """Fit the mixture that reads one sample alone.
 
     Each platform has a context for each known tissue and one for an unknown tissue, and arrays have
@@ -108,7 +108,7 @@ def fit_mixture(courses: CourseFits, settings: Settings) -> Mixture:
     )
 
 
-def fit_cohort_mixture(courses: CourseFits, settings: Settings) -> Mixture:
+def fit_cohort_mixture(courses: CourseFits, settings: MixtureSettings) -> Mixture:
     """Fit the mixture for samples from which their own study's baseline has been subtracted.
 
     It has a context for each tissue at each of COHORT_GAINS, and knows no platforms.
@@ -179,5 +179,5 @@ def _noise_covariance(courses: CourseFits, weights: Array) -> Array:
     return (noise + np.diag(np.diag(noise))) / 2 + LEAST_NOISE_VARIANCE * np.eye(len(noise))
 
 
-def _used_genes(courses: CourseFits, settings: Settings) -> Array:
+def _used_genes(courses: CourseFits, settings: MixtureSettings) -> Array:
     return (np.arange(len(PANEL)) < settings.genes) & ~np.isnan(courses.baseline).all(axis=0)

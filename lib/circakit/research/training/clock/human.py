@@ -10,9 +10,9 @@ from circakit.research.datasets.timed_samples import profiles_of, study_weights
 from circakit.research.training.clock.calibration import calibrate
 from circakit.research.training.clock.course_fits import from_phasors, to_phasors
 from circakit.stats.circular import DAY_H, circular_difference, from_circle, to_circle
-from circakit.timing.mixture import CLOCK_HARMONICS, UNKNOWN_TISSUE, Mixture
-from circakit.timing.model import ClockModel, UsualClock
 from circakit.timing.shipped.cohort import cohort_log_likelihoods
+from circakit.timing.shipped.mixture import CLOCK_HARMONICS, UNKNOWN_TISSUE, Mixture
+from circakit.timing.shipped.model import ClockModel, UsualClock
 from circakit.timing.shipped.prediction import PosteriorSummary, summarise_posterior
 from circakit.timing.verdicts.axes import ClockAxes
 from circakit.timing.verdicts.course import fit_time_course
@@ -26,7 +26,7 @@ ORTHOLOGUE_BASELINE_VARIANCE = 0.5
 ORTHOLOGUE_RHYTHM_VARIANCE = 0.1
 
 
-def human_clock(mouse: ClockModel, samples: pd.DataFrame) -> ClockModel:
+def fit_human_clock(mouse: ClockModel, samples: pd.DataFrame) -> ClockModel:
     """Adapt the mouse clock to people.
 
     The timed human `samples` set only an offset in time, one gain, and the limits of what is `ok`.
@@ -40,7 +40,7 @@ def human_clock(mouse: ClockModel, samples: pd.DataFrame) -> ClockModel:
         stopped=None,
         usual=UsualClock(),
     )
-    offset = offset_h(model, samples)
+    offset = wall_clock_offset_h(model, samples)
     gain = float(np.mean([_strength(model, study) for _, study in samples.groupby("study")]))
     alone = _adapt_mixture(model.alone, offset, gain, ORTHOLOGUE_BASELINE_VARIANCE)
     cohort = _adapt_mixture(model.cohort, offset, gain, ORTHOLOGUE_RHYTHM_VARIANCE)
@@ -74,7 +74,7 @@ def human_clock(mouse: ClockModel, samples: pd.DataFrame) -> ClockModel:
     )
 
 
-def offset_h(mouse: ClockModel, samples: pd.DataFrame) -> float:
+def wall_clock_offset_h(mouse: ClockModel, samples: pd.DataFrame) -> float:
     """Return how far the mouse model reads ahead of the wall clock, with studies counting alike."""
     leads = _predict_by_study(mouse.cohort, samples, cohort=True).time - samples.time_h.to_numpy()
     mean_point = study_weights(samples.study) @ to_circle(leads)

@@ -12,21 +12,25 @@ from circakit.files import PathLike
 from circakit.research.datasets.timed_samples import profiles_of
 from circakit.research.training.clock.calibration import calibrate
 from circakit.research.training.clock.course_fits import FEWEST_TIMES_FOR_RHYTHM, CourseFits
-from circakit.research.training.clock.fitting import Settings, fit_cohort_mixture, fit_mixture
+from circakit.research.training.clock.fitting import (
+    MixtureSettings,
+    fit_cohort_mixture,
+    fit_mixture,
+)
 from circakit.research.training.clock.knockouts import fit_stopped_clocks
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_distance
-from circakit.timing.mixture import Mixture, merge_mixtures
-from circakit.timing.model import ClockModel, UsualClock
 from circakit.timing.shipped.cohort import cohort_log_likelihoods
+from circakit.timing.shipped.mixture import Mixture, merge_mixtures
+from circakit.timing.shipped.model import ClockModel, UsualClock
 from circakit.timing.shipped.prediction import PosteriorSummary, summarise_posterior
 from circakit.timing.verdicts.axes import ClockAxes
 from circakit.timing.verdicts.course import fit_time_course
 
-WITH_NEITHER = Settings(tissues=False, platforms=False, shrinkage=0.5)
-WITH_TISSUES = Settings(platforms=False)
+WITH_NEITHER = MixtureSettings(tissues=False, platforms=False, shrinkage=0.5)
+WITH_TISSUES = MixtureSettings(platforms=False)
 WITH_PLATFORMS = WITH_NEITHER._replace(platforms=True)
-WITH_BOTH = Settings()
+WITH_BOTH = MixtureSettings()
 MERGED_CANDIDATE = "40 genes, all four merged"
 # Each candidate is the merger of the mixtures that these settings give.
 CLOCK_CANDIDATES = {
@@ -50,7 +54,7 @@ MOST_INNER_SAMPLES = 60
 MOST_INNER_COURSES = 5
 
 
-class Trials:
+class ClockTrainer:
     """Trains the clock without any given studies, by nested cross-validation over the rest.
 
     Many folds need the same mixture, so each is fitted once. `stops` has the state in which each
@@ -143,11 +147,11 @@ class Trials:
         parts = (PAPER_PANEL_CANDIDATES | CLOCK_CANDIDATES)[candidate]
         return merge_mixtures([self._mixture(settings, left_out) for settings in parts])
 
-    def _fit_mixture(self, settings: Settings, left_out: frozenset[str]) -> Mixture:
+    def _fit_mixture(self, settings: MixtureSettings, left_out: frozenset[str]) -> Mixture:
         return fit_mixture(self.courses.without(*left_out), settings)
 
 
-def candidate_table(trainer: Trials) -> pd.DataFrame:
+def candidate_table(trainer: ClockTrainer) -> pd.DataFrame:
     """Tabulate each candidate's error on left-out studies. The best, being chosen, flatters."""
     peripheral = trainer.samples[trainer.samples.tissue != "scn"]
     rows = []

@@ -11,8 +11,8 @@ import pandas as pd
 
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H, circular_difference, from_circle, to_circle
-from circakit.timing.mixture import UNKNOWN_TISSUE
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.mixture import UNKNOWN_TISSUE
+from circakit.timing.shipped.model import ClockModel
 from circakit.timing.verdicts.axes import ClockAxes, ShiftAndStrength
 from circakit.timing.verdicts.course import (
     ClockFit,
@@ -170,7 +170,7 @@ def _judge_alone(group: Group, model: ClockModel, tissue: str | None, cohort: bo
 
     # One time of day shows only how far the samples read from their stated time.
     shift = group.lead_h
-    margin = float(np.median(model.tell(group.profiles[group.reliable]).margin))
+    margin = float(np.median(model.predict(group.profiles[group.reliable]).margin))
     return Judgement("undetermined", ShiftAndStrength(shift, shift - margin, shift + margin))
 
 

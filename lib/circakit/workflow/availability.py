@@ -25,7 +25,7 @@ HOW_TO_GET_DATA = (
 )
 
 
-class Reach:
+class DataAvailability:
     """A check of whether downloads are in the cache, or can be fetched.
 
     Each method returns the reason why something cannot be had, or None if all of it can. A host

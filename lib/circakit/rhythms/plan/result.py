@@ -1,16 +1,11 @@
 """What `planning` gives, and the words of its summary."""
 
 from dataclasses import dataclass
-from math import tau
 
-import numpy as np
 import pandas as pd
 
 from circakit.results import Result
-from circakit.stats.circular import DAY_H
 
-# What a simulated change multiplies a wave by: the rhythm is lost, doubled, or moved by 4 h.
-CHANGES = np.array([0, 2, np.exp(1j * tau * 4 / DAY_H)])
 # The headline names the smallest design with this much power.
 ENOUGH_POWER = 0.8
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from circakit.files import replacing
+from circakit.files import atomic_write
 from circakit.progress import track
 from circakit.remote.geo.listing import batch_of, mouse_series
 from circakit.remote.sources import cache_folder
-from circakit.timing.geo_series import COLUMNS, GEO_COLUMN_TYPES, RETRIED_STATUSES, Stamper
+from circakit.timing.geo.series import GEO_COLUMN_TYPES, GEO_COLUMNS, RETRIED_STATUSES, Stamper
 
 log = logging.getLogger(__name__)
 
@@ -28,14 +28,14 @@ def stamp_batch(
     """
     wanted = batch_of(mouse_series() if accessions is None else accessions, *batch)
     if not wanted:
-        yield pd.DataFrame(columns=COLUMNS)
+        yield pd.DataFrame(columns=GEO_COLUMNS)
     elif accessions is None:
-        yield from survey(wanted, stamper)
+        yield from stamp_with_cache(wanted, stamper)
     else:
         yield from map(stamper, track(wanted, "Series"))
 
 
-def survey(accessions: Sequence[str], stamper: Stamper) -> Iterator[pd.DataFrame]:
+def stamp_with_cache(accessions: Sequence[str], stamper: Stamper) -> Iterator[pd.DataFrame]:
     """Yield each series' rows, from the cache if an earlier run left them there.
 
     A series that failed is not cached, so that the next run tries it again.
@@ -50,7 +50,7 @@ def survey(accessions: Sequence[str], stamper: Stamper) -> Iterator[pd.DataFrame
                 yield rows
                 continue
             path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as temporary:
+            with atomic_write(path) as temporary:
                 rows.to_csv(temporary, index=False)
         yield pd.read_csv(path, dtype=GEO_COLUMN_TYPES, keep_default_na=False, na_values="")
 

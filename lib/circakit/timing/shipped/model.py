@@ -12,12 +12,12 @@ from circakit.errors import InputError
 from circakit.files import PathLike
 from circakit.stats.arrays import Array
 from circakit.stats.circular import to_circle
-from circakit.timing.mixture import Mixture
 from circakit.timing.shipped.cohort import cohort_log_likelihoods
+from circakit.timing.shipped.mixture import Mixture
 from circakit.timing.shipped.prediction import STUDY_SPREAD_H, ClockLimits, summarise_posterior
 from circakit.timing.shipped.stopped import StoppedClocks
 from circakit.timing.stamps import TimeEstimates
-from circakit.weights.files import SHIPPED, check_inputs, load_model, save_model
+from circakit.weights.files import SHIPPED_FOLDER, check_inputs, load_model, save_model
 
 # If the samples' times, predicted one by one, have a mean resultant length over this, they were not
 # collected around the clock.
@@ -77,7 +77,7 @@ class ClockModel:
         """Say whether these names include as many of the panel's genes as a sample needs."""
         return len(set(self.panel.indices_of(names)) - {NOT_IN_PANEL}) >= self.fewest_genes
 
-    def tell(
+    def predict(
         self, profiles: Array, *, cohort: bool = False, tissue: str | None = None
     ) -> TimeEstimates:
         """Predict the time of each row of `profiles`, which is (samples, genes).
@@ -131,7 +131,7 @@ class ClockModel:
         save_model(path, arrays, self.panel.symbols, made_by)
 
     @classmethod
-    def load(cls, path: PathLike = SHIPPED / "clock.npz") -> Self:
+    def load(cls, path: PathLike = SHIPPED_FOLDER / "clock.npz") -> Self:
         """Read a model file of any release. The default is the shipped mouse clock."""
         arrays = load_model(path)
         parts = {}

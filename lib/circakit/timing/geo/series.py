@@ -17,7 +17,7 @@ from circakit.remote.sources import DownloadError, NotFoundError, UnreachableErr
 from circakit.timing.clock import stamp_values
 from circakit.timing.geo.records import STAMPABLE, add_users_stamps, sample_records
 from circakit.timing.inputs.scales import ROWS_THAT_SHOW_SCALE
-from circakit.timing.model import ClockModel
+from circakit.timing.shipped.model import ClockModel
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ GEO_COLUMN_TYPES = {
     "genes_found": "Int64",
     "stated_time_h": "float",
 }
-COLUMNS = list(GEO_COLUMN_TYPES)
+GEO_COLUMNS = list(GEO_COLUMN_TYPES)
 # These statuses say nothing lasting about a series, so the next run tries it again.
 RETRIED_STATUSES = ("download_failed", "not_found", "unreadable")
 
@@ -74,7 +74,9 @@ class Stamper:
         rows = pd.concat(parts, ignore_index=True)
         if self.users_stamps is not None:
             rows = add_users_stamps(rows, self.users_stamps)
-        return rows.assign(series=series).reindex(columns=COLUMNS).astype({"genes_found": "Int64"})
+        return (
+            rows.assign(series=series).reindex(columns=GEO_COLUMNS).astype({"genes_found": "Int64"})
+        )
 
     def check_downloads(self) -> None:
         """Raise DownloadError if a download failed for any series so far."""
