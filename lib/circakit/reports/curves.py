@@ -17,7 +17,7 @@ def curve_data(
     """Gather every feature's values and fitted curves, in every condition, for `Page.series`."""
     # Each row's mean is stored apart, so that single precision keeps a small swing on a high level.
     values = np.hstack([condition.values for condition in analysis.conditions])
-    row_means = np.ma.masked_invalid(values).mean(axis=1).impute(0)
+    row_means = np.ma.masked_invalid(values).mean(axis=1).filled(0)
     conditions = []
     for index, condition in enumerate(analysis.conditions):
         curves = analysis.curves[index]
