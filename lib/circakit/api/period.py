@@ -55,7 +55,7 @@ def periodicity(
     fdr : float, default 0.05
         The false-discovery rate at which traces are called rhythmic.
     interval : float, optional
-        The minutes between frames, for a table without times.
+        The minutes between frames, for a table without times, or whose times name no unit.
     layout : {"columns", "rows", "long"}, optional
         Traces in columns, traces in rows, or a reading in each row. This and the next four are
         needed only if the table could be read in more than one way.

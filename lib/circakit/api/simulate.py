@@ -16,6 +16,7 @@ from circakit.networks.simulated_traces import MOST_CELLS_BY_ENGINE, simulate_tr
 from circakit.networks.simulation import Tissue
 from circakit.networks.topologies import TOPOLOGIES, named_tissue
 from circakit.tables.formats.text import read_file
+from circakit.tables.roles import EDGE_HEADERS
 
 REPORTERS = ("mrna", "luciferase")
 # Each setting's unit, least and most. With fewer molecules, their noise would not be normal.
@@ -120,7 +121,7 @@ def simulate(
 def edge_list(network: str | PathLike | pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """List the edges that `simulate` uses for this network and seed, as `source` and `target`."""
     names, tissue = _load_network(network, seed)
-    return pd.DataFrame(np.array(names)[tissue.edges], columns=["source", "target"])
+    return pd.DataFrame(np.array(names)[tissue.edges], columns=list(EDGE_HEADERS))
 
 
 def _load_network(network: str | PathLike | pd.DataFrame, seed: int) -> tuple[list[str], Tissue]:
@@ -132,7 +133,7 @@ def _load_network(network: str | PathLike | pd.DataFrame, seed: int) -> tuple[li
         raise wrong_type("network", network, "a name, or an edge list as a DataFrame or a path")
     if network not in TOPOLOGIES and Path(network).exists():
         with prefix_errors(network):
-            return tissue_from_edge_list(read_file(network, ["source", "target"]).table)
+            return tissue_from_edge_list(read_file(network, EDGE_HEADERS).table)
     check_choice("network", str(network), TOPOLOGIES)
     tissue = named_tissue(str(network), seed)
     return [f"m{cell}" for cell in range(tissue.cells)], tissue

@@ -89,9 +89,12 @@ def simulate(
 
 @app.command(epilog="Example: circakit network traces.tsv -o pairs.tsv")
 def network(
-    traces: Annotated[Path, Argument(help="time_h and a column for each cell, or a bare matrix.")],
+    traces: Annotated[
+        Path, Argument(help="Times and a trace for each cell, as for period; or a bare matrix.")
+    ],
     interval: Annotated[
-        float | None, Option(metavar="MINUTES", help="The time between a bare matrix's frames.")
+        float | None,
+        Option(metavar="MINUTES", help="The time between frames, if the table does not give it."),
     ] = None,
     method: Annotated[str, Option(help="auto, afgc, lasso-afgc or learned.")] = "auto",
     fdr: Annotated[float, Option(help="The false-discovery rate at which pairs are called.")] = 0.1,
@@ -108,6 +111,7 @@ def network(
 ) -> None:
     """Infer which cell drives which."""
     from circakit.tables.formats.text import read_file, restore_first_row
+    from circakit.tables.roles import COORDINATE_HEADERS
 
     check_outputs([output, report], [traces, positions])
     if positions and not report:
@@ -115,7 +119,7 @@ def network(
     position_table = None
     if positions:
         with prefix_errors(positions):
-            position_table = restore_first_row(read_file(positions, ["x"]).table)
+            position_table = restore_first_row(read_file(positions, COORDINATE_HEADERS[:1]).table)
     with progress_and_notes("Inferring") as notes:
         result = circakit.inference(
             traces,

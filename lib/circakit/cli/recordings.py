@@ -52,7 +52,7 @@ def period(
     report: Report = None,
     interval: Annotated[
         float | None,
-        Option(metavar="MINUTES", help="The time between frames, if no column has it."),
+        Option(metavar="MINUTES", help="The time between frames, if the table does not give it."),
     ] = None,
     layout: Annotated[
         str | None,

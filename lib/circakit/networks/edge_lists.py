@@ -6,6 +6,7 @@ import pandas as pd
 from circakit.errors import InputError
 from circakit.networks.simulation import Tissue
 from circakit.tables.cells import check_spelling, get_column, required_text
+from circakit.tables.roles import EDGE_HEADERS
 
 
 def tissue_from_edge_list(edge_list: pd.DataFrame) -> tuple[list[str], Tissue]:
@@ -13,8 +14,7 @@ def tissue_from_edge_list(edge_list: pd.DataFrame) -> tuple[list[str], Tissue]:
 
     A cell always answers its own mRNA, so an edge from a cell to itself only declares the cell.
     """
-    sources = required_text(get_column(edge_list, "source"))
-    targets = required_text(get_column(edge_list, "target"))
+    sources, targets = [required_text(get_column(edge_list, header)) for header in EDGE_HEADERS]
     indices, names = pd.factorize(np.column_stack([sources, targets]).ravel())
     check_spelling(names.tolist())
     if not len(names):

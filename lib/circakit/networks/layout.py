@@ -11,6 +11,7 @@ import pandas as pd
 from circakit.errors import InputError, format_names
 from circakit.stats.arrays import Array
 from circakit.tables import cells
+from circakit.tables.roles import CELL_HEADER, COORDINATE_HEADERS
 
 MOST_ON_A_CIRCLE = 20
 
@@ -61,15 +62,15 @@ def edge_lengths(positions: Array, edges: Array) -> dict[str, float]:
 
 def _read_positions(table: pd.DataFrame, names: list[str]) -> Array:
     """Read `x` and `y`, or two bare columns. Without a `cell` column, the rows follow `names`."""
-    if cells.has_column(table, "cell"):
-        listed = cells.required_text(cells.get_column(table, "cell"))
+    if cells.has_column(table, CELL_HEADER):
+        listed = cells.required_text(cells.get_column(table, CELL_HEADER))
         if absent := [name for name in names if name not in listed]:
             raise InputError(
                 f"there is no position for {format_names(absent)}. Add a row for each."
             )
         table = table.iloc[[listed.index(name) for name in names]]
-    if cells.has_column(table, "x"):
-        table = pd.concat([cells.get_column(table, "x"), cells.get_column(table, "y")], axis=1)
+    if cells.has_column(table, COORDINATE_HEADERS[0]):
+        table = pd.concat([cells.get_column(table, axis) for axis in COORDINATE_HEADERS], axis=1)
     if table.shape != (len(names), 2) or np.isnan(positions := cells.as_numbers(table)).any():
         raise InputError(f"the positions need an x and a y for each of the {len(names)} cells.")
     return positions

@@ -9,13 +9,13 @@ from circakit.clock_genes import Panel, are_row_numbers
 from circakit.preprocess.scales import HIGHEST_LOG
 from circakit.stats.arrays import Array
 from circakit.study import Study
+from circakit.tables.roles import is_material_header
 from circakit.timing.inputs.gene_rows import name_columns
 from circakit.timing.inputs.profiles import panel_levels
 
 log = logging.getLogger(__name__)
 
 BLOOD = "blood"
-_MATERIAL = re.compile(r"tissue|source|cell.?type|material", re.IGNORECASE)
 _BLOOD_WORDS = re.compile(r"blood(?!.vessel)|pbmc|buffy|(leu[ck]o|mono|lympho)cyte", re.IGNORECASE)
 
 # Entrez and Ensembl numbers of genes that all white cells make, and that only attached cells make.
@@ -51,7 +51,7 @@ def find_blood_samples(study: Study, species: str, tissue: str | None) -> Array:
         return is_blood
 
     for header, column in study.samples.items():
-        if _MATERIAL.search(str(header)):
+        if is_material_header(header):
             is_blood |= [bool(_BLOOD_WORDS.search(str(cell))) for cell in column]
     markers = _marker_panel()
     for names in name_columns(study):

@@ -13,7 +13,7 @@ from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H, circular_distance
 from circakit.study import Study
 from circakit.tables import cells
-from circakit.tables.roles import Role, header_role
+from circakit.tables.roles import Role, header_role, is_study_header
 from circakit.timing.inputs.gene_rows import name_columns
 from circakit.timing.result import Training
 from circakit.timing.stamps import stamp_table
@@ -142,11 +142,11 @@ def _groups_to_leave_out(samples: pd.DataFrame, subject: str | None) -> tuple[st
     Without `subject`, that is studies, or else subjects, or else tables, or else single samples.
     """
     if subject is not None:
-        column = cells.get_column(samples, cells.normalise_header(subject))
+        column = cells.get_column(samples, subject)
         if column.nunique() < 2:
             raise InputError(f"{option('subject', subject)} needs two groups or more to leave out.")
         return subject, pd.factorize(np.array(cells.required_text(column), dtype=object))[0]
-    studies = [name for name in samples if cells.normalise_header(name) == "study"]
+    studies = [name for name in samples if is_study_header(name)]
     subjects = [name for name in samples if header_role(str(name)) is Role.SUBJECT]
     # The samples were read as one pool, so `condition` differs only between tables.
     for name in [*studies, *subjects, "condition"]:
