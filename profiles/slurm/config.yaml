@@ -10,6 +10,9 @@ latency-wait: 60
 # As in profiles/default, which Snakemake passes over if the working folder has one of its own.
 rerun-incomplete: true
 rerun-triggers: [input, mtime, params, software-env]
+
+# Every rule takes one thread. It states its memory, or its minutes, only if it needs more than
+# this. results/reference/costs.tsv has what each was measured to need.
 default-resources:
   mem_mb: 1000
   runtime: 5

@@ -105,7 +105,7 @@ def test_the_slurm_profile_repeats_the_default_one(root):
 
 def test_every_rule_asks_for_more_than_it_was_measured_to_need(root, rules_text):
     rules = split_rules(rules_text)
-    defaults = read_profile(root, "default")["default-resources"]
+    defaults = read_profile(root, "slurm")["default-resources"]
     costs = pd.read_csv(root / "results/reference/costs.tsv", sep="\t")
     assert len(costs) > 50
     for cost in costs.itertuples():

@@ -15,7 +15,7 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     if not any(argument.startswith("--profile") for argument in arguments):
         command += ["--cores", "all"]
     # Unless it is named, a profiles/default in the working folder would replace the packaged one,
-    # which holds the rules' resources and what reruns them.
+    # which says what reruns a rule.
     command += ["--workflow-profile", str(ROOT / "profiles/default")]
     command += ["--snakefile", str(ROOT / "Snakefile")]
     return command + [_expand_packaged_profile(argument) for argument in arguments]
