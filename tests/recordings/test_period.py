@@ -126,6 +126,16 @@ def test_groups_are_compared_by_their_wells(doses):
     assert len(repr(result)) < 200
 
 
+def test_a_reference_with_no_rhythmic_trace_gives_no_changes_and_no_warning():
+    flat = [trace(amplitude=0, seed=seed) for seed in (0, 1)]
+    rhythmic = [trace(seed=seed) for seed in (2, 3)]
+    plate = table(*flat, *rhythmic, names=["DMSO", "DMSO", "drug", "drug"])
+    groups = circakit.periodicity(plate).groups
+    assert list(groups.rhythmic) == [0, 2]
+    assert groups.period_h[1] == pytest.approx(24, abs=0.1)
+    assert groups.filter(regex="change|p_value").isna().all(axis=None)
+
+
 @pytest.mark.parametrize(
     "order",
     [

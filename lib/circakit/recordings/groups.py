@@ -124,7 +124,8 @@ def _welch_tests(groups: list[Array]) -> pd.DataFrame:
     pooled_df = (n - 1).clip(lower=0).sum()
     if pooled_df:
         pooled_variance = (sd**2 * (n - 1)).sum() / pooled_df
-        change_variance = change_variance.fillna(pooled_variance * (1 / n + 1 / n[0]))
+        inverse_n = 1 / n.mask(n == 0)  # A group may have no rhythmic trace.
+        change_variance = change_variance.fillna(pooled_variance * (inverse_n + inverse_n[0]))
         df = df.fillna(pooled_df)
 
     change = mean - mean[0]
