@@ -2,10 +2,13 @@ import os
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import HealthCheck, settings
 
+from circakit.location import ROOT
 from circakit.remote import sources, transport
 from circakit.remote.catalog import catalog
+from circakit.workflow.availability import DataAvailability
 from loopback import CLOSED_PORT, Server
 
 SHARED = Path(__file__).parents[2] / "shared/data"
@@ -55,6 +58,14 @@ def public_data(request, monkeypatch):
     files = [file for dataset in catalog().values() for file in dataset]
     if not (USERS_CACHE.is_dir() and all(sources.source_of(f.url).is_file() for f in files)):
         _skip("needs the public data sets: run `circakit fetch` once")
+
+
+@pytest.fixture
+def public_series(public_data):
+    """`public_data`, for a test that also needs the config's GEO series and their annotation."""
+    series = yaml.safe_load((ROOT / "config.yaml").read_bytes())["geo_series"]
+    if DataAvailability().series(series):
+        _skip("needs the workflow's GEO series: run `circakit fetch` once")
 
 
 def _skip(reason):

@@ -25,7 +25,7 @@ MEASURED = re.compile(
 )
 
 
-def test_the_readmes_commands_work(public_data, tmp_path):
+def test_the_readmes_commands_work(public_series, tmp_path):
     commands = re.findall(r"^circakit (.*)", README.partition("## A first")[2], re.MULTILINE)
     assert len(commands) == 6
     for command in map(shlex.split, commands):

@@ -38,7 +38,7 @@ def test_every_keyword_is_explicit_and_documented(name):
 @pytest.mark.parametrize("name", [*FUNCTIONS, "Study", None])
 def test_the_docstrings_examples_work(name, request, tmp_path, monkeypatch):
     if name in ONLINE:
-        request.getfixturevalue("public_data")
+        request.getfixturevalue("public_series")
     monkeypatch.chdir(tmp_path)
     text = (getattr(circakit, name) if name else circakit).__doc__
     names = {"circakit": circakit, "pd": pd, "Path": Path}

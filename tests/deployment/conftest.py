@@ -4,7 +4,7 @@ from deployment.installs import ROOT, UV, run
 
 
 @pytest.fixture
-def empty(tmp_path, public_data, monkeypatch):
+def empty(tmp_path, public_series, monkeypatch):
     """A working folder, from which only an installed circakit can be imported."""
     monkeypatch.delenv("PYTHONPATH", raising=False)
     (tmp_path / "empty").mkdir()

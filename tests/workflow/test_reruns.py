@@ -10,7 +10,7 @@ TARGETS = ["--", "all", f"{STUDY}/rhythms.tsv", f"{STUDY}/changes.tsv"]
 
 
 @pytest.fixture
-def finished(checkout, public_data):
+def finished(checkout, public_series):
     """A checkout whose run, with one study, Snakemake takes to be finished."""
     (checkout.folder / "one.csv").touch()
     with (checkout.folder / "tiny.yaml").open("a") as config:

@@ -90,7 +90,7 @@ def test_real_data_off_asks_no_server(checkout, server):
     assert server.requests == []
 
 
-def test_geo_alone_is_left_out_without_annotation(checkout, public_data, monkeypatch):
+def test_geo_alone_is_left_out_without_annotation(checkout, shared, monkeypatch):
     monkeypatch.delenv("CIRCAKIT_PROBE_MAPS")
     rules = checkout.planned_rules()
     assert {"train_bioclock", "detect_liver"} <= rules

@@ -26,7 +26,9 @@ def test_a_run_that_would_wait_for_ever_is_told_what_to_change(command, accounts
     assert cure in fault if cure else fault is None
 
 
-def test_the_profiles_groups_are_of_real_rules_and_never_wait_for_each_other(checkout, public_data):
+def test_the_profiles_groups_are_of_real_rules_and_never_wait_for_each_other(
+    checkout, public_series
+):
     """Not even through a rule that is in no group, whichever parts share a submission."""
     profile = yaml.safe_load((checkout.folder / "profiles/slurm/config.yaml").read_text())
     graph = checkout.snakemake("--rulegraph").stdout

@@ -92,7 +92,7 @@ def test_stated_times(cells, hours):
     np.testing.assert_equal(stated_times(header), hours)
 
 
-def test_real_series(public_data):
+def test_real_series(shared):
     expected = {
         "GSE9202": (9, {"ok", "uncertain"}),
         "GSE71868": (8, {"ok", "uncertain"}),
