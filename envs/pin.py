@@ -41,6 +41,6 @@ if __name__ == "__main__":
     for name, specs in ENVIRONMENTS.items():
         lines = ["# Written by `make pins`, for linux-64.", "channels:", "  - conda-forge"]
         lines += ["dependencies:", *(f"  - {build}" for build in solve(specs))]
-        lines += ["  - pip:"] * (name in FROM_PYPI)
-        lines += [f"      - {pin}" for pin in FROM_PYPI.get(name, [])]
+        if name in FROM_PYPI:
+            lines += ["  - pip:", *(f"      - {pin}" for pin in FROM_PYPI[name])]
         Path(__file__).with_name(f"{name}.yaml").write_text("\n".join(lines) + "\n")

@@ -10,7 +10,7 @@ STALE = "Run python tests/tutorial.py, and read the page again."
 
 
 def words_and_numbers(page):
-    numbers = [float(each.replace(",", "")) for each in NUMBER.findall(page)]
+    numbers = [float(text.replace(",", "")) for text in NUMBER.findall(page)]
     return NUMBER.sub("#", page).split(), numbers
 
 

@@ -21,12 +21,12 @@ WINDOW, COLOURS = "1200,900", 128
 
 
 def as_run(folder):
-    """The page with the output that it gives now. Its Python follows its commands."""
+    """Return the page with the output that it gives now. Its Python follows its commands."""
     page = PAGE.read_text(encoding="utf-8")
     code = {kind: [] for kind in ("sh", "python")}
     for step in STEP.finditer(page):
         code[step["kind"]].append(step["code"])
-    outputs = [_output(["sh", "-ec", each], folder, subprocess.STDOUT) for each in code["sh"]]
+    outputs = [_output(["sh", "-ec", script], folder, subprocess.STDOUT) for script in code["sh"]]
     program = f"print(end={NEXT_BLOCK!r})\n".join(code["python"])
     outputs += _output([sys.executable, "-c", program], folder).split(NEXT_BLOCK)
 
@@ -34,7 +34,7 @@ def as_run(folder):
         output = outputs.pop(0)
         if step["shown"] is None:
             return step[0]
-        lines = (textwrap.fill(own, WIDTH, break_on_hyphens=False) for own in output.splitlines())
+        lines = (textwrap.fill(line, WIDTH, break_on_hyphens=False) for line in output.splitlines())
         return page[step.start() : step.start("shown")] + "\n".join([*lines, "```\n"])
 
     return STEP.sub(with_output, page)
@@ -56,7 +56,9 @@ def _output(command, folder, errors=None):
 def refresh(folder):
     page = as_run(folder)
     flags = ["headless", "disable-gpu", "disable-background-networking", "hide-scrollbars"]
-    flags += ["disable-component-update", "no-sandbox"][: 1 + (os.geteuid() == 0)]
+    flags += ["disable-component-update"]
+    if os.geteuid() == 0:
+        flags += ["no-sandbox"]  # Chromium refuses to start as root without it.
     flags += [f"user-data-dir={folder / 'profile'}", f"window-size={WINDOW}"]
     flags += [f"screenshot={folder / 'report.png'}"]
     report = (folder / "changes.html").as_uri()

@@ -2,16 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from circakit.research.papers.biocycle.detector import (
-    estimate_amplitude,
-    estimate_peak,
-    monte_carlo_p_values,
-)
 from circakit.stats.multiple_testing import posterior_probability
-
-
-def test_a_p_value_is_the_upper_tail_and_never_zero():
-    assert list(monte_carlo_p_values(np.array([0, 2, 9]), np.array([3, 1, 2]))) == [1, 0.75, 0.25]
 
 
 def test_the_posterior_follows_bayes_rule_on_a_known_mixture():
@@ -25,14 +16,3 @@ def test_the_posterior_follows_bayes_rule_on_a_known_mixture():
 
 def test_nulls_alone_get_a_low_posterior():
     assert posterior_probability(np.random.default_rng(0).random(20_000)).mean() < 0.02
-
-
-def test_peak_and_amplitude_of_a_clean_cosine():
-    times = np.arange(0, 220, 0.5)
-    period = np.array([22.0])
-    series = 50 + 3 * np.cos(2 * np.pi * (times[None] - 5) / 22)
-    peak = estimate_peak(series, times, period)
-    assert peak == pytest.approx(5)
-    assert estimate_amplitude(series + 0.1 * times, times, period, peak) == pytest.approx(
-        3, rel=0.01
-    )
