@@ -6,15 +6,17 @@ This is limma's method (Smyth 2004), with a prior that follows the row's level. 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial.legendre import legvander
 from scipy.optimize import brentq
 from scipy.special import digamma, fdtrc, polygamma
 
 from circakit.stats.arrays import Array
 
-# With fewer, the spread of the variances is too uncertain to set a prior by.
-FEWEST_ROWS_FOR_PRIOR = 50
-# More bins follow the trend more closely, and more rows in each make it less noisy.
-ROWS_PER_BIN, MOST_BINS = 200, 30
+# The trend on the level is a polynomial of this degree. Its ridge flattens it in a small table.
+TREND_DEGREE, TREND_RIDGE = 5, 20.0
+# Added to the log variances' sum of squares, so that a few rows which agree by chance do not make
+# a confident prior.
+PRIOR_SUM_OF_SQUARES = 4.0
 # However alike the other rows are, a row's own variance keeps some weight.
 MOST_PRIOR_DF = 20.0
 # A row whose variance has this upper-tail probability keeps half of the prior's degrees of freedom.
@@ -46,23 +48,35 @@ def fit_variance_prior(
 ) -> VariancePrior:
     """Estimate the prior from the moments of the log variances, as limma's `fitFDist` does.
 
-    `variance` has `df` degrees of freedom. The prior's scale follows `level`, by interpolation
-    between bins of rows, and its degrees of freedom are at most `most_df`.
+    `variance` has `df` degrees of freedom, and a row with a variance of 0 has no say. The prior's
+    scale follows a smooth trend on `level`, and its degrees of freedom are at most `most_df`. It
+    gains strength gradually from the second row on.
     """
     usable = variance > 0
-    if usable.sum() < FEWEST_ROWS_FOR_PRIOR:
+    if usable.sum() < 2:
         return VariancePrior(*np.zeros((2, len(variance))))
-    half_df = df[usable] / 2
-    logs = np.log(variance[usable]) - digamma(half_df) + np.log(half_df)
-    order = np.argsort(level[usable], kind="stable")
-    bins = np.array_split(order, np.clip(len(order) // ROWS_PER_BIN, 1, MOST_BINS))
-    trend = np.interp(
-        level, [level[usable][rows].mean() for rows in bins], [logs[rows].mean() for rows in bins]
-    )
-    distinct_half_df, counts = np.unique(half_df, return_counts=True)
-    sampling_variance = np.average(polygamma(1, distinct_half_df), weights=counts)
-    excess, prior_df = np.var(logs - trend[usable], ddof=len(bins)) - sampling_variance, most_df
-    if excess > polygamma(1, prior_df / 2):
-        prior_df = brentq(lambda prior: polygamma(1, prior / 2) - excess, 1e-6, prior_df)
+    # The special functions are slow, and most rows have the same degrees of freedom.
+    half_df, index = np.unique(df[usable] / 2, return_inverse=True)
+    logs = np.log(variance[usable]) - (digamma(half_df) - np.log(half_df))[index]
+    trend = _trend_on_level(logs, level, usable)
+
+    # What the log variances scatter by, beyond their sampling error, is the prior's own spread.
+    scatter = (((logs - trend[usable]) ** 2).sum() + PRIOR_SUM_OF_SQUARES) / (len(logs) - 1)
+    excess = scatter - polygamma(1, half_df)[index].mean()
+    prior_df = most_df
+    if excess > polygamma(1, most_df / 2):
+        prior_df = brentq(lambda prior: polygamma(1, prior / 2) - excess, 1e-6, most_df)
     scale = np.exp(trend + digamma(prior_df / 2) - np.log(prior_df / 2))
     return VariancePrior(scale, np.full(len(variance), prior_df))
+
+
+def _trend_on_level(log_variances: Array, level: Array, usable: Array) -> Array:
+    """Regress the usable rows' log variances on their level, and give the trend at every row."""
+    # Squashing keeps an extreme row from bending the curve. The noise is in the divisor, since
+    # levels that differ by less than that are no basis for a trend.
+    spread = np.sqrt(level[usable].var() + np.exp(log_variances.mean()))
+    squashed = np.tanh((level - level[usable].mean()) / (1.5 * spread))
+    basis = legvander(squashed, TREND_DEGREE)[:, 1:]
+    basis -= basis[usable].mean(axis=0)
+    gram = basis[usable].T @ basis[usable] + TREND_RIDGE * np.eye(TREND_DEGREE)
+    return log_variances.mean() + basis @ np.linalg.solve(gram, log_variances @ basis[usable])

@@ -15,7 +15,7 @@ from circakit.rhythms.compare.cosinor_fit import MESOR, CosinorFit, Quantity
 from circakit.rhythms.compare.wald import reference_contrasts, residual_variances
 from circakit.stats.arrays import Array
 from circakit.stats.sandwich import ClusterVariance, cluster_robust_variance
-from circakit.stats.variances import FEWEST_ROWS_FOR_PRIOR, fit_variance_prior
+from circakit.stats.variances import fit_variance_prior
 
 # The most that the other rows may say of the scatter between subjects, in degrees of freedom.
 MOST_SCATTER_PRIOR_DF = 10.0
@@ -93,7 +93,7 @@ def _contrast_variance(
     scale = np.mean([(quantity.gradient**2).sum(axis=1) for quantity in quantities], axis=0)
     variance = np.where(scatter.variance > least_variance, scatter.variance / scale, 0)
     df = scatter.df
-    if (variance > 0).sum() >= FEWEST_ROWS_FOR_PRIOR:
+    if (variance > 0).sum() > 1:
         variance, df = _moderate_scatter(variance, df, fits)
     return np.maximum(variance * scale, least_variance), df, scatter
 
