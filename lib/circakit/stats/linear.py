@@ -60,6 +60,16 @@ class LinearModel:
         weights = present * (1.0 if weights is None else weights)
         return cls(np.where(present, values, 0), weights, fixed, random=fixed[:0])
 
+    @property
+    def residual_df(self) -> Array:
+        """Each row's number of values, less the rank of the fixed terms among them, (rows,)."""
+        present = self.weights > 0
+        df = np.full(len(present), present.shape[1] - len(orthonormal_basis(self.fixed)))
+        if (gappy := ~present.all(axis=1)).any():
+            plain = replace(self.rows(gappy), random=self.fixed[:0], correlation=None)
+            df[gappy] = plain.fit(self.fixed[:0]).df
+        return df
+
     def rows(self, chosen: Array | slice) -> Self:
         """Return the same model for only the `chosen` rows."""
         return replace(self, values=self.values[chosen], weights=self.weights[chosen])
@@ -68,17 +78,6 @@ class LinearModel:
         """Return a model of only the `chosen` samples, without correlation or random terms."""
         fixed = orthonormal_basis(self.fixed[:, chosen])
         return type(self)(self.values[:, chosen], self.weights[:, chosen], fixed, random=fixed[:0])
-
-    def whitening_matrix(self) -> Array:
-        """Return the matrix W, (samples, samples), for which `row @ W` has white noise.
-
-        It is for a complete row with each sample's mean weight, and ignores the random terms.
-        """
-        n_present = (self.weights > 0).sum(axis=0)
-        mean_weights = np.where(n_present, self.weights.sum(axis=0) / np.maximum(n_present, 1), 1)
-        identity = np.eye(len(mean_weights))
-        matrices, _ = whiten(identity[None], mean_weights[None], self.correlation)
-        return matrices[0]
 
     def impute(self, terms: Array) -> Array:
         """Return the values, with the missing ones imputed from the fixed terms and `terms`."""

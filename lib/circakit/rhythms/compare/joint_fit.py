@@ -10,42 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.special import chdtri, digamma
+from scipy.special import digamma
 
 from circakit.rhythms.compare.condition_model import ConditionModel, drift_terms
 from circakit.rhythms.compare.cosinor_fit import MESOR, WAVE, CosinorFit
-from circakit.rhythms.compare.pooled import ihw_covariates
-from circakit.rhythms.compare.significance import equal_waves_p_values
-from circakit.rhythms.model.latent_factors import FEWEST_ROWS_FOR_FACTORS, latent_factors
-from circakit.rhythms.model.noise import (
-    FEWEST_ROWS,
-    FEWEST_TIMES,
-    MOST_SAMPLES_FOR_FACTORS,
-    layouts_of,
-)
-from circakit.rhythms.model.nuisance import excerpt_of_long_series, harmonic_terms, rhythm_basis
+from circakit.rhythms.model.noise import NoiseModel, NoiseSummary, fit_noise_model
+from circakit.rhythms.model.nuisance import harmonic_terms, no_nuisance
 from circakit.rhythms.model.periods import PeriodRange
-from circakit.rhythms.model.shared_noise import Layout, fit_correlation
+from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
+from circakit.rhythms.model.shared_noise import candidate_correlations
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.correlation import Correlation
 from circakit.stats.cosine import cosine_design
 from circakit.stats.linear import LinearModel, orthonormal_basis, residualise
 
-# Rhythms within these multiples of the stated period must not pass for correlated noise.
-NEAR_PERIODS = (5 / 6, 7 / 6)
 # With fewer samples in a condition, beyond its fixed terms, none can be spared for a harmonic.
 FEWEST_FOR_HARMONICS = 7
-# A correlation is believed if it leaves less than this of the unevenness of the noise.
-LEFT_BY_CORRELATION = 0.6
-# The most rhythmic rows get factors of their own. An animal whose clock is a little early moves
-# them all, but too few of the table's rows for that to show among the rest.
-MOST_RHYTHMIC_ROWS = 1000
-# Under this signal-to-noise ratio a row has no pooled rhythm, and serves as a negative control.
-CONTROL_SIGNAL_TO_NOISE = 1.5
-# If the controls differ by more than this multiple of their variance, they have really changed.
-MOST_INFLATION = 1.5
-# Conditions are laid end to end, this far apart, for the search for correlation.
-APART_H = 1e6
 
 
 class ConditionFits(NamedTuple):
@@ -54,162 +34,108 @@ class ConditionFits(NamedTuple):
     models: list[ConditionModel]  # Those given, with any correlation that their noise showed.
     separate: list[CosinorFit]  # Of each model by itself.
     joint: list[CosinorFit]  # With the common harmonic and factors taken out. These are tested.
+    noise: NoiseSummary | None  # None with subjects.
 
 
-def fit_conditions(models: list[ConditionModel]) -> ConditionFits:
-    """Learn what the noise of different samples has in common, and fit the cosines in that noise.
+def fit_conditions(
+    models: list[ConditionModel], settings: ModelSettings = FULL_MODEL
+) -> ConditionFits:
+    """Learn the noise of all the conditions together, and fit each one's cosines in that noise.
 
     With subjects, the errors come from the scatter between them, which needs no model of the noise.
-    The joint fits are then the separate ones, as they are in a table of few rows.
     """
-    models = _add_correlation(models)
-    separate = [model.fit() for model in models]
-    return ConditionFits(models, separate, _fit_together(models, separate))
+    if models[0].subjects is not None:
+        separate = [model.fit() for model in models]
+        return ConditionFits(models, separate, separate, None)
 
-
-def _add_correlation(models: list[ConditionModel]) -> list[ConditionModel]:
-    """Give the models a correlation between samples that are close in time, if most rows show one.
-
-    It is of noise that follows time in each condition apart. What follows it in all of them cancels
-    from their differences.
-    """
-    first = models[0]
-    fewest_times = min(len(np.unique(model.times)) for model in models)
-    times_needed = 4 if len(first.level) >= FEWEST_ROWS else FEWEST_TIMES
-    if first.subjects is not None or fewest_times < times_needed:
-        return models
-    exact = PeriodRange(first.period, first.period)
-    near = PeriodRange(*(first.period * ratio for ratio in NEAR_PERIODS))
-    rhythms = [
-        rhythm_basis(model.times, near if near.repeats(model.times) else exact) for model in models
-    ]
-    starts = np.cumsum([0, *(len(model.times) for model in models[:-1])])
-    excerpt = np.hstack(
-        [
-            excerpt_of_long_series(model.times, exact) + start
-            for model, start in zip(models, starts, strict=True)
-        ]
-    )
-    signal = np.vstack([block_diag(*rhythms), harmonic_terms(_all_times(models), exact)])
-    layouts_by_condition = [layouts_of(model.times, None) for model in models]
-    layouts = [
-        Layout(
-            np.hstack([layout.times + index * APART_H for index, layout in enumerate(kind)]),
-            np.hstack([layout.series + start for start, layout in zip(starts, kind, strict=True)]),
-        )
-        for kind in zip(*layouts_by_condition, strict=False)
-    ]
-    joined = _join_models(models)
-    correlation, share_of_rows = fit_correlation(joined, excerpt, signal[:, excerpt], layouts)
-    if correlation is None or share_of_rows <= 0.5:
-        return models
-    if not _shows_in_precision(joined, signal, correlation):
-        return models
-    parts = (
-        replace(correlation, times=correlation.times[samples], series=correlation.series[samples])
-        for samples in _sample_positions(models)
-    )
-    return [
-        replace(model, linear=replace(model.linear, correlation=part))
-        for model, part in zip(models, parts, strict=True)
-    ]
-
-
-def _shows_in_precision(joined: LinearModel, signal: Array, correlation: Correlation) -> bool:
-    """Say whether the correlation shows in the residuals' precision, which factors hardly move.
-
-    In their covariance, a strong factor that happens to follow the times passes for correlation.
-    """
-    n_rows, n_samples = joined.values.shape
-    if n_rows < max(FEWEST_ROWS_FOR_FACTORS, 5 * n_samples) or n_samples > MOST_SAMPLES_FOR_FACTORS:
-        return True
-    values = joined.impute(signal)
-    unevenness = []
-    for candidate in (None, replace(correlation, share=correlation.share * 0.8)):
-        whitener = replace(joined, correlation=candidate).whitening_matrix()
-        residual_space = orthonormal_basis(
-            residualise(np.eye(n_samples), np.vstack([joined.fixed, signal]) @ whitener)
-        )
-        scores = values @ whitener @ residual_space.T
-        scores /= np.linalg.norm(scores, axis=1, keepdims=True) + 1e-300
-        eigenvalues = np.maximum(np.linalg.eigvalsh(scores.T @ scores), 1e-9)
-        unevenness.append(np.log(np.mean(1 / eigenvalues)) + np.log(eigenvalues).mean())
-    return bool(unevenness[1] < LEFT_BY_CORRELATION * unevenness[0])
-
-
-def _fit_together(models: list[ConditionModel], separate: list[CosinorFit]) -> list[CosinorFit]:
-    """Fit the conditions again, with a harmonic and latent factors that are common to them all.
-
-    Each condition keeps its own variance. A small table shows no factors, and keeps `separate`.
-    """
-    n_rows, n_samples = len(models[0].level), len(_all_times(models))
-    shows_factors = n_rows >= FEWEST_ROWS_FOR_FACTORS and n_samples <= MOST_SAMPLES_FOR_FACTORS
-    if models[0].subjects is not None or not shows_factors:
-        return separate
-    signal_to_noise = ihw_covariates(separate).signal_to_noise
-    if n_rows >= 2 * MOST_RHYTHMIC_ROWS:
-        most_rhythmic = signal_to_noise > np.sort(signal_to_noise)[-MOST_RHYTHMIC_ROWS]
-        row_sets = [most_rhythmic, ~most_rhythmic]
-    else:
-        row_sets = [signal_to_noise >= 0]
-    fits, total_factors = separate, 0
-    for rows in row_sets:
-        parts, n_factors = _remove_common_terms(
-            [model.rows(rows) for model in models], [fit.rows(rows) for fit in separate]
-        )
-        total_factors += n_factors
-        fits = [fit.replace_rows(rows, part) for fit, part in zip(fits, parts, strict=True)]
-    if total_factors == 0:
-        return fits
-    return _inflate_errors(fits, controls=signal_to_noise < CONTROL_SIGNAL_TO_NOISE)
-
-
-def _inflate_errors(fits: list[CosinorFit], controls: Array) -> list[CosinorFit]:
-    """Widen the waves' errors as far as the control rows still differ (Devlin and Roeder 1999).
-
-    Faint factors that happen to follow the conditions' waves are neither seen nor removed.
-    """
-    if controls.sum() < FEWEST_ROWS_FOR_FACTORS:
-        return fits
-    median_p = np.median(equal_waves_p_values([fit.rows(controls) for fit in fits]))
-    df = 2 * len(fits) - 2
-    inflation = np.clip(chdtri(df, median_p) / chdtri(df, 0.5), 1, MOST_INFLATION)
-    scale = np.sqrt([[1], [inflation], [inflation]])
-    return [
-        fit._replace(
-            covariance=fit.covariance * scale * scale.T, shared_errors=fit.shared_errors * scale
-        )
-        for fit in fits
-    ]
-
-
-def _remove_common_terms(
-    models: list[ConditionModel], separate: list[CosinorFit]
-) -> tuple[list[CosinorFit], int]:
-    """Fit one set of rows with its own common terms. Also returns the number of factors."""
-    if not len(separate[0].df):
-        return separate, 0
+    # 1. Lay the conditions end to end, scaled so that none is noisier than another throughout.
     precisions = _relative_precisions(models)
-    joined = _join_models(models)
-    if joined.correlation is None:
-        n_samples = [len(model.times) for model in models]
-        joined = replace(joined, weights=joined.weights * np.repeat(precisions, n_samples))
-    else:
-        precisions = np.ones(len(precisions))
-    wave_terms = block_diag(*(cosine_design(model.times, model.period) for model in models))
-    common_terms, variances = _common_terms(joined, wave_terms, models)
-    if not len(common_terms):
-        return separate, 0
+    joined = _join_models(models, precisions)
+    scales = np.repeat(np.sqrt(precisions), [len(model.times) for model in models])
+    waves = scales * block_diag(*(cosine_design(model.times, model.period) for model in models))
+    harmonic = scales * _common_harmonic(joined, waves, models)
+    harmonic = harmonic if settings.common_harmonic else harmonic[:0]
 
-    effects, covariance = _fit_common_terms(joined, wave_terms, common_terms, variances)
-    penalty = effects**2 @ (1 / variances)
-    n_fixed = np.isinf(variances).sum()
+    # 2. Learn the noise as `detect` does. Here the signal is the differences between the waves.
+    noise = _fit_joint_noise(joined, waves, harmonic, models, settings)
+    correlation = noise.average_model.correlation
+    models = _with_correlation(models, correlation)
+    separate = [model.fit() for model in models]
+
+    # 3. Fit the harmonic and the factors to all the conditions, and take them out of each.
+    terms = np.vstack([harmonic, noise.average_model.random])
+    if not len(terms):
+        return ConditionFits(models, separate, separate, noise.summary)
+    variances = np.repeat([np.inf, 1], [len(harmonic), len(noise.average_model.random)])
+    joined = replace(joined, correlation=correlation)
+    effects, covariance = _fit_common_terms(joined, waves, terms, variances)
+    common = _CommonTerms(terms / scales, variances, effects, covariance)
+    joint = _refit_without(common, models, separate, precisions)
+    return ConditionFits(models, separate, joint, noise.summary)
+
+
+class _CommonTerms(NamedTuple):
+    """The harmonic and the factors, as fitted to all the conditions at once."""
+
+    terms: Array  # (terms, samples) With the conditions end to end, in the values' own units.
+    variances: Array  # (terms,) Infinite for the harmonic, which is fixed.
+    effects: Array  # (rows, terms)
+    wave_covariance: Array  # (rows, 2 * conditions, 2 * conditions) Unscaled, beside these terms.
+
+
+def _fit_joint_noise(
+    joined: LinearModel,
+    waves: Array,
+    harmonic: Array,
+    models: list[ConditionModel],
+    settings: ModelSettings,
+) -> NoiseModel:
+    """Fit the noise model, with what the conditions have in common as fixed terms."""
+    common_wave = np.array([waves[0::2].sum(axis=0), waves[1::2].sum(axis=0)])
+    fixed = orthonormal_basis(np.vstack([joined.fixed, common_wave, harmonic]))
+    differences = orthonormal_basis(residualise(waves, fixed), 1e-6)
+    times, period = _all_times(models), models[0].period
+    # Noise that follows time in all the conditions alike cancels, so each is a series of its own.
+    series = np.repeat(np.arange(len(models)), [len(model.times) for model in models])
+    correlations = candidate_correlations(times, PeriodRange(period, period), series)
+    level = np.mean([model.level for model in models], axis=0)
+    model = replace(joined, fixed=fixed)
+    nuisance = no_nuisance(len(times))
+    return fit_noise_model(model, level, differences, nuisance, correlations, settings)
+
+
+def _with_correlation(
+    models: list[ConditionModel], correlation: Correlation | None
+) -> list[ConditionModel]:
+    """Give each condition its own samples' part of the joined model's correlation."""
+    if correlation is None:
+        return models
+    correlated = []
+    for model in models:
+        part = replace(correlation, times=model.times, series=np.zeros(len(model.times), dtype=int))
+        correlated.append(replace(model, linear=replace(model.linear, correlation=part)))
+    return correlated
+
+
+def _refit_without(
+    common: _CommonTerms,
+    models: list[ConditionModel],
+    separate: list[CosinorFit],
+    precisions: Array,
+) -> list[CosinorFit]:
+    """Subtract the common terms from each condition, and fit it again with a variance of its own.
+
+    The conditions share the terms' penalty and degrees of freedom, in proportion to their own.
+    """
     refits = []
     for model, samples in zip(models, _sample_positions(models), strict=True):
-        values = model.linear.values - effects @ common_terms[:, samples]
+        values = model.linear.values - common.effects @ common.terms[:, samples]
         refit, _ = replace(model, linear=replace(model.linear, values=values)).least_squares()
         refits.append(refit)
+    penalty = common.effects**2 @ (1 / common.variances)
+    n_fixed = np.isinf(common.variances).sum()
     total_df = np.maximum(np.sum([refit.df for refit in refits], axis=0), n_fixed + 1)
+
     fits, wave_covariances, shares = [], [], []
     for model, refit, precision in zip(models, refits, precisions, strict=True):
         rss = (refit.rss + penalty * refit.df / total_df / precision) / (1 - n_fixed / total_df)
@@ -219,9 +145,8 @@ def _remove_common_terms(
         shares.append(refit.df / total_df * precision)
     noise_after = (np.array(shares) * [fit.noise_variance for fit in fits]).sum(axis=0)
     noise_before = (np.array(shares) * [fit.noise_variance for fit in separate]).sum(axis=0)
-    errors = _shared_errors(covariance, wave_covariances, noise_after, noise_before)
-    parts = map(_restore_mesor, fits, separate, np.split(errors, len(fits), axis=1))
-    return list(parts), len(common_terms) - n_fixed
+    errors = _shared_errors(common.wave_covariance, wave_covariances, noise_after, noise_before)
+    return list(map(_restore_mesor, fits, separate, np.split(errors, len(fits), axis=1)))
 
 
 def _relative_precisions(models: list[ConditionModel]) -> Array:
@@ -239,22 +164,15 @@ def _relative_precisions(models: list[ConditionModel]) -> Array:
     return np.maximum(np.exp(log_variances.min() - log_variances), 1e-2)
 
 
-def _common_terms(
-    joined: LinearModel, wave_terms: Array, models: list[ConditionModel]
-) -> tuple[Array, Array]:
-    """Give the harmonic and the factors, (terms, samples), and their variances: inf if fixed."""
+def _common_harmonic(joined: LinearModel, waves: Array, models: list[ConditionModel]) -> Array:
+    """Give a wave of half the period, (terms, samples), or no terms if the design cannot fit it."""
     times, period = _all_times(models), models[0].period
-    harmonic = harmonic_terms(times, PeriodRange(period, period), (2,))
-    unexplained = residualise(harmonic, np.vstack([joined.fixed, wave_terms]))
-    variances_left = np.linalg.svd(unexplained, compute_uv=False) ** 2 / len(times)
-    fewest_samples = min(len(model.times) - len(model.linear.fixed) for model in models)
-    if fewest_samples < FEWEST_FOR_HARMONICS or variances_left.min(initial=1) < 0.1:
-        harmonic = harmonic[:0]
-    fixed = orthonormal_basis(np.vstack([joined.fixed, cosine_design(times, period), harmonic]))
-    level = np.mean([model.level for model in models], axis=0)
-    factors = latent_factors(replace(joined, fixed=fixed), wave_terms, level)
-    variances = np.repeat([np.inf, 1], [len(harmonic), len(factors)])
-    return np.vstack([harmonic, factors]), variances
+    harmonics = harmonic_terms(times, PeriodRange(period, period), orders=(2,))
+    if min(len(model.times) - len(model.linear.fixed) for model in models) < FEWEST_FOR_HARMONICS:
+        return harmonics[:0]
+    unexplained = residualise(harmonics, np.vstack([joined.fixed, waves]))
+    combinations, sizes, _ = np.linalg.svd(unexplained, full_matrices=False)
+    return combinations[:, sizes**2 > 0.1 * len(times)].T @ harmonics
 
 
 def _fit_common_terms(
@@ -301,7 +219,7 @@ def _restore_mesor(joint: CosinorFit, separate: CosinorFit, wave_errors: Array) 
     return joint._replace(coefficients=coefficients, covariance=covariance, shared_errors=errors)
 
 
-def _join_models(models: list[ConditionModel]) -> LinearModel:
+def _join_models(models: list[ConditionModel], precisions: Array) -> LinearModel:
     """Lay the conditions end to end, with each one's level, covariates and drift as fixed terms."""
     fixed = block_diag(
         *(
@@ -309,15 +227,14 @@ def _join_models(models: list[ConditionModel]) -> LinearModel:
             for model in models
         )
     )
-    parts = [model.linear.correlation for model in models if model.linear.correlation]
-    correlation = None
-    if parts:
-        times = np.hstack([part.times for part in parts])
-        series = np.hstack([part.series for part in parts])
-        correlation = replace(parts[0], times=times, series=series)
-    values = np.hstack([model.linear.values for model in models])
+    values = np.hstack(
+        [
+            model.linear.values * np.sqrt(precision)
+            for model, precision in zip(models, precisions, strict=True)
+        ]
+    )
     weights = np.hstack([model.linear.weights for model in models])
-    return LinearModel(values, weights, fixed, fixed[:0], correlation)
+    return LinearModel(values, weights, fixed, fixed[:0])
 
 
 def _all_times(models: list[ConditionModel]) -> Array:

@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.rhythms.model.nuisance import (
-    NuisanceModel,
+    NuisanceModels,
     excerpt_of_long_series,
     harmonic_terms,
     nuisance_models,
     trend_terms,
 )
 from circakit.rhythms.model.periods import PeriodRange
-from circakit.rhythms.model.scan import blocks_by_weights, scan, wave_terms
+from circakit.rhythms.model.scan import blocks_by_weights, rounding_error, scan, wave_terms
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design, peak_and_amplitude
 from circakit.stats.linear import LinearModel
@@ -53,24 +53,32 @@ class _BestPeriod(NamedTuple):
     explained: Array  # The wave's share of the variance that the nuisance terms leave.
 
 
+def none_out_of_range(p_values: Array) -> OutOfRangeFit:
+    """Give the outcome in which no row has a wave outside the range."""
+    return OutOfRangeFit(p_values.copy(), *np.full((3, len(p_values)), np.nan))
+
+
 def fit_out_of_range(
     model: LinearModel, times: Array, periods: PeriodRange, p_values: Array
 ) -> OutOfRangeFit:
     """Find the rows with a clear wave outside the range, and correct their `p_values` (rows,)."""
-    result = OutOfRangeFit(p_values.copy(), *np.full((3, len(p_values)), np.nan))
+    result = none_out_of_range(p_values)
     excerpt = excerpt_of_long_series(times, periods)
     model, times = model.samples(excerpt), times[excerpt]
     if not np.ptp(times) or not len(screened := _periods_outside(times, periods, SCREEN_DENSITY)):
         return result
-    terms, nuisances = nuisance_models(times, periods)
+    nuisance = nuisance_models(times, periods)
     # The harmonics are among the waves sought here, so they cannot be nuisance terms too.
     n_harmonics = len(harmonic_terms(times, periods))
-    slow = [nuisance for nuisance in nuisances if not (nuisance.terms < n_harmonics).any()]
+    slow_models = [kind for kind in nuisance.models if not (kind.terms < n_harmonics).any()]
+    slow = nuisance._replace(models=slow_models)
     clear_log_p = np.log(OUTSIDE_WAVE_P / max(len(screened) / 2, 2))
 
     # 1. Screen all rows cheaply: with no nuisance terms, or with just the freest straight line.
-    lines = [nuisance for nuisance in slow if len(nuisance.terms) == 1]
-    screen = _best_period(model, times, screened, terms, slow[:1] + lines[-1:])
+    lines = [kind for kind in slow_models if len(kind.terms) == 1]
+    screen = _best_period(
+        model, times, screened, slow._replace(models=slow_models[:1] + lines[-1:])
+    )
     rows = np.flatnonzero(screen.log_p < clear_log_p)
     if not rows.size:
         return result
@@ -78,8 +86,8 @@ def fit_out_of_range(
     # 2. For the rows that pass, set the best period outside against the best one inside.
     periods_outside = _periods_outside(times, periods, SEARCH_DENSITY)
     periods_inside = np.append(periods.grid(times, SEARCH_DENSITY), [*periods, periods.cycle])
-    outside = _best_period(model.rows(rows), times, periods_outside, terms, slow)
-    inside = _best_period(model.rows(rows), times, periods_inside, terms, nuisances)
+    outside = _best_period(model.rows(rows), times, periods_outside, slow)
+    inside = _best_period(model.rows(rows), times, periods_inside, nuisance)
     leads = outside.log_likelihood - inside.log_likelihood > LEAD
     chosen = (outside.log_p < clear_log_p) & (leads | (p_values[rows] > SECOND_WAVE_P))
     rows = rows[chosen]
@@ -115,23 +123,23 @@ def _periods_outside(times: Array, periods: PeriodRange, density: int) -> Array:
 
 
 def _best_period(
-    model: LinearModel, times: Array, grid: Array, terms: Array, nuisances: list[NuisanceModel]
+    model: LinearModel, times: Array, grid: Array, nuisance: NuisanceModels
 ) -> _BestPeriod:
     """Find each row's likeliest pair of a period in `grid` and a nuisance model."""
     best = _BestPeriod(*np.full((4, len(model.values)), -np.inf))
     waves = wave_terms(times, grid)
-    rounding = 1e-11 * (model.values**2).sum(axis=1) + 1e-200
+    rounding = rounding_error(model)
     half_df = np.maximum((model.weights > 0).sum(axis=1) - len(model.fixed) - 2, 0) / 2
-    for rows in blocks_by_weights(model, len(waves), len(terms)):
+    for rows in blocks_by_weights(model, len(waves), len(nuisance.terms)):
         floor = rounding[rows][:, None]
-        scanned = scan(model, rows, waves, terms, nuisances)
-        for nuisance, tests in zip(nuisances, scanned, strict=True):
+        scanned = scan(model, rows, waves, nuisance)
+        for kind, tests in zip(nuisance.models, scanned, strict=True):
             top = tests.explained.argmax(axis=1)[:, None]
             explained = np.take_along_axis(tests.explained, top, axis=1)
             # Without the wave's determinant, its coefficients are at their best, not averaged over.
             at_top = tests._replace(explained=explained, wave_log_det=np.zeros(1))
             log_likelihood, log_p = at_top.likelihood_and_p(floor, half_df[rows][:, None])
-            log_likelihood += np.log(nuisance.prior)
+            log_likelihood += np.log(kind.prior)
             candidate = (log_likelihood, log_p, grid[top], explained / (tests.null_rss + floor))
             better = log_likelihood[:, 0] > best.log_likelihood[rows]
             for column, new in zip(best, candidate, strict=True):

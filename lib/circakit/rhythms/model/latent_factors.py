@@ -1,80 +1,146 @@
-"""Latent factors: patterns over the samples that the noise of many rows shares."""
+"""Latent factors: patterns over the samples that the noise of many rows shares.
+
+A batch, a tissue's make-up or one animal's health moves many genes at once. The residuals show such
+a pattern only outside the signal that is being tested. Its part inside is found by regressing the
+rows' signals on their loadings, as in RUV-4 (Gagnon-Bartsch et al. 2013) and CATE (Wang et al.
+2017). No number of factors is chosen: each fades in as its eigenvalue rises above the noise.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from circakit.stats.arrays import Array
+from circakit.stats.correlation import whiten
 from circakit.stats.linear import LinearModel, orthonormal_basis, residualise
 from circakit.stats.variances import fit_variance_prior
 
-FEWEST_ROWS_FOR_FACTORS, MOST_ROWS_FOR_FACTORS, MOST_FACTORS = 500, 20_000, 16
-# Rows noisier than their like say more of the factors, but only up to this ratio of variances.
-LOUDEST = 10.0
+MOST_FACTORS = 16
 # A factor that is blind to time has as much in each direction of the signal as in any other.
 # One with more than this multiple is the trace of real rhythms, so its part there fades away.
 MOST_OVERLAP = 2.0
-# A factor this many times the noise, such as a drift, is no sign of fainter ones that go unseen.
-APART = 30.0
+ROBUST_ROUNDS = 15
 
 
-def latent_factors(model: LinearModel, signal: Array, level: Array) -> Array:
-    """Patterns over the samples that many rows share, as random terms.
+class LatentFactors(NamedTuple):
+    """The factors, as random terms for a `LinearModel`."""
 
-    The residuals show a factor only outside `signal`. Its part within comes from a robust
-    regression of the rows' signal on their loadings, as in RUV-4 and CATE.
+    terms: Array  # (terms, samples) The factors, then the signal, for what they leave unknown.
+    count: float  # The degrees of freedom that they take: a faint factor counts for less than one.
+
+
+def latent_factors(model: LinearModel, signal: Array, level: Array) -> LatentFactors:
+    """Estimate the factors from what `signal` (terms, samples) and the fixed terms leave.
+
+    `level` (rows,) is each row's mean, for the prior on its variance.
     """
-    rows, samples = model.values.shape
-    nothing = model.fixed[:0]
-    chosen = slice(None, None, -(-rows // MOST_ROWS_FOR_FACTORS))
-    to_white = model.whitening_matrix()
-    values = model.rows(chosen).impute(signal) @ to_white
-    within = orthonormal_basis(residualise(signal @ to_white, model.fixed @ to_white))
-    residuals = residualise(values, np.vstack([model.fixed @ to_white, within]))
-    df = samples - len(orthonormal_basis(model.fixed)) - len(within)
-    if df < 4:
-        return nothing
+    none = LatentFactors(model.fixed[:0], 0.0)
+    # 1. Fit the signal to every row, in noise made white for a typical row.
+    fixed = orthonormal_basis(model.fixed)
+    signal = _orthonormal_signal(model, signal, fixed)
+    design = np.vstack([signal, fixed])
+    df = design.shape[1] - len(design)
+    values = model.impute(signal)
+    coefficients = _whiten(model, values) @ np.linalg.pinv(_whiten(model, design))
+    residuals = values - coefficients @ design
+    white = _whiten(model, residuals)
 
-    variance = (residuals**2).sum(axis=1) / df
-    variance[variance < 1e-12 * (values**2).mean(axis=1)] = 0
-    prior = fit_variance_prior(variance, np.full(len(values), df), level[chosen])
-    if (usable := variance > 0).sum() < FEWEST_ROWS_FOR_FACTORS:
-        return nothing
-    sd = np.sqrt(np.maximum(prior.variance, prior.moderate(variance, df)[0] / LOUDEST))[
-        usable, None
-    ]
-    residuals, signals = residuals[usable] / sd, values[usable] @ within.T / sd
-    sizes, directions = np.linalg.eigh(residuals.T @ residuals / len(residuals))
-    sizes, directions = np.maximum(sizes[::-1][:df], 1e-6 * sizes[-1]), directions.T[::-1][:df]
+    # 2. Scale each row by its moderated standard deviation, so that no loud row is a factor alone.
+    variance = (white**2).sum(axis=1) / max(df, 1)
+    noisy = variance > 1e-12 * (values**2).mean(axis=1)
+    n_rows = noisy.sum()
+    if min(n_rows, df) < 2:
+        return none
+    prior = fit_variance_prior(variance[noisy], np.full(n_rows, df), level[noisy])
+    sd = np.sqrt(np.maximum(prior.variance, prior.moderate(variance[noisy], df)[0]))[:, None]
+    residuals, white = residuals[noisy] / sd, white[noisy] / sd
+    signals = coefficients[noisy, : len(signal)] / sd
 
-    # Independent noise has no eigenvalue past the edge of the Marchenko-Pastur law.
-    edge = (1 + 1.5 * np.sqrt(df / len(residuals))) ** 2 * np.median(sizes)
-    count = min((sizes > edge).sum(), MOST_FACTORS)
-    if not count:
-        return nothing
-    floor, scores = sizes[count:].mean(), residuals @ directions.T
-    whole = np.where(np.arange(df) < count, sizes, floor)
-    noise = ((scores**2 / whole).sum(axis=1) + prior.df[usable]) / (df + prior.df[usable])
-    overlap = _overlap(signals, scores[:, :count], floor * noise)
-    most = MOST_OVERLAP * np.sqrt(len(within) / df)
-    overlap *= (most / np.maximum(np.linalg.norm(overlap, axis=1, keepdims=True), most)) ** 3
-    factors = (directions[:count] + overlap @ within) * np.sqrt(sizes[:count, None] / floor - 1)
-    # Given all the others, a direction's variance is the harmonic mean of the eigenvalues. That
-    # holds for the samples' own noise: the factors explain none of the correlated part.
-    own = 1.0
-    if model.correlation is not None:
-        left = ((signal @ to_white) ** 2).sum() / (signal**2).sum()
-        own = min((1 - model.correlation.share) * left, 1)
-    bulk = sizes[sizes < APART * floor]
-    unseen = max((own / np.mean(1 / bulk) + (1 - own) * bulk.mean()) / floor - 1, 0)
-    return np.linalg.solve(to_white.T, np.vstack([factors, np.sqrt(unseen) * within]).T).T
+    # 3. Take the principal components, as far as they rise above those of independent noise.
+    eigenvalues, row_weights = _principal_components(white, df)
+    variances, noise_floor = _factor_variances(eigenvalues, n_rows, df)
+    if not len(variances):
+        return none
+    patterns = row_weights[: len(variances)] @ residuals
+    loadings = white @ _whiten(model, patterns).T
+    shares_fitted = variances / (1 + variances)
+
+    # 4. Find each factor's part inside the signal.
+    rss = (white**2).sum(axis=1) - loadings**2 @ shares_fitted
+    noise = (rss + noise_floor * prior.df) / (df + prior.df)
+    overlaps, overlap_variances = _overlaps(signals, loadings, noise, df)
+    factors = (patterns + overlaps @ signal) * np.sqrt(variances)[:, None]
+
+    # 5. Allow for what stays unknown. Fitting k factors takes the residuals' loudest directions, and
+    # leaves the signal df / (df - k) times their variance, of which the overlaps account for k / df.
+    # Each row has also helped to make the factors, and the overlaps have errors.
+    count = shares_fitted.sum()
+    unknown = count / (df - count) - count / df
+    unknown += count / (n_rows - count) + variances @ overlap_variances
+    return LatentFactors(np.vstack([factors, np.sqrt(unknown) * signal]), float(count))
 
 
-def _overlap(signals: Array, scores: Array, noise: Array) -> Array:
-    """Regress the signals on the scores, among the rows that seem to have none of their own."""
+def _whiten(model: LinearModel, terms: Array) -> Array:
+    """Whiten (terms, samples) for a complete row that has each sample's mean weight."""
+    n_present = (model.weights > 0).sum(axis=0)
+    weights = np.where(n_present, model.weights.sum(axis=0) / np.maximum(n_present, 1), 1)
+    return whiten(terms[None], weights[None], model.correlation)[0][0]
+
+
+def _orthonormal_signal(model: LinearModel, signal: Array, fixed: Array) -> Array:
+    """Recombine the signal's terms so that their coefficients have independent errors of size 1."""
+    white = residualise(_whiten(model, signal), _whiten(model, fixed))
+    combinations, sizes, _ = np.linalg.svd(white, full_matrices=False)
+    estimable = sizes > 1e-6 * np.linalg.norm(signal)
+    return (combinations[:, estimable] / sizes[estimable]).T @ signal
+
+
+def _principal_components(white: Array, df: int) -> tuple[Array, Array]:
+    """Give the eigenvalues of the residuals' (rows, samples) cross products, the largest first.
+
+    Also gives the weights (components, rows) that combine the rows into the leading components,
+    each of length 1. The work is done on the shorter side of the table.
+    """
+    wide = len(white) < white.shape[1]
+    eigenvalues, vectors = np.linalg.eigh(white @ white.T if wide else white.T @ white)
+    eigenvalues = np.maximum(eigenvalues[::-1][:df], 1e-12 * eigenvalues[-1])
+    leading = eigenvalues[:MOST_FACTORS, None]
+    vectors = vectors.T[::-1][: len(leading)]
+    return eigenvalues, vectors / np.sqrt(leading) if wide else vectors @ white.T / leading
+
+
+def _factor_variances(eigenvalues: Array, n_rows: int, df: int) -> tuple[Array, float]:
+    """Give each factor's variance in units of the independent noise's, and that noise's variance.
+
+    The eigenvalues of independent noise lie between two edges (Marchenko and Pastur 1967). A
+    factor's variance rises from 0 at the upper edge, and tends to its eigenvalue's excess.
+    """
+    shorter, longer = sorted((n_rows, df))
+    root = np.sqrt(shorter / longer)
+    # Factors hardly move the lower quartile, which that law puts near 1 - 0.82 * root.
+    floor = np.quantile(eigenvalues, 0.25) / (1 - 0.82 * root) + 1e-6 * eigenvalues[0]
+    lower_edge, upper_edge = (1 - root) ** 2, (1 + root) ** 2
+    leading = eigenvalues[:MOST_FACTORS] / floor
+    leading = leading[leading > upper_edge]
+    excess = (leading - upper_edge) * (leading - lower_edge) / (leading - 1)
+    return excess * longer / n_rows, floor / longer
+
+
+def _overlaps(signals: Array, loadings: Array, noise: Array, df: int) -> tuple[Array, Array]:
+    """Regress the rows' signals (rows, terms) on their loadings (rows, factors), robustly.
+
+    A row counts in so far as it seems to have no signal of its own. Returns the slopes, (factors,
+    terms), and each factor's variance of them. The ridge is the prior of a factor blind to time.
+    """
+    n_terms = signals.shape[1]
     weights = 1 / noise
-    for _ in range(15):
-        weighted = scores.T * weights
-        slopes = np.linalg.lstsq(weighted @ scores, weighted @ signals)[0]
-        misfit = ((signals - scores @ slopes) ** 2).sum(axis=1) / noise
-        weights = expit(1 + (signals.shape[1] - misfit) / 2) / noise
-    return slopes
+    for _ in range(ROBUST_ROUNDS):
+        weighted = loadings.T * weights
+        covariance = np.linalg.inv(weighted @ loadings + df * np.eye(len(weighted)))
+        slopes = covariance @ (weighted @ signals)
+        chi_squares = ((signals - loadings @ slopes) ** 2).sum(axis=1) / noise
+        weights = expit(1 + (n_terms - chi_squares) / 2) / noise
+    limit = MOST_OVERLAP * np.sqrt(n_terms / df)
+    lengths = np.linalg.norm(slopes, axis=1, keepdims=True)
+    return slopes * (limit / np.maximum(lengths, limit)) ** 3, np.diag(covariance)

@@ -1,33 +1,32 @@
-"""One condition's linear model, with all that its table shows of the noise."""
+"""The noise model: what the rows of a table show together about the noise of each.
+
+It has three parts, each of which fades in with the evidence for it: a prior on each row's variance,
+noise that samples share, and latent factors. `detect`, `compare` and `plan` all use it.
+"""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from circakit.rhythms.model.latent_factors import FEWEST_ROWS_FOR_FACTORS, latent_factors
-from circakit.rhythms.model.nuisance import (
-    excerpt_of_long_series,
-    harmonic_terms,
-    rhythm_basis,
-    trend_terms,
-)
+from circakit.rhythms.model.latent_factors import latent_factors
+from circakit.rhythms.model.nuisance import NuisanceModels, trend_terms
 from circakit.rhythms.model.periods import PeriodRange
-from circakit.rhythms.model.shared_noise import Layout, fit_correlation
+from circakit.rhythms.model.scan import residual_sums, rounding_error
+from circakit.rhythms.model.settings import ModelSettings
+from circakit.rhythms.model.shared_noise import (
+    SharedNoise,
+    average_correlation,
+    weigh_shared_noise,
+    with_correlation,
+)
 from circakit.stats.arrays import Array, row_means
 from circakit.stats.correlation import Correlation
 from circakit.stats.cosine import cosine_design
-from circakit.stats.linear import FIXED_TERM_RIDGE, LinearModel, orthonormal_basis, residualise
+from circakit.stats.linear import FIXED_TERM_RIDGE, LinearModel
 from circakit.stats.outliers import shrink_outliers
 from circakit.stats.regression import regress
-
-# Fewer rows or times than this cannot tell correlated noise from the shapes of a few rhythms.
-FEWEST_ROWS, FEWEST_TIMES = 50, 16
-SPARE_TIMES, CLEAR_P = 4, 0.001
-# The factors cost the square of the samples.
-MOST_SAMPLES_FOR_FACTORS = 1000
-# A table is entrained if the cycle's wave holds so much of the rhythm in so many of its rows.
-HELD, CLEAREST = 0.9, 0.03
+from circakit.stats.variances import VariancePrior, fit_variance_prior
 
 
 @dataclass(frozen=True)
@@ -49,17 +48,33 @@ class SampleTerms:
 NO_SAMPLE_TERMS = SampleTerms()
 
 
-class NoiseModel(NamedTuple):
-    """The model's values are less their row's `level`."""
+class NoiseSummary(NamedTuple):
+    """The noise model that was fitted, in three numbers."""
 
-    model: LinearModel
-    level: Array
-    correlated: float  # The share of the rows whose noise has the model's correlation.
+    factors: float  # The degrees of freedom that the latent factors take.
+    shared_noise: float  # The share of a typical row's variance that samples have in common.
+    prior_df: float  # What the other rows add to a typical row's degrees of freedom.
+
+
+class NoiseModel(NamedTuple):
+    """A table's linear model, with all that was learnt of its noise."""
+
+    model: LinearModel  # Its random terms are the latent factors. It has no correlation.
+    prior: VariancePrior  # On each row's variance, in that model.
+    shared: list[SharedNoise]
+    n_factors: float
 
     @property
-    def typical(self) -> LinearModel:
-        """The model that suits most rows."""
-        return self.model if self.correlated > 0.5 else replace(self.model, correlation=None)
+    def average_model(self) -> LinearModel:
+        """The model with one correlation that stands for all the kinds of shared noise."""
+        return with_correlation(self.model, average_correlation(self.shared))
+
+    @property
+    def summary(self) -> NoiseSummary:
+        """What a result records of it."""
+        correlation = average_correlation(self.shared)
+        share = float(correlation.share) if correlation else 0.0
+        return NoiseSummary(self.n_factors, share, float(np.median(self.prior.df)))
 
 
 def independent_noise_model(values: Array, known: SampleTerms) -> LinearModel:
@@ -94,58 +109,42 @@ def _usual_terms(times: Array, periods: PeriodRange, known: SampleTerms) -> Arra
 
 
 def fit_noise_model(
-    model: LinearModel, level: Array, times: Array, periods: PeriodRange, subjects: Array | None
+    model: LinearModel,
+    level: Array,
+    signal: Array,
+    nuisance: NuisanceModels,
+    correlations: list[Correlation],
+    settings: ModelSettings,
 ) -> NoiseModel:
-    """Add the correlation and the latent factors, where the table is large enough to show them."""
-    correlation, correlated = _correlation(model, times, periods, subjects)
-    if len(level) >= FEWEST_ROWS_FOR_FACTORS and len(times) <= MOST_SAMPLES_FOR_FACTORS:
-        signal, wave = rhythm_basis(times, periods), cosine_design(times, periods.cycle)
-        signal = wave if _entrained(model, signal, wave) else signal
-        average = correlation and replace(correlation, share=correlation.share * correlated)
-        factors = latent_factors(replace(model, correlation=average), signal, level)
-        model = replace(model, random=factors)
-    return NoiseModel(replace(model, correlation=correlation), level, correlated)
+    """Learn the noise from what `signal` (terms, samples) and the model's fixed terms leave.
+
+    `level` (rows,) is each row's mean, and `correlations` are the candidates for shared noise.
+    """
+    # 1. Weigh the kinds of noise that samples may share.
+    prior = _variance_prior(model, level, signal, settings)
+    candidates = correlations if settings.shared_noise else []
+    shared = weigh_shared_noise(model, signal, prior, nuisance, candidates)
+    noise = NoiseModel(model, prior, shared, n_factors=0)
+    if not settings.latent_factors:
+        return noise
+    # 2. Find the patterns over the samples that stand out from that noise.
+    factors = latent_factors(noise.average_model, signal, level)
+    # 3. Weigh again beside them, since a factor that happens to follow time passes for shared noise.
+    model = replace(model, random=factors.terms)
+    prior = _variance_prior(model, level, signal, settings)
+    shared = weigh_shared_noise(model, signal, prior, nuisance, candidates)
+    return NoiseModel(model, prior, shared, factors.count)
 
 
-def _correlation(
-    model: LinearModel, times: Array, periods: PeriodRange, subjects: Array | None
-) -> tuple[Correlation | None, float]:
-    """Outside the waves and any drift; and outside the harmonics, if there are times to spare."""
-    early = excerpt_of_long_series(times, periods)
-    own, distinct = times[early], len(np.unique(times[early]))
-    if distinct < (4 if len(model.values) >= FEWEST_ROWS else FEWEST_TIMES):
-        return None, 0.0
-    shapes = np.vstack([rhythm_basis(own, periods), trend_terms(own, periods)[:1]])
-    richer = np.vstack([shapes, harmonic_terms(own, periods)])
-    if distinct - len(orthonormal_basis(richer)) > SPARE_TIMES:
-        shapes = richer
-    else:
-        # The harmonics of clear rhythms would pass for shared noise.
-        flat, waved = model.fit(shapes[:0]), model.fit(cosine_design(times, periods.cycle))
-        unclear = waved.rss > flat.rss * CLEAR_P ** (2 / np.maximum(waved.df, 1))
-        if unclear.sum() < FEWEST_ROWS:
-            return None, 0.0
-        model = model.rows(unclear)
-    return fit_correlation(model, early, shapes, layouts_of(times, subjects))
-
-
-def _entrained(model: LinearModel, signal: Array, wave: Array) -> bool:
-    """Whether a wave of the cycle holds nearly all of the table's clearest rhythms."""
-    whole, own = (
-        ((model.values @ orthonormal_basis(residualise(terms, model.fixed)).T) ** 2).sum(axis=1)
-        + 1e-300
-        for terms in (signal, wave)
-    )
-    clarity = whole / ((model.values**2).sum(axis=1) + 1e-300)
-    return bool(np.median((own / whole)[clarity >= np.quantile(clarity, 1 - CLEAREST)]) > HELD)
-
-
-def layouts_of(times: Array, subjects: Array | None) -> list[Layout]:
-    """Noise may follow the hour, each subject or replicate, or the order of the samples."""
-    order = np.arange(len(times))
-    together, replicates = np.zeros_like(order), order - np.searchsorted(times, times)
-    layouts = [Layout(times, together)]
-    if replicates.any():
-        layouts.append(Layout(times, replicates if subjects is None else subjects))
-        layouts.append(Layout(order * np.ptp(times) / len(times), together))
-    return layouts
+def _variance_prior(
+    model: LinearModel, level: Array, signal: Array, settings: ModelSettings
+) -> VariancePrior:
+    if not settings.moderate_variances:
+        return VariancePrior(*np.zeros((2, len(level))))
+    model = replace(model, fixed=np.vstack([model.fixed, signal]))
+    (rss,), _ = residual_sums(model)
+    df = model.residual_df
+    variance = np.where((df > 0) & (rss > 100 * rounding_error(model)), rss / np.maximum(df, 1), 0)
+    df = np.maximum(df, 1)
+    prior = fit_variance_prior(variance, df, level)
+    return prior.weaken_for_outliers(variance, df) if settings.robust_variances else prior

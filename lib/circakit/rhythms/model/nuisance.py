@@ -14,10 +14,13 @@ from numpy.polynomial.legendre import legvander
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
-from circakit.stats.linear import orthonormal_basis, residualise
+from circakit.stats.linear import residualise
 
 # Variances of a model's terms, in units of the noise's: faint, plain, and overwhelming.
 STRENGTHS = (0.3, 6.0, 1000.0)
+NO_NUISANCE_PRIOR = 0.5
+# The third harmonic has this share of the variance of the second.
+HARMONIC_DECAY = 0.2
 # Each degree of a curve past the second has this share of the variance of the one before.
 CURVE_DECAY, HIGHEST_DEGREE = 0.1, 8
 # Over more cycles than this, a step is too small a part of the span to pass for a rhythm.
@@ -26,7 +29,7 @@ MOST_STEPS = 12
 STEEPNESS = (2, 4)
 # A harmonic with less than this share of itself outside the wave is an alias of the wave.
 LEAST_DISTINCT = 0.2
-EXCERPT_CYCLES, EXCERPT_SAMPLES, EXCERPT_RUN = 12, 600, 20
+EXCERPT_CYCLES, EXCERPT_TIMES, EXCERPT_RUN = 12, 600, 20
 
 
 class NuisanceModel(NamedTuple):
@@ -37,41 +40,52 @@ class NuisanceModel(NamedTuple):
     prior: float  # Its chance before the table is seen, relative to the other models'.
 
 
-def nuisance_models(
-    times: Array, periods: PeriodRange, *, faint_harmonics: bool = True
-) -> tuple[Array, list[NuisanceModel]]:
-    """List the nuisance models that these times can tell from a rhythm; the first is empty.
+class NuisanceModels(NamedTuple):
+    """All the nuisance models of one design. The first has no terms."""
 
-    Returns the stack of all their terms, (terms, samples), and the models. Faint harmonics look
-    just like noise that replicates share, so they are left out where that has been found.
-    """
+    terms: Array  # (terms, samples) The stack that the models index.
+    models: list[NuisanceModel]
+
+    @property
+    def priors(self) -> Array:
+        """The models' prior probabilities, which sum to 1."""
+        priors = np.array([model.prior for model in self.models])
+        return priors / priors.sum()
+
+
+def no_nuisance(n_samples: int) -> NuisanceModels:
+    """Offer only the model in which a row does nothing besides its rhythm."""
+    empty = NuisanceModel(np.empty(0, dtype=int), np.empty(0), NO_NUISANCE_PRIOR)
+    return NuisanceModels(np.empty((0, n_samples)), [empty])
+
+
+def nuisance_models(times: Array, periods: PeriodRange) -> NuisanceModels:
+    """List the nuisance models that these times can tell from a rhythm."""
     steps = step_terms(times, periods)
     blocks = [harmonic_terms(times, periods), trend_terms(times, periods), *steps]
     ends = np.cumsum([len(block) for block in blocks])
     harmonics, trend, *stepped = np.split(np.arange(ends[-1]), ends[:-1])
     decay = CURVE_DECAY ** np.maximum(np.arange(len(trend)) - 1, 0)
+    # A real waveform's harmonics fade. Were they equal, they would look just like shared noise.
+    fading = np.repeat([1, HARMONIC_DECAY], 2)[: len(harmonics)]
 
-    shapes = [NuisanceModel(harmonics, np.ones(len(harmonics)), 0.15)]
+    shapes = [NuisanceModel(harmonics, fading, 0.15)]
     shapes.append(NuisanceModel(trend[:1], decay[:1], 0.15))
     if len(trend) > 1:
         shapes += [NuisanceModel(trend, decay, 0.1), NuisanceModel(trend, np.sqrt(decay), 0.05)]
     shapes += [NuisanceModel(step, np.ones(len(step)), 0.2 / len(steps)) for step in stepped]
 
-    models = [NuisanceModel(harmonics[:0], decay[:0], 0.5)]
+    models = no_nuisance(len(times)).models
     for terms, variances, prior in shapes:
-        strengths = STRENGTHS[1:] if terms is harmonics and not faint_harmonics else STRENGTHS
         if len(terms):
             models += [
                 NuisanceModel(terms, strength * variances, prior / len(STRENGTHS))
-                for strength in strengths
+                for strength in STRENGTHS
             ]
     if len(harmonics) and len(trend):
-        both, variances = (
-            np.append(harmonics, trend),
-            np.append(np.ones(len(harmonics)), 10 * decay),
-        )
+        both, variances = np.append(harmonics, trend), np.append(fading, 10 * decay)
         models += [NuisanceModel(both, strength * variances, 0.01) for strength in (2, 1e4)]
-    return np.vstack(blocks), models
+    return NuisanceModels(np.vstack(blocks), models)
 
 
 def harmonic_terms(times: Array, periods: PeriodRange, orders: tuple[int, ...] = (2, 3)) -> Array:
@@ -87,6 +101,14 @@ def harmonic_terms(times: Array, periods: PeriodRange, orders: tuple[int, ...] =
         if distinct and periods.cycle / order < periods.shortest:
             terms.append(harmonic)
     return np.vstack(terms)
+
+
+def is_alias_of_cycle(times: Array, cycle: float, order: int) -> bool:
+    """Say whether, at these times, a wave of `cycle / order` looks like one of the cycle."""
+    harmonic = cosine_design(times, cycle / order)
+    varying = (harmonic - harmonic.mean(axis=1, keepdims=True)) ** 2
+    distinct = residualise(harmonic, cosine_design(times, cycle, intercept=True)) ** 2
+    return bool(distinct.sum() <= LEAST_DISTINCT * len(times) < varying.sum())
 
 
 def trend_terms(times: Array, periods: PeriodRange) -> Array:
@@ -124,21 +146,12 @@ def step_terms(times: Array, periods: PeriodRange) -> list[Array]:
 def excerpt_of_long_series(times: Array, periods: PeriodRange) -> Array:
     """Pick the indices of enough samples to show a series' noise and period, for bounded work.
 
-    They are from its first cycles, in runs, so that both near and far pairs are among them.
+    They are from its first cycles, in runs of times, so that both near and far pairs are among
+    them. A time's replicates are all in or all out, so their order does not matter.
     """
     early = np.flatnonzero(times <= times[0] + EXCERPT_CYCLES * periods.cycle)
-    return early[early // EXCERPT_RUN % math.ceil(len(early) / EXCERPT_SAMPLES) == 0]
-
-
-def rhythm_basis(times: Array, periods: PeriodRange) -> Array:
-    """Build terms (terms, samples) that can fit a cosine of any period in the range.
-
-    Within a cycle and a half, the cosine of the cycle stands for them all.
-    """
-    if not periods.repeats(times):
-        return cosine_design(times, periods.cycle)
-    waves = cosine_design(times, periods.grid(times, 4)).reshape(-1, len(times))
-    return orthonormal_basis(waves - waves.mean(axis=1, keepdims=True), 0.1)
+    distinct, rank = np.unique(times[early], return_inverse=True)
+    return early[rank // EXCERPT_RUN % math.ceil(len(distinct) / EXCERPT_TIMES) == 0]
 
 
 def _across_span(times: Array) -> Array:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from circakit.rhythms.model.nuisance import NuisanceModel
+from circakit.rhythms.model.nuisance import NuisanceModels, no_nuisance
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.correlation import whiten
 from circakit.stats.cosine import cosine_design
@@ -103,19 +103,20 @@ def blocks_by_weights(model: LinearModel, n_waves: int, n_terms: int) -> Iterato
 
 
 def scan(
-    model: LinearModel, rows: Array, waves: Array, terms: Array, nuisances: list[NuisanceModel]
+    model: LinearModel, rows: Array, waves: Array, nuisance: NuisanceModels
 ) -> Iterator[WaveTests]:
     """Yield the fit of every period's cosine to a block of rows, under each nuisance model in turn.
 
-    `rows` is from `blocks_by_weights`, `waves` from `wave_terms`, and `terms` is the stack that
-    `nuisances` index. The model's own fixed and random terms are in every fit.
+    `rows` is from `blocks_by_weights`, and `waves` from `wave_terms`. The model's own fixed and
+    random terms are in every fit.
     """
+    terms = nuisance.terms
     n_always = len(model.fixed) + len(model.random)
     products = _cross_products(model, rows, waves, np.vstack([model.fixed, model.random, terms]))
     ridge = np.where(np.arange(n_always) < len(model.fixed), FIXED_TERM_RIDGE, 1)
     products = products.sweep(np.arange(n_always), ridge, kept=n_always + np.arange(len(terms)))
-    for nuisance in nuisances:
-        left = products.sweep(nuisance.terms, 1 / nuisance.variances, kept=nuisance.terms[:0])
+    for indices, variances, _ in nuisance.models:
+        left = products.sweep(indices, 1 / variances, kept=indices[:0])
         # Regress on the cosine, and then on the part of the sine that the cosine cannot fit.
         cc, cs, ss = left.ww[..., None]
         cc, ss = np.maximum(cc, 0) + WAVE_RIDGE, np.maximum(ss, 0) + WAVE_RIDGE
@@ -124,9 +125,29 @@ def scan(
         yield WaveTests(
             null_rss=np.maximum(left.yy, 0)[:, None],
             explained=cosine**2 / cc + (sine - cs / cc * cosine) ** 2 / ss,
-            log_det=left.log_det[:, None, None] + np.log(nuisance.variances).sum(),
+            log_det=left.log_det[:, None, None] + np.log(variances).sum(),
             wave_log_det=np.log(cc * ss),
         )
+
+
+def residual_sums(model: LinearModel, nuisance: NuisanceModels | None = None) -> Array:
+    """Give each row's penalised residual sum of squares, and its likelihood's log determinant.
+
+    Each is (nuisance models, rows). Rows with the same weights share their work, so on a large
+    table this is much faster than `LinearModel.fit`.
+    """
+    nuisance = nuisance or no_nuisance(model.values.shape[1])
+    sums = np.empty((2, len(nuisance.models), len(model.values)))
+    for rows in blocks_by_weights(model, 0, len(nuisance.terms)):
+        for index, tests in enumerate(scan(model, rows, nuisance.terms[:0], nuisance)):
+            sums[0, index, rows] = tests.null_rss[:, 0]
+            sums[1, index, rows] = tests.log_det[:, 0]
+    return sums
+
+
+def rounding_error(model: LinearModel) -> Array:
+    """Give a floor for each row's sum of squares, so that an exact fit is not taken for a signal."""
+    return 1e-11 * (model.values**2).sum(axis=1) + 1e-200
 
 
 def _cross_products(model: LinearModel, rows: Array, waves: Array, terms: Array) -> CrossProducts:
@@ -151,7 +172,7 @@ def _cross_products(model: LinearModel, rows: Array, waves: Array, terms: Array)
 
 def _times_waves(stack: Array, waves: Array) -> Array:
     """Multiply (groups, k, samples) by the waves, as one matrix product for speed."""
-    return (stack.reshape(-1, waves.shape[1]) @ waves.T).reshape(*stack.shape[:2], -1)
+    return (stack.reshape(-1, waves.shape[1]) @ waves.T).reshape(*stack.shape[:2], len(waves))
 
 
 def _wave_products(waves: Array) -> Array:

@@ -14,11 +14,13 @@ class ModelSettings:
     # Both commands.
     count_weights: bool = True  # Weight log counts by their precision, and remove their bias.
     moderate_variances: bool = True  # Shrink each row's variance towards those of its like.
+    robust_variances: bool = True  # But not that of a row which is far noisier than its like.
     shared_noise: bool = True  # Allow for noise that replicates, or neighbours in time, share.
     latent_factors: bool = True  # Allow for patterns over the samples that many rows share.
     # `detect`.
     shrink_outliers: bool = True  # Pull a gross outlier back towards its row's cosine.
     nuisance_terms: bool = True  # Let a row drift, step, or have harmonics.
+    choice_correction: bool = True  # Correct the p-value for the choice among those.
     free_period: bool = True  # Test a grid of periods, beside the cycle itself.
     out_of_range: bool = True  # Retest a row whose period is outside the range.
     network_score: bool = True  # Give the network's log odds a share in the score.

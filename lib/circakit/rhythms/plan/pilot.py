@@ -15,7 +15,7 @@ from circakit.rhythms.compare.condition_model import condition_models
 from circakit.rhythms.compare.cosinor_fit import CosinorFit
 from circakit.rhythms.compare.design import comparison_statuses, take_rows
 from circakit.rhythms.compare.pooled import pool_waves
-from circakit.rhythms.model.noise import fit_noise_model
+from circakit.rhythms.detect.detector import run_rhythm_test
 from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.rhythms.options import PrepareOptions
 from circakit.rhythms.prepare import prepare
@@ -68,10 +68,9 @@ def fit_pilot(study: Study, scale: str) -> Pilot:
     if not testable.any():
         raise InputError("every row of the pilot is constant, or has too few values to fit.")
     (model,) = condition_models([take_rows(condition, testable)], [None], DAY_H)
-    noise = fit_noise_model(
-        model.linear, model.level, model.times, CIRCADIAN, condition.sample_terms.subjects
-    )
-    return Pilot(replace(model, linear=noise.typical).fit(), len(model.times))
+    terms = condition.sample_terms.rows(testable)
+    noise = run_rhythm_test(condition.values[testable], model.times, CIRCADIAN, terms).noise
+    return Pilot(replace(model, linear=noise.average_model).fit(), len(model.times))
 
 
 def _amplitude_likelihoods(fit: CosinorFit, n_samples: int) -> Array:
