@@ -51,8 +51,9 @@ Subject = Annotated[
     str | None,
     Option(
         metavar="COLUMN",
-        help="The column of subjects that were measured repeatedly, or none. Default: any column "
-        "headed as a subject's, such as subject, participant or mouse_id, whose labels recur.",
+        help="The column of subjects, or none. A subject's samples at one time are merged, and "
+        "those at several are repeated measures. Default: any column headed as a subject's, such "
+        "as subject, participant or mouse_id.",
     ),
 ]
 Adjust = Annotated[

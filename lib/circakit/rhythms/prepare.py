@@ -9,11 +9,13 @@ from circakit.errors import InputError, format_names, option
 from circakit.preprocess.count_weights import log_count_bias_and_weights
 from circakit.preprocess.scaling import ScaledValues, scale_study
 from circakit.rhythms.conditions import FEWEST_TIMES, Condition, split_conditions
+from circakit.rhythms.copies import drop_copies
 from circakit.rhythms.model.covariates import (
     Covariates,
     choose_covariates,
     covariate_terms,
     group_numbers,
+    subject_columns,
 )
 from circakit.rhythms.model.noise import (
     SampleTerms,
@@ -21,7 +23,8 @@ from circakit.rhythms.model.noise import (
     remove_covariate_effects,
 )
 from circakit.rhythms.model.periods import PeriodRange
-from circakit.rhythms.options import PrepareOptions
+from circakit.rhythms.options import NONE, PrepareOptions
+from circakit.rhythms.replicates import merge_replicates
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
 from circakit.study import Study
@@ -35,7 +38,7 @@ ROUNDING = 1e-7
 class PreparedStudy(NamedTuple):
     """A study's conditions, and a record of what was done to their values."""
 
-    study: Study
+    study: Study  # Its independent samples: replicates are merged, and copies left out.
     scaled: ScaledValues  # The whole table on the scale analysed, before any adjustment.
     conditions: list[Condition]
     covariates: Covariates
@@ -44,17 +47,31 @@ class PreparedStudy(NamedTuple):
 def prepare(
     study: Study, periods: PeriodRange, options: PrepareOptions, *, subject_levels: bool = True
 ) -> PreparedStudy:
-    """Scale a study's values, split them by condition, and adjust them for covariates.
+    """Scale a study's independent samples, split them by condition, and adjust for covariates.
 
     With `subject_levels`, each subject's level is one more covariate, as `detect` needs. `compare`
     turns that off, because it takes subjects as a random sample, and gets its errors from them.
     """
+    study, merged = merge_replicates(study, periods.cycle, options)
+    if merged:
+        log.warning("%s. To keep them apart, give %s.", merged, option("subject", NONE))
+    study, copies = drop_copies(study, periods.cycle)
+    if copies:
+        log.warning("Identical samples count once: %s.", copies)
+
     scaled = scale_study(study, periods.cycle, options.scale, options.zeros, options.normalise)
     conditions = _checked_conditions(study, scaled, periods)
+    steps = filter(None, [scaled.description, merged, copies])
+    scaled = scaled._replace(description="; ".join(steps))
     if scaled.scale == "counts":
         conditions = [weight_counts(condition, scaled) for condition in conditions]
 
-    covariates = choose_covariates(study.samples, options.subject, options.adjust)
+    # Subjects may have been named only to be merged. But `compare` can also pair its conditions
+    # by subjects that do not recur over times.
+    paired = not subject_levels and _cross_conditions(study, options.subject)
+    covariates = choose_covariates(
+        study.samples, options.subject, options.adjust, must_recur=bool(merged) and not paired
+    )
     fixed = covariates if subject_levels else covariates._replace(subject=None)
     conditions = [
         adjust_for_covariates(condition, study, fixed, periods) for condition in conditions
@@ -122,6 +139,15 @@ def adjust_for_covariates(
         values[testable] = np.where(saturated[:, None], before, after)
         status[testable] = np.select([saturated, constant], ["too_few_values", "constant"], "ok")
     return condition._replace(values=values, status=status, sample_terms=terms)
+
+
+def _cross_conditions(study: Study, subject: str | None) -> bool:
+    """Say whether any subject is in more than one condition."""
+    sheet = study.samples
+    return any(
+        sheet.groupby(name, observed=True).condition.nunique().max() > 1
+        for name in subject_columns(sheet, subject)
+    )
 
 
 def _checked_conditions(

@@ -51,9 +51,9 @@ SHARED_PARAMETERS = {
             and under `scale="auto"` for any genome-wide table.""",
     "design": """
         subject : str, optional
-            The column of subjects that were measured repeatedly, or "none". By default, any column
-            headed as a subject's, such as `subject`, `participant` or `mouse_id`, whose labels
-            recur.
+            The column of subjects, or "none". A subject's samples at one time in one condition are
+            merged, and those at several times are repeated measures. By default, any column headed
+            as a subject's, such as `participant` or `mouse_id`, or an AnnData's `sample`.
         adjust : str or list of str, optional
             Columns of covariates, as numbers or groups, or "none". By default, `batch` and `sex`.
         fdr : float, default 0.05

@@ -16,6 +16,7 @@ from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.options import PrepareOptions
 from circakit.rhythms.prepare import prepare, prepare_for_baseline
 from circakit.rhythms.qc.table import sample_checks
+from circakit.rhythms.replicates import find_replicates
 from circakit.rhythms.result import DEFAULT_FDR, Curves, with_text_columns
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_wave
@@ -41,7 +42,7 @@ def detect_study(
     if is_baseline:
         prepared = prepare_for_baseline(study, periods, options)
     else:
-        _check_size(study, periods)
+        _check_size(study, periods, options.subject)
         prepared = prepare(study, periods, options)
 
     tables, curves = [], []
@@ -61,7 +62,7 @@ def detect_study(
     return Detection(
         results=with_text_columns(by_feature, study),
         checks=sample_checks(prepared, periods),
-        study=study,
+        study=prepared.study,
         scaled=prepared.scaled,
         conditions=prepared.conditions,
         curves=curves,
@@ -79,8 +80,9 @@ def _default_detector(condition: Condition, model: RhythmDetector | None) -> Det
     return partial(model or RhythmDetector.load(), sample_terms=sample_terms)
 
 
-def _check_size(study: Study, periods: PeriodRange) -> None:
+def _check_size(study: Study, periods: PeriodRange, subject: str | None) -> None:
     measured = ~np.isnan(study.values).all(axis=0)
+    measured &= ~pd.Index(find_replicates(study.samples, subject).numbers).duplicated()
     for name in study.condition_order:
         times = study.times[(study.conditions == name) & measured]
         if len(times) > MOST_SAMPLES:

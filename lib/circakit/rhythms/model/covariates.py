@@ -11,13 +11,15 @@ from circakit.rhythms.options import NONE
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
 from circakit.stats.linear import orthonormal_basis, residualise
-from circakit.tables import roles
+from circakit.tables import cells, roles
 
 # A covariate is confounded with time if it leaves less than this share of some cosine's variance.
 LEAST_VARIANCE_LEFT = 0.02
 # One that never varies within a time must leave more, for then only the cosine's shape tells the
 # two apart.
 LEAST_VARIANCE_LEFT_BY_SHAPE = 0.25
+# What the reader calls an AnnData's column `sample`, which says whose each cell is.
+ANNDATA_SAMPLE = "obs_sample"
 
 
 class Covariates(NamedTuple):
@@ -33,9 +35,17 @@ class Covariates(NamedTuple):
 
 
 def choose_covariates(
-    sheet: pd.DataFrame, subject: str | None, adjust: Sequence[str] | None
+    sheet: pd.DataFrame,
+    subject: str | None,
+    adjust: Sequence[str] | None,
+    *,
+    must_recur: bool = False,
 ) -> Covariates:
-    """Check the columns that the user named, and find the usual ones in place of a None."""
+    """Check the columns that the user named, and find the usual ones in place of a None.
+
+    Subjects that the user did not name count only if they recur over times. With `must_recur`,
+    that holds for named ones too.
+    """
     for keyword, names in (("subject", [subject]), ("adjust", adjust or [])):
         for name in names:
             if name not in (None, NONE, *sheet.columns):
@@ -43,18 +53,32 @@ def choose_covariates(
                     f"{option(keyword, name)} names no column of the sample sheet, which has "
                     f"{format_names(sheet.columns, 12)}."
                 )
-    if subject is None:
-        subject = _default_subject(sheet)
+    candidates = subject_columns(sheet, subject)
+    if subject is None or must_recur:
+        candidates = [name for name in candidates if _has_repeated_measures(sheet, name)]
+    subject = candidates[0] if candidates else None
     if adjust is None:
         adjust = _default_adjustments(sheet)
     adjust = tuple(name for name in dict.fromkeys(adjust) if name not in (NONE, subject))
-    return Covariates(None if subject == NONE else subject, adjust)
+    return Covariates(subject, adjust)
 
 
-def _default_subject(sheet: pd.DataFrame) -> str | None:
-    """Find a column that is headed as subjects are, and whose subjects were measured repeatedly."""
-    candidates = roles.matching_headers(sheet.columns, roles.SUBJECT_WORDS)
-    return next((name for name in candidates if _has_repeated_measures(sheet, name)), None)
+def subject_columns(sheet: pd.DataFrame, subject: str | None) -> list[str]:
+    """List the columns that may name the subjects, the likeliest first. `subject` is the option.
+
+    A column with one value, such as "mouse" under `animal`, names none.
+    """
+    if subject is None:
+        names = [*roles.matching_headers(sheet.columns, roles.SUBJECT_WORDS), ANNDATA_SAMPLE]
+    elif subject == "sample" and ANNDATA_SAMPLE in sheet:
+        names = [ANNDATA_SAMPLE]
+    else:
+        names = [] if subject == NONE else [subject]
+    return [
+        name
+        for name in names
+        if name in sheet and len(set(cells.clean_labels(sheet[name].dropna())) - {""}) > 1
+    ]
 
 
 def _default_adjustments(sheet: pd.DataFrame) -> list[str]:
@@ -74,7 +98,7 @@ def _has_repeated_measures(sheet: pd.DataFrame, name: str) -> bool:
     One label that is repeated by accident does not make repeated measures.
     """
     n_times = sheet.groupby(["condition", name], observed=True).time_h.transform("nunique")
-    return bool((n_times > 1).mean() >= 0.5 and sheet[name].nunique() > 1)
+    return bool((n_times > 1).mean() >= 0.5)
 
 
 def covariate_terms(
@@ -118,6 +142,11 @@ def group_numbers(column: pd.Series) -> Array:
     return pd.factorize(column, use_na_sentinel=False)[0]
 
 
+def holds_groups(column: pd.Series) -> bool:
+    """Say whether a column of the sheet labels groups, as opposed to measuring something."""
+    return roles.is_batch_or_sex_header(str(column.name)) or column.dtype.kind not in "iuf"
+
+
 def encode_column(sheet: pd.DataFrame, name: str, subject: bool) -> Array:
     """Encode a column of the sheet as (terms, samples).
 
@@ -125,7 +154,7 @@ def encode_column(sheet: pd.DataFrame, name: str, subject: bool) -> Array:
     are groups even where they are numbered.
     """
     column = sheet[name]
-    if subject or roles.is_batch_or_sex_header(name) or column.dtype.kind not in "iuf":
+    if subject or holds_groups(column):
         groups = group_numbers(column)
         return (groups == np.arange(groups.max() + 1)[:, None]).astype(float)
     numbers = column.to_numpy(float, na_value=np.nan)

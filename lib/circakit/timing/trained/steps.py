@@ -13,7 +13,7 @@ from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H, circular_distance
 from circakit.study import Study
 from circakit.tables import cells
-from circakit.tables.roles import Role, header_role, is_study_header
+from circakit.tables.roles import SUBJECT_WORDS, is_study_header, matching_headers
 from circakit.timing.inputs.gene_rows import name_columns
 from circakit.timing.result import Training
 from circakit.timing.stamps import stamp_table
@@ -39,10 +39,14 @@ def train_clock(study: Study, subject: str | None, scale: str, zeros: str) -> Tr
     scaled = scale_study(study, DAY_H, scale, zeros)
     log.info("Values: %s.", scaled.description)
     logs = _usable_features(scaled.values[scaled.expressed], study.ids[scaled.expressed])
-    left_out, groups = _groups_to_leave_out(study.samples, subject)
+    # Groups are dealt to folds in turn, so the samples need an order that the table's cannot
+    # change: by time, which spreads each fold around the clock, and then by their values.
+    order = np.lexsort([*logs.to_numpy()[::-1], study.times])
+    times = study.times[order]
+    left_out, groups = _groups_to_leave_out(study.samples.iloc[order], subject)
 
     clock, held_out = fit_calibrated_clock(
-        logs.to_numpy().T, logs.index.to_numpy(str), study.times % DAY_H, groups
+        logs.to_numpy().T[order], logs.index.to_numpy(str), times % DAY_H, groups
     )
     # The clock remembers how its values were scaled, so as to treat new ones alike.
     zeros_were_gaps = (np.isnan(scaled.values) & (study.values == 0)).any()
@@ -52,10 +56,11 @@ def train_clock(study: Study, subject: str | None, scale: str, zeros: str) -> Tr
         step=scaled.pseudocount,
         zeros="missing" if zeros_were_gaps else "measured",
     )
+    as_given = np.argsort(order)
     predictions = study.samples[["sample", "time_h"]].assign(
-        predicted_h=held_out.clock, ridge_predicted_h=held_out.ridge
+        predicted_h=held_out.clock[as_given], ridge_predicted_h=held_out.ridge[as_given]
     )
-    return Training(_error_table(held_out, study.times, groups), predictions, clock, left_out)
+    return Training(_error_table(held_out, times, groups), predictions, clock, left_out)
 
 
 def stamp_with_trained_clock(
@@ -119,8 +124,11 @@ def _check_times(study: Study) -> None:
 
 
 def _usable_features(logs: Array, names: Array) -> pd.DataFrame:
-    """Keep the features that vary and have few gaps, as a table of features by samples."""
-    table = _one_row_per_name(logs, names)
+    """Keep the features that vary and have few gaps, as a table of features by samples.
+
+    They are in order of name, which settles any tie between them.
+    """
+    table = _one_row_per_name(logs, names).sort_index()
     few_gaps = table.isna().mean(axis=1) <= MOST_MISSING_IN_TRAINING
     table = table[few_gaps & (table.max(axis=1) > table.min(axis=1))]
     if len(table) < FEWEST_TRAINING_FEATURES:
@@ -147,7 +155,7 @@ def _groups_to_leave_out(samples: pd.DataFrame, subject: str | None) -> tuple[st
             raise InputError(f"{option('subject', subject)} needs two groups or more to leave out.")
         return subject, pd.factorize(np.array(cells.required_text(column), dtype=object))[0]
     studies = [name for name in samples if is_study_header(name)]
-    subjects = [name for name in samples if header_role(str(name)) is Role.SUBJECT]
+    subjects = matching_headers(samples.columns, SUBJECT_WORDS)
     # The samples were read as one pool, so `condition` differs only between tables.
     for name in [*studies, *subjects, "condition"]:
         groups = pd.factorize(samples[name], use_na_sentinel=False)[0]

@@ -58,7 +58,8 @@ class ClockAxes(NamedTuple):
         genes = model.alone.genes & (shares >= LEAST_MEASURED_SHARE).all(axis=0)
         if genes.sum() < model.fewest_genes:
             return None
-        first = groups[0]
+        # Sorted by their levels, the same samples are taken whatever the table's order.
+        first = groups[0][np.lexsort(groups[0].T[genes][::-1])]
         evenly_spaced = np.unique(np.linspace(0, len(first) - 1, SAMPLES_FOR_TISSUE).astype(int))
         tissue, rhythm = model.detailed_mixture(tissue).likeliest_context(first[evenly_spaced])
         covariance = model.cohort.covariances[0][np.ix_(genes, genes)] + FREE_LEVEL_VARIANCE
