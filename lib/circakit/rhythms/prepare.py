@@ -23,7 +23,7 @@ from circakit.rhythms.model.noise import (
     remove_covariate_effects,
 )
 from circakit.rhythms.model.periods import PeriodRange
-from circakit.rhythms.options import NONE, PrepareOptions
+from circakit.rhythms.options import PrepareOptions
 from circakit.rhythms.replicates import merge_replicates
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
@@ -54,7 +54,7 @@ def prepare(
     """
     study, merged = merge_replicates(study, periods.cycle, options)
     if merged:
-        log.warning("%s. To keep them apart, give %s.", merged, option("subject", NONE))
+        log.warning("Replicates count once: %s.", merged)
     study, copies = drop_copies(study, periods.cycle)
     if copies:
         log.warning("Identical samples count once: %s.", copies)

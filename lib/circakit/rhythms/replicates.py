@@ -12,7 +12,7 @@ import pandas as pd
 from circakit.preprocess.counts import lattice_step, value_of_one_count
 from circakit.preprocess.scales import ValueKind, possible_kinds
 from circakit.preprocess.scaling import scale_study
-from circakit.rhythms.model.covariates import holds_groups, subject_columns
+from circakit.rhythms.model.covariates import ANNDATA_SAMPLE, holds_groups, subject_columns
 from circakit.rhythms.options import PrepareOptions
 from circakit.stats.arrays import Array
 from circakit.study import Study
@@ -29,15 +29,14 @@ class Replicates(NamedTuple):
 def find_replicates(sheet: pd.DataFrame, subject: str | None) -> Replicates:
     """Find the samples that share a subject, a condition and a time. `subject` is the option."""
     positions = np.arange(len(sheet))
-    for name in subject_columns(sheet, subject):
-        labels = np.array(cells.clean_labels(sheet[name]))
-        # Samples whose subject is not given are not known to share one.
-        unlabelled = np.where(sheet[name].isna() | (labels == ""), positions, -1)
-        keys = [sheet.condition, sheet.time_h, labels, unlabelled]
-        numbers = sheet.groupby(keys, observed=True, sort=False).ngroup().to_numpy()
-        if numbers.max() + 1 < len(sheet):
-            return Replicates(name, numbers)
-    return Replicates(None, positions)
+    columns = subject_columns(sheet, subject)
+    if not columns:
+        return Replicates(None, positions)
+    labels = np.array(cells.text_or_blank(sheet[columns[0]]))
+    # Samples whose subject is not given are not known to share one.
+    keys = [sheet.condition, sheet.time_h, labels, np.where(labels == "", positions, -1)]
+    numbers = sheet.groupby(keys, observed=True, sort=False).ngroup().to_numpy()
+    return Replicates(columns[0] if numbers.max() + 1 < len(sheet) else None, numbers)
 
 
 def merge_replicates(study: Study, cycle: float, options: PrepareOptions) -> tuple[Study, str]:
@@ -64,9 +63,10 @@ def merge_replicates(study: Study, cycle: float, options: PrepareOptions) -> tup
         n_measured = np.bincount(numbers, ~np.isnan(values).all(axis=0))
         merged = _even_out_sums(merged, n_measured, cycle, options)
 
+    header = "sample" if subject == ANNDATA_SAMPLE else subject
     note = (
         f"{len(numbers):,} samples {'summed' if are_counts else 'averaged'} into {len(blocks):,}, "
-        f"one for each {subject!r} at each time"
+        f"one for each {header!r} at each time"
     )
     if n_zeros := (np.isnan(values) & (study.values == 0)).sum():
         note += f", without {n_zeros:,} {'zero' if n_zeros == 1 else 'zeros'} taken as gaps"
@@ -132,7 +132,7 @@ def _merge_sheet(sheet: pd.DataFrame, subject: str, numbers: Array) -> pd.DataFr
             if column.groupby(numbers).nunique(dropna=False).max() > 1:
                 merged[name] = column.groupby(numbers).mean()
             continue
-        labels = pd.Series(cells.clean_labels(column)).groupby(numbers).unique()
+        labels = pd.Series(cells.text_or_blank(column)).groupby(numbers).unique()
         if labels.map(len).max() > 1:
             merged[name] = ["+".join(sorted(mixture)) for mixture in labels]
     names = _subject_names(merged, subject)
@@ -141,7 +141,7 @@ def _merge_sheet(sheet: pd.DataFrame, subject: str, numbers: Array) -> pd.DataFr
 
 def _subject_names(sheet: pd.DataFrame, subject: str) -> pd.Series:
     """Name each sample after its subject, with its time and condition if those are needed."""
-    names = pd.Series(cells.clean_labels(sheet[subject]))
+    names = pd.Series(cells.text_or_blank(sheet[subject]))
     for detail in (sheet.time_h.map(" at {:g} h".format), " in " + sheet.condition.astype(str)):
         names = names.mask(names.duplicated(keep=False), names + detail)
     return names

@@ -77,7 +77,7 @@ def subject_columns(sheet: pd.DataFrame, subject: str | None) -> list[str]:
     return [
         name
         for name in names
-        if name in sheet and len(set(cells.clean_labels(sheet[name].dropna())) - {""}) > 1
+        if name in sheet and len(set(cells.text_or_blank(sheet[name])) - {""}) > 1
     ]
 
 
