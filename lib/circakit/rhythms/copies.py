@@ -31,7 +31,8 @@ def drop_copies(study: Study, cycle: float) -> tuple[Study, str]:
 
     A sample that two conditions share, as a common baseline is, counts once in each.
     """
-    original_of, shared = {}, []
+    original_of: dict[int, int] = {}
+    shared: list[int] = []
     for copies in _find_copies(study, cycle):
         first_in_condition: dict[str, int] = {}
         for sample in copies:
