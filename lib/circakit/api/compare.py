@@ -109,10 +109,11 @@ compare = make_table_function(
     Returns
     -------
     DataFrame
-        A row for each feature: `id`, `status`, `p_value`, `q_value`, `change`, a test and a 90%
-        interval for the change in each of amplitude, peak and mesor (and period, given two days),
-        each condition's own estimates, and the input's columns of text. `comparison` also gives
-        the study's overall change and the sample checks, and feeds `circakit.plots`.
+        A row for each feature: `id`, `status`, `p_value`, `q_value`, `change`, `change_detail`, a
+        test and a 90% interval for the change in each of amplitude, peak and mesor (and period,
+        given two days), each condition's own estimates, and the input's columns of text.
+        `comparison` also gives the study's overall change and the sample checks, and feeds
+        `circakit.plots`.
 
     Examples
     --------

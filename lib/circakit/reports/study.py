@@ -59,8 +59,8 @@ def detection_page(analysis: RhythmResult) -> Page:
 def comparison_page(analysis: Comparison) -> Page:
     """Make the page of `compare`'s result."""
     reference, *others = analysis.compared
-    main_columns = ["change", "q_value"]
-    class_line = [("{}", "change"), (", q = {}", "q_value")]
+    main_columns = ["change", "change_detail", "q_value"]
+    class_line = [("{}", "change"), (" ({})", "change_detail"), (", q = {}", "q_value")]
     if analysis.within:
         main_columns.insert(0, analysis.within)
         class_line.insert(0, ("In {}: ", analysis.within))
@@ -72,14 +72,15 @@ def comparison_page(analysis: Comparison) -> Page:
             estimate_with_interval("Mesor change {}", "mesor_change"),
         ]
     else:
-        main_columns += [f"{condition}.change" for condition in others]
+        main_columns += ["rhythmic_in", *(f"{condition}.change" for condition in others)]
         effect_lines = [
             _effect_line(condition) for condition in others[:MOST_CONDITIONS_IN_VERDICT]
         ]
 
     guide = (
         f"Changes are from {reference}, with 90% intervals; a positive peak shift is "
-        f"later. A feature is gained, lost or changed only if q < {analysis.fdr:g}. It is the same "
+        f"later. A feature is gained, lost or changed only if q < {analysis.fdr:g}; it is gained "
+        "or lost if a rhythm is found in just one of the two conditions. It is the same "
         "only if its intervals rule out a halving or doubling of amplitude and a shift of "
         f"{EQUIVALENT_SHIFT * analysis.cycle:.3g} h, whatever its baseline (mesor) does. Any other "
         "rhythm is undetermined, and is left out of the dial and the heat map."
@@ -100,6 +101,7 @@ def _effect_line(condition: str) -> VerdictLine:
     name = condition.replace("{}", "{ }")  # Or the cell would be put inside the name.
     return [
         (name + ": {}", f"{condition}.change"),
+        (" ({})", f"{condition}.change_detail"),
         (", amplitude change {}", f"{condition}.amplitude_change"),
         (", shift {} h", f"{condition}.peak_shift_h"),
     ]

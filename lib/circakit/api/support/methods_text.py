@@ -103,10 +103,10 @@ def _comparison(result: Any, options: Options) -> str:
     return (
         f"{_describe_data(result)} Rhythms of {result.cycle:g} h were compared with those of "
         f"{result.compared[0]}{within}, with {TOOL}. It fits a cosine for each condition in one "
-        "linear model, with variances moderated where the table is large enough (Smyth 2004), and "
-        f"tests the difference itself. p-values were {ADJUSTED}, with weights from the pooled "
-        f"rhythm in a large table, and features with q < {result.fdr:g}"
-        f"{_amplitude_clause(options)} were called gained, lost or changed. A rhythm was called "
+        "linear model, with moderated variances (Smyth 2004), and tests the difference itself. "
+        f"p-values were {ADJUSTED}, with weights from the pooled rhythm. Features with q < "
+        f"{result.fdr:g}{_amplitude_clause(options)} were called gained or lost if a rhythm was "
+        "detected in just one of the two conditions, and otherwise changed. A rhythm was called "
         "the same only if its 90% intervals ruled out a twofold change of amplitude and a shift of "
         "an eighth of a cycle."
     )

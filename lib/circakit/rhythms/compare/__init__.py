@@ -10,6 +10,7 @@ The steps, in the order that they run:
 
     design           which groups of samples are compared, and which rows can be tested
     subjects         repeated measures
+    rhythm_calls     whether each condition has a rhythm, by `detect`'s test
     condition_model  the linear model of one condition
     cosinor_fit      what a fit holds
     joint_fit        the noise model: what the conditions' noise has in common

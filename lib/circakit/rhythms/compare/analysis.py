@@ -8,6 +8,7 @@ from circakit.rhythms.compare.design import comparison_design, comparison_status
 from circakit.rhythms.compare.interaction import interaction_test
 from circakit.rhythms.compare.mesor_offsets import fit_mesor_offsets
 from circakit.rhythms.compare.result import Comparison
+from circakit.rhythms.compare.rhythm_calls import rhythm_q_values
 from circakit.rhythms.compare.subjects import remove_subject_levels, subject_clusters
 from circakit.rhythms.compare.table import (
     fitted_curves,
@@ -19,6 +20,7 @@ from circakit.rhythms.compare.table import (
 from circakit.rhythms.conditions import Condition
 from circakit.rhythms.model.noise import NO_SAMPLE_TERMS
 from circakit.rhythms.model.periods import PeriodRange
+from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
 from circakit.rhythms.options import PrepareOptions
 from circakit.rhythms.prepare import PreparedStudy, prepare
 from circakit.rhythms.qc.table import sample_checks
@@ -36,6 +38,7 @@ def compare_study(
     within: str | None = None,
     fdr: float = DEFAULT_FDR,
     min_amplitude: float = 0,
+    settings: ModelSettings = FULL_MODEL,
 ) -> Comparison:
     """Test every feature for a change of rhythm between the conditions, and class the change.
 
@@ -51,11 +54,13 @@ def compare_study(
     subjects = subject_clusters(prepared.study, groups, prepared.covariates.subject)
     # 3. Compare the conditions in each level.
     levels = [
-        _compare_level(prepared, groups[in_level], subjects[in_level], period, fdr, min_amplitude)
+        _compare_level(
+            prepared, groups[in_level], subjects[in_level], period, fdr, min_amplitude, settings
+        )
         for in_level in design.level_slices
     ]
     # 4. Test whether the change differs between the levels.
-    interaction = interaction_test(levels) if design.within else None
+    interaction = interaction_test(levels, settings) if design.within else None
 
     tables = tabulate(design, levels, interaction)
     # Differences of level between subjects would hide the rhythm from the figures and the checks.
@@ -89,19 +94,30 @@ def _compare_level(
     period: float,
     fdr: float,
     min_amplitude: float,
+    settings: ModelSettings,
 ) -> LevelChanges:
     """Find the changes between one level's conditions, in the rows that can be tested."""
     status = comparison_statuses(conditions, subjects, period)
     tested = status == "ok"
     if tested.any():
+        rhythm_q = np.array(
+            [
+                rhythm_q_values(prepared, condition, period, min_amplitude)
+                for condition in conditions
+            ]
+        )[:, tested]
         conditions = [take_rows(condition, tested) for condition in conditions]
         offsets = fit_mesor_offsets(prepared, tested, conditions, subjects, period)
     else:
         # A row of zeros stands in, and is then dropped, so that the table still gets its columns.
         conditions = [_row_of_zeros(condition) for condition in conditions]
-        offsets = None
+        # It has no scatter between subjects to take errors from.
+        subjects = [None for _ in conditions]
+        rhythm_q, offsets = np.ones((len(conditions), 1)), None
     models = condition_models(conditions, subjects, period)
-    return LevelChanges(status, find_changes(models, offsets, fdr, min_amplitude))
+    return LevelChanges(
+        status, find_changes(models, offsets, rhythm_q, fdr, min_amplitude, settings)
+    )
 
 
 def _row_of_zeros(condition: Condition) -> Condition:

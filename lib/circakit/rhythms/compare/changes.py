@@ -4,7 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.rhythms.compare.classes import ChangeClasses, ClassEvidence, classify
+from circakit.rhythms.compare.classes import (
+    FOLLOW_UP_P,
+    ChangeClasses,
+    ClassEvidence,
+    change_directions,
+    classify,
+)
 from circakit.rhythms.compare.condition_model import ConditionModel
 from circakit.rhythms.compare.cosinor_fit import CosinorFit
 from circakit.rhythms.compare.effects import (
@@ -18,15 +24,15 @@ from circakit.rhythms.compare.free_periods import FreePeriods, fit_free_periods
 from circakit.rhythms.compare.joint_fit import ConditionFits, fit_conditions
 from circakit.rhythms.compare.mesor_offsets import MesorOffsets
 from circakit.rhythms.compare.overall import OverallChange, overall_changes
-from circakit.rhythms.compare.pooled import ihw_covariates, pool_waves
+from circakit.rhythms.compare.pooled import q_value_weights
 from circakit.rhythms.compare.significance import equal_waves_p_values
+from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
 from circakit.stats.arrays import Array
-from circakit.stats.weighting import hypothesis_weights, weighted_q_values
+from circakit.stats.multiple_testing import q_values
+from circakit.stats.weighting import weighted_q_values
 
 # Where the period is tested too, it has this share of the error rate.
 PERIOD_ERROR_SHARE = 0.2
-# A changed feature is described at each condition's own period if they differ at this p-value.
-PERIOD_CHANGE_P = 0.01
 
 
 class Changes(NamedTuple):
@@ -35,10 +41,12 @@ class Changes(NamedTuple):
     p_value: Array  # Against the same rhythm in every condition.
     q_value: Array
     weights: Array  # Each row's weight in the q-values.
+    has_rhythm: Array  # (conditions, rows)
     classes: ChangeClasses
     amplitude_p_value: Array
     peak_p_value: Array
     mesor_p_value: Array
+    mesor_q_value: Array
     effects: list[EffectSizes]  # For each condition after the reference.
     overall: list[OverallChange]  # Likewise.
     reported_fits: list[CosinorFit]  # Those that the effects and the classes describe.
@@ -61,11 +69,17 @@ class LevelChanges(NamedTuple):
 
 
 def find_changes(
-    models: list[ConditionModel], offsets: MesorOffsets | None, fdr: float, min_amplitude: float
+    models: list[ConditionModel],
+    offsets: MesorOffsets | None,
+    rhythm_q_values: Array,
+    fdr: float,
+    min_amplitude: float,
+    settings: ModelSettings = FULL_MODEL,
 ) -> Changes:
     """Test each row for a change of rhythm, measure the change, and class it.
 
-    `models` has one for each condition, with the reference first.
+    `models` has one for each condition, with the reference first. `rhythm_q_values`
+    (conditions, rows) are `detect`'s.
     """
     period = models[0].period
 
@@ -79,7 +93,7 @@ def find_changes(
 
     # 3. Correct for the number of rows, with more weight for those that have a clear rhythm.
     too_faint = np.max([fit.amplitude for fit in fits.joint], axis=0) < min_amplitude
-    weights = hypothesis_weights(p_value, np.array(ihw_covariates(fits.separate)))
+    weights = q_value_weights(p_value, fits.separate, settings)
     q_value = weighted_q_values(np.where(too_faint, 1, p_value), weights)
     significant = q_value < fdr
 
@@ -88,31 +102,32 @@ def find_changes(
     if offsets is not None:
         reported = offsets.subtract_from(reported)
     effects = [effect_sizes(reported[0], fit, period) for fit in reported[1:]]
+    mesor_p_value = mesor_p_values(reported)
 
-    # 5. Test for a rhythm at all: in each condition alone, and in all of them pooled.
-    rhythm_p_values = np.array([pool_waves([fit]).p_value for fit in reported])
-    pooled_p_value = pool_waves(reported).p_value
+    # 5. Say which conditions have a rhythm. One that moved to a period outside `detect`'s range is
+    #    not lost.
+    has_rhythm = ((rhythm_q_values < fdr) | (reported_periods != period)) & ~too_faint
 
     # 6. Class each row by the decision table.
     evidence = ClassEvidence(
         significant=significant,
         pairwise_p_values=pairwise_p_values,
         equivalent=np.array([effect.equivalent for effect in effects]),
-        rhythm_p_values=rhythm_p_values,
-        pooled_p_value=pooled_p_value,
-        too_faint=too_faint,
+        has_rhythm=has_rhythm,
+        directions=_directions(reported, effects, free_periods),
     )
-    classes = classify(evidence, fdr)
 
     return Changes(
         p_value=p_value,
         q_value=q_value,
         weights=weights,
-        classes=classes,
-        # These four are reported, and have no part in the classes.
+        has_rhythm=has_rhythm,
+        classes=classify(evidence),
+        # These five are reported, and have no part in the classes.
         amplitude_p_value=amplitude_p_values(reported),
-        peak_p_value=peak_p_values(reported, rhythm_p_values),
-        mesor_p_value=mesor_p_values(reported),
+        peak_p_value=peak_p_values(reported),
+        mesor_p_value=mesor_p_value,
+        mesor_q_value=q_values(mesor_p_value),
         overall=overall_changes(fits.models, fits.separate),
         effects=effects,
         reported_fits=reported,
@@ -152,6 +167,23 @@ def _weighted_simes(wave_p: Array, period_p: Array) -> Array:
     return np.where(np.isnan(bonferroni), wave_p, simes)
 
 
+def _directions(
+    fits: list[CosinorFit], effects: list[EffectSizes], free_periods: FreePeriods | None
+) -> Array:
+    """Say which way each later condition's amplitude, peak and period moved, (pairs, 3, rows)."""
+    directions = []
+    for index, effect in enumerate(effects):
+        pair = [fits[0], fits[index + 1]]
+        period_change = period_p_value = np.full(len(effect.equivalent), np.nan)
+        if free_periods is not None:
+            period_change = free_periods.changes[index].value
+            period_p_value = free_periods.pairwise_p_values[index]
+        changes = np.array([effect.amplitude.value, effect.peak.value, period_change])
+        p_values = np.array([amplitude_p_values(pair), peak_p_values(pair), period_p_value])
+        directions.append(change_directions(changes, p_values))
+    return np.array(directions)
+
+
 def _fits_to_report(
     fits: list[CosinorFit], free_periods: FreePeriods | None, significant: Array, period: float
 ) -> tuple[list[CosinorFit], Array]:
@@ -163,7 +195,7 @@ def _fits_to_report(
     stated_periods = np.full((len(fits), len(significant)), period)
     if free_periods is None:
         return fits, stated_periods
-    period_changed = significant & (free_periods.p_value < PERIOD_CHANGE_P)
+    period_changed = significant & (free_periods.p_value < FOLLOW_UP_P)
     if not period_changed.any():
         return fits, stated_periods
     switched = period_changed & ~np.isnan(free_periods.periods)

@@ -2,26 +2,24 @@
 
 Each later condition is set against the reference, and takes the first line that it matches:
 
-    differs   clear in     clear in     has a    equivalent   class
-              reference    condition    rhythm
-    yes       no           yes          -        -            gained
-    yes       yes          no           -        -            lost
-    yes       -            -            -        -            changed
-    no        -            -            yes      yes          same
-    no        -            -            yes      no           undetermined
-    no        -            -            no       -            arrhythmic
+    differs   rhythm in    rhythm in    equivalent   class
+              reference    condition
+    yes       no           yes          -            gained
+    yes       yes          no           -            lost
+    yes       -            -            -            changed
+    no        no           no           -            arrhythmic
+    no        -            -            yes          same
+    no        -            -            no           undetermined
 
-differs       The direct test of the difference has q under the false-discovery rate. With three
-              conditions or more, this pair must also have p < 0.01, or the least p of any pair.
-clear         That condition alone has a rhythm at p < 0.01.
-has a rhythm  The reference, the condition, or all the conditions pooled, have a rhythm with q under
-              the false-discovery rate. Where it is only another pair that differs, one of these two
-              must be clear instead.
-equivalent    The 90% intervals rule out a halving or doubling of amplitude, and a shift of an
-              eighth of a cycle (see `effects`).
+differs     The direct test of the difference has q under the false-discovery rate. With three
+            conditions or more, this pair must also have p < 0.01, or the least p of any pair.
+rhythm      `detect` calls the row in that condition (see `rhythm_calls`).
+equivalent  The 90% intervals rule out a halving or doubling of amplitude, and a shift of an
+            eighth of a cycle (see `effects`).
 
 So a rhythm that is found in one condition and missed in the other is not thereby `gained` or
-`lost`, and one that fails to differ is not thereby `same`.
+`lost`, and one that fails to differ is not thereby `same`. A row that differs, though neither
+condition alone shows a rhythm, is `changed`: there must be one, but it is not known where.
 """
 
 from typing import NamedTuple
@@ -29,9 +27,10 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.stats.arrays import Array
-from circakit.stats.multiple_testing import q_values
 
 CHANGE_CLASSES = ("same", "gained", "lost", "changed", "undetermined", "arrhythmic")
+# The words for a fall and for a rise: of the amplitude, the time of the peak, and the period.
+DETAIL_WORDS = (("weaker", "stronger"), ("earlier", "later"), ("faster", "slower"))
 # Asked only of features already known to differ, so it needs no correction for the table's size.
 FOLLOW_UP_P = 0.01
 
@@ -42,57 +41,57 @@ class ClassEvidence(NamedTuple):
     significant: Array  # (rows,) Whether the test of all the conditions has q under the rate.
     pairwise_p_values: Array  # (pairs, rows) Against the same rhythm in the two.
     equivalent: Array  # (pairs, rows) Whether the intervals rule out a large change.
-    rhythm_p_values: Array  # (conditions, rows) Against no rhythm in that condition.
-    pooled_p_value: Array  # (rows,) Against no rhythm in the conditions pooled.
-    too_faint: Array  # (rows,) Whether it is under `min_amplitude` in every condition.
+    has_rhythm: Array  # (conditions, rows)
+    directions: Array  # (pairs, 3, rows) From `change_directions`.
 
 
 class ChangeClasses(NamedTuple):
-    """Each row's class, as one of `CHANGE_CLASSES`."""
+    """Each row's class, as one of `CHANGE_CLASSES`, and for a `changed` row the ways it changed."""
 
     change: Array  # (rows,) For the conditions as a whole. With two, it is their pair's.
+    detail: Array  # (rows,) Such as "weaker+later", or empty. It has the words of every pair.
     pairwise: Array  # (pairs, rows)
+    pairwise_details: Array  # (pairs, rows)
     rhythmic: Array  # (conditions, rows) Whether the class says that the condition has a rhythm.
 
 
-def classify(evidence: ClassEvidence, fdr: float) -> ChangeClasses:
+def classify(evidence: ClassEvidence) -> ChangeClasses:
     """Class each row by the decision table at the top of this module."""
     differs = _pairs_that_differ(evidence)
-    clear = evidence.rhythm_p_values < FOLLOW_UP_P
-    clear_in_reference, clear_in_condition = clear[0], clear[1:]
-    has_rhythm = np.where(
-        evidence.significant,
-        clear_in_reference | clear_in_condition,
-        _pairs_with_a_rhythm(evidence, fdr),
-    )
+    in_reference, in_condition = evidence.has_rhythm[0], evidence.has_rhythm[1:]
     rules = {
-        "gained": differs & ~clear_in_reference & clear_in_condition,
-        "lost": differs & clear_in_reference & ~clear_in_condition,
+        "gained": differs & ~in_reference & in_condition,
+        "lost": differs & in_reference & ~in_condition,
         "changed": differs,
-        "same": has_rhythm & evidence.equivalent,
-        "undetermined": has_rhythm,
+        "arrhythmic": ~in_reference & ~in_condition,
+        "same": evidence.equivalent,
     }
-    pairwise = np.select(list(rules.values()), list(rules), default="arrhythmic")
-
+    pairwise = np.select(list(rules.values()), list(rules), default="undetermined")
     change = _common_class(pairwise, differs, evidence)
-    rhythmic = np.where(evidence.significant, clear, change == "same")
-    return ChangeClasses(change, pairwise, rhythmic)
+
+    directions = evidence.directions * differs[:, None]
+    pairwise_details = [_describe(pair[None]) for pair in directions]
+    return ChangeClasses(
+        change=change,
+        detail=np.where(change == "changed", _describe(directions), ""),
+        pairwise=pairwise,
+        pairwise_details=np.where(pairwise == "changed", pairwise_details, ""),
+        rhythmic=np.where(evidence.significant, evidence.has_rhythm, change == "same"),
+    )
+
+
+def change_directions(changes: Array, p_values: Array) -> Array:
+    """Give -1 where a fall is shown, 1 where a rise is, and otherwise 0.
+
+    The arrays are (3, rows), for one pair, in the order of `DETAIL_WORDS`. NaN shows nothing.
+    """
+    return np.where(p_values < FOLLOW_UP_P, np.sign(changes), 0)
 
 
 def _pairs_that_differ(evidence: ClassEvidence) -> Array:
     """Mark the pairs, (pairs, rows), that account for a significant row. At least one does."""
     p_values = evidence.pairwise_p_values
     return evidence.significant & ((p_values < FOLLOW_UP_P) | (p_values == p_values.min(axis=0)))
-
-
-def _pairs_with_a_rhythm(evidence: ClassEvidence, fdr: float) -> Array:
-    """Mark the pairs, (pairs, rows), with a rhythm in either condition or in the pooled wave."""
-
-    def is_discovery(p_values: Array) -> Array:
-        return q_values(np.where(evidence.too_faint, 1, p_values)) < fdr
-
-    in_condition = np.array([is_discovery(p_values) for p_values in evidence.rhythm_p_values])
-    return is_discovery(evidence.pooled_p_value) | in_condition[0] | in_condition[1:]
 
 
 def _common_class(pairwise: Array, differs: Array, evidence: ClassEvidence) -> Array:
@@ -106,3 +105,11 @@ def _common_class(pairwise: Array, differs: Array, evidence: ClassEvidence) -> A
     has_say = differs | ~evidence.significant
     disagree = (has_say & (pairwise != candidate)).any(axis=0)
     return np.where(disagree, np.where(evidence.significant, "changed", "undetermined"), candidate)
+
+
+def _describe(directions: Array) -> Array:
+    """Join the words for what any of these pairs shows, from (pairs, 3, rows) to (rows,)."""
+    falls, rises = (directions < 0).any(axis=0), (directions > 0).any(axis=0)
+    shown = np.stack([falls.T, rises.T], axis=2)  # (rows, 3, 2), as the words are laid out.
+    words = np.array(DETAIL_WORDS)
+    return np.array(["+".join(words[row]) for row in shown])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.rhythms.compare.cosinor_fit import MESOR, CosinorFit, Quantity
+from circakit.rhythms.compare.pooled import pool_waves
 from circakit.rhythms.compare.significance import equal_quantity_p_values, margin_of_error
 from circakit.rhythms.compare.wald import residual_variances
 from circakit.stats.arrays import Array
@@ -58,12 +59,11 @@ def effect_sizes(reference: CosinorFit, other: CosinorFit, period: float) -> Eff
     rise_margin = margin_of_error(pair, mesors)
     mesor = Interval(rise, rise - rise_margin, rise + rise_margin)
 
-    not_halved = amplitude.low > (1 / EQUIVALENT_RATIO - 1) * amplitudes[0]
-    # This is the upper margin of the other amplitude less twice the reference's.
-    doubling_margin = np.hypot(above[1], EQUIVALENT_RATIO * below[0])
-    not_doubled = amplitudes[1] + doubling_margin < EQUIVALENT_RATIO * amplitudes[0]
+    # For each condition: the upper margin of its amplitude less twice the other's.
+    doubling_margins = np.hypot(above, EQUIVALENT_RATIO * below[::-1])
+    not_doubled = (amplitudes + doubling_margins < EQUIVALENT_RATIO * amplitudes[::-1]).all(axis=0)
     not_shifted = np.abs(shift) + shift_margin < EQUIVALENT_SHIFT * period
-    return EffectSizes(amplitude, peak, mesor, equivalent=not_halved & not_doubled & not_shifted)
+    return EffectSizes(amplitude, peak, mesor, equivalent=not_doubled & not_shifted)
 
 
 def amplitude_p_values(fits: Sequence[CosinorFit]) -> Array:
@@ -79,11 +79,11 @@ def amplitude_p_values(fits: Sequence[CosinorFit]) -> Array:
     return equal_quantity_p_values(fits, amplitudes)
 
 
-def peak_p_values(fits: Sequence[CosinorFit], rhythm_p_values: Array) -> Array:
+def peak_p_values(fits: Sequence[CosinorFit]) -> Array:
     """Test each row against equal peaks in every condition, whatever the amplitudes.
 
     It takes two rhythms to have two peaks, so the p-value is never under the second smallest of
-    `rhythm_p_values` (conditions, rows).
+    the conditions' p-values against a wave of 0.
     """
     angles = np.array([fit.angle for fit in fits])
     amplitudes = np.array([fit.amplitude for fit in fits])
@@ -102,7 +102,7 @@ def peak_p_values(fits: Sequence[CosinorFit], rhythm_p_values: Array) -> Array:
         Quantity(sine, tangential.gradient / amplitude[:, None])
         for sine, tangential, amplitude in zip(sines, tangentials, amplitudes, strict=True)
     ]
-    second_smallest = np.sort(rhythm_p_values, axis=0)[1]
+    second_smallest = np.sort([pool_waves([fit]).p_value for fit in fits], axis=0)[1]
     return np.maximum(equal_quantity_p_values(fits, distances), second_smallest)
 
 

@@ -1,5 +1,6 @@
 """Each condition's own period, where a cycle and a half of samples and a clear rhythm show it."""
 
+from itertools import combinations
 from math import tau
 from typing import NamedTuple
 
@@ -26,21 +27,16 @@ class FreePeriods(NamedTuple):
     """The conditions' own periods, and their changes. NaN marks a rhythm that is not clear."""
 
     periods: Array  # (conditions, rows) In hours.
+    p_value: Array  # (rows,) Against one period in all the conditions, by Bonferroni over pairs.
     changes: list[Interval]  # For each later condition, less the reference.
     pairwise_p_values: Array  # (conditions - 1, rows) Against the reference's period.
-    fitted_rows: Array  # The positions of the rows that are clear in the reference and in another.
+    fitted_rows: Array  # The positions of the rows that are clear in two conditions or more.
     fits: list[CosinorFit]  # For each condition, of those rows only.
     start: float  # The first time that all the conditions cover. The fits' angles are phases then.
 
-    @property
-    def p_value(self) -> Array:
-        """The p-value against the reference's period in all the others, by Bonferroni, (rows,)."""
-        n_tested = (~np.isnan(self.pairwise_p_values)).sum(axis=0)
-        return np.minimum(np.fmin.reduce(self.pairwise_p_values) * n_tested, 1)
-
 
 def fit_free_periods(models: list[ConditionModel]) -> FreePeriods | None:
-    """Estimate each row's period in each condition, and test it against the reference's.
+    """Estimate each row's period in each condition, and test the differences.
 
     Returns None unless every condition's samples span a cycle and a half.
     """
@@ -52,11 +48,13 @@ def fit_free_periods(models: list[ConditionModel]) -> FreePeriods | None:
 
     grid_periods = np.array([_search_grid(model, searched) for model in models])
     clear = ~np.isnan(grid_periods)
-    rows = np.flatnonzero(clear[0] & clear[1:].any(axis=0))
+    rows = np.flatnonzero(clear.sum(axis=0) > 1)
 
     fits = []
     periods = np.full(grid_periods.shape, np.nan)
-    p_values, frequency_margins = np.full((2, *periods[1:].shape), np.nan)
+    # Every pair is tested, so that the choice of reference moves no p-value. Its pairs come first.
+    pairs = list(combinations(range(len(models)), 2))
+    p_values, frequency_margins = np.full((2, len(pairs), periods.shape[1]), np.nan)
     if rows.size:
         first_guesses = np.where(clear, grid_periods, stated)[:, rows]
         fits = [
@@ -67,21 +65,24 @@ def fit_free_periods(models: list[ConditionModel]) -> FreePeriods | None:
         periods[:, rows] = np.where(clear[:, rows], tau / frequencies, np.nan)
         # A step that leaves the range searched is no estimate.
         periods[(periods < searched.shortest) | (periods > searched.longest)] = np.nan
-        for index, other in enumerate(fits[1:]):
-            pair = [fits[0], other]
+        for index, (first, second) in enumerate(pairs):
+            pair = [fits[first], fits[second]]
             quantities = [fit.coefficient(FREQUENCY) for fit in pair]
             p_values[index, rows] = equal_quantity_p_values(pair, quantities)
             frequency_margins[index, rows] = margin_of_error(pair, quantities)
+            p_values[index, np.isnan(periods[first] + periods[second])] = np.nan
+    n_tested = (~np.isnan(p_values)).sum(axis=0)
+    p_value = np.minimum(np.fmin.reduce(p_values) * n_tested, 1)
 
+    with_reference = slice(len(models) - 1)
     differences = periods[1:] - periods[0]
     # Two periods differ by the difference of their frequencies, times their product over 2 pi.
-    margins = frequency_margins * periods[1:] * periods[0] / tau
+    margins = frequency_margins[with_reference] * periods[1:] * periods[0] / tau
     changes = [
         Interval(difference, difference - margin, difference + margin)
         for difference, margin in zip(differences, margins, strict=True)
     ]
-    p_values[np.isnan(differences)] = np.nan
-    return FreePeriods(periods, changes, p_values, rows, fits, start)
+    return FreePeriods(periods, p_value, changes, p_values[with_reference], rows, fits, start)
 
 
 def _search_grid(model: ConditionModel, searched: PeriodRange) -> Array:

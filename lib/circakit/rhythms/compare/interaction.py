@@ -6,11 +6,12 @@ import numpy as np
 
 from circakit.rhythms.compare.changes import LevelChanges
 from circakit.rhythms.compare.cosinor_fit import CosinorFit
-from circakit.rhythms.compare.pooled import ihw_covariates
+from circakit.rhythms.compare.pooled import q_value_weights
 from circakit.rhythms.compare.significance import wave_contrast_p_values
 from circakit.rhythms.compare.wald import reference_contrasts
+from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
 from circakit.stats.arrays import Array
-from circakit.stats.weighting import hypothesis_weights, weighted_q_values
+from circakit.stats.weighting import weighted_q_values
 
 
 class InteractionTest(NamedTuple):
@@ -21,7 +22,9 @@ class InteractionTest(NamedTuple):
     q_value: Array  # (rows,)
 
 
-def interaction_test(levels: list[LevelChanges]) -> InteractionTest:
+def interaction_test(
+    levels: list[LevelChanges], settings: ModelSettings = FULL_MODEL
+) -> InteractionTest:
     """Test each feature against the same change of wave in every level, at the stated period."""
     tested = np.all([level.tested for level in levels], axis=0)
     if not tested.any():
@@ -37,7 +40,7 @@ def interaction_test(levels: list[LevelChanges]) -> InteractionTest:
     n_conditions = len(joint_by_level[0])
     contrasts = np.kron(reference_contrasts(len(levels)), reference_contrasts(n_conditions))
     p_value = wave_contrast_p_values(_join_levels(joint_by_level), contrasts)
-    weights = hypothesis_weights(p_value, np.array(ihw_covariates(separate)))
+    weights = q_value_weights(p_value, separate, settings)
     return InteractionTest(tested, p_value, weighted_q_values(p_value, weights))
 
 

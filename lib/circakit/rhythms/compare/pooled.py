@@ -16,7 +16,9 @@ from circakit.rhythms.compare.wald import (
     wave_test,
     welch_p_values,
 )
+from circakit.rhythms.model.settings import ModelSettings
 from circakit.stats.arrays import Array
+from circakit.stats.weighting import hypothesis_weights
 
 # The signal-to-noise ratio past which a rhythm is no likelier to be seen to change.
 SIGNAL_TO_NOISE_CEILING = 4.0
@@ -53,6 +55,13 @@ def pool_waves(fits: Sequence[CosinorFit]) -> PooledWave:
     statistic = np.einsum("ri,rij,rj->r", wave, precision, wave)
     df = np.array([fit.df for fit in fits])
     return PooledWave(wave, statistic, welch_p_values(statistic, 2, shares, df))
+
+
+def q_value_weights(p_values: Array, fits: Sequence[CosinorFit], settings: ModelSettings) -> Array:
+    """Give each row its weight in the q-values, (rows,): more if its pooled rhythm is clear."""
+    if not settings.hypothesis_weights:
+        return np.ones(len(p_values))
+    return hypothesis_weights(p_values, np.array(ihw_covariates(fits)))
 
 
 def ihw_covariates(fits: Sequence[CosinorFit]) -> IhwCovariates:

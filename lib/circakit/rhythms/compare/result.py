@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from circakit.rhythms.compare.changes import PERIOD_CHANGE_P
-from circakit.rhythms.compare.classes import CHANGE_CLASSES
+from circakit.rhythms.compare.classes import CHANGE_CLASSES, FOLLOW_UP_P
 from circakit.rhythms.result import RhythmResult
 from circakit.stats.arrays import Array
 
@@ -46,6 +45,8 @@ class Comparison(RhythmResult):
             sentences.append(
                 f"{start} {counts.sum():,} tested features, from {self.compared[0]}: {tally}."
             )
+            n_mesors = (table.mesor_q_value < self.fdr).sum()
+            sentences.append(f"The mesor changes in {n_mesors:,}.")
         if self.within:
             _, table = self.levels[0]  # Every level has the same test of the interaction.
             n_interactions = (table.interaction_q_value < self.fdr).sum()
@@ -78,7 +79,7 @@ class Comparison(RhythmResult):
         results = self.results
         if "period_p_value" not in results:
             return
-        changed = (results.period_p_value < PERIOD_CHANGE_P) & (results.q_value < self.fdr)
+        changed = (results.period_p_value < FOLLOW_UP_P) & (results.q_value < self.fdr)
         if changed.any():
             yield (
                 f"The period changes in {changed.sum():,} of the rows. Their amplitudes and peaks "

@@ -94,7 +94,10 @@ def _level_table(
         "p_value": _expand(changes.p_value, tested),
         "q_value": _expand(changes.q_value, tested, blank=1),
         "change": _expand(changes.classes.change, tested),
+        "change_detail": _expand(changes.classes.detail, tested),
     }
+    if len(design.conditions) > 2:
+        columns["rhythmic_in"] = _expand(changes.has_rhythm.sum(axis=0, dtype=float), tested)
     if interaction is not None:
         columns["interaction_p_value"] = _expand(interaction.p_value, interaction.tested)
         columns["interaction_q_value"] = _expand(interaction.q_value, interaction.tested, blank=1)
@@ -113,6 +116,7 @@ def _test_columns(changes: Changes) -> dict[str, Array]:
         "amplitude_p_value": changes.amplitude_p_value,
         "peak_p_value": changes.peak_p_value,
         "mesor_p_value": changes.mesor_p_value,
+        "mesor_q_value": changes.mesor_q_value,
     }
     if changes.free_periods is not None:
         columns["period_p_value"] = changes.free_periods.p_value
@@ -127,6 +131,7 @@ def _effect_columns(changes: Changes, conditions: list[str]) -> dict[str, Array]
         if len(conditions) > 2:
             prefix = f"{name}."
             columns[f"{prefix}change"] = changes.classes.pairwise[index]
+            columns[f"{prefix}change_detail"] = changes.classes.pairwise_details[index]
         columns |= _interval_columns(effects.amplitude, f"{prefix}amplitude_change")
         columns |= _interval_columns(effects.peak, f"{prefix}peak_shift", unit="_h")
         columns |= _interval_columns(effects.mesor, f"{prefix}mesor_change")
@@ -177,9 +182,14 @@ def _condition_curves(changes: Changes, index: int) -> Curves:
 
 
 def _expand(column: Array, tested: Array, blank: object = np.nan) -> Array:
-    """Spread the tested rows' values over all the features, with `blank` for the others."""
+    """Spread the tested rows' values over all the features, with `blank` for the others.
+
+    Empty text is blank too, as it would be if the table were read from a file.
+    """
     is_text = column.dtype.kind == "U"
     expanded = np.full(len(tested), blank, dtype=object if is_text else column.dtype)
     if tested.any():  # Or else the column is that of a row which only stood in.
         expanded[tested] = column
+    if is_text:
+        expanded[expanded == ""] = blank
     return expanded
