@@ -18,7 +18,7 @@ from circakit.stats.multiple_testing import q_values
 EFFECT_BETA_SHAPE = 0.25
 # Every row keeps the least weight, so an effect where none was expected can still be found. None
 # passes the most, or the error rate would rest on a few rows, whose errors may go together.
-LEAST_HYPOTHESIS_WEIGHT, MOST_HYPOTHESIS_WEIGHT = 0.1, 10.0
+LEAST_HYPOTHESIS_WEIGHT, MOST_HYPOTHESIS_WEIGHT = 0.1, 50.0
 # In a table of this many rows, the weights are drawn halfway back to 1.
 ROWS_FOR_HALF_WEIGHTING = 100
 # The mean and the standard deviation of the normal prior on the logistic function's intercept.

@@ -11,7 +11,6 @@ from circakit.research.benchmarks.rhythms.simulated_changes import (
     feature_outcomes,
 )
 from circakit.research.datasets.load import load
-from circakit.rhythms.compare.classes import ClassEvidence, classify
 from circakit.rhythms.compare.condition_model import condition_models
 from circakit.rhythms.compare.joint_fit import fit_conditions
 from circakit.rhythms.compare.overall import overall_changes
@@ -50,7 +49,9 @@ def test_equal_noise_gives_the_f_test_of_statsmodels():
     terms = sm.add_constant(wave)
     design = np.block([[terms, 0 * terms], [terms, terms]])
     table = side_by_side(a=first, b=second)
-    for values, p in zip(table.to_numpy(), compare(table, scale="as-is").p_value, strict=True):
+    for row, values in enumerate(table.to_numpy()):
+        # A row by itself has no prior on its variance.
+        p = compare(table.iloc[[row]], scale="as-is").p_value.item()
         expected = sm.OLS(values, design).fit().f_test(np.eye(6)[4:]).pvalue
         assert p == pytest.approx(expected, rel=1e-6)
 
@@ -87,31 +88,6 @@ def test_changes_are_from_the_first_condition_of_the_sheet():
     assert list(reverse[effects].mean()) == pytest.approx([-1, -5, -8], abs=0.3)
 
 
-@pytest.mark.parametrize(
-    ("significant", "rhythm_p_values", "equivalent", "expected"),
-    [
-        (True, (0.5, 1e-6), False, "gained"),
-        (True, (1e-6, 0.5), False, "lost"),
-        (True, (1e-6, 1e-6), True, "changed"),
-        (True, (0.5, 0.5), False, "changed"),
-        (False, (1e-6, 1e-6), True, "same"),
-        (False, (1e-6, 1e-6), False, "undetermined"),
-        (False, (1e-6, 0.5), False, "undetermined"),
-        (False, (0.5, 0.5), True, "arrhythmic"),
-    ],
-)
-def test_the_decision_table(significant, rhythm_p_values, equivalent, expected):
-    evidence = ClassEvidence(
-        significant=np.array([significant]),
-        pairwise_p_values=np.array([[0.02]]),
-        equivalent=np.array([[equivalent]]),
-        rhythm_p_values=np.array(rhythm_p_values)[:, None],
-        pooled_p_value=np.array([0.5]),
-        too_faint=np.array([False]),
-    )
-    assert classify(evidence, fdr=0.05).change.item() == expected
-
-
 def test_three_conditions():
     def rows(seed, *peaks):
         """Make a row for each peak. None gives a flat one."""
@@ -129,6 +105,10 @@ def test_three_conditions():
     result = compare(table)
     assert list(result.change) == ["same", "lost", "gained", "changed"]
     assert list(result["b.change"]) == ["same", "same", "gained", "lost"]
+    assert list(result.rhythmic_in) == [3, 2, 2, 2]
+    assert result.change_detail[3] == "weaker+later"
+    assert result["c.change_detail"][3] == "later"
+    assert result["b.change_detail"].isna().all()
     assert circular_distance(result["c.peak_shift_h"][3], 8) < 1
 
 

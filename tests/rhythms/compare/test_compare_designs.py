@@ -46,9 +46,9 @@ def test_the_mesor_test_is_the_t_test_of_the_subjects_means(crossed):
     table, sheet = simulate(NullDesign((5, 5), crossed=crossed, **PEOPLE), 8)
     means = np.split(table.to_numpy().reshape(8, 10, 6).mean(axis=2), 2, axis=1)
     expected = ttest_rel(*means, axis=1) if crossed else ttest_ind(*means, axis=1, equal_var=False)
-    assert list(compare(table, sheet, scale="as-is").mesor_p_value) == pytest.approx(
-        expected.pvalue, rel=1e-4
-    )
+    # A row by itself has no prior on its scatter.
+    alone = [compare(table.iloc[[row]], sheet, scale="as-is") for row in range(8)]
+    assert [row.mesor_p_value.item() for row in alone] == pytest.approx(expected.pvalue, rel=1e-4)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -114,6 +114,12 @@ def test_the_interaction_is_against_the_same_change_in_every_level(level):
     assert (in_fat.p_value[:100] < 0.05).mean() < 0.12
     assert list(analysis.overall.tissue) == ["fat", "liver"]
     assert "depends on tissue" in report_page(analysis).summary[0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_subjects_with_no_testable_row_raise_no_warning():
+    table, sheet = simulate(NullDesign((4, 4), **PEOPLE), 2)
+    assert list(compare(0 * table + 1, sheet, scale="as-is").status) == ["constant", "constant"]
 
 
 def test_designs_that_cannot_be_tested_are_refused_by_name():

@@ -19,7 +19,8 @@ from circakit.stats.variances import fit_variance_prior
 
 # The most that the other rows may say of the scatter between subjects, in degrees of freedom.
 MOST_SCATTER_PRIOR_DF = 10.0
-# This share of the rows, the most rhythmic, shows how that scatter grows with amplitude.
+# The most rhythmic rows show how that scatter grows with amplitude. A row's say falls by a factor
+# of e for each such share of the rows that is stronger.
 STRONGEST_SHARE = 0.05
 
 
@@ -110,11 +111,17 @@ def _moderate_scatter(
     trend = fit_variance_prior(variance, df, level).variance
     # It also grows with the squared amplitude, since subjects differ in their rhythms.
     strength = np.mean([fit.amplitude**2 for fit in fits], axis=0) / trend + 1e-12
-    strongest = strength >= np.quantile(strength, 1 - STRONGEST_SHARE)
-    growth = np.median((variance / trend / strength)[strongest])
-    trend *= 1 + strength * growth
+    usable = variance > 0
+    trend *= 1 + strength * _scatter_growth((variance / trend)[usable], strength[usable])
 
     relative = variance / trend
     prior = fit_variance_prior(relative, df, np.log(strength), MOST_SCATTER_PRIOR_DF)
     relative, df = prior.weaken_for_outliers(relative, df).moderate(relative, df)
     return relative * trend, df
+
+
+def _scatter_growth(relative_variance: Array, strength: Array) -> float:
+    """Give the variance for each unit of strength, as a geometric mean over the strongest rows."""
+    share_stronger = 1 - np.searchsorted(np.sort(strength), strength, side="right") / len(strength)
+    weights = np.exp(-share_stronger / STRONGEST_SHARE)
+    return float(np.exp(np.average(np.log(relative_variance / strength), weights=weights)))

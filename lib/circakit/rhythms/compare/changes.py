@@ -4,13 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.rhythms.compare.classes import (
-    FOLLOW_UP_P,
-    ChangeClasses,
-    ClassEvidence,
-    change_directions,
-    classify,
-)
+from circakit.rhythms.compare.classes import FOLLOW_UP_P, ChangeClasses, ClassEvidence, classify
 from circakit.rhythms.compare.condition_model import ConditionModel
 from circakit.rhythms.compare.cosinor_fit import CosinorFit
 from circakit.rhythms.compare.effects import (
@@ -114,7 +108,7 @@ def find_changes(
         pairwise_p_values=pairwise_p_values,
         equivalent=np.array([effect.equivalent for effect in effects]),
         has_rhythm=has_rhythm,
-        directions=_directions(reported, effects, free_periods),
+        directions=_directions(reported, effects, free_periods, fdr),
     )
 
     return Changes(
@@ -168,9 +162,12 @@ def _weighted_simes(wave_p: Array, period_p: Array) -> Array:
 
 
 def _directions(
-    fits: list[CosinorFit], effects: list[EffectSizes], free_periods: FreePeriods | None
+    fits: list[CosinorFit], effects: list[EffectSizes], free_periods: FreePeriods | None, fdr: float
 ) -> Array:
-    """Say which way each later condition's amplitude, peak and period moved, (pairs, 3, rows)."""
+    """Say which way each later condition's amplitude, peak and period moved, (pairs, 3, rows).
+
+    It is asked only of rows known to differ, so each p-value is set against `fdr` uncorrected.
+    """
     directions = []
     for index, effect in enumerate(effects):
         pair = [fits[0], fits[index + 1]]
@@ -180,7 +177,7 @@ def _directions(
             period_p_value = free_periods.pairwise_p_values[index]
         changes = np.array([effect.amplitude.value, effect.peak.value, period_change])
         p_values = np.array([amplitude_p_values(pair), peak_p_values(pair), period_p_value])
-        directions.append(change_directions(changes, p_values))
+        directions.append(np.where(p_values < fdr, np.sign(changes), 0))
     return np.array(directions)
 
 

@@ -42,7 +42,8 @@ class ClassEvidence(NamedTuple):
     pairwise_p_values: Array  # (pairs, rows) Against the same rhythm in the two.
     equivalent: Array  # (pairs, rows) Whether the intervals rule out a large change.
     has_rhythm: Array  # (conditions, rows)
-    directions: Array  # (pairs, 3, rows) From `change_directions`.
+    # (pairs, 3, rows) For each line of `DETAIL_WORDS`: -1 if a fall is shown, 1 if a rise, or 0.
+    directions: Array
 
 
 class ChangeClasses(NamedTuple):
@@ -78,14 +79,6 @@ def classify(evidence: ClassEvidence) -> ChangeClasses:
         pairwise_details=np.where(pairwise == "changed", pairwise_details, ""),
         rhythmic=np.where(evidence.significant, evidence.has_rhythm, change == "same"),
     )
-
-
-def change_directions(changes: Array, p_values: Array) -> Array:
-    """Give -1 where a fall is shown, 1 where a rise is, and otherwise 0.
-
-    The arrays are (3, rows), for one pair, in the order of `DETAIL_WORDS`. NaN shows nothing.
-    """
-    return np.where(p_values < FOLLOW_UP_P, np.sign(changes), 0)
 
 
 def _pairs_that_differ(evidence: ClassEvidence) -> Array:
