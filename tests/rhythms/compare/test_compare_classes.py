@@ -110,7 +110,7 @@ def test_subjects_that_detect_refuses_are_still_compared():
         ((3, 0, 24), "stronger"),
         ((2, 21, 24), "earlier"),
         ((1, 4, 24), "weaker+later"),
-        ((2, 0, 26), "slower"),
+        ((2, 0, 28), "slower"),
         ((2, 0, 18), "faster"),  # Outside `detect`'s range, but not lost.
     ],
 )

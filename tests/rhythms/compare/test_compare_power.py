@@ -115,7 +115,7 @@ def test_the_weights_can_be_turned_off():
     table = table.join(time_course(times, 20, 110, seed=1).add_prefix("b_"))
     weighted = comparison(table, scale="as-is")
     settings = ModelSettings(hypothesis_weights=False)
-    plain = compare_study(weighted.study, 24, PrepareOptions(scale="as-is"), settings=settings)
+    plain = compare_study(weighted.study, 24.0, PrepareOptions(scale="as-is"), settings=settings)
     assert weighted.weights.max() > 2
     assert (plain.weights == 1).all()
     assert list(plain.results.q_value) == pytest.approx(q_values(plain.results.p_value.to_numpy()))
