@@ -54,7 +54,7 @@ def fit_free_periods(models: list[ConditionModel]) -> FreePeriods | None:
     periods = np.full(grid_periods.shape, np.nan)
     # Every pair is tested, so that the choice of reference moves no p-value. Its pairs come first.
     pairs = list(combinations(range(len(models)), 2))
-    p_values, frequency_margins = np.full((2, len(pairs), periods.shape[1]), np.nan)
+    p_values, frequency_margins = np.full((2, len(pairs), len(periods[0])), np.nan)
     if rows.size:
         first_guesses = np.where(clear, grid_periods, stated)[:, rows]
         fits = [
