@@ -12,7 +12,7 @@ from circakit.results import Result
 from circakit.rhythms.conditions import Condition
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.qc.sample_times import NOT_CHECKED
-from circakit.rhythms.qc.table import suspect_sample_warnings
+from circakit.rhythms.qc.table import suspect_sample_warnings, suspects_verdict
 from circakit.stats.arrays import Array
 from circakit.study import Study
 from circakit.tables.layout.identifiers import text_columns
@@ -71,13 +71,12 @@ class RhythmResult(Result):
         return list(suspect_sample_warnings(self.checks, self.cycle))
 
     def _checks_line(self) -> str:
-        checked, suspects = (self.checks.status != NOT_CHECKED).sum(), len(self.alerts)
+        checked = (self.checks.status != NOT_CHECKED).sum()
         if not checked:
             return "Sample checks: there are too few samples or rhythms to check the labels."
-        verdict = f"{suspects}, still included in these results." if suspects else "none."
         return (
             f"Sample checks: {checked} of {len(self.checks)} samples could be checked. "
-            f"Suspect: {verdict}"
+            f"{suspects_verdict(self.checks)}"
         )
 
 

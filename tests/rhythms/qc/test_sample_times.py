@@ -4,6 +4,7 @@ import logging
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from circakit import comparison, detection, example
@@ -17,6 +18,7 @@ from circakit.rhythms.qc.sample_times import (
     NOT_CHECKED,
     check_samples,
 )
+from circakit.rhythms.qc.table import suspects_verdict
 from circakit.stats.circular import circular_distance
 from made_up import time_course
 
@@ -132,7 +134,7 @@ def test_a_sample_whose_best_time_is_far_is_never_ok():
             times + np.random.default_rng(seed).normal(0, 2.5, len(times)), seed
         )
         swap_two_pairs(values, times, seed)
-        status, best = check_samples(values, times, CIRCADIAN)
+        status, best, *_ = check_samples(values, times, CIRCADIAN)
         assert FITS_STATED_TIME not in status[circular_distance(best, times) > 6]
         n_unchecked += (status[circular_distance(best, times) > 6] == NOT_CHECKED).sum()
     assert n_unchecked > 0
@@ -201,7 +203,108 @@ def test_both_commands_name_the_samples(analyse, caplog):
     swap = {"treated_ZT4_1": "treated_ZT16_2", "treated_ZT16_2": "treated_ZT4_1"}
     checks = analyse(table.rename(columns=swap)).checks
     assert set(checks["sample"][checks.status != "ok"]) == set(swap)
-    assert "'treated_ZT4_1': it is labelled 4 h, but fits 16 h far better" in caplog.text
+    assert dict(checks[checks.status != "ok"][["sample", "swapped_with"]].to_numpy()) == swap
+    assert caplog.text.count("Check") == 1
+    assert "they look swapped" in caplog.text
+    assert all(repr(name) in caplog.text for name in swap)
+
+
+def test_the_summary_counts_both_samples_of_a_swap():
+    swap = {"treated_ZT4_1": "treated_ZT16_2", "treated_ZT16_2": "treated_ZT4_1"}
+    assert "Suspect: 2," in detection(example()[0].rename(columns=swap)).summary()
+
+
+def test_one_wrong_label_is_not_called_a_swap(caplog):
+    detection(example()[0].rename(columns={"treated_ZT16_2": "treated_ZT4_9"}))
+    assert "'treated_ZT4_9': it is labelled 4 h, but fits 16 h far better" in caplog.text
+    assert "swapped" not in caplog.text
+
+
+@pytest.mark.parametrize("design", ["one day", "duplicates", "two days"])
+def test_a_swap_four_hours_apart_is_paired(design):
+    times = DESIGNS[design]
+    for seed in range(10):
+        values = simulate_levels(times, seed)
+        (pair,) = swapped_pairs(times, [4], np.random.default_rng(seed))
+        values[:, pair] = values[:, pair[::-1]]
+        assert named_samples(values, times) == dict.fromkeys(pair, FITS_ANOTHER_TIME)
+        assert list(check_samples(values, times, CIRCADIAN).partner[pair]) == list(pair[::-1])
+
+
+@pytest.mark.parametrize("design", ["one day", "two days"])
+@pytest.mark.parametrize("error_h", [8, 12])
+def test_one_wrong_label_takes_no_sound_sample_with_it(design, error_h):
+    times = DESIGNS[design]
+    for seed in range(10):
+        true_times = times + error_h * (np.arange(len(times)) == seed)
+        assert named_samples(simulate_levels(true_times, seed), times) == {seed: FITS_ANOTHER_TIME}
+
+
+def test_a_swap_of_the_size_said_to_be_visible_is_usually_named():
+    times = np.arange(24.0)
+    gaps, named = [], []
+    for seed in range(30):
+        rng = np.random.default_rng(seed + 100)
+        values = simulate_levels(times + rng.normal(0, 1.5, 24), seed)
+        visible_h = check_samples(values, times, CIRCADIAN).visible_swap_h
+        if np.isnan(visible_h).all():  # No swap is said to be visible.
+            continue
+        gaps.append(np.ceil(np.nanmedian(visible_h)))
+        (pair,) = swapped_pairs(times, gaps[-1:], rng)
+        values[:, pair] = values[:, pair[::-1]]
+        named.append(set(pair) <= set(named_samples(values, times)))
+    assert len(gaps) >= 25
+    assert 4 <= np.median(gaps) <= 6
+    assert np.mean(named) >= 0.7
+
+
+@pytest.mark.parametrize(
+    ("swap_h", "error_h", "expected"),
+    [
+        (
+            3.2,
+            5.5,
+            "4 h or more apart would probably have shown, and so would one label wrong by 6",
+        ),
+        (7.0, np.nan, "7 h or more apart would probably have shown, but one wrong label could be"),
+        (np.nan, np.nan, "the samples scatter so widely that a wrong label could be missed"),
+    ],
+)
+def test_no_suspect_says_what_the_least_clear_condition_would_show(swap_h, error_h, expected):
+    columns = {"visible_swap_h": [3, swap_h], "visible_error_h": [3.5, error_h]}
+    checks = pd.DataFrame({"condition": ["WT", "KO"], "status": "ok", **columns})
+    assert expected in suspects_verdict(checks)
+
+
+@pytest.mark.parametrize(
+    ("times", "rows"), [(DESIGNS["one day"], 5000), (np.arange(0, 48, 4).repeat(5), 400)]
+)
+@pytest.mark.parametrize("kind", ["levels", "gaps", "sparse counts"])
+def test_the_order_of_rows_and_samples_changes_nothing(times, rows, kind):
+    rng = np.random.default_rng(0)
+    values = simulate_levels(times, 0, rows=rows, gaps=0.1 * (kind == "gaps"))
+    if kind == "sparse counts":
+        values = np.log1p(rng.poisson(np.exp(values - rng.uniform(4, 12, (rows, 1)))))
+        values = values[np.ptp(values, axis=1) > 0]
+    values[:, [0, 10]] = values[:, [10, 0]]
+    order = rng.permutation(len(times))
+    first = check_samples(values, times, CIRCADIAN)
+    second = check_samples(rng.permutation(values)[:, order], times[order], CIRCADIAN)
+    assert list(second.status) == list(first.status[order])
+    assert order[second.partner[order == 0]] == first.partner[0] == 10
+    np.testing.assert_allclose(second.best_time_h, first.best_time_h[order], atol=1e-6)
+
+
+def test_thousands_of_samples_at_six_times():
+    times = np.arange(0, 24, 4).repeat(500)
+    values = simulate_levels(times, 0, rows=100, rhythmic=1)
+    values[:, [7, 507]] = values[:, [507, 7]]
+    tracemalloc.start()
+    partner = check_samples(values, times, CIRCADIAN).partner
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert {sample: partner[sample] for sample in np.flatnonzero(partner >= 0)} == {7: 507, 507: 7}
+    assert peak_bytes < 25 * values.nbytes
 
 
 @pytest.mark.parametrize("analyse", [detection, comparison])

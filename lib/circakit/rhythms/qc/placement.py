@@ -13,7 +13,7 @@ from scipy.special import fdtri
 
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
-from circakit.stats.regression import Regression, regress
+from circakit.stats.regression import LEAST_RIDGE, Regression, regress
 
 # Added to each row's residual variance, so that no row dominates by fitting exactly.
 ADDED_RESIDUAL_VARIANCE = 0.01
@@ -62,7 +62,37 @@ def place_samples(values: Array, cycles: Array, drift: bool) -> Placement:
     return Placement(position[0] + 1j * position[1], variance, misfit, suspect)
 
 
-def cosine_f_statistics(fit: Regression) -> Array:
+def explained_ratios(values: Array, designs: Array) -> Array:
+    """Return what the cosine explains of each row, over what is left, (designs, rows).
+
+    `values` are centred, with 0 in the gaps, and `designs` is (designs, terms, samples). This ranks
+    a whole table far faster than a regression does.
+    """
+    n_designs, n_terms, n_samples = designs.shape
+    basis, triangle = np.linalg.qr((designs - designs.mean(axis=2, keepdims=True)).mT)
+    # A sine sampled only at its zeros explains nothing.
+    basis *= np.diagonal(triangle, axis1=1, axis2=2)[:, None] ** 2 > LEAST_RIDGE
+    squares = (basis.mT.reshape(-1, n_samples) @ values.T).reshape(n_designs, n_terms, -1) ** 2
+    added_squares = ADDED_RESIDUAL_VARIANCE * (n_samples - n_terms - 1)
+    total_squares = np.einsum("rs,rs->r", values, values) + added_squares
+    return squares[:, -2:].sum(axis=1) / (total_squares - squares.sum(axis=1))
+
+
+def clearest_rows(clarity: Array, count: int) -> Array:
+    """Return the numbers of the `count` rows of greatest `clarity`. In a tie, the first wins."""
+    # Sparse counts tie often, and single precision keeps rounding error from deciding among them.
+    clarity = clarity.astype(np.float32)
+    rows = np.flatnonzero(clarity >= np.sort(clarity)[-count:][0])
+    return rows[np.argsort(-clarity[rows], kind="stable")[:count]]
+
+
+def fill_gaps(values: Array) -> Array:
+    """Return the values with 0 for each missing one, which for z-scores is the row's mean."""
+    missing = np.isnan(values)
+    return np.where(missing, 0, values) if missing.any() else values
+
+
+def _cosine_f_statistics(fit: Regression) -> Array:
     """Return each row's F statistic for the cosine and the sine together, beyond any drift."""
     waves = fit.coefficients[:, -2:]
     precision = np.linalg.inv(fit.unscaled_covariance[:, -2:, -2:])
@@ -72,8 +102,8 @@ def cosine_f_statistics(fit: Regression) -> Array:
 
 def _cross_validate(values: Array, design: Array) -> tuple[Array, Array, Array]:
     """Return each held-out sample's position (2, samples), with its variance and its misfit."""
-    shortlist = np.argsort(-cosine_f_statistics(regress(values, design)))[:SHORTLISTED_ROWS]
-    values = values[shortlist]
+    (clarity,) = explained_ratios(fill_gaps(values), design[None])
+    values = values[clearest_rows(clarity, SHORTLISTED_ROWS)]
     n_samples = values.shape[1]
     position = np.empty((2, n_samples))
     variance = np.empty(n_samples)
@@ -95,19 +125,30 @@ def _inverse_regression(values: Array, rhythms: Regression) -> Regression:
     The terms are the rows' cosine and sine coefficients, and then their loadings on the residuals'
     principal components. So a sample's first two coefficients are its position.
     """
-    f_statistics = cosine_f_statistics(rhythms)
-    rows = np.argsort(-f_statistics)[:TIMING_ROWS]
+    f_statistics = _cosine_f_statistics(rhythms)
+    rows = clearest_rows(f_statistics, TIMING_ROWS)
     critical_f = fdtri(2, rhythms.df_residual[rows], 1 - WEAKEST_TIMING_P)
     # The 1e-3 leaves a direction to go by when a swap has spoilt every row.
     reliability = 1 - critical_f / np.maximum(f_statistics[rows], critical_f) + 1e-3
     weights = reliability / _residual_variances(rhythms)[rows]
 
-    residuals = np.nan_to_num(rhythms.residuals[rows]) * np.sqrt(weights)[:, None]
-    eigenvalues, eigenvectors = np.linalg.eigh(residuals @ residuals.T / residuals.shape[1])
-    components = (eigenvectors * np.sqrt(np.abs(eigenvalues) / weights[:, None])).T
-    design = np.vstack([rhythms.coefficients[rows, -2:].T, components[-RESIDUAL_COMPONENTS:]])
+    residuals = fill_gaps(rhythms.residuals[rows]) * np.sqrt(weights)[:, None]
+    components = _principal_components(residuals) / np.sqrt(weights)
+    design = np.vstack([rhythms.coefficients[rows, -2:].T, components])
     # Coordinates and component scores are all about 1 in size, which a ridge of 1 says.
     return regress(values[rows].T, design, weights=weights, ridge=1, intercept=False)
+
+
+def _principal_components(residuals: Array) -> Array:
+    """Return the leading components' loadings, (components, rows), for scores of variance 1."""
+    n_rows, n_samples = residuals.shape
+    # Either cross-product gives the same components, and the smaller gives them sooner.
+    if n_samples < n_rows:
+        loadings = residuals @ np.linalg.eigh(residuals.T @ residuals).eigenvectors
+    else:
+        eigenvalues, eigenvectors = np.linalg.eigh(residuals @ residuals.T)
+        loadings = eigenvectors * np.sqrt(np.abs(eigenvalues))
+    return loadings.T[-RESIDUAL_COMPONENTS:] / np.sqrt(n_samples)
 
 
 def _residual_variances(fit: Regression) -> Array:

@@ -1,18 +1,17 @@
 """Try other times for a whole study, to catch errors that no single sample would betray.
 
 A labelling is an array of every sample's time, in cycles. `values` and `drift` are as in
-`placement.py`.
+`placement.py`, with 0 for a missing value.
 """
 
 from itertools import combinations
 
 import numpy as np
 
-from circakit.rhythms.qc.placement import TIMING_ROWS, cosine_f_statistics
+from circakit.rhythms.qc.placement import TIMING_ROWS, explained_ratios
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_distance
 from circakit.stats.cosine import cosine_design
-from circakit.stats.regression import regress
 
 # Among fewer times any order is a rhythm; among more, the search for suspects finds a swapped one.
 FEWEST_TIMES_TO_SWAP, MOST_TIMES_TO_SWAP = 6, 12
@@ -26,7 +25,7 @@ def best_labellings(values: Array, stated: Array, others: list[Array], drift: bo
     Any that tie with the best are returned with it.
     """
     labellings = [stated, *others]
-    scores = np.array([_rhythmicity(values, cycles, drift) for cycles in labellings])
+    scores = _rhythmicity(values, labellings, drift)
     # A log ratio of sums of squares varies by chance as 1 / its degrees of freedom.
     chance_gain = 4 / (values.shape[1] - 3)
     if scores.max() - scores[0] < max(LEAST_RHYTHMICITY_GAIN, chance_gain):
@@ -46,8 +45,9 @@ def time_point_swaps(cycles: Array, least_distance: float) -> list[Array]:
     ]
 
 
-def _rhythmicity(values: Array, cycles: Array, drift: bool) -> float:
-    """Return the mean log ratio by which a cosine cuts the residuals of the rows it fits best."""
-    fit = regress(values, cosine_design(cycles, 1, drift=drift))
-    log_ratios = np.log1p(2 * cosine_f_statistics(fit) / fit.df_residual)
-    return float(np.sort(log_ratios)[-TIMING_ROWS // 2 :].mean())
+def _rhythmicity(values: Array, labellings: list[Array], drift: bool) -> Array:
+    """Return, for each labelling, the mean log ratio by which a cosine cuts its best rows' RSS."""
+    designs = np.array([cosine_design(cycles, 1, drift=drift) for cycles in labellings])
+    ratios = explained_ratios(values, designs)
+    count = min(TIMING_ROWS // 2, len(values))
+    return np.log1p(np.partition(ratios, -count, axis=1)[:, -count:]).mean(axis=1)

@@ -13,7 +13,13 @@ from circakit.preprocess.scaling import scale_study
 from circakit.rhythms.conditions import Condition, split_conditions
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.prepare import PreparedStudy
-from circakit.rhythms.qc.sample_times import FITS_ANOTHER_TIME, FITS_NO_TIME, check_samples
+from circakit.rhythms.qc.sample_times import (
+    FITS_ANOTHER_TIME,
+    FITS_NO_TIME,
+    NO_PARTNER,
+    NOT_CHECKED,
+    check_samples,
+)
 from circakit.stats.circular import circular_distance
 
 log = logging.getLogger(__name__)
@@ -29,12 +35,16 @@ def sample_checks(prepared: PreparedStudy, periods: PeriodRange) -> pd.DataFrame
     for condition in _conditions_to_check(prepared, periods):
         testable = condition.values[condition.status == "ok"]
         verdicts = check_samples(testable, condition.times, periods)
+        partners = np.asarray(condition.samples)[verdicts.partner]
         columns = {
             "sample": condition.samples,
             "condition": condition.name,
             "time_h": condition.times,
             "status": verdicts.status,
             "best_time_h": verdicts.best_time_h,
+            "swapped_with": np.where(verdicts.partner == NO_PARTNER, "", partners),
+            "visible_error_h": verdicts.visible_error_h,
+            "visible_swap_h": verdicts.visible_swap_h,
         }
         tables.append(pd.DataFrame(columns))
     checks = pd.concat(tables, ignore_index=True)
@@ -44,8 +54,21 @@ def sample_checks(prepared: PreparedStudy, periods: PeriodRange) -> pd.DataFrame
 
 
 def suspect_sample_warnings(checks: pd.DataFrame, cycle: float) -> Iterator[str]:
-    """Yield a sentence for each sample that does not fit its stated time."""
-    for check in checks[checks.status.isin([FITS_ANOTHER_TIME, FITS_NO_TIME])].itertuples():
+    """Yield a sentence for each swapped pair, and for each other sample that is suspect."""
+    suspects = checks[checks.status.isin([FITS_ANOTHER_TIME, FITS_NO_TIME])]
+    unmentioned_times = dict(zip(suspects["sample"], suspects.time_h, strict=True))
+    for check in suspects.itertuples():
+        if unmentioned_times.pop(check.sample, None) is None:
+            continue
+        name = format_names([check.sample])
+        if check.swapped_with in unmentioned_times:
+            partner_time = unmentioned_times.pop(check.swapped_with)
+            yield (
+                f"Check the samples {name} and {format_names([check.swapped_with])}: they look "
+                f"swapped. They are labelled {check.time_h:g} h and {partner_time:g} h, but each "
+                "fits the other's time far better."
+            )
+            continue
         if check.status == FITS_ANOTHER_TIME:
             is_other_time = circular_distance(checks.time_h, check.time_h, cycle) > 0
             other_times = np.unique(checks.time_h[is_other_time])
@@ -54,8 +77,29 @@ def suspect_sample_warnings(checks: pd.DataFrame, cycle: float) -> Iterator[str]
             finding = f"fits {other_times[distances.argmin()]:g} h far better"
         else:
             finding = "fits no time"
-        name = format_names([check.sample])
         yield f"Check the sample {name}: it is labelled {check.time_h:g} h, but {finding}."
+
+
+def suspects_verdict(checks: pd.DataFrame) -> str:
+    """Count the suspect samples or, if there are none, say how large an error would have shown."""
+    n_suspects = checks.status.isin([FITS_ANOTHER_TIME, FITS_NO_TIME]).sum()
+    if n_suspects:
+        return f"Suspect: {n_suspects}, still included in these results."
+    # The median sample of the least clear condition speaks for the study.
+    checked = checks[checks.status != NOT_CHECKED]
+    visible = checked[["visible_swap_h", "visible_error_h"]].fillna(np.inf)
+    swap, error = np.ceil(visible.groupby(checked.condition).median().max())
+    if np.isinf(swap):
+        return (
+            "Suspect: none, but the samples scatter so widely that a wrong label could be missed."
+        )
+    single = "one wrong label could be missed"
+    if np.isfinite(error):
+        single = f"so would one label wrong by {error:g} h"
+    return (
+        f"Suspect: none. A swap of samples {swap:g} h or more apart would probably have shown, "
+        f"{'and' if np.isfinite(error) else 'but'} {single}."
+    )
 
 
 def _conditions_to_check(prepared: PreparedStudy, periods: PeriodRange) -> list[Condition]:

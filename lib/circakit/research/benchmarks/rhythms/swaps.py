@@ -88,13 +88,16 @@ def _swap_and_check(values: Array, times: Array, case: str, rng: np.random.Gener
     pairs = swapped_pairs(times, gaps_h, rng)
     order = np.arange(len(times))
     order[pairs] = pairs[:, ::-1]
-    status, best_times = check_samples(values[:, order], times, CIRCADIAN)
+    verdicts = check_samples(values[:, order], times, CIRCADIAN)
+    status = verdicts.status
     passes = status == FITS_STATED_TIME
-    seems_far = circular_distance(best_times, times) >= FAR_SWAP_H
+    seems_far = circular_distance(verdicts.best_time_h, times) >= FAR_SWAP_H
     measures = {
         f"found_{case}": np.isin(status[pairs[0]], FLAGGED_STATUSES).mean(),
+        f"paired_{case}": float(verdicts.partner[pairs[0, 0]] == pairs[0, 1]),
+        "with_a_sound_sample_named": np.isin(np.delete(status, pairs), FLAGGED_STATUSES).any(),
         "ok_though_best_time_is_far": (passes & seems_far).mean(),
     }
     if gaps_h[0] >= FAR_SWAP_H:
         measures["ok_though_swapped_far"] = passes[pairs[0]].mean()
-    return pd.Series(measures)
+    return pd.Series(measures, dtype=float)
