@@ -18,8 +18,6 @@ COUNTING_NOISE_RATIO = 1.2
 FEWEST_ROWS_WITH_ZEROS, LEAST_SHARE_WITH_ZEROS = 20, 0.02
 # Where even the lowest tenth of the rows is this many steps high, the steps are only rounding.
 ROUNDING_STEPS = 100
-# About this many values are enough to show the step.
-VALUES_TO_FIND_STEP = 20_000
 
 
 def zeros_are_missing(values: Array, *, unlogged: bool) -> bool:
@@ -44,9 +42,10 @@ def zeros_are_missing(values: Array, *, unlogged: bool) -> bool:
         return True
 
     other_rows = positive[varies & (zero_share == 0)]
-    by_level = np.argsort(np.nanmean(other_rows, axis=1))
-    high_rows = other_rows[by_level[len(other_rows) // 2 :]]
-    return len(high_rows) > 0 and cv < COUNTING_NOISE_RATIO * _median_cv(high_rows)
+    if not len(other_rows):
+        return False
+    levels = np.nanmean(other_rows, axis=1)
+    return cv < COUNTING_NOISE_RATIO * _median_cv(other_rows[levels >= np.median(levels)])
 
 
 def value_of_one_count(values: Array) -> float:
@@ -68,9 +67,7 @@ def value_of_one_count(values: Array) -> float:
 
 def lattice_step(values: Array) -> float:
     """Find the step of which most positive values are whole multiples, or 0 if there is none."""
-    positive = values[values > 0]
-    stride = max(len(positive) // VALUES_TO_FIND_STEP, 1)
-    distinct, repeats = np.unique(positive[::stride], return_counts=True)
+    distinct, repeats = np.unique(values[values > 0], return_counts=True)
     if len(distinct) < 3:
         return float(distinct[0]) if len(distinct) else 0.0
     # Estimated counts are fractional only for genes that share reads, so 1 is still the commonest.

@@ -4,15 +4,10 @@ The noise of unlogged values is in proportion to them, so log noise against log 
 of 1. The noise of logs does not depend on them, so the slope is 0.
 """
 
-import math
-
 import numpy as np
-import pandas as pd
 
 from circakit.stats.arrays import Array
 
-# A larger table is thinned to this many rows, which are enough to settle its scale.
-ROWS_TO_JUDGE_SCALE = 1000
 # The coefficient of variation that favours neither scale. A typical row's is 0.01 to 0.12 in real
 # logs, and 0.08 to 0.7 unlogged.
 NEUTRAL_CV = 0.15
@@ -34,21 +29,14 @@ def log_odds_of_unlogged(values: Array, times: Array, conditions: Array) -> floa
     `times` and `conditions` (as numbers) are (samples,). The odds add up a prior from the rows'
     coefficient of variation, and the slope of noise against level both between and within rows.
     """
-    order = np.lexsort([times, conditions])
-    values = values[:: math.ceil(len(values) / ROWS_TO_JUDGE_SCALE)]
-    values = np.where(values > 0, values, np.nan)[:, order]
-    times, conditions = times[order], conditions[order]
-
-    # Each pair of samples gives a noise (their difference) and a level (their mean).
-    pairs = _pairs_that_show_noise(times, conditions)
-    differences = np.abs(np.diff(values))[:, pairs]
-    pair_means = (values[:, 1:] + values[:, :-1])[:, pairs] / 2
-    differ = differences > 0
+    values = np.where(values > 0, values, np.nan)
+    noise, level = _noise_and_level(values, times, conditions)
+    differ = noise > 1e-12 * level
     usable = differ.sum(axis=1) >= 2
     if not usable.any():
         return -np.inf
-    log_noise = np.log(np.where(differ, differences, np.nan)[usable])
-    log_level = np.log(np.where(differ, pair_means, np.nan)[usable])
+    log_noise = np.log(np.where(differ, noise, np.nan)[usable])
+    log_level = np.log(np.where(differ, level, np.nan)[usable])
 
     row_noise = np.nanmean(log_noise, axis=1)
     row_level = np.nanmean(log_level, axis=1)
@@ -63,27 +51,51 @@ def log_odds_of_unlogged(values: Array, times: Array, conditions: Array) -> floa
     return float(_prior_log_odds(values[usable], conditions) + between_rows + within_rows)
 
 
-def _pairs_that_show_noise(times: Array, conditions: Array) -> Array:
-    """Mark which pairs of successive samples to compare, as a mask of shape (samples - 1,).
+def _noise_and_level(values: Array, times: Array, conditions: Array) -> tuple[Array, Array]:
+    """Return measures of each row's noise, and the levels at which they were taken.
 
-    Replicates show the noise alone. If there are few, neighbours in time have to do.
+    Both are (rows, measures). Replicates show the noise alone. If there are few, the differences
+    between neighbours in time have to do.
     """
-    neighbours = conditions[1:] == conditions[:-1]
-    replicates = neighbours & (times[1:] == times[:-1])
-    return replicates if 3 * replicates.sum() >= neighbours.sum() else neighbours
+    groups, group_index, sizes = np.unique(
+        np.column_stack([conditions, times]), axis=0, return_inverse=True, return_counts=True
+    )
+    by_group = values[:, np.argsort(group_index.ravel())]
+    starts = np.cumsum(sizes) - sizes
+    n_measured = np.add.reduceat(~np.isnan(by_group), starts, axis=1, dtype=float)
+    n_measured[n_measured == 0] = np.nan
+    means = np.add.reduceat(np.nan_to_num(by_group), starts, axis=1) / n_measured
+
+    neighbours = groups[1:, 0] == groups[:-1, 0]
+    if 2 * (sizes - 1).sum() < neighbours.sum():
+        pair_means = (means[:, 1:] + means[:, :-1]) / 2
+        return np.abs(np.diff(means))[:, neighbours], pair_means[:, neighbours]
+    squares = np.nan_to_num(by_group - means.repeat(sizes, axis=1)) ** 2
+    sds = np.sqrt(np.add.reduceat(squares, starts, axis=1) / np.maximum(n_measured - 1, 1))
+    # A group counts once for each of its degrees of freedom.
+    return sds.repeat(sizes - 1, axis=1), means.repeat(sizes - 1, axis=1)
 
 
 def _prior_log_odds(values: Array, conditions: Array) -> float:
     """Return the log odds of unlogged values, from how much the rows vary for their level."""
     # Within conditions, since a shift of level between them is as usual in logs.
-    by_condition = pd.DataFrame(values.T).groupby(conditions)
-    medians = by_condition.median().to_numpy()
-    ranges = (by_condition.quantile(0.8) - by_condition.quantile(0.2)).to_numpy()
-    cv = np.nanmedian(ranges / medians) / NORMAL_QUINTILE_RANGE
+    by_condition = [_row_quintiles(values[:, conditions == n]) for n in np.unique(conditions)]
+    lower, medians, upper = np.hstack(by_condition)
+    cv = np.nanmedian((upper - lower) / medians) / NORMAL_QUINTILE_RANGE
     if len(values) > 2 and np.nanmedian(np.abs(np.log(medians))) < 0.1:
         return HIGHEST_PRIOR_LOG_ODDS  # Rows that all lie about 1 are ratios.
     log_odds = 3 * np.log2(max(cv, 1e-9) / NEUTRAL_CV)
     return np.clip(log_odds, LOWEST_PRIOR_LOG_ODDS, HIGHEST_PRIOR_LOG_ODDS)
+
+
+def _row_quintiles(values: Array) -> Array:
+    """Return each row's 20th, 50th and 80th percentile, (3, rows), skipping any NaN."""
+    # `np.nanquantile` would take the rows one at a time.
+    ordered, rows = np.sort(values, axis=1), np.arange(len(values))
+    last = np.maximum((~np.isnan(values)).sum(axis=1) - 1, 0)
+    positions = np.outer([0.2, 0.5, 0.8], last)
+    below, above = ordered[rows, positions.astype(int)], ordered[rows, np.ceil(positions).astype(int)]
+    return below + positions % 1 * (above - below)
 
 
 def _slope_log_odds(log_level: Array, log_noise: Array, slack: float) -> float:

@@ -56,6 +56,7 @@ def scale_study(
     `guess`, only the meaning of zeros is judged, and an unstated scale stays as it is.
     """
     _check_options(scale, zeros, normalise)
+    _check_options(study.scale, study.zeros, None)
     scale = study.scale if scale == "auto" else scale
     zeros = study.zeros if zeros == "auto" else zeros
 
@@ -117,7 +118,7 @@ def _check_values(study: Study, values: Array, scale: str) -> None:
     if not all_zero.any():
         return
     # A few dozen animals at rest can give an hour of zeros, among many other zeros.
-    small_and_sparse = len(values) < GENOME_WIDE_ROWS and (values[:, ~all_zero] == 0).any()
+    small_and_sparse = len(values) < GENOME_WIDE_ROWS[1] and (values[:, ~all_zero] == 0).any()
     if not (small_and_sparse or rows_are_wells_or_animals(study)):
         raise InputError(
             f"{format_names(study.names[all_zero])}: nothing but zeros. Remove these samples."
@@ -135,7 +136,7 @@ def _transform(
     values: Array, scale: str, estimate: SizeFactors | None, one_count: float
 ) -> ScaledValues:
     """Normalise `values` (rows, samples), and apply the transform of their `scale`."""
-    size_factors, normalisation = factors_to_apply(estimate, values.shape[1], scale)
+    size_factors, normalisation = factors_to_apply(estimate, values.shape[1])
     expressed = np.ones(len(values), dtype=bool)
     pseudocount = 0.0
 
