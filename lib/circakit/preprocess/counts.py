@@ -5,6 +5,7 @@ Nothing here depends on the unit, so counts times any constant are still counts.
 
 import numpy as np
 
+from circakit.preprocess.fading import fade_in
 from circakit.stats.arrays import Array
 
 # Rows with a larger share of zeros may be genes that are off, and say nothing of what a zero is.
@@ -16,6 +17,8 @@ FAR_FROM_ZERO, FAR_FROM_ZERO_IN_LOGS = 2.4, 8
 COUNTING_NOISE_RATIO = 1.2
 # Fewer rows with zeros than this, in number or in share, could be accidents.
 FEWEST_ROWS_WITH_ZEROS, LEAST_SHARE_WITH_ZEROS = 20, 0.02
+# With this part of that number or less, they say nothing of what one count is.
+ACCIDENTAL_PART = 0.25
 # Where even the lowest tenth of the rows is this many steps high, the steps are only rounding.
 ROUNDING_STEPS = 100
 
@@ -58,8 +61,10 @@ def value_of_one_count(values: Array) -> float:
     lowest_beside_zeros = lowest[(values <= 0).any(axis=1) & ~np.isnan(lowest)]
     step = lattice_step(values)
     rows_needed = max(FEWEST_ROWS_WITH_ZEROS, LEAST_SHARE_WITH_ZEROS * len(values))
-    if len(lowest_beside_zeros) >= rows_needed:
-        return max(step, float(np.median(lowest_beside_zeros)))
+    # The value grows with the evidence, so that no one row brings in a whole pseudocount.
+    evidence = fade_in(len(lowest_beside_zeros) / rows_needed, (ACCIDENTAL_PART, 1))
+    if evidence:
+        return max(step, evidence * float(np.median(lowest_beside_zeros)))
     if step and np.nanquantile(lowest, 0.1) < ROUNDING_STEPS * step:
         return step
     return 0.0

@@ -27,7 +27,7 @@ class FlatWave(NamedTuple):
 
 
 def wave_basis(times: Array, period: float) -> Array | None:
-    """Return a centred, orthonormal cosine and sine, (2, samples), or None if `times` allow none."""
+    """Return a centred, orthonormal cosine and sine, (2, samples), or None if none fits."""
     if len(times) < 4 or not np.isfinite(times).all():
         return None
     wave = cosine_design(times - times.min(), period)
@@ -69,7 +69,13 @@ def find_flat_wave(logs: Array, basis: Array) -> FlatWave | None:
         centre = (margins * points).sum(axis=1)
         variance = (margins * (points - centre[:, None]) ** 2).sum() / 2 + step**2 / 12
         reach = 4 * np.sqrt(variance)
-    return FlatWave(centre, variance, rows_at_mode / FLAT_ROW_HEIGHT / len(coefficients))
+
+    # Flat rows are not quite alike: on arrays, dim and bright ones differ by about a row's error,
+    # and the mode is that of the steadiest. So a wave well within that error is no evidence.
+    row_f_statistic = centre @ centre / 2 / np.median(variances)
+    evidence = 1 - np.exp(-(row_f_statistic**2))
+    flat_share = rows_at_mode / FLAT_ROW_HEIGHT / len(coefficients)
+    return FlatWave(evidence * centre, variance, flat_share)
 
 
 def _density(coefficients: Array, kernel_variances: Array, points: Array) -> Array:

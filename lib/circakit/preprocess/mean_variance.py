@@ -94,7 +94,10 @@ def _row_quintiles(values: Array) -> Array:
     ordered, rows = np.sort(values, axis=1), np.arange(len(values))
     last = np.maximum((~np.isnan(values)).sum(axis=1) - 1, 0)
     positions = np.outer([0.2, 0.5, 0.8], last)
-    below, above = ordered[rows, positions.astype(int)], ordered[rows, np.ceil(positions).astype(int)]
+    below, above = (
+        ordered[rows, positions.astype(int)],
+        ordered[rows, np.ceil(positions).astype(int)],
+    )
     return below + positions % 1 * (above - below)
 
 

@@ -10,8 +10,14 @@ import re
 import numpy as np
 
 from circakit.errors import InputError, option
+from circakit.preprocess.fading import fade_in
 from circakit.preprocess.scale_choice import ScaleChoice
-from circakit.preprocess.size_factors import CHANCE_ERRORS, Schedule, SizeFactors, estimate_size_factors
+from circakit.preprocess.size_factors import (
+    CHANCE_ERRORS,
+    Schedule,
+    SizeFactors,
+    estimate_size_factors,
+)
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
 from circakit.stats.regression import regress
@@ -55,22 +61,21 @@ def choose_size_factors(
     Unless `normalise` says otherwise, they are wanted for stated counts and, if the scale was
     guessed, as far as the table looks genome-wide.
     """
+    wanted = normalise or (normalise is None and choice.scale == "counts")
+    may_be_wanted = normalise is None and choice.guessed
+    if not (wanted or (may_be_wanted and not rows_are_wells_or_animals(study))):
+        return None
     schedule = Schedule(study.times, study.indicators, period)
-    if normalise is None and choice.guessed:
-        estimate = estimate_size_factors(_unlog(values, choice.scale), one_count, schedule)
-        if estimate is None or rows_are_wells_or_animals(study):
-            return None
-        weight = _technical_weight(estimate, schedule, choice.scale)
-        return estimate._replace(log2_factors=weight * estimate.log2_factors) if weight else None
-    if normalise or (normalise is None and choice.scale == "counts"):
-        estimate = estimate_size_factors(_unlog(values, choice.scale), one_count, schedule)
-        if estimate is None:
-            raise InputError(
-                "too few rows are measured in most samples to normalise them. Analyse them "
-                "without size factors, by turning `normalise` off."
-            )
+    estimate = estimate_size_factors(_unlog(values, choice.scale), one_count, schedule)
+    if estimate is None and wanted:
+        raise InputError(
+            "too few rows are measured in most samples to normalise them. Analyse them "
+            "without size factors, by turning `normalise` off."
+        )
+    if estimate is None or wanted:
         return estimate
-    return None
+    weight = _technical_weight(estimate, schedule, choice.scale)
+    return estimate._replace(log2_factors=weight * estimate.log2_factors) if weight else None
 
 
 def factors_to_apply(estimate: SizeFactors | None, n_samples: int) -> tuple[Array, str]:
@@ -110,20 +115,15 @@ def _unlog(values: Array, scale: str) -> Array:
     return np.where(zeros_of_log1p(values), 0, np.exp2(logs))
 
 
-def _fade_in(value: float, limits: tuple[float, float]) -> float:
-    """Return a weight that goes from 0 to 1 as `value` goes from the first limit to the second."""
-    return float(np.clip((value - limits[0]) / (limits[1] - limits[0]), 0, 1))
-
-
 def _technical_weight(estimate: SizeFactors, schedule: Schedule, scale: str) -> float:
     """Weigh, from 0 to 1, the evidence that what the rows share should be normalised away.
 
     Raises an InputError, which asks the user, if it is large and could as well be their rhythm.
     """
-    weight = _fade_in(estimate.n_rows, ROWS_TO_NORMALISE)
+    weight = fade_in(estimate.n_rows, ROWS_TO_NORMALISE)
     if scale == "as-is":
-        weight *= _fade_in(estimate.level_spread, UNCENTRED_SPREAD)
-        weight *= _fade_in(estimate.level_spread, SPREAD_OF_LOGS)
+        weight *= fade_in(estimate.level_spread, UNCENTRED_SPREAD)
+        weight *= fade_in(estimate.level_spread, SPREAD_OF_LOGS)
     erratic = _erratic_weight(estimate, schedule)
     genome = _genome_weight(estimate)
 
@@ -144,11 +144,11 @@ def _technical_weight(estimate: SizeFactors, schedule: Schedule, scale: str) -> 
 def _genome_weight(estimate: SizeFactors) -> float:
     """Weigh, from 0 to 1, whether the rows are too many and too unlike to be wells or animals."""
     n_rows, spread = estimate.n_rows, estimate.level_spread
-    low_counts = _fade_in(estimate.typical_count, LOW_MEAN_COUNT)
+    low_counts = fade_in(estimate.typical_count, LOW_MEAN_COUNT)
     return max(
-        _fade_in(n_rows, GENOME_WIDE_ROWS) * _fade_in(spread, GENOME_WIDE_SPREAD),
-        _fade_in(n_rows, GENOME_WIDE_ROWS_IF_LOW_COUNTS) * low_counts,
-        _fade_in(n_rows, MORE_ROWS_THAN_A_PLATE) * _fade_in(spread, UNCENTRED_SPREAD),
+        fade_in(n_rows, GENOME_WIDE_ROWS) * fade_in(spread, GENOME_WIDE_SPREAD),
+        fade_in(n_rows, GENOME_WIDE_ROWS_IF_LOW_COUNTS) * low_counts,
+        fade_in(n_rows, MORE_ROWS_THAN_A_PLATE) * fade_in(spread, UNCENTRED_SPREAD),
     )
 
 
@@ -178,13 +178,13 @@ def _erratic_weight(estimate: SizeFactors, schedule: Schedule) -> float:
         df = len(times) - np.linalg.matrix_rank(design)
         if df > 0:
             shares.append(rss / df / (total_rss / total_df))
-    weight = _fade_in(min(shares), ERRATIC_SHARE)
+    weight = fade_in(min(shares), ERRATIC_SHARE)
 
     # Factors that differ only between conditions look erratic within them, by their errors alone.
     chance_rss = (CHANCE_ERRORS * estimate.standard_error) ** 2 * total_df
     between_rss = (log2_factors**2).sum() - total_rss
-    within_conditions = _fade_in(total_rss / chance_rss, (1, 2))
-    return weight * max(within_conditions, 1 - _fade_in(between_rss / chance_rss, (0.5, 1)))
+    within_conditions = fade_in(total_rss / chance_rss, (1, 2))
+    return weight * max(within_conditions, 1 - fade_in(between_rss / chance_rss, (0.5, 1)))
 
 
 def _successive_rss(values: Array, times: Array) -> float:

@@ -13,7 +13,7 @@ NORMAL_DECILE_RANGE = 2.563
 # Samples of equal size give estimates that spread by less than this many standard errors.
 CHANCE_ERRORS = 2
 # The factors and the rows' weights are estimated in turn, this many times.
-REWEIGHTINGS = 2
+REWEIGHTINGS = 4
 
 
 class Schedule(NamedTuple):
@@ -114,7 +114,7 @@ def _mean_of_ratios(amounts: Array) -> tuple[Array, float, float]:
     n_measured = measured.sum(axis=1)
     factors = np.ones(amounts.shape[1])
     weights = np.ones(len(amounts))
-    for _ in range(REWEIGHTINGS + 1):
+    for _ in range(REWEIGHTINGS):
         ratios = amounts * (n_measured / (amounts @ (1 / factors)))[:, None]
         total_weights = weights @ measured
         factors = np.divide(
