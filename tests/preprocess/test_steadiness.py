@@ -67,9 +67,9 @@ def test_no_order_changes_the_evidence_for_a_scale():
 
 
 @pytest.mark.parametrize("depth", [0.05, 0.1, 0.3])
-def test_size_factors_fade_in_as_rows_are_added(depth):
+def test_size_factors_fade_in_as_random_rows_are_added(depth):
     rng = np.random.default_rng(0)
-    logs = draw_logs(rng, rng.normal(8, 2, 110), depth=depth)
+    logs = rng.permutation(draw_logs(rng, rng.normal(8, 2, 110), depth=depth))
     factors = np.log2([scale_study(as_study(logs[:n]), 24).size_factors for n in range(9, 111)])
     assert not factors[0].any()
     assert factors[-1].any()
@@ -84,6 +84,12 @@ def test_the_value_of_one_count_fades_in_with_the_rows_that_have_zeros():
         estimates.append(value_of_one_count(values))
     assert (estimates[0], estimates[-1]) == (0, 0.3)
     assert np.diff(estimates).max() < 0.03
+
+
+def test_raw_counts_are_still_raw_once_their_low_rows_are_filtered_out():
+    counts = np.random.default_rng(0).poisson(30, (200, 12)).astype(float)
+    counts[:15, 0] = 0
+    assert value_of_one_count(counts) == 1
 
 
 @pytest.mark.parametrize("depth", [0, 0.4])

@@ -1,6 +1,6 @@
 """Judge what the smallest values of a table mean: its zeros, and the value of one count.
 
-Nothing here depends on the unit, so counts times any constant are still counts.
+Counts times any constant are still known for counts.
 """
 
 import numpy as np
@@ -63,6 +63,8 @@ def value_of_one_count(values: Array) -> float:
     rows_needed = max(FEWEST_ROWS_WITH_ZEROS, LEAST_SHARE_WITH_ZEROS * len(values))
     # The value grows with the evidence, so that no one row brings in a whole pseudocount.
     evidence = fade_in(len(lowest_beside_zeros) / rows_needed, (ACCIDENTAL_PART, 1))
+    if evidence and step == 1:
+        return step  # Raw counts. If low rows were filtered out, few of the rest hold a 1.
     if evidence:
         return max(step, evidence * float(np.median(lowest_beside_zeros)))
     if step and np.nanquantile(lowest, 0.1) < ROUNDING_STEPS * step:
