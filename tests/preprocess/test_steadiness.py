@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from circakit import InputError, Study
+from circakit import InputError, Study, read_study
 from circakit.preprocess.counts import value_of_one_count
 from circakit.preprocess.mean_variance import log_odds_of_unlogged
 from circakit.preprocess.scaling import scale_study
+from circakit.research.datasets.load import load
 from circakit.stats.cosine import cosine_design
 from circakit.stats.regression import regress
 
@@ -102,6 +103,13 @@ def test_flat_rows_stay_flat_when_most_rows_peak_together_in_each_condition(seed
         fit = regress(flat_rows, cosine_design(TIMES, 24))
         assert (fit.p_value < 0.05).mean() < 0.1
         assert np.hypot(*fit.coefficients.mean(axis=0)) < 0.05
+
+
+def test_the_commonest_rhythm_of_a_real_panel_is_not_put_into_its_size_factors(public_data):
+    (panel,) = load("hughes2009_panel")
+    sheet = panel.samples.assign(sample=[f"s{n}" for n in range(len(panel.samples))])
+    study = read_study(panel.values.set_axis(sheet["sample"], axis=1), sheet)
+    assert np.abs(np.log2(scale_study(study, 24).size_factors)).max() < 0.1
 
 
 def test_a_table_with_hardly_a_flat_row_is_asked_about():

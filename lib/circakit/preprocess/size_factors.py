@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from circakit.preprocess.fading import fade_in
 from circakit.preprocess.flat_rows import find_flat_wave, wave_basis
 from circakit.stats.arrays import Array
 
@@ -14,6 +15,9 @@ NORMAL_DECILE_RANGE = 2.563
 CHANCE_ERRORS = 2
 # The factors and the rows' weights are estimated in turn, this many times.
 REWEIGHTINGS = 4
+# A mode is trusted as its share of the rows rises through this range. In a panel of genes chosen
+# for their rhythm no row is flat, and the commonest rhythm can hold a seventh of them.
+CREDIBLE_FLAT_SHARE = (0.15, 0.2)
 
 
 class Schedule(NamedTuple):
@@ -124,7 +128,7 @@ def _mean_of_ratios(amounts: Array) -> tuple[Array, float, float]:
         variances = ((ratios / factors - measured) ** 2).sum(axis=1) / n_measured + 1e-18
         typical_variance = np.median(variances)
         # The typical variance keeps the steadiest row from becoming the factors by itself.
-        weights = (1 + variances / typical_variance) ** -2
+        weights = (1 + variances / typical_variance) ** -4
 
     standard_error = np.sqrt(weights**2 @ variances / weights.sum() ** 2 / measured.mean())
     log2_factors = np.log2(factors)
@@ -146,6 +150,10 @@ def _flat_waves(logs: Array, log2_factors: Array, schedule: Schedule) -> list[_C
         padded = np.zeros((2, len(log2_factors)))
         padded[:, in_condition] = basis
         of_all_rows = padded @ log2_factors @ padded
-        of_flat_rows = of_all_rows + flat.coefficients @ padded
+        correction = flat.coefficients @ padded
+        # A mode of few rows may take a wave out of the factors, but may not put one in.
+        flattest = np.clip(-(of_all_rows @ correction) / (correction @ correction + 1e-18), 0, 1)
+        trust = max(fade_in(flat.flat_share, CREDIBLE_FLAT_SHARE), flattest)
+        of_flat_rows = of_all_rows + trust * correction
         waves.append(_ConditionWave(of_all_rows, of_flat_rows, flat.variance, flat.flat_share))
     return waves
