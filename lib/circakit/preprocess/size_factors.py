@@ -61,11 +61,12 @@ def estimate_size_factors(
     rest = raw - sum(wave.of_all_rows for wave in waves)
     rest_df = max(len(raw) - 1 - 2 * len(waves), 1)
     chance_variance = (CHANCE_ERRORS * standard_error) ** 2
-    true_variance = max(rest @ rest / rest_df - chance_variance, 0)
+    true_variance = max(float(rest @ rest) / rest_df - chance_variance, 0)
     shrunk = rest * true_variance / (true_variance + chance_variance)
     for wave in waves:
         # Samples that differ in size have a wave by chance, and may have a larger one by design.
-        wave_variance = max(wave.of_flat_rows @ wave.of_flat_rows / 2 - wave.error, true_variance)
+        mean_square = float(wave.of_flat_rows @ wave.of_flat_rows) / 2
+        wave_variance = max(mean_square - wave.error, true_variance)
         shrunk += wave.of_flat_rows * wave_variance / (wave_variance + wave.error)
 
     levels = np.nanmean(logs, axis=1)
@@ -153,7 +154,7 @@ def _flat_waves(logs: Array, log2_factors: Array, schedule: Schedule) -> list[_C
         correction = flat.coefficients @ padded
         # A mode of few rows may take a wave out of the factors, but may not put one in.
         flattest = np.clip(-(of_all_rows @ correction) / (correction @ correction + 1e-18), 0, 1)
-        trust = max(fade_in(flat.flat_share, CREDIBLE_FLAT_SHARE), flattest)
+        trust = max(fade_in(flat.flat_share, CREDIBLE_FLAT_SHARE), float(flattest))
         of_flat_rows = of_all_rows + trust * correction
         waves.append(_ConditionWave(of_all_rows, of_flat_rows, flat.variance, flat.flat_share))
     return waves
