@@ -60,7 +60,10 @@ TRAINED_DATASETS = ["lundell2020", "bjarnason", "yang2016"]
 LABEL_DATASETS = ["wu2012_labels", "basse2023"]
 PLATE_DATASETS = ["biodare2_prr", "baggs2009", "biodare2_reference"]
 PAIRED_DATASETS = ["zhang2014", "wang2026"] if REPLICATION["tissues"] else []
-REPLICATION_DATASETS = sorted({*PAIRED_DATASETS, *REPLICATION["liver_studies"], "gene_symbols"})
+# `remove_model_parts` plants its changes in yang2016.
+REPLICATION_DATASETS = sorted(
+    {*PAIRED_DATASETS, *REPLICATION["liver_studies"], "gene_symbols", "yang2016"}
+)
 REAL_SETS = {row["dataset"]: row["design"] for row in BIOCYCLE["real_sets"]}
 CONTENTS = yaml.safe_load((ROOT / "rules/contents.yaml").read_bytes())
 SHIPPED_REFERENCE = ROOT / "results/reference" / ("demo" if CONFIG["scale"] == "demo" else "")

@@ -208,6 +208,10 @@
   file: tables/detector_shuffled.tsv
   needs: replication
   caption: The share of p-values below 0.05 in real liver studies whose times are shuffled.
+- stage: *replication
+  file: tables/model_parts.tsv
+  needs: replication
+  caption: Replication, false positives and power, with each part of the model turned off in turn.
 
 - stage: &clock "4. Benchmarks: time stamps"
   file: tables/bioclock_error.tsv

@@ -1,7 +1,7 @@
 # Stage 4, the yardstick of `detect`: real studies, judged by one another.
 #
 # Inputs:  models/detector.npz (training), work/downloads/ (real_data)
-# Outputs: tables/detector_{replication,shuffled}.tsv
+# Outputs: tables/detector_{replication,shuffled}.tsv, tables/model_parts.tsv
 # Target:  replication
 
 
@@ -59,3 +59,31 @@ rule shuffle_times:
         shuffles=REPLICATION["shuffles"],
     script:
         "../scripts/replication/shuffle_times.py"
+
+
+rule remove_model_parts:
+    """Measure what each part of the model buys, by turning it off."""
+    input:
+        detector=f"{MODELS}/detector.npz",
+        downloads=expand(f"{WORK}/downloads/{{dataset}}.tsv", dataset=REPLICATION_DATASETS),
+    output:
+        f"{TABLES}/model_parts.tsv",
+    log:
+        f"{LOGS}/remove_model_parts.log",
+    benchmark:
+        f"{TIMINGS}/remove_model_parts.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    resources:
+        runtime=15,
+    params:
+        code=code("replication/remove_model_parts"),
+        seed=SEED,
+        genes=REPLICATION["genes"],
+        tissues=REPLICATION["tissues"],
+        livers=REPLICATION["liver_studies"],
+        splits=CHANGES["splits"],
+        row_step=CHANGES["row_step"],
+        rows=SETTINGS["detector"]["impostors"],
+    script:
+        "../scripts/replication/remove_model_parts.py"

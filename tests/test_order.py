@@ -33,6 +33,10 @@ def assert_same(first, second, *keys):
         frame.astype(dict.fromkeys(keys, str)).set_index(keys).sort_index()
         for frame in (first, second)
     )
+    # These come from an optimiser's stopping rule, or from the network's single precision.
+    rough = list(first.filter(regex="^(probability|peak_(low|high)_h)$"))
+    pd.testing.assert_frame_equal(first[rough], second[rough], rtol=0, atol=1e-3)
+    first, second = first.drop(columns=rough), second.drop(columns=rough)
     pd.testing.assert_frame_equal(first, second, check_like=True, rtol=1e-5, atol=1e-7)
 
 

@@ -62,6 +62,7 @@ groups:
   plan_from_half: trials
   replicate_rhythms: trials
   shuffle_times: trials
+  remove_model_parts: trials
   compare_simulated: trials
   score_real_series: trials
   detect_liver: trials

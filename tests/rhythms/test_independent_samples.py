@@ -203,7 +203,7 @@ def honest_tables():
     yield "noiseless squares", np.sign(waves) * rng.uniform(1, 2, (200, 1)), times
 
 
-@pytest.mark.parametrize("case", honest_tables(), ids=lambda case: case[0])
+@pytest.mark.parametrize("case", list(honest_tables()), ids=lambda case: case[0])
 def test_honest_samples_that_are_identical_are_kept(case):
     _, values, times = case
     assert np.unique(values, axis=1).shape[1] < len(times)

@@ -1,4 +1,4 @@
-"""The linear model, and the fitting of its correlation and its latent factors."""
+"""The linear model, against dense generalised least squares."""
 
 from dataclasses import replace
 
@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from circakit.rhythms.model.latent_factors import latent_factors
-from circakit.rhythms.model.shared_noise import Layout, fit_correlation
 from circakit.stats.correlation import Correlation
 from circakit.stats.cosine import cosine_design
 from circakit.stats.linear import LinearModel
@@ -55,42 +53,3 @@ def test_a_term_that_gaps_leave_empty_costs_no_degree_of_freedom():
     values[1, SERIES == 1] = np.nan
     model = LinearModel.from_values(values, np.array([np.ones(12), SERIES]))
     assert list(model.fit(cosine_design(TIMES, 24)).df) == [8, 3]
-
-
-def test_the_correlation_is_recovered_and_not_invented():
-    rng = np.random.default_rng(0)
-    times = np.arange(0, 48, 2.0).repeat(2)
-    layouts = [Layout(times, np.zeros(48, int)), Layout(times, np.arange(48) % 2)]
-    white = rng.normal(size=(800, 48))
-
-    def fit_to(values):
-        model = LinearModel.from_values(values, np.ones((1, 48)))
-        return fit_correlation(model, np.arange(48), cosine_design(times, 24), layouts)
-
-    assert fit_to(white) == (None, 0)
-    for layout in layouts:
-        root = np.linalg.cholesky(dense_covariance(Correlation(*layout, 0.6, 4), np.ones(48)))
-        estimate, share_of_rows = fit_to(white @ root.T)
-        assert [estimate.share, estimate.memory, share_of_rows] == pytest.approx(
-            [0.6, 4, 1], rel=0.15
-        )
-        assert list(estimate.series) == list(layout.series)
-
-
-def test_a_factor_is_found_whole_though_it_is_partly_a_wave():
-    rng = np.random.default_rng(0)
-    times = np.arange(0, 48, 2.0)
-    wave = cosine_design(times, 24)
-    values = rng.normal(size=(4000, 24))
-    factor = rng.normal(size=24) + 0.5 * wave[0]
-    factor -= factor.mean()
-    values[:800] += rng.normal(0, 2, (800, 2)) @ wave
-
-    def find_factors(values):
-        return latent_factors(
-            LinearModel.from_values(values, np.ones((1, 24))), wave, np.zeros(4000)
-        )
-
-    assert len(find_factors(values)) == 0
-    first = find_factors(values + rng.normal(size=(4000, 1)) * factor)[0]
-    assert abs(np.corrcoef(first, factor)[0, 1]) > 0.995

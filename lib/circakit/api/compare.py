@@ -111,7 +111,8 @@ compare = make_table_function(
     DataFrame
         A row for each feature: `id`, `status`, `p_value`, `q_value`, `change`, `change_detail`, a
         test and a 90% interval for the change in each of amplitude, peak and mesor (and period,
-        given two days), each condition's own estimates, and the input's columns of text.
+        given a cycle and a half), each condition's own estimates, and the input's columns of text.
+        A row that could not be tested has a `q_value` of 1.
         `comparison` also gives the study's overall change and the sample checks, and feeds
         `circakit.plots`.
 

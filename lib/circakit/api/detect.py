@@ -55,8 +55,9 @@ def detection(
     period : (float, float), default (20, 28)
         The shortest and the longest period to search, in hours.
     method : str, default "biocycle"
-        Our own detector, or a baseline such as "jtk"; a wrong name lists them all. Under
-        `scale="auto"`, the baselines take the values as they are.
+        Our own detector, or a baseline such as "jtk"; a wrong name lists them all. Our p-value is
+        from a moderated cosinor test, and not BIO_CYCLE's. Under `scale="auto"`, the baselines take
+        the values as they are.
     {design}
     {scale}
     {zeros}

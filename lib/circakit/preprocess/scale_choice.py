@@ -37,6 +37,7 @@ class ScaleChoice(NamedTuple):
 def choose_scale(study: Study, period: float, scale: str, *, guess: bool) -> ScaleChoice:
     """Accept a stated `scale`, or resolve "auto": to "log2" if unlogged, and else to "as-is".
 
+    "log2" means "take log2": `scale_study` may yet find that the values are counts.
     Without `guess`, "auto" is always "as-is".
     """
     if scale != "auto":

@@ -70,6 +70,8 @@ def scale_study(
     one_count = _value_of_one_count(values, choice)
     estimate = choose_size_factors(study, values, period, choice, one_count, normalise)
     # 4. Transform: divide by the size factors and take logs. Genome-wide counts get a pseudocount.
+    # Values that only look like counts are treated as counts only if they are normalised too, since
+    # `normalise=False` promises plain logs of every row.
     are_counts = one_count > 0 and estimate is not None and has_genome_wide_size_or_spread(estimate)
     scaled = _transform(values, "counts" if are_counts else choice.scale, estimate, one_count)
 

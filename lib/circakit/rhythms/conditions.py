@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from circakit.preprocess.scaling import ScaledValues
-from circakit.rhythms.model.noise import NO_SAMPLE_TERMS, SampleTerms
+from circakit.rhythms.model.terms import NO_SAMPLE_TERMS, SampleTerms
 from circakit.stats.arrays import Array
 from circakit.stats.replicates import replicate_counts
 from circakit.study import Study

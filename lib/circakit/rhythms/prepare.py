@@ -17,12 +17,13 @@ from circakit.rhythms.model.covariates import (
     group_numbers,
     subject_columns,
 )
-from circakit.rhythms.model.noise import (
+from circakit.rhythms.model.periods import PeriodRange
+from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
+from circakit.rhythms.model.terms import (
     SampleTerms,
     independent_noise_model,
     remove_covariate_effects,
 )
-from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.options import PrepareOptions
 from circakit.rhythms.replicates import merge_replicates
 from circakit.stats.arrays import Array
@@ -45,9 +46,16 @@ class PreparedStudy(NamedTuple):
 
 
 def prepare(
-    study: Study, periods: PeriodRange, options: PrepareOptions, *, subject_levels: bool = True
+    study: Study,
+    periods: PeriodRange,
+    options: PrepareOptions,
+    *,
+    subject_levels: bool = True,
+    settings: ModelSettings = FULL_MODEL,
 ) -> PreparedStudy:
     """Scale a study's independent samples, split them by condition, and adjust for covariates.
+
+    Counts also lose the bias that a library's depth gives their logs, and get precision weights.
 
     With `subject_levels`, each subject's level is one more covariate, as `detect` needs. `compare`
     turns that off, because it takes subjects as a random sample, and gets its errors from them.
@@ -63,14 +71,15 @@ def prepare(
     conditions = _checked_conditions(study, scaled, periods)
     steps = filter(None, [scaled.description, merged, copies])
     scaled = scaled._replace(description="; ".join(steps))
-    if scaled.scale == "counts":
+    if scaled.scale == "counts" and settings.count_weights:
         conditions = [weight_counts(condition, scaled) for condition in conditions]
 
     # Subjects may have been named only to be merged. But `compare` can also pair its conditions
     # by subjects that do not recur over times.
     paired = not subject_levels and _cross_conditions(study, options.subject)
+    named_to_merge = bool(merged) and not paired
     covariates = choose_covariates(
-        study.samples, options.subject, options.adjust, must_recur=bool(merged) and not paired
+        study.samples, options.subject, options.adjust, must_recur=named_to_merge
     )
     fixed = covariates if subject_levels else covariates._replace(subject=None)
     conditions = [

@@ -10,6 +10,8 @@ from circakit.errors import format_names
 from circakit.preprocess.scaling import ScaledValues
 from circakit.results import Result
 from circakit.rhythms.conditions import Condition
+from circakit.rhythms.model.noise import NoiseSummary
+from circakit.rhythms.model.nuisance import is_alias_of_cycle
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.qc.sample_times import NOT_CHECKED
 from circakit.rhythms.qc.table import suspect_sample_warnings, suspects_verdict
@@ -50,6 +52,9 @@ class RhythmResult(Result):
     cycle: float
     fdr: float
     covariates: tuple[str, ...]  # The conditions' values are less these columns' effects.
+    # The noise model that was fitted: by condition for `detect`, and by level for `compare`. A
+    # baseline has none, and nor has `compare` with subjects, whose errors come from their scatter.
+    noise: dict[str, NoiseSummary]
 
     @property
     def details(self) -> list[str]:
@@ -58,6 +63,10 @@ class RhythmResult(Result):
             lines.append(
                 f"Adjusted for {format_names(self.covariates)}, as are the figures' points."
             )
+        for name, noise in self.noise.items():
+            where = f" in {name}" if len(self.noise) > 1 else ""
+            lines.append(f"Noise model{where}: {noise}.")
+        lines += alias_warnings(self.conditions, self.cycle, orders=(2, 3))
         periods = PeriodRange(self.cycle, self.cycle)
         if not all(periods.can_tell_drift(condition.times) for condition in self.conditions):
             lines.append(
@@ -78,6 +87,16 @@ class RhythmResult(Result):
             f"Sample checks: {checked} of {len(self.checks)} samples could be checked. "
             f"{suspects_verdict(self.checks)}"
         )
+
+
+def alias_warnings(conditions: list[Condition], cycle: float, orders: tuple[int, ...]) -> list[str]:
+    """Say which of these fractions of the cycle the sampling times cannot tell from the cycle."""
+    return [
+        f"At these sampling times, a rhythm of {cycle / order:g} h cannot be told from one of "
+        f"{cycle:g} h."
+        for order in orders
+        if any(is_alias_of_cycle(condition.times, cycle, order) for condition in conditions)
+    ]
 
 
 def with_text_columns(results: pd.DataFrame, study: Study) -> pd.DataFrame:

@@ -65,7 +65,8 @@ class LinearModel:
         """Each row's number of values, less the rank of the fixed terms among them, (rows,)."""
         present = self.weights > 0
         df = np.full(len(present), present.shape[1] - len(orthonormal_basis(self.fixed)))
-        if (gappy := ~present.all(axis=1)).any():
+        gappy = np.flatnonzero(~present.all(axis=1))
+        if gappy.size:
             plain = replace(self.rows(gappy), random=self.fixed[:0], correlation=None)
             df[gappy] = plain.fit(self.fixed[:0]).df
         return df
@@ -75,9 +76,11 @@ class LinearModel:
         return replace(self, values=self.values[chosen], weights=self.weights[chosen])
 
     def samples(self, chosen: Array) -> Self:
-        """Return a model of only the `chosen` samples, without correlation or random terms."""
+        """Return a model of only the `chosen` samples, without correlation."""
         fixed = orthonormal_basis(self.fixed[:, chosen])
-        return type(self)(self.values[:, chosen], self.weights[:, chosen], fixed, random=fixed[:0])
+        return type(self)(
+            self.values[:, chosen], self.weights[:, chosen], fixed, self.random[:, chosen]
+        )
 
     def impute(self, terms: Array) -> Array:
         """Return the values, with the missing ones imputed from the fixed terms and `terms`."""

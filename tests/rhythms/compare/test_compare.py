@@ -4,17 +4,20 @@ import pytest
 import statsmodels.api as sm
 from scipy.stats import ttest_ind
 
-from circakit import InputError, compare, comparison
+from circakit import InputError, compare, comparison, read_study
 from circakit.research.benchmarks.rhythms.real_changes import table_and_sheet
 from circakit.research.benchmarks.rhythms.simulated_changes import (
     CHANGE_SCENARIOS,
     feature_outcomes,
 )
 from circakit.research.datasets.load import load
+from circakit.rhythms.compare.analysis import compare_study
 from circakit.rhythms.compare.condition_model import condition_models
 from circakit.rhythms.compare.joint_fit import fit_conditions
 from circakit.rhythms.compare.overall import overall_changes
 from circakit.rhythms.conditions import Condition
+from circakit.rhythms.model.settings import ModelSettings
+from circakit.rhythms.options import PrepareOptions
 from circakit.rhythms.simulation import simulate_study
 from circakit.stats.circular import circular_distance
 from circakit.stats.sandwich import Clusters
@@ -50,8 +53,10 @@ def test_equal_noise_gives_the_f_test_of_statsmodels():
     design = np.block([[terms, 0 * terms], [terms, terms]])
     table = side_by_side(a=first, b=second)
     for row, values in enumerate(table.to_numpy()):
-        # A row by itself has no prior on its variance.
-        p = compare(table.iloc[[row]], scale="as-is").p_value.item()
+        # A row by itself has no prior on its variance. The F test knows nothing of the rest.
+        study, options = read_study(table.iloc[[row]]), PrepareOptions(scale="as-is")
+        plain = ModelSettings(shared_noise=False, common_harmonic=False)
+        p = compare_study(study, 24.0, options, settings=plain).results.p_value.item()
         expected = sm.OLS(values, design).fit().f_test(np.eye(6)[4:]).pvalue
         assert p == pytest.approx(expected, rel=1e-6)
 
@@ -299,7 +304,7 @@ def test_the_overall_intervals_allow_for_noise_that_replicates_share():
         shared = rng.normal(0, 0.3, (100, 6)).repeat(3, axis=1)
         return waves + shared + rng.normal(0, 0.3, waves.shape)
 
-    assert overall_coverage([group(), group()] for _ in range(60)).min() > 0.85
+    assert overall_coverage([group(), group()] for _ in range(150)).min() > 0.85
 
 
 def test_a_high_fat_diet_brings_the_whole_liver_forward(public_data):

@@ -27,9 +27,20 @@ def wave(sheet, peak=0):
     return np.cos((sheet.time_h.to_numpy() - peak) * np.pi / 12)
 
 
+def test_series_that_the_sheet_names_keep_the_level_of_every_test():
+    table, sheet = simulate(NULL_DESIGNS["AR(1) of 0.5, two days"], 2500)
+    series = sheet.condition + sheet.groupby(["condition", "time_h"]).cumcount().astype(str)
+    changes = compare(table, sheet.assign(subject=series), scale="as-is")
+    for _, p_values in changes.filter(regex="p_value$").items():
+        assert (p_values.dropna() < 0.05).mean() <= 0.07
+
+
 @pytest.mark.parametrize("name", NULL_DESIGNS)
 def test_false_positives_in_a_large_table(name):
     shares = false_positive_rates(NULL_DESIGNS[name], 2500, 2500, np.random.default_rng(0))
+    if NULL_DESIGNS[name].autocorrelation:
+        # Only the samples' order says which are one series. See docs/limitations.md.
+        del shares["mesor_p_value"], shares["period_p_value"]
     assert all(0.01 < share <= 0.07 for test, share in shares.items() if not test.endswith("_se"))
 
 

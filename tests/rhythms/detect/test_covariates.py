@@ -56,7 +56,9 @@ def test_the_usual_columns_are_groups_and_are_used_unasked(column):
     )
     # The figures' points are adjusted, so that they lie about the curve.
     assert np.std(result.conditions[0].values[0] - result.curves[0].at(0, TIMES)) < 0.3
-    assert (detect_as_is(table, sheet, subject="none", adjust="none").results.q_value > 0.05).all()
+    unadjusted = detect_as_is(table, sheet, subject="none", adjust="none")
+    assert unadjusted.covariates == ()
+    assert np.array_equal(unadjusted.conditions[0].values, table)
 
 
 @pytest.mark.parametrize("column", ["participant", "mouse_id", "Patient ID"])

@@ -168,14 +168,14 @@ def test_the_shipped_detector_finds_the_clock_in_real_liver(public_data):
 
 def test_a_detector_file_of_format_1_gives_the_same_results(tmp_path):
     arrays = {
-        name: own
-        for name, own in np.load(SHIPPED_FOLDER / "detector.npz").items()
+        name: array
+        for name, array in np.load(SHIPPED_FOLDER / "detector.npz").items()
         if name != "inputs"
     }
     np.savez(tmp_path / "old.npz", **arrays | {"format_version": 1})
     table, old = time_course(TWO_DAYS, 5, 5), RhythmDetector.load(tmp_path / "old.npz")
     pd.testing.assert_frame_equal(detect(table, model=old), detect(table))
-    assert len(old.mlp.layers[0][0]) == RELEASED_INPUTS
+    assert len(old.estimator.mlp.layers[0][0]) == RELEASED_INPUTS
 
 
 @pytest.mark.parametrize(("hours", "said"), [(24, True), (48, False)])

@@ -33,7 +33,8 @@ def test_the_scan_equals_dense_least_squares(share):
     values[40, [3, 9]] = np.nan
     correlation = Correlation(TWO_DAYS, np.zeros(count, int), share, 3) if share else None
     model = replace(LinearModel.from_values(values, np.ones((1, count))), correlation=correlation)
-    terms, kinds = nuisance_models(TWO_DAYS, CIRCADIAN)
+    nuisance = nuisance_models(TWO_DAYS, CIRCADIAN)
+    terms, kinds = nuisance
     noise = share * np.exp(-abs(TWO_DAYS - TWO_DAYS[:, None]) / 3) + (1 - share) * np.eye(count)
     waves = wave_terms(TWO_DAYS, np.array([24.0, 21.0]))
     blocks = list(blocks_by_weights(model, len(waves), len(terms)))
@@ -41,10 +42,10 @@ def test_the_scan_equals_dense_least_squares(share):
     for rows in blocks:
         row = values[rows[0, 0]]
         seen = ~np.isnan(row)
-        for kind, tests in zip(kinds, scan(model, rows, waves, terms, kinds), strict=True):
-            own = noise + (terms[kind.terms].T * kind.variances) @ terms[kind.terms]
+        for kind, tests in zip(kinds, scan(model, rows, waves, nuisance), strict=True):
+            covariance = noise + (terms[kind.terms].T * kind.variances) @ terms[kind.terms]
             design = cosine_design(TWO_DAYS, 21, intercept=True).T[seen]
-            fit = sm.GLS(row[seen], design, own[np.ix_(seen, seen)]).fit()
+            fit = sm.GLS(row[seen], design, covariance[np.ix_(seen, seen)]).fit()
             log_p = tests.likelihood_and_p(0, fit.df_resid / 2)[1][0, 1, 0]
             assert np.exp(log_p) == pytest.approx(fit.f_test(np.eye(3)[1:]).pvalue, rel=1e-3)
 
@@ -52,6 +53,8 @@ def test_the_scan_equals_dense_least_squares(share):
 @pytest.mark.parametrize("times", [ONE_DAY, TWO_DAYS], ids=["one day", "two days"])
 def test_no_kind_of_null_is_called(times):
     table = null_table(times, DETECTOR, 1600, np.random.default_rng(0))
+    if times is ONE_DAY:  # Within one cycle, noise with a memory is a waveform.
+        table = table[table.null != "AR(1)"]
     shapes = table.null.str.contains("wave|step|trend")
     assert shapes.sum() == (12 if times is TWO_DAYS else 6)
     assert table[shapes]["below_0.05"].max() <= 0.1

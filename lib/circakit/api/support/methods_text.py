@@ -15,8 +15,6 @@ Options = Mapping[str, Any]
 REFERENCES = {
     "Agostinelli et al. 2016": "Agostinelli F, Ceglia N, Shahbaba B, Sassone-Corsi P, Baldi P "
     "(2016) What time is it? Deep learning approaches for circadian rhythms. Bioinformatics 32:i8.",
-    "Anders and Huber 2010": "Anders S, Huber W (2010) Differential expression analysis for "
-    "sequence count data. Genome Biology 11:R106.",
     "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995) Controlling the false "
     "discovery rate. Journal of the Royal Statistical Society B 57:289.",
     "Glynn et al. 2006": "Glynn EF, Chen J, Mushegian AR (2006) Detecting periodic patterns in "
@@ -64,7 +62,7 @@ def _describe_data(result: Any) -> str:
         f"Values were {scaled.description}."
     )
     if (scaled.size_factors != 1).any():
-        text += " Size factors were estimated by a median of ratios (Anders and Huber 2010)."
+        text += " Size factors were a mean of ratios, weighted towards steady features."
     if result.covariates:
         text += f" The model included {' and '.join(result.covariates)}."
     return text
@@ -86,9 +84,9 @@ def _detection(result: Any, options: Options) -> str:
     else:
         test = (
             "an F test of a cosine, by generalised least squares beside trends and harmonics. "
-            "Where the table was large enough, variances were moderated (Smyth 2004), and noise "
-            "correlation and latent factors were learnt across features. Period, peak and "
-            "amplitude were estimated by a neural network, grown from BIO_CYCLE (Agostinelli et "
+            "Variances were moderated (Smyth 2004), and any noise that samples share, and latent "
+            "factors, were learnt across features. Period, peak and amplitude were estimated by a "
+            "neural network, grown from BIO_CYCLE (Agostinelli et "
             "al. 2016)"
         )
     return (

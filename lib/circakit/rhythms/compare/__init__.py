@@ -6,7 +6,7 @@ To follow a table to its classes, read these three in order. docs/methods-compar
     changes          `find_changes`: the statistics, as a list of steps
     classes          the decision table that gives `gained`, `lost`, `same` and the rest
 
-The steps, in the order that they run:
+After `rhythms.prepare`, the steps are in these modules:
 
     design           which groups of samples are compared, and which rows can be tested
     subjects         repeated measures

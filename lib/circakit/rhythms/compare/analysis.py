@@ -18,9 +18,9 @@ from circakit.rhythms.compare.table import (
     weights_by_row,
 )
 from circakit.rhythms.conditions import Condition
-from circakit.rhythms.model.noise import NO_SAMPLE_TERMS
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
+from circakit.rhythms.model.terms import NO_SAMPLE_TERMS
 from circakit.rhythms.options import PrepareOptions
 from circakit.rhythms.prepare import PreparedStudy, prepare
 from circakit.rhythms.qc.table import sample_checks
@@ -49,7 +49,7 @@ def compare_study(
     design = comparison_design(study, reference, within)
     # 2. Scale the values, split them by group, and adjust them for covariates.
     periods = PeriodRange(period, period)
-    prepared = prepare(design.study, periods, options, subject_levels=False)
+    prepared = prepare(design.study, periods, options, subject_levels=False, settings=settings)
     groups = prepared.conditions
     subjects = subject_clusters(prepared.study, groups, prepared.covariates.subject)
     # 3. Compare the conditions in each level.
@@ -80,6 +80,11 @@ def compare_study(
         cycle=period,
         fdr=fdr,
         covariates=prepared.covariates.names,
+        noise={
+            name: level.changes.fits.noise
+            for name, level in zip(design.levels, levels, strict=True)
+            if level.changes.fits.noise and level.tested.any()
+        },
         overall=tables.overall,
         compared=design.conditions,
         within=tables.level_column,
@@ -102,7 +107,7 @@ def _compare_level(
     if tested.any():
         rhythm_q = np.array(
             [
-                rhythm_q_values(prepared, condition, period, min_amplitude)
+                rhythm_q_values(prepared, condition, period, min_amplitude, settings)
                 for condition in conditions
             ]
         )[:, tested]
@@ -114,7 +119,7 @@ def _compare_level(
         # It has no scatter between subjects to take errors from.
         subjects = [None for _ in conditions]
         rhythm_q, offsets = np.ones((len(conditions), 1)), None
-    models = condition_models(conditions, subjects, period)
+    models = condition_models(conditions, subjects, period, settings)
     return LevelChanges(
         status, find_changes(models, offsets, rhythm_q, fdr, min_amplitude, settings)
     )

@@ -79,7 +79,7 @@ def find_changes(
 
     # 1. Fit a cosine of the stated period to each condition. If the samples span a cycle and a
     #    half, fit each condition's own period as well.
-    fits = fit_conditions(models)
+    fits = fit_conditions(models, settings)
     free_periods = fit_free_periods(fits.models)
 
     # 2. Test against the same rhythm in all the conditions, and in each pair with the reference.
@@ -117,7 +117,7 @@ def find_changes(
         weights=weights,
         has_rhythm=has_rhythm,
         classes=classify(evidence),
-        # These five are reported, and have no part in the classes.
+        # The next five do not affect `change`.
         amplitude_p_value=amplitude_p_values(reported),
         peak_p_value=peak_p_values(reported),
         mesor_p_value=mesor_p_value,

@@ -13,13 +13,15 @@ Each later condition is set against the reference, and takes the first line that
 
 differs     The direct test of the difference has q under the false-discovery rate. With three
             conditions or more, this pair must also have p < 0.01, or the least p of any pair.
-rhythm      `detect` calls the row in that condition (see `rhythm_calls`).
+rhythm      `detect` calls the row in that condition (see `rhythm_calls`), or it has a clear period
+            of its own there. Never if its amplitude is under `min_amplitude` in every condition.
 equivalent  The 90% intervals rule out a halving or doubling of amplitude, and a shift of an
             eighth of a cycle (see `effects`).
 
 So a rhythm that is found in one condition and missed in the other is not thereby `gained` or
 `lost`, and one that fails to differ is not thereby `same`. A row that differs, though neither
-condition alone shows a rhythm, is `changed`: there must be one, but it is not known where.
+condition alone shows a rhythm, is `changed`: there must be one, but it is not known where. `lost`
+and `gained` go by where a rhythm is found, and do not test that the amplitude itself fell or rose.
 """
 
 from typing import NamedTuple

@@ -13,34 +13,38 @@ import numpy as np
 from circakit.rhythms.compare.cosinor_fit import MESOR, CosinorFit
 from circakit.rhythms.compare.subjects import rhythm_shows_within
 from circakit.rhythms.conditions import Condition
-from circakit.rhythms.model.noise import independent_noise_model
+from circakit.rhythms.model.noise import variance_prior
 from circakit.rhythms.model.periods import PeriodRange
+from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
+from circakit.rhythms.model.terms import independent_noise_model
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.cosine import cosine_design
 from circakit.stats.linear import FIXED_TERM_RIDGE, LinearFit, LinearModel
 from circakit.stats.sandwich import ClusterInfluence, Clusters, fit_with_influence
-from circakit.stats.variances import fit_variance_prior
 
 
 @dataclass(frozen=True)
 class ConditionModel:
     """One condition's rows, ready to be fitted."""
 
-    linear: LinearModel  # Its values are less `level`. Its fixed terms are 1, then the covariates.
-    level: Array  # (rows,) The mean of the values.
+    linear: (
+        LinearModel  # Its values are less `row_means`. Its fixed terms are 1, then the covariates.
+    )
+    row_means: Array  # (rows,)
     times: Array  # (samples,) In hours, in order.
     period: float
     subjects: Clusters | None
     # (rows,) Less than this is rounding error about an exact fit, such as a knocked-out gene's.
     least_variance: Array
     n_conditions: int  # In the comparison, since they share the weight of the variances' prior.
+    settings: ModelSettings
 
     def rows(self, chosen: Array) -> Self:
         """Keep only these rows, given as positions or as a mask."""
         return replace(
             self,
             linear=self.linear.rows(chosen),
-            level=self.level[chosen],
+            row_means=self.row_means[chosen],
             least_variance=self.least_variance[chosen],
         )
 
@@ -82,14 +86,14 @@ class ConditionModel:
         """
         df = np.maximum(fit.df, 0.5)
         variance = np.where(fit.rss < self.least_variance * df, 0, fit.rss / df)
-        prior = fit_variance_prior(variance, df, self.level).weaken_for_outliers(variance, df)
+        prior = variance_prior(variance, df, self.row_means, self.settings)
         # A gene is noisy in every condition or in none, so the conditions share the prior's weight.
         prior = prior._replace(df=prior.df / self.n_conditions)
         variance, df = prior.moderate(variance, df)
         variance = np.maximum(variance, self.least_variance)
 
         coefficients = fit.coefficients[:, :-1].copy()
-        coefficients[:, MESOR] += self.level
+        coefficients[:, MESOR] += self.row_means
         n_terms = coefficients.shape[1]
         return CosinorFit(
             coefficients=coefficients,
@@ -107,7 +111,7 @@ class ConditionModel:
         """Run `_fit_with_subjects` on a block of rows at a time, to bound the memory."""
         within = rhythm_shows_within(subjects, self.times, self.period)
         fits, influences = [], []
-        for rows in row_blocks(len(self.level), n_terms * design[0].size):
+        for rows in row_blocks(len(self.row_means), n_terms * design[0].size):
             block_design = design if len(design) == 1 else design[rows]
             fit, influence = _fit_with_subjects(
                 self.linear.rows(rows), block_design, n_terms, subjects, within
@@ -121,7 +125,10 @@ class ConditionModel:
 
 
 def condition_models(
-    conditions: list[Condition], subjects: list[Clusters | None], period: float
+    conditions: list[Condition],
+    subjects: list[Clusters | None],
+    period: float,
+    settings: ModelSettings = FULL_MODEL,
 ) -> list[ConditionModel]:
     """Make each condition's model, in independent noise. Every row must be testable."""
     variances = [np.nanvar(condition.values, axis=1) for condition in conditions]
@@ -129,12 +136,13 @@ def condition_models(
     return [
         ConditionModel(
             linear=independent_noise_model(condition.values, condition.sample_terms),
-            level=np.nanmean(condition.values, axis=1),
+            row_means=np.nanmean(condition.values, axis=1),
             times=condition.times,
             period=period,
             subjects=clusters,
             least_variance=least_variance,
             n_conditions=len(conditions),
+            settings=settings,
         )
         for condition, clusters in zip(conditions, subjects, strict=True)
     ]

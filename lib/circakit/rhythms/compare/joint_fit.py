@@ -1,11 +1,13 @@
 """The noise model of `compare`: the conditions fitted together, for what they have in common.
 
-Latent factors, and the harmonics of a rhythm that is no cosine, are the same in every condition.
-Taking them out sharpens a difference far more than any condition could alone. The rest of the
-package needs only `fit_conditions`.
+One set of latent factors, and one second harmonic, are fitted to all the conditions. Taking them
+out sharpens a difference far more than any condition could alone. The harmonic is common under the
+null; any difference in it stays in the residuals. The rest of the package needs only
+`fit_conditions`.
 """
 
 from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +16,13 @@ from scipy.special import digamma
 
 from circakit.rhythms.compare.condition_model import ConditionModel, drift_terms
 from circakit.rhythms.compare.cosinor_fit import MESOR, WAVE, CosinorFit
+from circakit.rhythms.compare.pooled import pool_waves
+from circakit.rhythms.compare.significance import equal_waves_p_values
 from circakit.rhythms.model.noise import NoiseModel, NoiseSummary, fit_noise_model
 from circakit.rhythms.model.nuisance import harmonic_terms, no_nuisance
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
-from circakit.rhythms.model.shared_noise import candidate_correlations
+from circakit.rhythms.model.shared_noise import candidate_correlations, null_weights
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.correlation import Correlation
 from circakit.stats.cosine import cosine_design
@@ -71,6 +75,8 @@ def fit_conditions(
     effects, covariance = _fit_common_terms(joined, waves, terms, variances)
     common = _CommonTerms(terms / scales, variances, effects, covariance)
     joint = _refit_without(common, models, separate, precisions)
+    if settings.genomic_control:
+        joint = _genomic_control(joint, separate)
     return ConditionFits(models, separate, joint, noise.summary)
 
 
@@ -93,15 +99,20 @@ def _fit_joint_noise(
     """Fit the noise model, with what the conditions have in common as fixed terms."""
     common_wave = np.array([waves[0::2].sum(axis=0), waves[1::2].sum(axis=0)])
     fixed = orthonormal_basis(np.vstack([joined.fixed, common_wave, harmonic]))
-    differences = orthonormal_basis(residualise(waves, fixed), 1e-6)
     times, period = _all_times(models), models[0].period
+    if all(PeriodRange(period, period).repeats(model.times) for model in models):
+        # To first order, a wave of another period is one that grows in step with time.
+        waves = np.vstack([waves, waves * (times - times.mean()) / np.ptp(times)])
+    differences = orthonormal_basis(residualise(waves, fixed), 1e-6)
     # Noise that follows time in all the conditions alike cancels, so each is a series of its own.
     series = np.repeat(np.arange(len(models)), [len(model.times) for model in models])
-    correlations = candidate_correlations(times, PeriodRange(period, period), series)
-    level = np.mean([model.level for model in models], axis=0)
+    candidates = candidate_correlations(times, PeriodRange(period, period), series)
+    level = np.mean([model.row_means for model in models], axis=0)
     model = replace(joined, fixed=fixed)
     nuisance = no_nuisance(len(times))
-    return fit_noise_model(model, level, differences, nuisance, correlations, settings)
+    return fit_noise_model(
+        model, level, differences, differences[:0], nuisance, candidates, settings
+    )
 
 
 def _with_correlation(
@@ -147,6 +158,31 @@ def _refit_without(
     noise_before = (np.array(shares) * [fit.noise_variance for fit in separate]).sum(axis=0)
     errors = _shared_errors(common.wave_covariance, wave_covariances, noise_after, noise_before)
     return list(map(_restore_mesor, fits, separate, np.split(errors, len(fits), axis=1)))
+
+
+def _genomic_control(joint: list[CosinorFit], separate: list[CosinorFit]) -> list[CosinorFit]:
+    """Widen the waves' errors as far as typical rows still differ (Devlin and Roeder 1999).
+
+    The factors may take more noise from the residuals than from the waves, as when each replicate
+    is a series of its own. At most, this gives back what they took.
+    """
+    # Rows with no rhythm cannot have changed, so they count most. If there are none, all count.
+    weights = null_weights(pool_waves(separate).p_value) + 0.01
+    p_values = [equal_waves_p_values(pair) for pair in combinations(joint, 2)]
+    mean_p = np.average(np.mean(p_values, axis=0), weights=weights)
+    # On 2 degrees of freedom, a variance that is f times too small gives p a mean of 1 / (1 + f).
+    inflation = (1 - mean_p) / (mean_p + 1e-9)
+    before, after = (
+        np.mean([np.log(fit.noise_variance) for fit in fits]) for fits in (separate, joint)
+    )
+    inflation = max(min(inflation, np.exp(before - after)), 1)
+    scale = np.sqrt([[1], [inflation], [inflation]])
+    return [
+        fit._replace(
+            covariance=fit.covariance * scale * scale.T, shared_errors=fit.shared_errors * scale
+        )
+        for fit in joint
+    ]
 
 
 def _relative_precisions(models: list[ConditionModel]) -> Array:

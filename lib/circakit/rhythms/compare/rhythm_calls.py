@@ -9,6 +9,7 @@ from circakit.rhythms.conditions import Condition
 from circakit.rhythms.detect.detector import run_rhythm_test
 from circakit.rhythms.model.covariates import group_numbers
 from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
+from circakit.rhythms.model.settings import ModelSettings
 from circakit.rhythms.prepare import PreparedStudy, adjust_for_covariates
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
@@ -18,12 +19,17 @@ from circakit.stats.regression import regress
 
 
 def rhythm_q_values(
-    prepared: PreparedStudy, condition: Condition, period: float, min_amplitude: float
+    prepared: PreparedStudy,
+    condition: Condition,
+    period: float,
+    min_amplitude: float,
+    settings: ModelSettings,
 ) -> Array:
     """Give each feature's q-value against no rhythm in one condition, (features,).
 
     Every row that `detect` could test has a say, even one that cannot be compared, since the noise
-    model and the correction depend on them all. Any other row gets 1.
+    model and the correction depend on them all. Any other row gets 1. `min_amplitude` is judged on
+    a cosinor here, and on the network's estimate in `detect`.
     """
     periods = PeriodRange(*(limit * period / DAY_H for limit in CIRCADIAN))
     condition = _with_subject_levels(prepared, condition, periods)
@@ -31,7 +37,9 @@ def rhythm_q_values(
     q_value = np.ones(len(testable))
     if testable.any():
         values, times = condition.values[testable], condition.times
-        test = run_rhythm_test(values, times, periods, condition.sample_terms.rows(testable))
+        test = run_rhythm_test(
+            values, times, periods, condition.sample_terms.rows(testable), settings
+        )
         amplitude = np.hypot(*regress(values, cosine_design(times, period)).coefficients.T)
         p_value = np.where(amplitude < min_amplitude, 1, test.significance.p_value)
         q_value[testable] = q_values(p_value)

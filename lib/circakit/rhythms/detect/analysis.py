@@ -1,6 +1,6 @@
 """`detect` on a whole study: prepare it, run a method on each condition, and check the samples."""
 
-from functools import partial
+import logging
 
 import numpy as np
 import pandas as pd
@@ -10,18 +10,20 @@ from circakit.rhythms.conditions import Condition
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.detect.result import Detection
 from circakit.rhythms.detect.table import tabulate_condition
-from circakit.rhythms.fits import Detector
 from circakit.rhythms.methods import BASELINES, DEFAULT_METHOD
 from circakit.rhythms.model.periods import PeriodRange
+from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
 from circakit.rhythms.options import PrepareOptions
 from circakit.rhythms.prepare import prepare, prepare_for_baseline
 from circakit.rhythms.qc.table import sample_checks
 from circakit.rhythms.replicates import find_replicates
-from circakit.rhythms.result import DEFAULT_FDR, Curves, with_text_columns
+from circakit.rhythms.result import DEFAULT_FDR, Curves, alias_warnings, with_text_columns
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_wave
 from circakit.stats.regression import regress
 from circakit.study import Study
+
+log = logging.getLogger(__name__)
 
 # The search for a period holds every time at every period tried, and tries only so many.
 MOST_SAMPLES, MOST_CYCLES = 20_000, 500
@@ -36,6 +38,7 @@ def detect_study(
     fdr: float = DEFAULT_FDR,
     min_amplitude: float = 0,
     model: RhythmDetector | None = None,
+    settings: ModelSettings = FULL_MODEL,
 ) -> Detection:
     """Test every feature for a rhythm, in each condition separately."""
     is_baseline = method in BASELINES
@@ -43,12 +46,22 @@ def detect_study(
         prepared = prepare_for_baseline(study, periods, options)
     else:
         _check_size(study, periods, options.subject)
-        prepared = prepare(study, periods, options)
+        prepared = prepare(study, periods, options, settings=settings)
+    # Rhythms of 12 h are common. Those of 8 h are rare, so only the summary speaks of them.
+    for warning in alias_warnings(prepared.conditions, periods.cycle, orders=(2,)):
+        log.warning("%s", warning)
 
-    tables, curves = [], []
+    tables, curves, noise = [], [], {}
     for condition in prepared.conditions:
-        detector = BASELINES[method] if is_baseline else _default_detector(condition, model)
-        table = tabulate_condition(detector, condition, periods, min_amplitude)
+        testable = condition.status == "ok"
+        values, times, fits = condition.values[testable], condition.times, None
+        if testable.any() and is_baseline:
+            fits = BASELINES[method](values, times, periods)
+        elif testable.any():
+            detector = model or RhythmDetector.load()
+            terms = condition.sample_terms.rows(testable)
+            fits, noise[condition.name] = detector.fit(values, times, periods, terms, settings)
+        table = tabulate_condition(fits, condition, periods, min_amplitude)
         if is_baseline:
             table.loc[:, "period_note"] = None  # A baseline passes the range only by rounding.
         drift = not is_baseline and periods.can_tell_drift(condition.times)
@@ -71,13 +84,8 @@ def detect_study(
         cycle=periods.cycle,
         fdr=fdr,
         covariates=prepared.covariates.names,
+        noise=noise,
     )
-
-
-def _default_detector(condition: Condition, model: RhythmDetector | None) -> Detector:
-    """Bind the condition's covariates and weights, which no other detector takes."""
-    sample_terms = condition.sample_terms.rows(condition.status == "ok")
-    return partial(model or RhythmDetector.load(), sample_terms=sample_terms)
 
 
 def _check_size(study: Study, periods: PeriodRange, subject: str | None) -> None:

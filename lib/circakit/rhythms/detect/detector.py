@@ -17,19 +17,17 @@ from circakit.rhythms.detect.out_of_range import OutOfRangeFit, fit_out_of_range
 from circakit.rhythms.detect.score import ranking_score
 from circakit.rhythms.detect.significance import Significance, rhythm_p_values, typical_period
 from circakit.rhythms.fits import Fits
-from circakit.rhythms.model.noise import (
-    NO_SAMPLE_TERMS,
-    NoiseModel,
-    NoiseSummary,
-    SampleTerms,
-    fit_noise_model,
-    independent_noise_model,
-    shrink_outliers_from_cosinor,
-)
-from circakit.rhythms.model.nuisance import no_nuisance, nuisance_models
+from circakit.rhythms.model.noise import NoiseModel, NoiseSummary, fit_noise_model
+from circakit.rhythms.model.nuisance import no_nuisance, nuisance_models, usual_shapes
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
 from circakit.rhythms.model.shared_noise import candidate_correlations
+from circakit.rhythms.model.terms import (
+    NO_SAMPLE_TERMS,
+    SampleTerms,
+    independent_noise_model,
+    shrink_outliers_from_cosinor,
+)
 from circakit.stats.arrays import Array
 from circakit.stats.cosine import cosine_design
 from circakit.stats.mlp import MLP
@@ -45,7 +43,7 @@ class RhythmTest(NamedTuple):
     significance: Significance
     out_of_range: OutOfRangeFit
     noise: NoiseModel
-    n_values: Array  # (rows,) The values that were tested: gross outliers count as missing.
+    n_tested: Array  # (rows,) The values that were tested: gross outliers count as missing.
 
 
 def run_rhythm_test(
@@ -69,8 +67,9 @@ def run_rhythm_test(
     period = typical_period(model, times, periods) if settings.free_period else periods.cycle
     cosine = cosine_design(times, period)
     one_series = np.zeros(len(times), dtype=int)
-    correlations = candidate_correlations(times, periods, one_series, sample_terms.subjects)
-    noise = fit_noise_model(model, level, cosine, nuisance, correlations, settings)
+    candidates = candidate_correlations(times, periods, one_series, sample_terms.subjects)
+    shapes = usual_shapes(times, periods, len(model.fixed))
+    noise = fit_noise_model(model, level, cosine, shapes, nuisance, candidates, settings)
     # 4. In that noise, test a cosine against the other things that a row may do.
     significance = rhythm_p_values(noise, nuisance, times, periods, settings)
     # 5. Raise the p-value of a row whose rhythm really has a period outside the range.
@@ -105,14 +104,13 @@ class RhythmDetector:
         estimate = self.estimator.estimate(values, times, periods)
 
         # The network does not know that the covariates took degrees of freedom.
-        df = test.n_values - 2
+        df = test.n_tested - 2
         margin = estimate.peak_margin * np.sqrt(df / np.maximum(df - sample_terms.n_covariates, 1))
         # It knows no periods outside the range either, so those rows keep their own fit.
         outside = ~np.isnan(test.out_of_range.period)
-        log_odds = np.where(outside, np.minimum(estimate.log_odds, 0), estimate.log_odds)
         score = -np.log(test.significance.p_value)
         if settings.network_score:
-            score = ranking_score(test.significance, noise.prior_df, log_odds)
+            score = ranking_score(test.significance, noise.prior_df, estimate.log_odds)
         fits = Fits(
             score=score,
             p_value=test.significance.p_value,

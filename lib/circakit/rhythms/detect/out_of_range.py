@@ -2,7 +2,9 @@
 
 Over a short span, part of such a wave passes for a rhythm inside the range. So where a period
 outside fits a row clearly better, the row is tested again with that wave in the model, and keeps
-the larger of its two p-values.
+the larger of its two p-values. That second test is of the cycle alone, in independent noise.
+Within a cycle and a half only the harmonics are sought. The first test has allowed for those, so
+such a row gets a note and keeps its p-value.
 """
 
 from dataclasses import replace
@@ -99,6 +101,7 @@ def fit_out_of_range(
     raised = np.maximum(p_values[rows], refit.p_value)
     whole_cycle = refit.period < 1.2 * np.ptp(times)  # Less than that is a trend, not a rhythm.
     noted = (raised > SECOND_WAVE_P) & whole_cycle & (outside.explained[chosen] > LEAST_EXPLAINED)
+    # A wave outside that neither leads clearly nor earns a note may be correlated noise.
     result.p_value[rows] = np.where(noted | leads[chosen], raised, p_values[rows])
     result.period[rows[noted]] = refit.period[noted]
     result.peak[rows[noted]] = refit.peak[noted]

@@ -5,8 +5,8 @@ import numpy as np
 from circakit.rhythms.detect.significance import Significance
 from circakit.stats.arrays import Array
 
-# The network's share of the score: where the rows have much in common, and where they have nothing.
-LEAST_NETWORK_SHARE, MOST_NETWORK_SHARE = 0.15, 0.9
+# The network's share of the score, where the rows have nothing in common.
+MOST_NETWORK_SHARE = 0.9
 # With this prior for the variances, the share is halfway. Real studies give 3 to 12.
 HALFWAY_PRIOR_DF = 2.0
 # The network was never shown a 12 h wave or a step, so its log odds are held near the test's.
@@ -22,5 +22,5 @@ def ranking_score(significance: Significance, prior_df: float, log_odds: Array) 
     """
     evidence = -np.log(significance.p_value)
     unlike = max(1 / (1 + (prior_df / HALFWAY_PRIOR_DF) ** 6), significance.free_running)
-    share = LEAST_NETWORK_SHARE + (MOST_NETWORK_SHARE - LEAST_NETWORK_SHARE) * unlike
+    share = MOST_NETWORK_SHARE * unlike
     return (1 - share) * evidence + share * np.minimum(log_odds, evidence + MOST_NETWORK_LEAD)

@@ -3,6 +3,8 @@
 A row has a moderated F test for every period on a grid, under every explanation of the rest of it:
 a nuisance model in independent noise, or a kind of shared noise. The periods are joined by the
 Cauchy combination (Liu and Xie 2020), and the explanations by their posterior probabilities.
+Such an average is not an exact test. Its level is measured, on simulated nulls and on shuffled real
+studies, by the workflow's tables `detector_nulls` and `detector_shuffled`.
 """
 
 from typing import NamedTuple
@@ -26,7 +28,7 @@ PERIOD_DENSITY = 8
 # The prior chances that a rhythm keeps the cycle itself, or runs free at any period in the range.
 ENTRAINED_OR_FREE = np.array([0.7, 0.3])
 # With few degrees of freedom, some nuisance model fits plain noise by chance, and so lowers its
-# variance. Sidak's correction for 1 + this / df tests makes up for that.
+# variance. Sidak's correction for 1 + this * df / (df + prior df) ** 2 tests makes up for that.
 CHOICE_COST = 2.0
 # A Cauchy quantile is infinite at 0 and at 1.
 SMALLEST_P, LARGEST_P = 1e-300, 1 - 1e-4
@@ -68,7 +70,9 @@ def rhythm_p_values(
 
     # 3. Average the explanations' p-values, by how well each fits what the cosine leaves.
     at_cycle, free = (evidence.log_likelihood + np.log(period_shares)[:, None]).swapaxes(0, 1)
-    posteriors = component_posteriors(np.logaddexp(at_cycle, free), priors)
+    log_likelihood = np.logaddexp(at_cycle, free)
+    priors = _fit_nuisance_shares(log_likelihood, priors, len(nuisance.models))
+    posteriors = component_posteriors(log_likelihood, priors)
     p = np.clip((posteriors * p_by_explanation).sum(axis=0), SMALLEST_P, LARGEST_P)
 
     # 4. Correct for having had that choice. A prior on the variance makes it cost less.
@@ -76,7 +80,7 @@ def rhythm_p_values(
     cost = CHOICE_COST if settings.choice_correction and settings.nuisance_terms else 0
     n_tests = 1 + cost * df / np.maximum(df + noise.prior.df, 2) ** 2
     corrected = -np.expm1(n_tests * np.log1p(-p))
-    # A row that a nuisance model fits exactly has met the clip, and gets a plain 1.
+    # A p-value within rounding of the clip is that of a row with nothing left to explain: it is 1.
     return Significance(np.where(p < LARGEST_P**2, corrected, 1), free_running)
 
 
@@ -110,7 +114,7 @@ def _test_every_explanation(
 ) -> tuple[Evidence, Array]:
     """Give the evidence under the nuisance models, then under each shared noise; and the priors."""
     parts = [_evidence(noise.model, noise.prior, nuisance, waves)]
-    for correlation, _, variance_ratio in noise.shared:
+    for correlation, _, _, variance_ratio in noise.shared:
         model = with_correlation(noise.model, correlation)
         prior = noise.prior._replace(variance=noise.prior.variance * variance_ratio)
         log_likelihood, cauchy = _evidence(model, prior, no_nuisance(waves.shape[1]), waves)
@@ -147,6 +151,19 @@ def _fit_period_shares(evidence: Evidence, priors: Array) -> Array:
     plain_p = _cauchy_p(ENTRAINED_OR_FREE @ evidence.cauchy[0])
     weights = _rhythm_weights(plain_p)
     return fit_mixture_weights(np.log(likelihoods + 1e-300), ENTRAINED_OR_FREE, weights)
+
+
+def _fit_nuisance_shares(log_likelihood: Array, priors: Array, n_nuisance: int) -> Array:
+    """Refit the nuisance models' priors to the table, in which most rows may drift, or none.
+
+    `log_likelihood` is (explanations, rows). The chances of shared noise, which come last, stay.
+    """
+    total = priors[:n_nuisance].sum()
+    every_row = np.ones(log_likelihood.shape[1])
+    shares = fit_mixture_weights(
+        log_likelihood[:n_nuisance], priors[:n_nuisance] / total, every_row
+    )
+    return np.append(total * shares, priors[n_nuisance:])
 
 
 def _rhythm_weights(p_values: Array) -> Array:

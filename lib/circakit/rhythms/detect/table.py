@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.rhythms.conditions import Condition
-from circakit.rhythms.fits import Detector, Fits
+from circakit.rhythms.fits import Fits
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_difference
@@ -19,17 +19,16 @@ NUMERIC_COLUMNS = (
 
 
 def tabulate_condition(
-    detector: Detector, condition: Condition, periods: PeriodRange, min_amplitude: float
+    fits: Fits | None, condition: Condition, periods: PeriodRange, min_amplitude: float
 ) -> pd.DataFrame:
-    """Run a detector on a condition's testable rows, and give a table with a row for every row.
+    """Lay out the `fits` of a condition's testable rows, if any, with a row for every row.
 
     `peak_time_h` is `peak_h` before it is taken modulo the cycle. It places the fitted curve.
     """
     testable = condition.status == "ok"
     numbers = np.full((len(testable), len(NUMERIC_COLUMNS)), np.nan)
-    if testable.any():
+    if fits is not None:
         values = condition.values[testable]
-        fits = detector(values, condition.times, periods)
         columns = _numeric_columns(fits, values, condition.times, periods, min_amplitude)
         numbers[testable] = np.column_stack([columns[name] for name in NUMERIC_COLUMNS])
     table = pd.DataFrame(numbers, columns=NUMERIC_COLUMNS)

@@ -27,7 +27,7 @@ class LatentFactors(NamedTuple):
     """The factors, as random terms for a `LinearModel`."""
 
     terms: Array  # (terms, samples) The factors, then the signal, for what they leave unknown.
-    count: float  # The degrees of freedom that they take: a faint factor counts for less than one.
+    effective_number: float  # The degrees of freedom that they take: a faint one takes under 1.
 
 
 def latent_factors(model: LinearModel, signal: Array, level: Array) -> LatentFactors:
@@ -72,11 +72,11 @@ def latent_factors(model: LinearModel, signal: Array, level: Array) -> LatentFac
     overlaps, overlap_variances = _overlaps(signals, loadings, noise, df)
     factors = (patterns + overlaps @ signal) * np.sqrt(variances)[:, None]
 
-    # 5. Allow for what stays unknown. Fitting k factors takes the residuals' loudest directions, and
-    # leaves the signal df / (df - k) times their variance, of which the overlaps account for k / df.
-    # Each row has also helped to make the factors, and the overlaps have errors.
+    # 5. Allow for what stays unknown. Fitting k factors takes the residuals' loudest directions.
+    # That leaves the signal df / (df - k) times their variance, of which the overlaps account for a
+    # part. Each row has also helped to make the factors, and the overlaps have errors.
     count = shares_fitted.sum()
-    unknown = count / (df - count) - count / df
+    unknown = max(count / (df - count) - shares_fitted @ (overlaps**2).mean(axis=1), 0)
     unknown += count / (n_rows - count) + variances @ overlap_variances
     return LatentFactors(np.vstack([factors, np.sqrt(unknown) * signal]), float(count))
 

@@ -29,6 +29,7 @@ MOST_STEPS = 12
 STEEPNESS = (2, 4)
 # A harmonic with less than this share of itself outside the wave is an alias of the wave.
 LEAST_DISTINCT = 0.2
+FEWEST_DF_BESIDE_SHAPES = 6
 EXCERPT_CYCLES, EXCERPT_TIMES, EXCERPT_RUN = 12, 600, 20
 
 
@@ -103,6 +104,16 @@ def harmonic_terms(times: Array, periods: PeriodRange, orders: tuple[int, ...] =
     return np.vstack(terms)
 
 
+def usual_shapes(times: Array, periods: PeriodRange, n_other_terms: int) -> Array:
+    """Give the commonest nuisance terms, a line and the second harmonic, as (terms, samples).
+
+    There are none if, with a cosine and the other terms, they would leave too little to learn from.
+    """
+    shapes = np.vstack([trend_terms(times, periods)[:1], harmonic_terms(times, periods, (2,))])
+    df = len(times) - n_other_terms - 2 - len(shapes)
+    return shapes if df >= FEWEST_DF_BESIDE_SHAPES else shapes[:0]
+
+
 def is_alias_of_cycle(times: Array, cycle: float, order: int) -> bool:
     """Say whether, at these times, a wave of `cycle / order` looks like one of the cycle."""
     harmonic = cosine_design(times, cycle / order)
@@ -149,7 +160,7 @@ def excerpt_of_long_series(times: Array, periods: PeriodRange) -> Array:
     They are from its first cycles, in runs of times, so that both near and far pairs are among
     them. A time's replicates are all in or all out, so their order does not matter.
     """
-    early = np.flatnonzero(times <= times[0] + EXCERPT_CYCLES * periods.cycle)
+    early = np.flatnonzero(times <= times.min() + EXCERPT_CYCLES * periods.cycle)
     distinct, rank = np.unique(times[early], return_inverse=True)
     return early[rank // EXCERPT_RUN % math.ceil(len(distinct) / EXCERPT_TIMES) == 0]
 

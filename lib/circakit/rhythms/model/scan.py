@@ -146,7 +146,7 @@ def residual_sums(model: LinearModel, nuisance: NuisanceModels | None = None) ->
 
 
 def rounding_error(model: LinearModel) -> Array:
-    """Give a floor for each row's sum of squares, so that an exact fit is not taken for a signal."""
+    """Give a floor for each row's sum of squares, so that an exact fit makes no signal."""
     return 1e-11 * (model.values**2).sum(axis=1) + 1e-200
 
 

@@ -26,6 +26,7 @@ class ModelSettings:
     network_score: bool = True  # Give the network's log odds a share in the score.
     # `compare`.
     common_harmonic: bool = True  # Fit a wave of half the period that the conditions share.
+    genomic_control: bool = True  # Widen the errors if even typical rows differ too much.
     hypothesis_weights: bool = True  # Weight the q-values towards rows with a clear rhythm.
 
 

@@ -72,7 +72,7 @@ def planted_trials(study: CountStudy, splits: int, rng: np.random.Generator) -> 
         for method, results in with_changes.items():
             rows.append(
                 {"method": method}
-                | _power_measures(results, changed)
+                | power_measures(results, changed)
                 | _null_measures(without_changes[method])
             )
     return pd.DataFrame(rows)
@@ -126,7 +126,7 @@ def _run_methods(counts: Array, times: Array, in_second: Array) -> dict[str, pd.
     }
 
 
-def _power_measures(results: pd.DataFrame, changed: Array) -> dict[str, float]:
+def power_measures(results: pd.DataFrame, changed: Array) -> dict[str, float]:
     """Count the true calls at the stated false-discovery rate, and at the realised one.
 
     The second goes down the ranking, with hindsight, as far as that rate truly holds. So a method

@@ -80,9 +80,21 @@ def score_genes(study: GeneTable, detector: RhythmDetector) -> GeneScores:
     scores[OURS] = ours.score.fillna(ours.score.min()).to_numpy()
     scores[f"{OURS}_p"] = neg_log10(ours.p_value.fillna(1).to_numpy())
 
-    cosinor = {"p_value": plain.p_value, "angle": 2 * np.pi * plain.peak / CIRCADIAN.cycle}
-    genes = study.table.index
-    return GeneScores(pd.DataFrame(scores, index=genes), pd.DataFrame(cosinor, index=genes))
+    return GeneScores(pd.DataFrame(scores, index=study.table.index), judge(study))
+
+
+def judge(study: GeneTable) -> pd.DataFrame:
+    """Fit the plain cosinor by which a study judges others: each gene's `p_value` and `angle`."""
+    fits = BASELINES["cosinor"](study.logs(), study.times, CIRCADIAN)
+    angle = 2 * np.pi * fits.peak / CIRCADIAN.cycle
+    return pd.DataFrame({"p_value": fits.p_value, "angle": angle}, index=study.table.index)
+
+
+def replication_cases(
+    judges: Mapping[StudyKey, pd.DataFrame], tissues: Sequence[str], livers: Sequence[str]
+) -> list[ReplicationCase]:
+    """List every case, from what `judge` gives for each study."""
+    return [*_tissue_pair_cases(judges, tissues), *_liver_cases(judges, livers)]
 
 
 def replication_table(
@@ -94,7 +106,8 @@ def replication_table(
     held out, and over all.
     """
     rows = []
-    for case in [*_tissue_pair_cases(studies, tissues), *_liver_cases(studies, livers)]:
+    judges = {key: study.cosinor for key, study in studies.items()}
+    for case in replication_cases(judges, tissues, livers):
         row = {
             "group": case.group,
             "part": "chosen on" if case.used_in_design else "held out",
@@ -141,13 +154,13 @@ def shuffled_table(
 
 
 def _tissue_pair_cases(
-    studies: Mapping[StudyKey, GeneScores], tissues: Sequence[str]
+    studies: Mapping[StudyKey, pd.DataFrame], tissues: Sequence[str]
 ) -> Iterator[ReplicationCase]:
     """Judge each study of a pair by the other, on the genes that both have."""
     for tissue in tissues:
-        for dataset, judge in (PAIRED_DATASETS, PAIRED_DATASETS[::-1]):
-            genes = studies[dataset, tissue].scores.index
-            p_values = studies[judge, tissue].cosinor.p_value.reindex(genes).dropna()
+        for dataset, other in (PAIRED_DATASETS, PAIRED_DATASETS[::-1]):
+            genes = studies[dataset, tissue].index
+            p_values = studies[other, tissue].p_value.reindex(genes).dropna()
             yield ReplicationCase(
                 group="tissue pairs",
                 name=f"{dataset} {tissue}",
@@ -158,16 +171,14 @@ def _tissue_pair_cases(
 
 
 def _liver_cases(
-    studies: Mapping[StudyKey, GeneScores], livers: Sequence[str]
+    studies: Mapping[StudyKey, pd.DataFrame], livers: Sequence[str]
 ) -> Iterator[ReplicationCase]:
     """Judge each liver study by the rest, on the genes that half of them or more have."""
     for dataset in livers:
-        genes = studies[dataset, "liver"].scores.index
-        judges = [
-            studies[other, "liver"].cosinor.reindex(genes) for other in livers if other != dataset
-        ]
-        p_values = np.array([judge.p_value for judge in judges])  # (judges, genes)
-        angles = np.array([judge.angle for judge in judges])
+        genes = studies[dataset, "liver"].index
+        judges = [studies[other, "liver"].reindex(genes) for other in livers if other != dataset]
+        p_values = np.array([fit.p_value for fit in judges])  # (judges, genes)
+        angles = np.array([fit.angle for fit in judges])
         confirms = p_values < CONFIRMING_P
         n_confirming = confirms.sum(axis=0)
         resultant = np.abs(np.where(confirms, np.exp(1j * angles), 0).sum(axis=0))
