@@ -87,6 +87,8 @@ learning_rates:
 liver_clock_genes:
   - { of: q_value, against: 1.0e-5 }
   - { of: peak_error_h, against: 1.5, demo: false }
+model_parts:
+  - { of: nothing, against: [moderate_variances, latent_factors], across: without, value: replication, demo: false }
 period_replicates:
   - { of: above_ours_h, against: 0, tie: 0.05 }
 period_simulated:

@@ -108,6 +108,9 @@ tables:
     between: { peak_h: [peak_low_h, peak_high_h] }
     within: { p_value: 0.001, q_value: 0.005, probability: 0.01 }
     free: [score, period_h, amplitude, mesor]
+  model_parts:
+    # These rest on the trained network, or on a few planted changes near the threshold.
+    within: { replication: 0.005, waveform_auc: 0.01, changes_found: 3, changes_at_realised_rate: 10, changes_false: 0.02 }
   period_real:
     keys: [plate, condition]
     share: { period_h: 0.01 }
