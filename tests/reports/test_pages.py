@@ -43,6 +43,8 @@ def folder(tmp_path_factory):
 def rhythms(folder):
     """Write `detect`'s report of 40,000 rows, with a noisy sample, a gap and awkward names."""
     table = time_course(TIMES, 400, 39_600, peak=12)
+    # Rhythms of one phase cannot tell a sample's time, and the report would lack that figure.
+    table.iloc[400:600] = time_course(TIMES, 200, peak=6, seed=1).to_numpy()
     table.iloc[:, 4] += np.random.default_rng(1).normal(0, 2, len(table))
     table.iloc[0, 5] = np.nan
     symbols = ["Per10", "Per1", MARKUP, FORMULA, *table.index[4:].str.upper()]
