@@ -43,6 +43,8 @@ def time_stamps(
     value: str | None = None,
     sep: str | None = None,
     worksheet: str | None = None,
+    layer: str | None = None,
+    lights_on: str | None = None,
     model: ClockModel | Training | PathLike | None = None,
 ) -> TimeStamps:
     """Estimate each sample's time of day as `clock` does, with a summary and any verdicts.
@@ -92,7 +94,15 @@ def time_stamps(
     Bioinformatics 32:i8.
     """
     reading = ReadOptions(
-        layout=layout, id=id, value=value, sep=sep, worksheet=worksheet, by=by, timed=False
+        layout=layout,
+        id=id,
+        value=value,
+        sep=sep,
+        worksheet=worksheet,
+        layer=layer,
+        lights_on=lights_on,
+        by=by,
+        timed=False,
     )
     verdicts_file = None if isinstance(groups, bool) else arguments.path("groups", groups)
     wants_verdicts = bool(groups or by or reference is not None or samples is not None)

@@ -32,12 +32,15 @@ def comparison(
     scale: str = "auto",
     zeros: str = "auto",
     normalise: bool | None = None,
+    normalise_to: str | Sequence[str] | None = None,
     symbols: str | None = None,
     layout: str | None = None,
     id: str | None = None,
     value: str | None = None,
     sep: str | None = None,
     worksheet: str | None = None,
+    layer: str | None = None,
+    lights_on: str | None = None,
 ) -> Comparison:
     """Test for changes of rhythm, and give `compare`'s table with checks and a summary.
 
@@ -79,14 +82,18 @@ def comparison(
     in microarray experiments. Statistical Applications in Genetics and Molecular Biology 3:3.
     """
     period = arguments.positive("period", period, "hours")
-    options = arguments.prepare_options(scale, zeros, normalise, subject, adjust)
+    options = arguments.prepare_options(scale, zeros, normalise, subject, adjust, normalise_to)
     fdr = arguments.false_discovery_rate("fdr", fdr)
     min_amplitude = arguments.non_negative("min_amplitude", min_amplitude)
     reference = arguments.condition_name("reference", reference)
     columns = options.named_columns
     if within is not None:
         columns = [*columns, arguments.text("within", within)]
-    study = load_study(table, samples, ReadOptions(layout, id, value, sep, worksheet, by, columns))
+    study = load_study(
+        table,
+        samples,
+        ReadOptions(layout, id, value, sep, worksheet, layer, lights_on, by, columns),
+    )
     with prefix_errors(file_names(table)):
         return compare_study(
             add_symbols(study, symbols),

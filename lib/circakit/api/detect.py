@@ -37,12 +37,15 @@ def detection(
     scale: str = "auto",
     zeros: str = "auto",
     normalise: bool | None = None,
+    normalise_to: str | Sequence[str] | None = None,
     symbols: str | None = None,
     layout: str | None = None,
     id: str | None = None,
     value: str | None = None,
     sep: str | None = None,
     worksheet: str | None = None,
+    layer: str | None = None,
+    lights_on: str | None = None,
     model: RhythmDetector | None = None,
 ) -> Detection:
     """Test each feature for a rhythm, and give `detect`'s table with sample checks and a summary.
@@ -87,7 +90,7 @@ def detection(
     """
     check_choice("method", method, METHODS)
     periods = arguments.period_range(period)
-    options = arguments.prepare_options(scale, zeros, normalise, subject, adjust)
+    options = arguments.prepare_options(scale, zeros, normalise, subject, adjust, normalise_to)
     fdr = arguments.false_discovery_rate("fdr", fdr)
     min_amplitude = arguments.non_negative("min_amplitude", min_amplitude)
     if options.named_columns and method != DEFAULT_METHOD:
@@ -95,7 +98,9 @@ def detection(
             f"{option('method', method)} cannot adjust for {options.named_columns[0]!r}. Leave "
             "out the method, or the column."
         )
-    reading = ReadOptions(layout, id, value, sep, worksheet, by, options.named_columns)
+    reading = ReadOptions(
+        layout, id, value, sep, worksheet, layer, lights_on, by, options.named_columns
+    )
     study = load_study(table, samples, reading)
     if is_recording(study):
         log.warning("For a reporter's recording, which damps and drifts, use `circakit period`.")

@@ -31,6 +31,7 @@ def inference(
     value: str | None = None,
     sep: str | None = None,
     worksheet: str | None = None,
+    layer: str | None = None,
     model: learned.PairScorer | None = None,
 ) -> Inference:
     """Infer a network as `network` does, and add a summary and the method that was used.
@@ -69,7 +70,9 @@ def inference(
     check_choice("method", method, NETWORK_METHODS)
     fdr = arguments.false_discovery_rate("fdr", fdr)
     interval = None if interval is None else arguments.positive("interval", interval, "minutes")
-    options = ReadOptions(layout=layout, id=id, value=value, sep=sep, worksheet=worksheet)
+    options = ReadOptions(
+        layout=layout, id=id, value=value, sep=sep, worksheet=worksheet, layer=layer
+    )
     options = replace(options, layout=_LAYOUT_OF_TRACES.get(layout, layout))
     recording = load_traces(traces, options, interval)
     with prefix_errors(file_names(traces)):

@@ -32,6 +32,8 @@ def periodicity(
     value: str | None = None,
     sep: str | None = None,
     worksheet: str | None = None,
+    layer: str | None = None,
+    lights_on: str | None = None,
 ) -> Periodicity:
     """Run `period`, and also compare the conditions, sum them up, and keep the fits for plots.
 
@@ -67,6 +69,10 @@ def periodicity(
         A text file's separator.
     worksheet : str, optional
         By default, a workbook's first visible worksheet that holds a table.
+    layer : str, optional
+        An AnnData's layer. By default `counts` if there is one, and otherwise `X`.
+    lights_on : str, optional
+        Such as "07:00". Dates and clock times become hours since lights-on of the first day.
 
     Returns
     -------
@@ -93,7 +99,16 @@ def periodicity(
     end = math.inf if to is None else arguments.number("to", to, "a number of hours")
     interval = None if interval is None else arguments.positive("interval", interval, "minutes")
 
-    options = ReadOptions(layout=layout, id=id, value=value, sep=sep, worksheet=worksheet, by=by)
+    options = ReadOptions(
+        layout=layout,
+        id=id,
+        value=value,
+        sep=sep,
+        worksheet=worksheet,
+        layer=layer,
+        lights_on=lights_on,
+        by=by,
+    )
     study = load_recording(traces, wells, options, interval)
     conditions = list(study.features["condition"].unique())
     reference = None if reference is None else match_reference(reference, conditions)

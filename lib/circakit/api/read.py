@@ -20,6 +20,8 @@ def read_study(
     value: str | None = None,
     sep: str | None = None,
     worksheet: str | None = None,
+    layer: str | None = None,
+    lights_on: str | None = None,
     symbols: str | None = None,
 ) -> Study:
     """Read a time course as `detect` and `compare` do, to look at it or change it first.
@@ -44,7 +46,7 @@ def read_study(
     >>> study.values.shape, list(study.samples)
     ((1000, 48), ['sample', 'time_h', 'condition', 'batch'])
     """
-    options = ReadOptions(layout, id, value, sep, worksheet, by)
+    options = ReadOptions(layout, id, value, sep, worksheet, layer, lights_on, by)
     return add_symbols(load_study(table, samples, options), symbols)
 
 

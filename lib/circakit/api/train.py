@@ -24,6 +24,8 @@ def train(
     value: str | None = None,
     sep: str | None = None,
     worksheet: str | None = None,
+    layer: str | None = None,
+    lights_on: str | None = None,
 ) -> Training:
     """Fit a clock to timed samples, of any species and any features.
 
@@ -63,6 +65,8 @@ def train(
         value=value,
         sep=sep,
         worksheet=worksheet,
+        layer=layer,
+        lights_on=lights_on,
         by=POOLED,
         covariates=[] if subject is None else [arguments.text("subject", subject)],
     )

@@ -44,6 +44,13 @@ Worksheet = Annotated[
     str | None,
     Option(metavar="NAME", help="The worksheet. Default: the first visible one with a table."),
 ]
+Layer = Annotated[
+    str | None, Option(metavar="NAME", help="An AnnData's layer. Default: counts, or else X.")
+]
+LightsOn = Annotated[
+    str | None,
+    Option(metavar="HH:MM", help="Count dates and clock times from lights-on of the first day."),
+]
 Scale = Annotated[
     str, Option(metavar="SCALE", help="auto, as-is, log2 (take logs), counts, or ct (qPCR).")
 ]

@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer, echo
 import circakit
 from circakit.cli.common import (
     Id,
+    Layer,
     Layout,
     Output,
     Report,
@@ -107,6 +108,7 @@ def network(
     value: Value = None,
     sep: Sep = None,
     worksheet: Worksheet = None,
+    layer: Layer = None,
     output: Output = None,
 ) -> None:
     """Infer which cell drives which."""
@@ -131,6 +133,7 @@ def network(
             value=value,
             sep=sep,
             worksheet=worksheet,
+            layer=layer,
         )
     if report:
         from circakit.reports.network import network_page

@@ -8,6 +8,8 @@ from typer import Argument, Option, Typer
 
 import circakit
 from circakit.cli.common import (
+    Layer,
+    LightsOn,
     Output,
     Report,
     Sep,
@@ -70,6 +72,8 @@ def period(
     ] = None,
     sep: Sep = None,
     worksheet: Worksheet = None,
+    layer: Layer = None,
+    lights_on: LightsOn = None,
     output: Output = None,
 ) -> None:
     """Give the period of each well of a luminescence recording, and compare conditions."""
@@ -92,6 +96,8 @@ def period(
             value=value,
             sep=sep,
             worksheet=worksheet,
+            layer=layer,
+            lights_on=lights_on,
         )
     if groups:
         write_table(result.groups, groups)

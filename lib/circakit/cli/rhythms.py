@@ -12,7 +12,9 @@ from typer import Argument, Context, Option, Typer, echo
 import circakit
 from circakit.cli.common import (
     Id,
+    Layer,
     Layout,
+    LightsOn,
     Output,
     Report,
     Scale,
@@ -69,6 +71,10 @@ Normalise = Annotated[
     bool | None,
     Option(help="Normalise by size factors. Default: for counts and genome-wide tables."),
 ]
+NormaliseTo = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="A reference gene or spike-in to normalise to; repeatable."),
+]
 Symbols = Annotated[
     str | None,
     Option(metavar="mouse|human|rat", help="Add symbols for Ensembl or Entrez IDs (a download)."),
@@ -92,12 +98,15 @@ def detect(
     scale: Scale = "auto",
     zeros: Zeros = "auto",
     normalise: Normalise = None,
+    normalise_to: NormaliseTo = None,
     symbols: Symbols = None,
     layout: Layout = None,
     id: Id = None,
     value: Value = None,
     sep: Sep = None,
     worksheet: Worksheet = None,
+    layer: Layer = None,
+    lights_on: LightsOn = None,
     output: Output = None,
     report: Report = None,
 ) -> None:
@@ -126,12 +135,15 @@ def compare(
     scale: Scale = "auto",
     zeros: Zeros = "auto",
     normalise: Normalise = None,
+    normalise_to: NormaliseTo = None,
     symbols: Symbols = None,
     layout: Layout = None,
     id: Id = None,
     value: Value = None,
     sep: Sep = None,
     worksheet: Worksheet = None,
+    layer: Layer = None,
+    lights_on: LightsOn = None,
     output: Output = None,
     report: Report = None,
 ) -> None:

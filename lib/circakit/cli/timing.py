@@ -9,7 +9,9 @@ from typer import Argument, Context, Option, Typer, echo
 import circakit
 from circakit.cli.common import (
     Id,
+    Layer,
     Layout,
+    LightsOn,
     Output,
     ProbeMaps,
     Report,
@@ -65,6 +67,8 @@ def clock(
     value: Value = None,
     sep: Sep = None,
     worksheet: Worksheet = None,
+    layer: Layer = None,
+    lights_on: LightsOn = None,
     output: Output = None,
     report: Report = None,
 ) -> None:
@@ -92,6 +96,8 @@ def train(
     value: Value = None,
     sep: Sep = None,
     worksheet: Worksheet = None,
+    layer: Layer = None,
+    lights_on: LightsOn = None,
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="Write each sample's held-out time here.")
     ] = None,
@@ -112,6 +118,8 @@ def train(
             value=value,
             sep=sep,
             worksheet=worksheet,
+            layer=layer,
+            lights_on=lights_on,
         )
     trained.save(output)
     if predictions:

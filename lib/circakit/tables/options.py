@@ -14,13 +14,15 @@ POOLED = "none"
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Options for reading a table. The first six are the user's, and a command sets the rest."""
+    """Options for reading a table. The first eight are the user's, and a command sets the rest."""
 
     layout: str | None = None
     id: str | None = None
     value: str | None = None
     sep: str | None = None
     worksheet: str | None = None
+    layer: str | None = None
+    lights_on: str | None = None
     by: str | None = None
     # Columns that other options name, and that therefore describe the samples.
     covariates: Sequence[str] = ()
@@ -34,7 +36,7 @@ class ReadOptions:
     ragged: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("id", "value", "sep", "worksheet", "by"):
+        for name in ("id", "value", "sep", "worksheet", "layer", "lights_on", "by"):
             if not isinstance(given := getattr(self, name), str | None):
                 raise wrong_type(name, given, "text")
         if self.layout is not None:

@@ -87,7 +87,12 @@ def non_negative(name: str, given: object) -> float:
 
 
 def prepare_options(
-    scale: str, zeros: str, normalise: bool | None, subject: object, adjust: object
+    scale: str,
+    zeros: str,
+    normalise: bool | None,
+    subject: object,
+    adjust: object,
+    normalise_to: object = None,
 ) -> PrepareOptions:
     """Check the options that `detect` and `compare` pass on to `prepare`."""
     if not isinstance(adjust, str | list | tuple | None):
