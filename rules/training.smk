@@ -1,8 +1,8 @@
-# Stage 3. Training: the papers' MLPs, and the four models that circakit ships.
+# Stage 3. Training: the papers' MLPs, and the five models that circakit ships.
 #
 # Inputs:  work/examples/, work/detector_examples/ (synthetic)
 #          work/pair_examples/ (simulation), work/profiles/ (real_data)
-# Outputs: models/{detector,clock,clock_human,pairs}.npz, models/biocycle_*.npz
+# Outputs: models/{detector,clock,clock_human,bioclock,pairs}.npz, models/biocycle_*.npz
 #          models/clock_without_geo.npz, work/clocks_left_out/
 #          work/predictions/{circakit,bioclock}.tsv, figures/learning_curves.png
 #          tables/{learning_rates,clock_candidates,clock_human}.tsv
@@ -157,12 +157,13 @@ rule choose_architecture:
 
 
 rule train_bioclock:
-    """Train BIO_CLOCK and the circular autoencoder for each held-out set."""
+    """Train the BIO_CLOCK of `--method bioclock`; and it and the autoencoder for each fold."""
     input:
         profiles=profile_files(),
         search=f"{TABLES}/bioclock_architectures.tsv",
     output:
-        f"{WORK}/predictions/bioclock.tsv",
+        model=f"{MODELS}/bioclock.npz",
+        predictions=f"{WORK}/predictions/bioclock.tsv",
     log:
         f"{LOGS}/train_bioclock.log",
     benchmark:

@@ -54,7 +54,7 @@ def test_folds_keep_test_samples_out_of_training():
 def test_every_method_shows_a_left_out_studys_whole_shift():
     parts = [
         nested_predictions(ClockTrainer(SAMPLES), SAMPLES[:0]),
-        BioClockExperiments([20], steps=1000, seed=0).held_out(SAMPLES, SAMPLES[:1]),
+        BioClockExperiments([20], steps=1000, seed=0).held_out(SAMPLES),
         baseline_predictions(SAMPLES, SAMPLES[:0], seed=0),
     ]
     late = errors_by_study(pd.concat(parts, ignore_index=True)).set_index("study").loc["late"]

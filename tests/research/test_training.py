@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from circakit.research.training.descent import (
+from circakit.stats.circular import circular_distance, from_circle, to_circle
+from circakit.stats.descent import (
     RateSchedule,
     coupled_error,
     cross_entropy,
     squared_error,
     train_mlp,
 )
-from circakit.stats.circular import circular_distance, from_circle, to_circle
 
 SCHEDULE = RateSchedule(steps=1000, rate=0.05, decay=1.003)
 

@@ -71,7 +71,7 @@ def test_logic_and_data_rerun_just_the_rules_that_use_them(finished):
     lasso = rerun_after_appending(finished, "lib/circakit/networks/group_lasso.py", effect)
     assert {"infer_network", "score_networks", "sweep_afgc"} <= lasso
     assert not lasso & {"simulate_network", "train_pair_scorer", "train_biocycle", "detect_liver"}
-    descent = rerun_after_appending(finished, "lib/circakit/research/training/descent.py", effect)
+    descent = rerun_after_appending(finished, "lib/circakit/stats/descent.py", effect)
     assert {"train_biocycle", "train_bioclock"} <= descent
     published = rerun_after_appending(finished, "lib/**/published.yaml", b"\n- novel\n")
     assert published == {"versus_papers", "all"}

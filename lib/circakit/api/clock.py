@@ -3,16 +3,22 @@
 import os
 from dataclasses import replace
 
+import pandas as pd
+
 from circakit.api.support import arguments
 from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import InputError, check_choice, option, prefix_errors, wrong_type
 from circakit.files import PathLike
+from circakit.study import Study
 from circakit.tables.load import Samples, Table, file_names, load_study
 from circakit.tables.options import ReadOptions
 from circakit.tables.write import write_table
+from circakit.timing.bioclock import BioClock
 from circakit.timing.clock import ClockOptions, stamp_study
 from circakit.timing.inputs.blood import BLOOD
+from circakit.timing.inputs.gene_rows import match_genes
+from circakit.timing.inputs.scales import apply_scale_options
 from circakit.timing.result import TimeStamps, Training
 from circakit.timing.shipped.model import ClockModel
 from circakit.timing.trained.model import TrainedClock
@@ -20,6 +26,7 @@ from circakit.timing.trained.steps import stamp_with_trained_clock
 from circakit.timing.verdicts.conditions import judge_conditions, read_design
 from circakit.weights.files import SHIPPED_FOLDER, load_model
 
+CLOCK_METHODS = ("circakit", "bioclock")
 SHIPPED_CLOCKS = {"mouse": "clock.npz", "human": "clock_human.npz"}
 
 
@@ -32,6 +39,7 @@ def time_stamps(
     by: str | None = None,
     reference: str | None = None,
     groups: PathLike | bool | None = None,
+    method: str = "circakit",
     cohort: bool = False,
     tissue: str | None = None,
     species: str | None = None,
@@ -62,6 +70,9 @@ def time_stamps(
         The condition that shifts and strengths are measured from.
     groups : path or True, optional
         Where to write the verdicts. True only asks for them, as a sheet does too.
+    method : {"circakit", "bioclock"}, default "circakit"
+        Our own clock, or BIO_CLOCK as published. That one is for mice, reads each sample alone,
+        and gives no interval.
     cohort : bool, default False
         Declares that the samples are one tissue, collected around the clock.
     tissue : str, optional
@@ -106,6 +117,16 @@ def time_stamps(
     )
     verdicts_file = None if isinstance(groups, bool) else arguments.path("groups", groups)
     wants_verdicts = bool(groups or by or reference is not None or samples is not None)
+    bioclock = choose_bioclock(
+        method,
+        model=model,
+        cohort=cohort,
+        tissue=tissue,
+        samples=samples,
+        by=by,
+        reference=reference,
+        groups=groups,
+    )
     given_model = _open_model(model)
     if isinstance(given_model, TrainedClock):
         if cohort or tissue or species or wants_verdicts:
@@ -117,6 +138,8 @@ def time_stamps(
         return _run_trained_clock(table, given_model, reading, scale, zeros)
 
     model = _model_for_species(given_model, species)
+    if bioclock and model.panel.species != "mouse":
+        raise InputError(f"{option('method', method)} is for mice. Leave it out for people.")
     options = ClockOptions(
         cohort=arguments.flag("cohort", cohort),
         tissue=_check_tissue(tissue, model),
@@ -130,6 +153,8 @@ def time_stamps(
 
     study = load_study(table, samples, replace(reading, are_features=model.has_enough_genes_in))
     with prefix_errors(file_names(table)):
+        if bioclock:
+            return TimeStamps(_run_bioclock(study, bioclock, model, options))
         stamped = stamp_study(study, model, options)
     if not wants_verdicts:
         return TimeStamps(stamped.stamps)
@@ -169,6 +194,20 @@ clock = make_table_function(
 )
 
 
+def choose_bioclock(method: str, **other_options: object) -> BioClock | None:
+    """Load BIO_CLOCK if it is the method, and then refuse any of the other options that is set."""
+    check_choice("method", method, CLOCK_METHODS)
+    if method != "bioclock":
+        return None
+    for name, given in other_options.items():
+        if given is not None and given is not False:
+            raise InputError(
+                f"{option(name)} is not for {option('method', method)}, which only reads each "
+                "sample alone, with its shipped weights. Leave one of them out."
+            )
+    return BioClock.load()
+
+
 def _open_model(model: object) -> ClockModel | TrainedClock | None:
     """Turn the `model` argument into a clock of either kind."""
     if isinstance(model, ClockModel | None):
@@ -203,6 +242,23 @@ def _check_tissue(tissue: str | None, model: ClockModel) -> str | None:
     known = [*model.tissues, BLOOD] if model.panel.species == "human" else model.tissues
     check_choice("tissue", tissue, known)
     return tissue
+
+
+def _run_bioclock(
+    study: Study, bioclock: BioClock, reader: ClockModel, options: ClockOptions
+) -> pd.DataFrame:
+    gene_indices = match_genes(
+        study,
+        reader,
+        options.probe_maps,
+        id_given=options.id_given,
+        species_given=options.species_given,
+    )
+    values, scale = apply_scale_options(study, gene_indices, reader, options.scale, options.zeros)
+    stamps = bioclock.stamp(values, gene_indices, reader, scale)
+    stamps.insert(0, "sample", study.names)
+    stamps.attrs.update(species="mouse", method="bioclock")
+    return stamps
 
 
 def _run_trained_clock(

@@ -57,10 +57,10 @@ def detection(
     {by}
     period : (float, float), default (20, 28)
         The shortest and the longest period to search, in hours.
-    method : str, default "biocycle"
-        Our own detector, or a baseline such as "jtk"; a wrong name lists them all. Our p-value is
-        from a moderated cosinor test, and not BIO_CYCLE's. Under `scale="auto"`, the baselines take
-        the values as they are.
+    method : str, default "circakit"
+        Our own detector; "biocycle", which is BIO_CYCLE as published, and needs the extra `train`
+        to train its networks once for each set of times; or a baseline such as "jtk". A wrong name
+        lists them all. Under `scale="auto"`, all but our own take the values as they are.
     {design}
     {scale}
     {zeros}
@@ -98,6 +98,8 @@ def detection(
             f"{option('method', method)} cannot adjust for {options.named_columns[0]!r}. Leave "
             "out the method, or the column."
         )
+    if model is not None and method != DEFAULT_METHOD:
+        raise InputError(f"{option('model')} is not for {option('method', method)}.")
     reading = ReadOptions(
         layout, id, value, sep, worksheet, layer, lights_on, by, options.named_columns
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from circakit.api.clock import clock
+from circakit.api.clock import choose_bioclock, clock
 from circakit.api.support import arguments
 from circakit.api.support.provenance import attach_provenance
 from circakit.errors import InputError, option, wrong_type
@@ -25,6 +25,7 @@ from circakit.timing.shipped.model import ClockModel
 def geo(
     accessions: str | Iterable[str] = (),
     *,
+    method: str = "circakit",
     probe_maps: PathLike | None = None,
     archs4: PathLike | None = None,
     counts: Table | None = None,
@@ -38,6 +39,8 @@ def geo(
     ----------
     accessions : str or list of str
         Series, such as "GSE9202". They are downloaded to the cache.
+    method : {"circakit", "bioclock"}, default "circakit"
+        Our own clock, or BIO_CLOCK as published, which gives no interval.
     probe_maps : path, optional
         A folder of GPLnnn.tsv.gz files. By default, CIRCAKIT_PROBE_MAPS.
     archs4 : path, optional
@@ -70,6 +73,7 @@ def geo(
     """
     run = geo_run(
         accessions,
+        method=method,
         probe_maps=probe_maps,
         archs4=archs4,
         counts=counts,
@@ -99,7 +103,7 @@ class GeoRun:
     def result(self) -> TimeStamps:
         """Gather the rows as a result for a report, with the checksums of the matrices read."""
         stamps = self.table()
-        stamps.attrs["species"] = self.stamper.model.panel.species
+        stamps.attrs.update(species=self.stamper.model.panel.species, method=self.options["method"])
         with_inputs = self.options | {"table": self.stamper.kept_matrices}
         return attach_provenance(TimeStamps(stamps), "geo", with_inputs, self.options)
 
@@ -111,6 +115,7 @@ class GeoRun:
 def geo_run(
     accessions: str | Iterable[str] = (),
     *,
+    method: str = "circakit",
     probe_maps: PathLike | None = None,
     archs4: PathLike | None = None,
     counts: Table | None = None,
@@ -131,8 +136,11 @@ def geo_run(
     if counts is not None and len(series) != 1:
         raise InputError(f"{option('counts')} holds the values of one series. Name just that one.")
 
-    stamper = make_stamper(probe_maps, archs4, model, keep=not all_mouse, counts=counts)
+    stamper = make_stamper(
+        probe_maps, archs4, model, keep=not all_mouse, counts=counts, method=method
+    )
     options = {
+        "method": method,
         "accessions": accessions,
         "probe_maps": probe_maps,
         "archs4": archs4,
@@ -150,18 +158,28 @@ def make_stamper(
     *,
     keep: bool,
     counts: Table | None = None,
+    method: str = "circakit",
 ) -> Stamper:
     """Open what stamping a series needs: the model, the probe maps, ARCHS4's file and `counts`."""
     folder = addresses.probe_maps_folder(probe_maps)
     check_probe_maps(folder)
-    model = model or ClockModel.load()
+    bioclock = choose_bioclock(method, model=model)
     users_stamps = None
     if counts is not None:
         tables = counts if isinstance(counts, list | tuple) else [counts]
-        stamps = pd.concat(clock(table, species="mouse", model=model) for table in tables)
+        stamps = pd.concat(
+            clock(table, species="mouse", method=method, model=model) for table in tables
+        )
         users_stamps = stamps.drop_duplicates("sample").set_index("sample")
     archs4_file = Archs4(Path(archs4)) if archs4 else None
-    return Stamper(model, folder, archs4_file, keep=keep, users_stamps=users_stamps)
+    return Stamper(
+        model or ClockModel.load(),
+        folder,
+        archs4_file,
+        bioclock=bioclock,
+        keep=keep,
+        users_stamps=users_stamps,
+    )
 
 
 def _check_batch(batch: object) -> tuple[int, int]:

@@ -29,6 +29,13 @@ from circakit.errors import InputError
 
 app = Typer()
 
+Method = Annotated[
+    str,
+    Option(
+        metavar="circakit|bioclock", help="Our clock, or BIO_CLOCK as published (no intervals)."
+    ),
+]
+
 
 @app.command(epilog="Example: circakit clock expression.tsv --report times.html")
 def clock(
@@ -46,6 +53,7 @@ def clock(
     groups: Annotated[
         Path | None, Option(metavar="FILE", help="Write whether each condition's clock runs.")
     ] = None,
+    method: Method = "circakit",
     cohort: Annotated[
         bool, Option("--cohort", help="The samples are one tissue, collected around the clock.")
     ] = False,
@@ -131,6 +139,7 @@ def train(
 @app.command(epilog="Example: circakit geo GSE9202 GSE71868")
 def geo(
     accessions: Annotated[list[str] | None, Argument(help="GEO series.")] = None,
+    method: Method = "circakit",
     probe_maps: ProbeMaps = None,
     archs4: Annotated[
         Path | None, Option(metavar="FILE", help="ARCHS4's mouse file, for RNA-seq series.")
@@ -161,6 +170,7 @@ def geo(
 
     stamping = geo_run(
         accessions or [],
+        method=method,
         probe_maps=probe_maps,
         archs4=archs4,
         counts=counts or None,

@@ -32,7 +32,9 @@ def dial(stamps: TimeStamps | pd.DataFrame) -> Figure:
 
     figure, panel = style.clock_face(DAY_H, size=(8.5, 6))
     _shade_night(panel, human)
-    _draw_intervals(panel, timed, radii, colours)
+    has_intervals = timed.low_h.notna().any()
+    if has_intervals:
+        _draw_intervals(panel, timed, radii, colours)
     panel.scatter(angles, radii, s=110 if numbered else 10, c=colours, zorder=3, linewidths=0)
 
     handles = [Line2D([], [], color=colour, marker="o") for colour in STATUS_COLOURS.values()]
@@ -47,7 +49,8 @@ def dial(stamps: TimeStamps | pd.DataFrame) -> Figure:
     panel.set(ylim=(0, DIAL_RADIUS), yticks=[])
     style.figure_legend(figure, handles, labels)
     clock = "wall clock" if human else "ZT"
-    style.set_title(panel, f"Time of day ({clock}) and 90% interval; the night is shaded")
+    interval = " and 90% interval" if has_intervals else ""
+    style.set_title(panel, f"Time of day ({clock}){interval}; the night is shaded")
     return figure
 
 

@@ -17,6 +17,10 @@ SPECIES_NOTES = {
     "human": "The samples were taken to be human solid tissue. Times are those on the wall clock "
     "of a person with ordinary hours.",
 }
+BIOCLOCK_NOTE = (
+    "The times are BIO_CLOCK's, as published. It has no intervals, and calls a sample ok whether "
+    "or not its clock runs."
+)
 # The mean error of a time that is drawn at random.
 GUESSING_ERROR_H = DAY_H / 4
 
@@ -39,6 +43,11 @@ class TimeStamps(Result):
         return self.results.attrs.get("species")
 
     @property
+    def by_bioclock(self) -> bool:
+        """Whether the times are BIO_CLOCK's, which have no intervals."""
+        return self.results.attrs.get("method") == "bioclock"
+
+    @property
     def headline(self) -> str:
         stamps = self.results
         tally = ", ".join(f"{n:,} {status}" for status, n in stamps.status.value_counts().items())
@@ -46,6 +55,8 @@ class TimeStamps(Result):
 
     @property
     def details(self) -> list[str]:
+        if self.by_bioclock:
+            return [SPECIES_NOTES["mouse"], BIOCLOCK_NOTE]
         if self.species in SPECIES_NOTES:
             return [SPECIES_NOTES[self.species], *self.verdicts]
         return self.verdicts

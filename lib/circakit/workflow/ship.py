@@ -12,7 +12,7 @@ from circakit.files import atomic_write
 from circakit.location import ROOT
 from circakit.weights.files import SHIPPED_FOLDER
 
-MODEL_FILES = ("detector.npz", "clock.npz", "clock_human.npz", "pairs.npz")
+MODEL_FILES = ("detector.npz", "clock.npz", "clock_human.npz", "bioclock.npz", "pairs.npz")
 RECORD_FILES = ("config.yaml", "run.yaml", "costs.tsv")
 LARGEST_REFERENCE_MB = 5
 

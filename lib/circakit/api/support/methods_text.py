@@ -78,6 +78,11 @@ def _detection(result: Any, options: Options) -> str:
     shortest, longest = options["period"]
     if method == "cosinor":
         test = "cosinor regression at the middle of that range"
+    elif method == "biocycle":
+        test = (
+            "BIO_CYCLE (Agostinelli et al. 2016), whose two neural networks were trained on "
+            "simulated series at the study's own times, with Monte Carlo p-values"
+        )
     elif method in BASELINES:
         citation = f" ({BASELINE_CITATIONS[method]})" if method in BASELINE_CITATIONS else ""
         test = f"{BASELINES[method].label}{citation}, as MetaCycle computes it (Wu et al. 2016)"
@@ -120,6 +125,11 @@ def _time_stamps(result: Any, options: Options) -> str:
         return (
             f"{opening}, by a ridge regression that it had trained on timed samples, with 90% "
             "conformal intervals (Lei et al. 2018)."
+        )
+    if result.by_bioclock:
+        return (
+            f"{opening}, by BIO_CLOCK (Agostinelli et al. 2016): a neural network on 16 clock "
+            "genes, built as published, and trained on public mouse time courses."
         )
     tissue = f" of {options['tissue']}" if options.get("tissue") else ""
     manner = "as one cohort, less its own baseline" if options.get("cohort") else "one by one"

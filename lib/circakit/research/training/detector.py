@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from circakit.research.training.descent import RateSchedule, Tensor, tf, train_mlp
 from circakit.research.training.detector_examples import DetectorExamples
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.detect.estimator.network import AMPLITUDE_GAIN, RhythmEstimator
+from circakit.stats.descent import RateSchedule, Tensor, tf, train_mlp
 
 # Wider layers can learn more, but every row that `detect` scores passes through them.
 DETECTOR_LAYERS = (128, 128, 64)

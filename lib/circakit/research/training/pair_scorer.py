@@ -3,8 +3,8 @@
 import numpy as np
 
 from circakit.networks.learned.model import PairScorer
-from circakit.research.training.descent import RateSchedule, cross_entropy, train_mlp
 from circakit.stats.arrays import Array
+from circakit.stats.descent import RateSchedule, cross_entropy, train_mlp
 
 # Small, since every ordered pair of cells passes through them.
 PAIR_SCORER_LAYERS = (96, 48)

@@ -14,6 +14,8 @@ from circakit.remote.geo.annotation import panel_probes
 from circakit.remote.geo.archs4 import Archs4
 from circakit.remote.geo.matrix import UnreadableError
 from circakit.remote.sources import DownloadError, NotFoundError, UnreachableError
+from circakit.stats.arrays import Array
+from circakit.timing.bioclock import BioClock
 from circakit.timing.clock import stamp_values
 from circakit.timing.geo.records import STAMPABLE, add_users_stamps, sample_records
 from circakit.timing.inputs.scales import ROWS_THAT_SHOW_SCALE
@@ -44,6 +46,7 @@ class Stamper:
     A fault in GEO's files becomes the status of the samples concerned. A lost connection, or a
     fault on this side, raises. With `keep` off, each matrix that has to be downloaded is deleted
     once it has been read. `users_stamps` come from the user's own tables of a series' values.
+    `bioclock`, if there is one, tells the time in place of `model`.
     """
 
     def __init__(
@@ -52,10 +55,12 @@ class Stamper:
         probe_maps: Path | None,
         archs4: Archs4 | None,
         *,
+        bioclock: BioClock | None = None,
         keep: bool = True,
         users_stamps: pd.DataFrame | None = None,
     ) -> None:
         self.model = model
+        self.bioclock = bioclock
         self.probe_maps = probe_maps
         self.archs4 = archs4
         self.keep = keep
@@ -126,7 +131,7 @@ class Stamper:
             return records.replace({"status": {STAMPABLE: "no_annotation"}})
         table = matrix.read_rows(path, probes, first_rows=ROWS_THAT_SHOW_SCALE)
         gene_indices = np.array([probes.get(probe, NOT_IN_PANEL) for probe in table.index])
-        stamps = stamp_values(table.reindex(columns=waiting).to_numpy(), gene_indices, self.model)
+        stamps = self._stamp(table.reindex(columns=waiting).to_numpy(), gene_indices, "auto")
         return stamps.set_axis(waiting.index).combine_first(records)
 
     def _stamp_from_archs4(self, records: pd.DataFrame) -> pd.DataFrame:
@@ -140,8 +145,13 @@ class Stamper:
         if counted.empty:
             return records
         values = counts[counted].to_numpy()
-        stamps = stamp_values(values, self.archs4.gene_indices, self.model, scale="counts")
+        stamps = self._stamp(values, self.archs4.gene_indices, "counts")
         return stamps.set_axis(counted.index).combine_first(records)
+
+    def _stamp(self, values: Array, gene_indices: Array, scale: str) -> pd.DataFrame:
+        if self.bioclock:
+            return self.bioclock.stamp(values, gene_indices, self.model, scale)
+        return stamp_values(values, gene_indices, self.model, scale=scale)
 
     def _platform_probes(self, accession: str) -> dict[str, int] | None:
         """Look up a platform's clock probes, once in a run even if the download fails."""

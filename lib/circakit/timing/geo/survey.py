@@ -62,11 +62,13 @@ def _is_whole(path: Path) -> bool:
 
 
 def _cache_key(stamper: Stamper) -> str:
-    """Hash all that could change a series' rows: the model, the probe maps and ARCHS4's file."""
+    """Hash all that could change a series' rows: the models, the probe maps and ARCHS4's file."""
     files = sorted(stamper.probe_maps.glob("GPL*.tsv.gz")) if stamper.probe_maps else []
     if stamper.archs4:
         files.append(stamper.archs4.path)
     digest = sha256(STAMPS_VERSION + stamper.model.digest())
+    if stamper.bioclock:
+        digest.update(stamper.bioclock.digest())
     for path in files:
         digest.update(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}".encode())
     return digest.hexdigest()[:16]

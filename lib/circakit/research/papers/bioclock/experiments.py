@@ -7,11 +7,17 @@ import numpy as np
 import pandas as pd
 
 from circakit.clock_genes import PAPER_GENES
-from circakit.research.datasets.timed_samples import PERTURBED, folds, prediction_rows, random_split
+from circakit.research.datasets.timed_samples import (
+    folds,
+    prediction_rows,
+    profiles_of,
+    random_split,
+)
 from circakit.research.papers.bioclock.model import TimePredictor, train_autoencoder, train_bioclock
 from circakit.research.standard_errors import means_with_se
 from circakit.stats.circular import circular_distance
 from circakit.stats.seeds import random_stream
+from circakit.timing.bioclock import BioClock
 
 CROSS_VALIDATION_FOLDS = 5
 # The groups of the paper's Table 6, as far as we have their tissues.
@@ -54,10 +60,15 @@ class BioClockExperiments:
     steps: int
     seed: int
 
-    def train(self, samples: pd.DataFrame, name: str, genes: int = PAPER_GENES) -> TimePredictor:
+    def fit(self, samples: pd.DataFrame, name: str, genes: int = PAPER_GENES) -> BioClock:
         """Train BIO_CLOCK on these samples, with the random stream that `name` picks."""
         rng = random_stream(self.seed, "clock", name)
         return train_bioclock(samples, self.hidden, self.steps, rng, genes)
+
+    def train(self, samples: pd.DataFrame, name: str, genes: int = PAPER_GENES) -> TimePredictor:
+        """Do as `fit` does, and give a function that times a table of samples."""
+        clock = self.fit(samples, name, genes)
+        return lambda new_samples: clock.predict(profiles_of(new_samples))
 
     def across_tissues(self, samples: pd.DataFrame) -> pd.DataFrame:
         """Train on each group of tissues, and test on every group (Table 6).
@@ -88,11 +99,8 @@ class BioClockExperiments:
             rows.append({"panel": f"{genes} genes"} | means_with_se({"bio_clock": errors}))
         return pd.DataFrame(rows)
 
-    def held_out(self, samples: pd.DataFrame, perturbed: pd.DataFrame) -> pd.DataFrame:
-        """Predict the times of each fold's test samples, by BIO_CLOCK and by the autoencoder.
-
-        The `perturbed` samples are timed by a BIO_CLOCK trained on all `samples` (section 4.4.3).
-        """
+    def held_out(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """Predict the times of each fold's test samples, by BIO_CLOCK and by the autoencoder."""
         parts = []
         for fold in folds(samples, self.seed):
             training, test = samples[fold.training], samples[~fold.training]
@@ -103,8 +111,6 @@ class BioClockExperiments:
             }
             for name, predict in predictors.items():
                 parts.append(prediction_rows(test, fold.split, name, predict(test)))
-        predict = self.train(samples, "controls")
-        parts.append(prediction_rows(perturbed, PERTURBED, "bio_clock", predict(perturbed)))
         return pd.concat(parts)
 
 

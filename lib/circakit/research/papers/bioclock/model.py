@@ -1,4 +1,4 @@
-"""BIO_CLOCK, and the autoencoder that the paper compares it with (its section 3.2)."""
+"""Training BIO_CLOCK, and the autoencoder that the paper compares it with (its section 3.2)."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from circakit.clock_genes import PAPER_GENES
-from circakit.research.papers.bioclock.inputs import fit_encoder
-from circakit.research.training.descent import RateSchedule, Tensor, coupled_error, tf, train_mlp
+from circakit.research.datasets.timed_samples import profiles_of
+from circakit.research.papers.bioclock.inputs import fit_encoder, mean_profile
 from circakit.stats.arrays import Array
 from circakit.stats.circular import from_circle, to_circle
+from circakit.stats.descent import RateSchedule, Tensor, coupled_error, tf, train_mlp
+from circakit.timing.bioclock import BioClock, bioclock_inputs
 
 # The paper's learning rate at step t is 0.1 / 1.002**t.
 BIOCLOCK_RATE, BIOCLOCK_DECAY = 0.1, 1.002
@@ -24,14 +26,13 @@ def train_bioclock(
     steps: int,
     rng: np.random.Generator,
     genes: int = PAPER_GENES,
-) -> TimePredictor:
+) -> BioClock:
     """Train an MLP from a sample's first `genes` genes to the cosine and sine of its time."""
-    encode = fit_encoder(samples, genes)
-    schedule = RateSchedule(steps, BIOCLOCK_RATE, BIOCLOCK_DECAY)
+    gene_means = mean_profile(samples, genes)
+    inputs = bioclock_inputs(profiles_of(samples), gene_means)
     targets = to_circle(samples.time_h.to_numpy())
-    mlp = train_mlp(encode(samples), targets, coupled_error, hidden, schedule, rng)
-    # The paper divides the two outputs by their length, which does not change their angle.
-    return lambda new_samples: from_circle(mlp(encode(new_samples)))
+    schedule = RateSchedule(steps, BIOCLOCK_RATE, BIOCLOCK_DECAY)
+    return BioClock(gene_means, train_mlp(inputs, targets, coupled_error, hidden, schedule, rng))
 
 
 def train_autoencoder(samples: pd.DataFrame, steps: int, rng: np.random.Generator) -> TimePredictor:

@@ -4,8 +4,8 @@ import numpy as np
 
 from circakit.research.papers.biocycle.examples import BioCycleExamples
 from circakit.research.papers.biocycle.model import BioCycle
-from circakit.research.training.descent import RateSchedule, cross_entropy, squared_error, train_mlp
 from circakit.rhythms.model.periods import PeriodRange
+from circakit.stats.descent import RateSchedule, cross_entropy, squared_error, train_mlp
 from circakit.stats.mlp import MLP
 
 # These three are as the paper gives them.
