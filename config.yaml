@@ -37,7 +37,7 @@ paper:
     # Designs are in quotes, or YAML reads 24_4 as 244.
     missing_designs: ["24_4", "48_4"]
     neighbour_examples: 100000
-    variant_signals: 4000
+    variant_signals: 16000
     real_sets:
       - { dataset: quagliarini2019, design: "20_4" }
       - { dataset: menet2012, design: "20_4" }
@@ -99,7 +99,7 @@ demo:
     training_examples: 50000
     steps: 3000
     test_signals: { form: 4000, gauss: 4000, arser: 4000, jtk: 1024 }
-    test_sets: [form_24_4, gauss_24_4, arser_44_4, jtk_24_4, form_24_2_P12]
+    test_sets: [form_24_4, gauss_24_4, arser_44_4, jtk_48_4, form_24_2_P12]
     missing_designs: ["24_4"]
     neighbour_examples: 20000
     variant_signals: 500

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from circakit.research.papers.biocycle.examples import make_biocycle_examples
-from circakit.research.papers.biocycle.training import BIOCYCLE_LAYERS, biocycle_schedule
 from circakit.research.signals.sets import signal_sampler
+from circakit.rhythms.biocycle.examples import make_biocycle_examples
+from circakit.rhythms.biocycle.training import BIOCYCLE_LAYERS, biocycle_schedule
 from circakit.stats.descent import BATCH_SIZE, cross_entropy, tf, train_mlp
 from harness import Timing, time_call, write_timings
 

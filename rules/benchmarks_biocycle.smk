@@ -5,8 +5,11 @@
 # Outputs: work/fits/, tables/biocycle_*.tsv, figures/biocycle_*.png, figures/signals_real.png
 # Target:  benchmarks_biocycle
 
-VARIED_SETS = [name for name in BIOCYCLE["test_sets"] if "_P" not in name]
-VARIED_DESIGNS = [name.partition("_")[2] for name in VARIED_SETS]
+VARIED_DESIGNS = [
+    name.removeprefix("form_")
+    for name in BIOCYCLE["test_sets"]
+    if name.startswith("form") and "_P" not in name
+]
 
 
 rule benchmarks_biocycle:
@@ -16,11 +19,12 @@ rule benchmarks_biocycle:
 
 
 rule fit_baselines:
-    """Run every baseline on one test set."""
+    """Run every baseline on one test set, at its best setting and as the paper ran it."""
     input:
         signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
     output:
-        f"{WORK}/fits/baselines_{{source}}_{{design}}.npz",
+        at_best=f"{WORK}/fits/baselines_{{source}}_{{design}}.npz",
+        as_published=f"{WORK}/fits/paper_baselines_{{source}}_{{design}}.npz",
     log:
         f"{LOGS}/fit_baselines/{{source}}_{{design}}.log",
     benchmark:
@@ -37,8 +41,8 @@ rule fit_networks:
     """Run the MLPs trained on formulas and on Gaussian processes on one test set."""
     input:
         signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
-        dnn_f=f"{MODELS}/biocycle_form_{{design}}.npz",
-        dnn_g=f"{MODELS}/biocycle_gauss_{{design}}.npz",
+        dnn_f=lambda wildcards: f"{MODELS}/biocycle_form_{sampled_design(**wildcards)}.npz",
+        dnn_g=lambda wildcards: f"{MODELS}/biocycle_gauss_{sampled_design(**wildcards)}.npz",
     output:
         f"{WORK}/fits/networks_{{source}}_{{design}}.npz",
     log:
@@ -49,6 +53,7 @@ rule fit_networks:
         "../envs/analysis.yaml"
     params:
         code=code("benchmarks_biocycle/fit_networks"),
+        design=lambda wildcards: sampled_design(**wildcards),
         seed=SEED,
     script:
         "../scripts/benchmarks_biocycle/fit_networks.py"
@@ -58,10 +63,13 @@ rule score_test_set:
     """Measure every detector on one test set."""
     input:
         signals=f"{WORK}/signals/{{source}}_{{design}}.npz",
-        baselines=f"{WORK}/fits/baselines_{{source}}_{{design}}.npz",
+        at_best=f"{WORK}/fits/baselines_{{source}}_{{design}}.npz",
+        as_published=f"{WORK}/fits/paper_baselines_{{source}}_{{design}}.npz",
         mlps=f"{WORK}/fits/networks_{{source}}_{{design}}.npz",
     output:
         scores=f"{WORK}/scores/{{source}}_{{design}}.tsv",
+        leads=f"{WORK}/leads/{{source}}_{{design}}.tsv",
+        lag_errors=f"{WORK}/lag_errors/{{source}}_{{design}}.tsv",
         curves=f"{WORK}/curves/{{source}}_{{design}}.tsv",
     log:
         f"{LOGS}/score_test_set/{{source}}_{{design}}.log",
@@ -77,15 +85,20 @@ rule score_test_set:
 
 
 rule tabulate_detectors:
-    """Make Tables 1 and 3 to 5, and the same for the 12 h and 8 h harmonics."""
+    """Make Tables 1 and 3 to 5 and that of Figure 9, and the tables that go beside them."""
     input:
-        test_set_files("scores/{test_set}.tsv"),
+        scores=test_set_files("scores/{test_set}.tsv"),
+        leads=test_set_files("leads/{test_set}.tsv"),
+        lag_errors=test_set_files("lag_errors/{test_set}.tsv"),
+        missing=expand(f"{WORK}/missing/form_{{design}}.tsv", design=BIOCYCLE["missing_designs"]),
     output:
         auc=f"{TABLES}/biocycle_auc.tsv",
         period_r2=f"{TABLES}/biocycle_period.tsv",
         lag_r2=f"{TABLES}/biocycle_lag.tsv",
         amplitude_r2=f"{TABLES}/biocycle_amplitude.tsv",
-        lag_error_h=f"{TABLES}/biocycle_lag_error.tsv",
+        leads=f"{TABLES}/biocycle_lead.tsv",
+        lag_errors=f"{TABLES}/biocycle_lag_error.tsv",
+        missing=f"{TABLES}/biocycle_missing_replicates.tsv",
         harmonics=f"{TABLES}/biocycle_harmonics.tsv",
     log:
         f"{LOGS}/tabulate_detectors.log",
@@ -100,7 +113,7 @@ rule tabulate_detectors:
 
 
 rule vary_biocycle:
-    """Score small test sets again, with other choices where the paper leaves them open."""
+    """Score small sets of formula signals again, under other readings of the paper."""
     input:
         dnn_f=expand(f"{MODELS}/biocycle_form_{{design}}.npz", design=VARIED_DESIGNS),
         dnn_g=expand(f"{MODELS}/biocycle_gauss_{{design}}.npz", design=VARIED_DESIGNS),
@@ -112,16 +125,11 @@ rule vary_biocycle:
         f"{TIMINGS}/vary_biocycle.tsv"
     conda:
         "../envs/analysis.yaml"
-    resources:
-        runtime=8,
     params:
         code=code("benchmarks_biocycle/vary_biocycle"),
         seed=SEED,
-        test_sets=VARIED_SETS,
-        signals={
-            source: min(count, BIOCYCLE["variant_signals"])
-            for source, count in BIOCYCLE["test_signals"].items()
-        },
+        designs=VARIED_DESIGNS,
+        signals=BIOCYCLE["variant_signals"],
     script:
         "../scripts/benchmarks_biocycle/vary_biocycle.py"
 
@@ -170,7 +178,7 @@ rule plot_detectors:
     """Draw Figures 6 to 9, and histograms of the p-values."""
     input:
         curves=test_set_files("curves/{test_set}.tsv", "form"),
-        missing=expand(f"{WORK}/missing/form_{{design}}.tsv", design=BIOCYCLE["missing_designs"]),
+        missing=f"{TABLES}/biocycle_missing_replicates.tsv",
     output:
         roc=f"{FIGURES}/biocycle_roc.png",
         snr=f"{FIGURES}/biocycle_snr.png",

@@ -134,12 +134,25 @@ def code(script, shipped_models=()):
 # The inputs of the papers' stages.
 
 
+def sampled_design(source, design):
+    """Name the design of a test set's own times. The JTK set stops a step short of its span."""
+    if source != "jtk":
+        return design
+    span, step = map(int, design.split("_"))
+    return f"{span - step}_{step}"
+
+
 def test_set_files(pattern, source=None):
     """List one file for each synthetic test set, or for each circadian one from `source`."""
     names = BIOCYCLE["test_sets"]
     if source:
         names = [name for name in names if name.startswith(source) and "_P" not in name]
     return expand(f"{WORK}/{pattern}", test_set=names)
+
+
+def afgc_figures(*numbers):
+    """Name the outputs that hold the AFGC paper's figures of these numbers."""
+    return {f"figure_{number}": f"{FIGURES}/afgc_figure_{number}.png" for number in numbers}
 
 
 def profile_files(datasets=CONFIG["clock_datasets"]):

@@ -1,13 +1,14 @@
 # Every table and figure of a run, in the order of index.html.
 # `needs` names the real data behind a result (see `why_unavailable` in common.smk).
 # `published` marks a table that versus_papers reads, and `headline` a figure that `make ship` keeps.
+# It also keeps the papers' figures, which are in research/papers/exhibits.yaml with their captions.
 
 - stage: &papers Against the papers
   file: tables/versus_papers.tsv
   caption: >-
     Each published number beside ours, with our standard error. A miss has a reason only where there
-    is evidence for it. Its kind is a result, a t-test's verdict, or an AUC that our generators were
-    set to match.
+    is evidence for it. Its kind is a result, a t-test's verdict, a number that a setting was fitted to
+    (matched), or one from other data than the paper's.
 - stage: *papers
   file: tables/versus_counts.tsv
   caption: How many numbers of each kind reproduce.
@@ -15,7 +16,7 @@
   file: tables/versus_variants.tsv
   caption: >-
     The published numbers that each variant would bring within tolerance (gained) or put outside it
-    (lost). Verdicts are not counted.
+    (lost). Only the numbers that no setting was fitted to are counted.
 
 - stage: &signals 1. Synthetic signals
   file: tables/synthetic_signals.tsv
@@ -44,8 +45,20 @@
   file: figures/network_diagrams.png
   caption: The paper's networks (Figures 9 to 11 and 13).
 - stage: *cells
-  file: figures/afgc_diagnostics.png
-  caption: Synchrony, one rise and its differences, and their correlations (Figures 1, 3 to 5 and 8). The grey band is chance.
+  file: figures/afgc_figure_1.png
+  caption: Coupled and uncoupled cells (Figure 1 of the AFGC paper).
+- stage: *cells
+  file: figures/afgc_figure_3.png
+  caption: One rise, and its differences (Figure 3 of the AFGC paper).
+- stage: *cells
+  file: figures/afgc_figure_4.png
+  caption: Autocorrelations (Figure 4 of the AFGC paper).
+- stage: *cells
+  file: figures/afgc_figure_5.png
+  caption: The distribution of changes in mRNA (Figure 5 of the AFGC paper).
+- stage: *cells
+  file: figures/afgc_figure_8.png
+  caption: Cross-correlations (Figure 8 of the AFGC paper).
 
 - stage: &training 3. Training
   file: tables/learning_rates.tsv
@@ -59,10 +72,15 @@
   published: true
   caption: >-
     AUC (Table 1): the mean and standard error over 10 splits of the test set, and a paired t-test
-    of the better network against the best baseline.
+    of the better network against the best baseline. Here and in Tables 2 to 5, the baselines are run
+    as the paper ran them.
+- stage: *biocycle
+  file: tables/biocycle_lead.tsv
+  caption: >-
+    The better network's lead over the best baseline in each measure: as the paper ran them, and
+    (fair_lead) once they may also have their best settings, and cosinor joins them.
 - stage: *biocycle
   file: figures/biocycle_roc.png
-  headline: true
   caption: ROC curves on BioCycle_Form (Figure 6).
 - stage: *biocycle
   file: figures/biocycle_snr.png
@@ -73,6 +91,9 @@
 - stage: *biocycle
   file: figures/biocycle_missing_replicates.png
   caption: AUC as replicates go missing (Figure 9).
+- stage: *biocycle
+  file: tables/biocycle_missing_replicates.tsv
+  caption: The same numbers, with 0, 1 and 2 of 3 replicates missing, and the loss from first to last.
 - stage: *biocycle
   file: figures/biocycle_p_values.png
   caption: p-values of periodic and aperiodic signals. The dotted line is the uniform distribution.
@@ -89,7 +110,7 @@
   caption: R² of the lag, which is the time of the first peak (Table 4).
 - stage: *biocycle
   file: tables/biocycle_lag_error.tsv
-  caption: The lag's mean circular error in hours, which does not count 23.9 h as far from 0.1 h.
+  caption: The lag's mean circular error in hours, which does not count 23.9 h as far from 0.1 h. The baselines have their best settings.
 - stage: *biocycle
   file: tables/biocycle_amplitude.tsv
   published: true
@@ -98,7 +119,7 @@
   file: tables/biocycle_variants.tsv
   published: true
   caption: >-
-    How far Tables 1 and 3 to 5 move under other choices where the paper leaves them open, on small
+    How far Tables 1 and 3 to 5 move under readings that depart from the paper's text, on small
     sets with the same random draws. The networks are not trained again.
 - stage: *biocycle
   file: tables/biocycle_harmonics.tsv
@@ -351,22 +372,38 @@
   caption: AFGC's p-value for each pair of the 3- and 4-cell networks, over runs (Tables 1 and 2).
 - stage: *networks
   file: figures/afgc_roc.png
-  headline: true
-  caption: ROC curves, averaged over runs.
+  caption: ROC curves of every network and length, averaged over runs.
+- stage: *networks
+  file: figures/afgc_figure_6.png
+  caption: ROC curves as the hours grow (Figure 6 of the AFGC paper).
+- stage: *networks
+  file: figures/afgc_figure_7.png
+  caption: AUC against the hours observed (Figure 7 of the AFGC paper).
+- stage: *networks
+  file: figures/afgc_figure_12.png
+  caption: The dual chain's ROC curves (Figure 12 of the AFGC paper).
+- stage: *networks
+  file: figures/afgc_figure_14.png
+  caption: ROC curves with and without the LASSO (Figure 14 of the AFGC paper).
+- stage: *networks
+  file: figures/afgc_figure_15.png
+  caption: AUC against the interval between frames (Figure 15 of the AFGC paper).
+- stage: *networks
+  file: figures/afgc_figure_16.png
+  caption: AUC against measurement noise (Figure 16 of the AFGC paper).
+- stage: *networks
+  file: figures/afgc_figure_17.png
+  caption: AUC against the coupling (Figure 17 of the AFGC paper).
 - stage: *networks
   file: figures/afgc_sweeps.png
-  caption: AUC as one thing at a time is changed (Figures 7 and 15 to 17), with standard deviations over runs.
+  caption: AUC from protein traces, and for cells out of phase, with standard deviations over runs.
 - stage: *networks
   file: tables/afgc_sweeps.tsv
-  caption: The same numbers. Species 0 is mRNA, and 1 and 2 are the cytoplasmic and nuclear protein.
+  caption: The numbers behind it and Figures 7 and 15 to 17. Species 0 is mRNA, and 1 and 2 are the cytoplasmic and nuclear protein.
 - stage: *networks
   file: tables/afgc_published_cases.tsv
   published: true
   caption: AUCs in per cent, with standard errors, under the paper's names for them.
-- stage: *networks
-  file: tables/afgc_variants.tsv
-  published: true
-  caption: How far LASSO AFGC's AUCs move under other penalties, and with the 100-cell networks wired otherwise.
 - stage: *networks
   file: tables/learned_networks.tsv
   caption: >-

@@ -3,7 +3,7 @@
 # Inputs:  work/recordings/ (simulation), models/pairs.npz (training)
 #          work/downloads/abel2016.tsv (real_data)
 # Outputs: tables/{afgc_*,learned_networks,scn_slices,scn_controls}.tsv
-#          figures/{afgc_roc,afgc_sweeps,scn_slices}.png
+#          figures/{afgc_roc,afgc_sweeps,afgc_figure_*,scn_slices}.png
 # Target:  networks
 
 
@@ -53,12 +53,13 @@ rule score_networks:
 
 
 rule plot_network_roc:
-    """Show the ROC curves of both methods (Figures 12 and 14 of the AFGC paper)."""
+    """Show the ROC curves of both methods (Figures 6, 12 and 14 of the AFGC paper)."""
     input:
         curves=f"{WORK}/afgc_roc.tsv",
         auc=f"{TABLES}/afgc_auc.tsv",
     output:
-        f"{FIGURES}/afgc_roc.png",
+        **afgc_figures(6, 12, 14),
+        every_case=f"{FIGURES}/afgc_roc.png",
     log:
         f"{LOGS}/plot_network_roc.log",
     benchmark:
@@ -94,7 +95,8 @@ rule plot_sweeps:
     input:
         f"{TABLES}/afgc_sweeps.tsv",
     output:
-        f"{FIGURES}/afgc_sweeps.png",
+        **afgc_figures(7, 15, 16, 17),
+        notes=f"{FIGURES}/afgc_sweeps.png",
     log:
         f"{LOGS}/plot_sweeps.log",
     benchmark:
@@ -105,28 +107,6 @@ rule plot_sweeps:
         code=code("networks/plot_sweeps"),
     script:
         "../scripts/networks/plot_sweeps.py"
-
-
-rule vary_afgc:
-    """Score each network again, with other choices where the paper leaves them open."""
-    input:
-        expand(f"{WORK}/recordings/{{network}}.npz", network=NETWORKS),
-    output:
-        f"{TABLES}/afgc_variants.tsv",
-    log:
-        f"{LOGS}/vary_afgc.log",
-    benchmark:
-        f"{TIMINGS}/vary_afgc.tsv"
-    conda:
-        "../envs/analysis.yaml"
-    resources:
-        mem_mb=1100,
-    params:
-        code=code("networks/vary_afgc"),
-        seed=SEED,
-        hours_observed={name: row["hours_observed"] for name, row in NETWORKS.items()},
-    script:
-        "../scripts/networks/vary_afgc.py"
 
 
 rule gather_afgc_cases:

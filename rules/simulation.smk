@@ -3,7 +3,7 @@
 # Inputs:  none but the config
 # Outputs: work/recordings/, work/pair_examples/ (for training; deleted after it)
 #          tables/simulations.tsv, tables/simulation_engines.tsv
-#          figures/{cell_traces,network_diagrams,afgc_diagnostics}.png
+#          figures/{cell_traces,network_diagrams,afgc_figure_*}.png
 # Target:  simulation
 
 
@@ -14,7 +14,7 @@ rule simulation:
 
 
 rule simulate_network:
-    """Record every cell of a network once a minute, in independent runs."""
+    """Record every cell of a network as the AFGC paper's authors did, in independent runs."""
     output:
         f"{WORK}/recordings/{{network}}.npz",
     log:
@@ -91,7 +91,7 @@ rule compare_engines:
 rule plot_diagnostics:
     """Draw the paper's networks, and the traces and correlations that motivate AFGC."""
     output:
-        diagnostics=f"{FIGURES}/afgc_diagnostics.png",
+        **afgc_figures(1, 3, 4, 5, 8),
         networks=f"{FIGURES}/network_diagrams.png",
     log:
         f"{LOGS}/plot_diagnostics.log",

@@ -46,6 +46,7 @@ rule test_signals:
     params:
         code=code("synthetic/test_signals"),
         seed=SEED,
+        design=lambda wildcards: sampled_design(**wildcards),
         signals=lambda wildcards: BIOCYCLE["test_signals"][wildcards.source],
     script:
         "../scripts/synthetic/test_signals.py"

@@ -24,7 +24,7 @@ rule training:
         expand(
             f"{MODELS}/biocycle_{{source}}_{{design}}.npz",
             source=["form", "gauss"],
-            design=sorted({name.partition("_")[2] for name in BIOCYCLE["test_sets"]}),
+            design=sorted({sampled_design(*name.split("_", 1)) for name in BIOCYCLE["test_sets"]}),
         ),
 
 

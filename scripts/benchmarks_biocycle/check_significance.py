@@ -6,8 +6,8 @@ import pandas as pd
 
 from __main__ import snakemake
 from circakit.research.benchmarks.rhythms.discoveries import discovery_measures
-from circakit.research.signals.signals import Signals
 from circakit.research.stored import load_fits, load_record
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
 

@@ -5,11 +5,11 @@ import pandas as pd
 from __main__ import snakemake
 from circakit.research.benchmarks.rhythms.other_learners import gaussian_process, nearest_neighbours
 from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS, compare_aucs
-from circakit.research.papers.biocycle.examples import make_biocycle_examples
-from circakit.research.papers.biocycle.model import mlp_inputs
 from circakit.research.signals.sets import signal_sampler
-from circakit.research.signals.signals import Signals
 from circakit.research.stored import load_fits, load_record
+from circakit.rhythms.biocycle.examples import make_biocycle_examples
+from circakit.rhythms.biocycle.model import mlp_inputs
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to

@@ -6,8 +6,8 @@ from __main__ import snakemake
 from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS, compare_aucs
 from circakit.research.signals.likelihood_ratio import log_likelihood_ratio
 from circakit.research.signals.sets import design_periods
-from circakit.research.signals.signals import Signals
 from circakit.research.stored import load_fits, load_record
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to

@@ -6,7 +6,7 @@ from __main__ import snakemake
 from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms import real_series
 from circakit.research.datasets.load import load, mouse_symbols, wu_liver_labels
-from circakit.research.papers.biocycle.detector import paper_detectors
+from circakit.research.papers.biocycle.networks import paper_detectors
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.methods import BASELINES
 from circakit.rhythms.model.periods import CIRCADIAN

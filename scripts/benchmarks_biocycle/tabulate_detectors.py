@@ -1,15 +1,16 @@
-"""Sort the test sets' scores into a table for each measure, and one for the harmonics."""
+"""Sort the test sets' scores into the paper's tables, and those that go beside them."""
 
 from __main__ import snakemake
 from circakit.tables.write import stack_tables, write_table
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
-scores = stack_tables(snakemake.input)
+output = snakemake.output
+scores = stack_tables(snakemake.input.scores)
 is_harmonic = scores.dataset.str.contains("_P")  # Such as form_48_2_P12, whose period is 12 h.
-for name, path in snakemake.output.items():
-    if name == "harmonics":
-        table = scores[is_harmonic]
-    else:
-        table = scores[~is_harmonic & (scores.measure == name)].drop(columns="measure")
-    write_table(table, path, digits=4)
+write_table(scores[is_harmonic], output.harmonics, digits=4)
+for measure in ("auc", "period_r2", "lag_r2", "amplitude_r2"):
+    rows = scores[~is_harmonic & (scores.measure == measure)]
+    write_table(rows.drop(columns="measure"), output[measure], digits=4)
+for name in ("leads", "lag_errors", "missing"):
+    write_table(stack_tables(snakemake.input[name]), output[name], digits=4)

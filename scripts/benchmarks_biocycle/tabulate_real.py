@@ -7,6 +7,8 @@ from circakit.research.benchmarks.rhythms.real_series import (
     recipe_table,
     wu_table,
 )
+from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS
+from circakit.rhythms.methods import BASELINES
 from circakit.stats.seeds import random_stream
 from circakit.tables.write import stack_tables, write_table
 from circakit.workflow.job import log_to
@@ -14,9 +16,7 @@ from circakit.workflow.job import log_to
 log_to(snakemake.log[0])
 scores = stack_tables(snakemake.input)
 rng = random_stream(snakemake.params.seed, "real")
-not_rivals = ["id", "recipe", "wu", "dataset", "design", OURS]
-methods = list(scores.columns.drop(not_rivals, errors="ignore"))
 scores["wu"] = scores.get("wu")  # The column is missing if no data set is of liver.
-write_table(recipe_table(scores, methods, rng), snakemake.output.recipe, digits=4)
+write_table(recipe_table(scores, rng), snakemake.output.recipe, digits=4)
 write_table(label_count_table(scores), snakemake.output.sizes)
-write_table(wu_table(scores, [*methods, OURS], rng), snakemake.output.wu, digits=3)
+write_table(wu_table(scores, [*BASELINES, *PAPER_MLPS, OURS], rng), snakemake.output.wu, digits=3)

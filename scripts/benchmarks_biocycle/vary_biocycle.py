@@ -1,9 +1,9 @@
-"""Score each test set again, under other choices where the BIO_CYCLE paper leaves them open."""
+"""Score each design of BioCycle_Form again, under other readings of the BIO_CYCLE paper."""
 
 import pandas as pd
 
 from __main__ import snakemake
-from circakit.research.papers.biocycle.model import BioCycle
+from circakit.research.papers.biocycle.networks import paper_detectors
 from circakit.research.papers.biocycle.variants import variant_changes
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to
@@ -11,8 +11,8 @@ from circakit.workflow.job import log_to
 log_to(snakemake.log[0])
 params = snakemake.params
 tables = []
-for index, test_set in enumerate(params.test_sets):
-    models = {mlp: BioCycle.load(paths[index]) for mlp, paths in snakemake.input.items()}
-    source = test_set.split("_")[0]
-    tables.append(variant_changes(test_set, models, params.signals[source], params.seed))
+for index, design in enumerate(params.designs):
+    models = {mlp: paths[index] for mlp, paths in snakemake.input.items()}
+    networks = paper_detectors(models, design, params.seed)
+    tables.append(variant_changes(design, networks, params.signals, params.seed))
 write_table(pd.concat(tables), snakemake.output[0], digits=4)

@@ -3,7 +3,7 @@
 from __main__ import snakemake
 from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.calibration import calibration_table, lone_rhythm_table
-from circakit.research.papers.biocycle.detector import paper_detectors
+from circakit.research.papers.biocycle.networks import paper_detectors
 from circakit.research.signals.sets import design_times
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.methods import BASELINES

@@ -6,8 +6,8 @@ from __main__ import snakemake
 from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.accuracy import accuracy_table
 from circakit.research.signals.sets import design_periods
-from circakit.research.signals.signals import Signals
 from circakit.research.stored import load_fits, load_record
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table

@@ -5,7 +5,7 @@ from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.real_series import control_series
 from circakit.research.benchmarks.rhythms.thinning import thinning_table
 from circakit.research.datasets.load import load
-from circakit.research.papers.biocycle.detector import paper_detectors
+from circakit.research.papers.biocycle.networks import paper_detectors
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.methods import BASELINES
 from circakit.stats.seeds import random_stream

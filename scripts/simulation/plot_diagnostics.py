@@ -18,7 +18,8 @@ times = frame_times(500, 1)
 rng = random_stream(seed, "diagnostics")
 coupled = run(chain, times, 1, rng)
 uncoupled = run(chain._replace(coupling=0), times, 1, rng)
-save(afgc_diagnostics(coupled, uncoupled), snakemake.output.diagnostics)
+for number, figure in afgc_diagnostics(coupled, uncoupled).items():
+    save(figure, snakemake.output[f"figure_{number}"])
 
 panels = {}
 for name in TOPOLOGIES:

@@ -7,5 +7,5 @@ from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])
 wildcards, params = snakemake.wildcards, snakemake.params
-draw = signal_sampler(wildcards.source, wildcards.design, params.seed, "test")
+draw = signal_sampler(wildcards.source, params.design, params.seed, "test")
 save_record(snakemake.output[0], draw(params.signals))

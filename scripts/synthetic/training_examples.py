@@ -1,9 +1,9 @@
 """Draw BIO_CYCLE's training examples for one design."""
 
 from __main__ import snakemake
-from circakit.research.papers.biocycle.examples import make_biocycle_examples
 from circakit.research.signals.sets import signal_sampler
 from circakit.research.stored import save_record
+from circakit.rhythms.biocycle.examples import make_biocycle_examples
 from circakit.workflow.job import log_to
 
 log_to(snakemake.log[0])

@@ -3,14 +3,11 @@
 import pandas as pd
 
 from __main__ import snakemake
-from circakit.research.papers.biocycle.examples import BioCycleExamples, make_biocycle_examples
-from circakit.research.papers.biocycle.training import (
-    LEARNING_RATES,
-    biocycle_schedule,
-    learning_curve,
-)
+from circakit.research.papers.biocycle.learning_rates import LEARNING_RATES, learning_curve
 from circakit.research.signals.sets import signal_sampler
 from circakit.research.stored import load_record
+from circakit.rhythms.biocycle.examples import BioCycleExamples, make_biocycle_examples
+from circakit.rhythms.biocycle.training import biocycle_schedule
 from circakit.stats.seeds import random_stream
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_to

@@ -1,10 +1,10 @@
 """Train one design's pair of BIO_CYCLE MLPs."""
 
 from __main__ import snakemake
-from circakit.research.papers.biocycle.examples import BioCycleExamples
-from circakit.research.papers.biocycle.training import biocycle_schedule, train_biocycle
 from circakit.research.signals.sets import design_periods
 from circakit.research.stored import load_record
+from circakit.rhythms.biocycle.examples import BioCycleExamples
+from circakit.rhythms.biocycle.training import biocycle_schedule, train_biocycle
 from circakit.stats.seeds import random_stream
 from circakit.workflow.job import log_to
 

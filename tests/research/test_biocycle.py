@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from circakit.research.papers.biocycle.detector import (
+from circakit.rhythms.biocycle.detector import (
     estimate_amplitude,
     estimate_peak,
     monte_carlo_p_values,

@@ -45,18 +45,20 @@ def difference_windows(traces: Array, windows: list[slice]) -> Array:
     return changes[~np.isnan(changes).any(axis=1)]
 
 
-def rise_windows(traces: Array, interval_min: float) -> list[slice]:
-    """Find the middle 5 h of each rise of the smoothed mean trace."""
+def rise_windows(
+    traces: Array, interval_min: float, longest_h: float = RISE_WINDOW_H
+) -> list[slice]:
+    """Find the middle of each rise of the smoothed mean trace: 5 h, or up to `longest_h`."""
     # Standardised, so that a bright cell counts as any other.
     mean_trace = z_scores(_interpolate_gaps(traces).T).mean(axis=0)
     rising = _smooth(np.diff(mean_trace), interval_min) > 0
-    return _middle_windows(rising, interval_min, shortest_h=RISE_WINDOW_H)
+    return _middle_windows(rising, interval_min, RISE_WINDOW_H, longest_h)
 
 
 def overlapping_rises(traces: Array, interval_min: float) -> list[slice]:
     """Find the stretches in which every cell rises, cut to their middle 5 h if they are longer."""
     slopes = _smooth(np.diff(_interpolate_gaps(traces), axis=0), interval_min)
-    return _middle_windows(slopes.min(axis=1) > 0, interval_min, shortest_h=SHORTEST_OVERLAP_H)
+    return _middle_windows(slopes.min(axis=1) > 0, interval_min, SHORTEST_OVERLAP_H, RISE_WINDOW_H)
 
 
 def phase_groups(traces: Array, interval_min: float) -> list[Array]:
@@ -76,9 +78,11 @@ def _smooth(values: Array, interval_min: float) -> Array:
     return gaussian_filter1d(values, min(RISE_SMOOTHING_H * 60 / interval_min, len(values)), axis=0)
 
 
-def _middle_windows(rising: Array, interval_min: float, shortest_h: float) -> list[slice]:
+def _middle_windows(
+    rising: Array, interval_min: float, shortest_h: float, longest_h: float
+) -> list[slice]:
     """Take the middle of each run of `rising` steps that lasts for `shortest_h` or more."""
-    most_steps = max(1, round(RISE_WINDOW_H * 60 / interval_min))
+    most_steps = max(1, round(longest_h * 60 / interval_min))
     fewest_steps = max(1, round(shortest_h * 60 / interval_min))
     run_numbers, _ = label(rising)
     windows = []

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Baseline:
+class PublishedMethod:
     """A published method of detecting rhythms, which is imported when it is first called."""
 
     label: str  # Its name in figures and in text.
@@ -28,11 +28,15 @@ class Baseline:
 
 # In the order of the result tables' columns.
 BASELINES = {
-    "arser": Baseline("ARSER", "circakit.rhythms.baselines.arser.arser"),
-    "ls": Baseline("Lomb-Scargle", "circakit.rhythms.baselines.lomb_scargle.lomb_scargle"),
-    "jtk": Baseline("JTK_CYCLE", "circakit.rhythms.baselines.jtk.jtk"),
-    "meta2d": Baseline("meta2d", "circakit.rhythms.baselines.meta2d.meta2d"),
-    "cosinor": Baseline("cosinor", "circakit.rhythms.baselines.cosinor.cosinor"),
+    "arser": PublishedMethod("ARSER", "circakit.rhythms.baselines.arser.arser"),
+    "ls": PublishedMethod("Lomb-Scargle", "circakit.rhythms.baselines.lomb_scargle.lomb_scargle"),
+    "jtk": PublishedMethod("JTK_CYCLE", "circakit.rhythms.baselines.jtk.jtk"),
+    "meta2d": PublishedMethod("meta2d", "circakit.rhythms.baselines.meta2d.meta2d"),
+    "cosinor": PublishedMethod("cosinor", "circakit.rhythms.baselines.cosinor.cosinor"),
 }
-DEFAULT_METHOD = "biocycle"
-METHODS = (DEFAULT_METHOD, *BASELINES)
+PUBLISHED_METHODS = {
+    "biocycle": PublishedMethod("BIO_CYCLE", "circakit.rhythms.biocycle.cached.biocycle"),
+    **BASELINES,
+}
+DEFAULT_METHOD = "circakit"
+METHODS = (DEFAULT_METHOD, *PUBLISHED_METHODS)

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from circakit.progress import track
 from circakit.stats.arrays import Array
 from circakit.stats.mlp import MLP
 
@@ -98,7 +99,7 @@ def train_mlp(
     velocities = [np.zeros_like(parameter) for parameter in parameters]
     rates = (schedule.rate / schedule.decay ** np.arange(schedule.steps)).astype(np.float32)
     batches = _shuffled_batches(len(inputs), rng)
-    for start in range(0, schedule.steps, STEPS_PER_CALL):
+    for start in track(range(0, schedule.steps, STEPS_PER_CALL), "Training a network"):
         next_rates = rates[start : start + STEPS_PER_CALL]
         rows = next(batches)[: len(next_rates)]
         parameters, velocities = _compile_descent(loss)(

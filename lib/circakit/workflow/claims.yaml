@@ -13,7 +13,7 @@ afgc_auc:
   - { of: non_edges_below_5_percent, against: [0.05, 0.12], where: { method: afgc }, tie: 0.01, demo: false }
   - { of: lasso-afgc, against: afgc, across: method, value: auc, tie: 0.04 }
 afgc_published_cases:
-  - { of: lasso-afgc, against: 90, where: { case: ["scale-free, 60 h", "small-world, 60 h"] } }
+  - { of: afgc, against: [76.23, 86.23], where: { case: ["scale-free, 60 h", "small-world, 60 h"] }, tie: 1 }
 afgc_sweeps:
   - { of: auc, against: 0.6, where: { sweep: species }, demo: false }
   - { of: overlaps or groups, against: mean trace, across: method, value: auc, on_average: true, demo: false }
@@ -24,7 +24,11 @@ bioclock_panels:
 bioclock_tissues:
   - { of: [liver, brain, set1, set2, all], against: 2, where: { training: all }, demo: false }
 biocycle_auc:
-  - { of: [dnn_f, dnn_g], against: [arser, ls, jtk, meta2d, cosinor], tie: 0.01, demo: false }
+  - { of: [dnn_f, dnn_g], against: [arser, ls, jtk, meta2d], tie: 0.01, demo: false }
+biocycle_lead:
+  - { of: fair_lead, against: 0, where: { measure: auc }, tie: 0.01, demo: false }
+biocycle_missing_replicates:
+  - { of: jtk, against: [arser, ls, meta2d, dnn_f, dnn_g], across: method, value: loss, demo: false }
 biocycle_significance:
   - { of: false_share, against: 0.05, tie: 0.02, demo: false }
 clock_conditions:

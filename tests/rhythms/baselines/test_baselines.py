@@ -9,7 +9,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.signal import lombscargle
 
-from circakit.research.signals.formulas import ar1
+from circakit.research.signals.impostors import ar1
 from circakit.rhythms.baselines.jonckheere import jonckheere_p_values
 from circakit.rhythms.baselines.likelihood import maximum_likelihood
 from circakit.rhythms.methods import BASELINES

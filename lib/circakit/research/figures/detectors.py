@@ -1,24 +1,20 @@
 """Figures that set the detectors of rhythms side by side, as the BIO_CYCLE paper does."""
 
-from itertools import cycle
-
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from circakit.plots import style
 from circakit.research.figures.roc import format_roc_axes
-from circakit.rhythms.methods import BASELINES
 
-BASELINE_COLOURS = (style.ORANGE, style.GREEN, style.RED, style.PURPLE, style.GREY)
 # Each method's label and colour.
 METHOD_STYLES = {
     "dnn_f": ("DNN$_F$", style.BLUE),
     "dnn_g": ("DNN$_G$", style.SKY),
-    **{
-        name: (baseline.label, colour)
-        for (name, baseline), colour in zip(BASELINES.items(), cycle(BASELINE_COLOURS))
-    },
+    "arser": ("ARSER", style.ORANGE),
+    "ls": ("Lomb-Scargle", style.GREEN),
+    "jtk": ("JTK_CYCLE", style.RED),
+    "meta2d": ("MetaCycle", style.PURPLE),
 }
 AXIS_LABELS = {
     "roc": ("False-positive rate", "True-positive rate"),
@@ -58,6 +54,15 @@ def curve_panels(curves: pd.DataFrame, name: str) -> Figure:
     return figure
 
 
+def missing_replicate_panels(table: pd.DataFrame) -> Figure:
+    """Draw the AUC as replicates go missing (Figure 9), from the table of that name."""
+    points = [
+        table.assign(x=removed, y=table[f"missing_{removed}"], se=table[f"missing_{removed}_se"])
+        for removed in range(3)
+    ]
+    return curve_panels(pd.concat(points).assign(curve="missing"), "missing")
+
+
 def _finish_accuracy_panel(panel: Axes, binary: pd.DataFrame) -> None:
     """Add the accuracy of each MLP's yes or no, which needs no cut-off, and mark p = 0.05."""
     for method, line in binary.groupby("method"):
@@ -73,7 +78,7 @@ def p_value_histograms(curves: pd.DataFrame) -> Figure:
     A calibrated method's aperiodic bars lie along the dotted line.
     """
     first = curves[curves.dataset == curves.dataset.iloc[0]]
-    figure, axes = style.panels(len(METHOD_STYLES), columns=4, size=(2.5, 2.2), share=True)
+    figure, axes = style.panels(len(METHOD_STYLES), columns=3, size=(2.5, 2.2), share=True)
     for panel, (method, (label, _)) in zip(axes, METHOD_STYLES.items(), strict=True):
         for kind, colour in (("periodic", style.GREEN), ("aperiodic", style.RED)):
             bars = first[(first.method == method) & (first.curve == f"p_{kind}")]

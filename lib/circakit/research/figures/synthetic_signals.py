@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from circakit.plots import style
-from circakit.research.signals.signals import Signals
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.stats.replicates import replicate_means
 
 

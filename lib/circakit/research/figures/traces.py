@@ -1,5 +1,7 @@
 """Figures of simulated cells' traces."""
 
+from itertools import chain
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -30,33 +32,36 @@ def cell_traces(name: str, simulation: Simulation) -> Figure:
     return figure
 
 
-def afgc_diagnostics(coupled: Simulation, uncoupled: Simulation) -> Figure:
-    """Show why AFGC differences the rises (its paper's Figures 1, 3 to 5, and 8).
+def afgc_diagnostics(coupled: Simulation, uncoupled: Simulation) -> dict[int, Figure]:
+    """Show why AFGC differences the rises, in figures under the numbers that its paper gives them.
 
     Both simulations are of three cells, with a frame each minute.
     """
-    figure, axes = style.panels(9, columns=3, size=(3.7, 2.5))
     traces = coupled.mrna[0]
     rise = rise_windows(traces, 1)[3]
     changes = differenced_rises(traces, 1)
+    figures, axes = {}, {}
+    for number, count in {1: 2, 3: 2, 4: 2, 5: 1, 8: 2}.items():
+        figures[number], axes[number] = style.panels(count, columns=2, size=(3.7, 2.3))
 
-    _draw_last_days(axes[0], coupled, "Coupled cells")
-    _draw_last_days(axes[1], uncoupled, "Uncoupled cells")
-    axes[2].plot(coupled.times[rise], traces[rise, 0], linewidth=0.8)
-    axes[2].set(xlabel="Time (h)", ylabel="mRNA", title="One rise")
-    axes[3].plot(coupled.times[rise][1:], np.diff(traces[rise, 0]), linewidth=0.6)
-    axes[3].set(xlabel="Time (h)", ylabel="Change in a minute", title="The rise, differenced")
-    _draw_autocorrelation(axes[4], traces[:, 0], "Whole trace")
-    _draw_autocorrelation(axes[5], changes[:, 0], "Differenced rises")
-    _draw_distribution(axes[6], changes[:, 0])
-    _draw_cross_correlation(axes[7], changes, target=1)
-    _draw_cross_correlation(axes[8], changes, target=2)
+    _draw_last_days(axes[1][0], coupled, "Coupled cells")
+    _draw_last_days(axes[1][1], uncoupled, "Uncoupled cells")
+    level, change = axes[3]
+    level.plot(coupled.times[rise], traces[rise, 0], linewidth=0.8)
+    level.set(xlabel="Time (h)", ylabel="mRNA", title="One rise")
+    change.plot(coupled.times[rise][1:], np.diff(traces[rise, 0]), linewidth=0.6)
+    change.set(xlabel="Time (h)", ylabel="Change in a minute", title="The rise, differenced")
+    _draw_autocorrelation(axes[4][0], traces[:, 0], "Whole trace")
+    _draw_autocorrelation(axes[4][1], changes[:, 0], "Differenced rises")
+    _draw_distribution(axes[5][0], changes[:, 0])
+    for target, panel in enumerate(axes[8], start=1):
+        _draw_cross_correlation(panel, changes, target)
 
-    for panel in axes:
+    for panel in chain(*axes.values()):
         panel.title.set_fontsize(10)
-    for panel in axes[6:]:
+    for panel in [*axes[5], *axes[8]]:
         panel.set_ylim(top=1.12 * panel.dataLim.ymax)
-    return figure
+    return figures
 
 
 def _draw_last_days(panel: Axes, simulation: Simulation, title: str) -> None:

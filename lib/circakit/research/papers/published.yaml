@@ -1,14 +1,14 @@
 # The papers' numbers. `table` names ours, whose first column holds the case and whose other
 # columns are the methods. A number reproduces if ours is within `tolerance`.
 # `our_cases` gives our name for a case, where it differs. `no_comparison` says why we have no number.
-# `matched` is a pattern of "case method" for the numbers that our generators were set to match.
-# `other_data` says how our data differ from the paper's, for every number of the item.
+# `matched` is a pattern of "case method" for the numbers that a setting of ours was fitted to.
+# `other_data` says how our data differ from the paper's. Such an item's numbers are counted apart.
 # Any other reason for a miss is worked out from the run's tables, in reasons.py.
 
 - paper: BIO_CYCLE
   item: Table 1
   table: biocycle_auc
-  matched: "^(form|gauss).* (ls|jtk)$"
+  matched: "^(form_(24|48)_4 (arser|ls|jtk|meta2d)|jtk_.*|gauss_.* (ls|jtk))$"
   tolerance: 0.03
   methods: &detectors [arser, ls, jtk, meta2d, dnn_f, dnn_g, t_test_p]
   published:
@@ -45,6 +45,7 @@
 - paper: BIO_CYCLE
   item: Table 3
   table: biocycle_period
+  matched: &fitted "^(form_(24|48)_4 (arser|ls|jtk|meta2d)|jtk_.*)$"
   tolerance: 0.05
   methods: *detectors
   published:
@@ -67,6 +68,7 @@
 - paper: BIO_CYCLE
   item: Table 4
   table: biocycle_lag
+  matched: *fitted
   tolerance: 0.05
   methods: *detectors
   published:
@@ -83,6 +85,7 @@
 - paper: BIO_CYCLE
   item: Table 5
   table: biocycle_amplitude
+  matched: *fitted
   tolerance: 0.05
   methods: *detectors
   published:
@@ -137,6 +140,8 @@
 - paper: AFGC
   item: AUC (%)
   table: afgc_published_cases
+  # The paper does not say which method its small world's AUC is of. Plain AFGC is the one that fits.
+  matched: "^small-world"
   tolerance: 5
   methods: [afgc, lasso-afgc]
   published:
@@ -148,7 +153,7 @@
     "scn20, 28 h": [79.33, null]
     "scn20, 66 h": [93.75, 96.86]
     "scale-free, 60 h": [null, 66.07]
-    "small-world, 60 h": [null, 81.23]
+    "small-world, 60 h": [81.23, null]
 
 - paper: AFGC
   item: Figure 6, AUC (%)

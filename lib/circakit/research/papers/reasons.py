@@ -1,10 +1,9 @@
 """Why a published number was not reproduced.
 
 Each reason is worked out from the run's tables, or is a known difference from the paper. A variant
-is another reading of something that a paper leaves open (see biocycle/ and afgc/variants.py).
+is another reading of a paper than the one that we adopt (see biocycle/variants.py).
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -27,20 +26,21 @@ def within_tolerance(gap: Any, tolerance: Any) -> Any:
     return np.round(abs(gap), 9) <= tolerance
 
 
-def variant_trials(numbers: pd.DataFrame, changes: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def variant_trials(numbers: pd.DataFrame, changes: pd.DataFrame) -> pd.DataFrame:
     """Pair each published number with each variant that moves our value of it.
 
     `number` is its index in `numbers`. `gained` and `lost` say whether the variant brings ours
-    within the tolerance or out of it, and `all_gained` and `all_lost` are the variant's totals.
+    within the tolerance or out of it, and `all_gained` and `all_lost` are the variant's totals over
+    the results alone. Those are predictions, since no setting was fitted to them.
     """
-    all_changes = pd.concat(changes) if changes else pd.DataFrame(columns=CHANGE_COLUMNS)
-    all_changes = all_changes.astype({"change": float, "change_se": float})
-    trials = numbers.dropna(subset="ours").reset_index(names="number").merge(all_changes)
+    changes = changes.astype({"change": float, "change_se": float})
+    trials = numbers.dropna(subset="ours").reset_index(names="number").merge(changes)
     gap = trials.ours - trials.published
     agreed_before = within_tolerance(gap, trials.tolerance)
     agrees_after = within_tolerance(gap + trials.change, trials.tolerance)
     trials = trials.assign(gained=agrees_after & ~agreed_before, lost=agreed_before & ~agrees_after)
-    totals = trials.groupby("variant")[["gained", "lost"]].transform("sum")
+    predictions = trials[["gained", "lost"]].mul(trials.kind == "result", axis=0)
+    totals = predictions.groupby(trials.variant).transform("sum")
     return trials.join(totals.add_prefix("all_"))
 
 
@@ -50,7 +50,7 @@ def reason_for_miss(number: pd.Series, trials: pd.DataFrame) -> str:
     if variant is not None:
         return (
             f"Within reach: with {variant.variant}, ours moves by {variant.change:+.2g} "
-            f"(SE {variant.change_se:.1g}). Of all published numbers, "
+            f"(SE {variant.change_se:.1g}). Of the numbers that nothing was fitted to, "
             f"that gains {variant.all_gained} and loses {variant.all_lost}."
         )
     gap = abs(number.ours - number.published)
@@ -63,19 +63,14 @@ def reason_for_miss(number: pd.Series, trials: pd.DataFrame) -> str:
         )
     if pd.notna(number.other_data):
         return f"A known difference, not a tested cause: {number.other_data}"
-    if number.kind == "verdict" and pd.notna(number.other_rival):
-        return (
-            "A known difference, not a tested cause: "
-            f"our test is against {number.other_rival}, which the paper lacks."
-        )
     return UNEXPLAINED
 
 
 def _best_closing_variant(number: pd.Series, trials: pd.DataFrame) -> pd.Series | None:
     """Find the variant with the largest net gain, among those that would reproduce this number.
 
-    Some variant will close almost any one gap. So one counts only if, over all the published
-    numbers, it gains far more than it loses. Even then, it may not be what the authors did.
+    Some variant will close almost any one gap. So one counts only if, over all the results, it
+    gains far more than it loses. Even then, it may not be what the authors did.
     """
     closing = trials[
         (trials.number == number.name)

@@ -14,6 +14,7 @@ import pandas as pd
 import yaml
 
 from circakit.research.papers.reasons import (
+    CHANGE_COLUMNS,
     UNEXPLAINED,
     reason_for_miss,
     variant_trials,
@@ -21,7 +22,7 @@ from circakit.research.papers.reasons import (
 )
 
 VERSUS_COLUMNS = ["paper", "item", "case", "method", "published", "ours", "spread", "note", "kind"]
-VARIANT_TABLES = ("biocycle_variants", "afgc_variants")
+VARIANT_TABLE = "biocycle_variants"
 # The column of BIO_CYCLE's tables that tests the best network against the best baseline.
 T_TEST = "t_test_p"
 T_TEST_LEVEL = 0.05
@@ -73,18 +74,21 @@ def tally(versus: pd.DataFrame) -> pd.DataFrame:
 
 
 def variant_tally(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Count the agreements that each variant gains and loses, in each item that it moves."""
+    """Count the agreements that each variant gains and loses, in each item that it moves.
+
+    Only results count: the numbers that no setting was fitted to.
+    """
     numbers = _compare_numbers(tables)
-    compared = numbers[(numbers.kind != "verdict") & numbers.ours.notna()]
+    compared = numbers[(numbers.kind == "result") & numbers.ours.notna()]
     # A miss has no note yet, so the count of notes is the count of numbers reproduced.
     by_item = compared.groupby("item").note.agg(compared="size", reproduced="count")
-    trials = _try_variants(numbers, tables)
+    trials = _try_variants(compared, tables)
     by_variant = trials.groupby(["variant", "item"])[["gained", "lost"]].sum()
     return by_variant.join(by_item)[["compared", "reproduced", "gained", "lost"]].reset_index()
 
 
 def _try_variants(numbers: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    return variant_trials(numbers, [tables[name] for name in VARIANT_TABLES if name in tables])
+    return variant_trials(numbers, tables.get(VARIANT_TABLE, pd.DataFrame(columns=CHANGE_COLUMNS)))
 
 
 def _compare_numbers(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -102,7 +106,6 @@ def _compare_item(item: Mapping[str, Any], table: pd.DataFrame | None) -> Iterat
     for case, numbers in item["published"].items():
         ours = our_rows.get(_our_case(item, case), {})
         published = dict(zip(item["methods"], numbers, strict=True))
-        rival = ours.get("best_baseline")
         for method, number in published.items():
             if number is None and "table" in item:
                 continue  # The paper left this cell empty.
@@ -124,7 +127,6 @@ def _compare_item(item: Mapping[str, Any], table: pd.DataFrame | None) -> Iterat
                 "note": note,
                 "kind": _kind_of_number(item, case, method),
                 "disagreement": disagreement,
-                "other_rival": None if rival in published else rival,
             }
 
 
@@ -134,7 +136,13 @@ def _our_case(item: Mapping[str, Any], case: str) -> str:
 
 
 def _kind_of_number(item: Mapping[str, Any], case: str, method: str) -> str:
-    """Class a number: a t-test's "verdict", one that we "matched" on purpose, or a "result"."""
+    """Class a number, by how much its agreement would show. A "result" shows the most.
+
+    The others are measured on "other_data" than the paper's, a t-test's "verdict", and "matched" on
+    purpose by fitting a setting.
+    """
+    if "other_data" in item:
+        return "other_data"
     if method == T_TEST:
         return "verdict"
     if "matched" in item and re.search(item["matched"], f"{case} {method}"):
@@ -152,10 +160,8 @@ def _disagreement(
     if method != T_TEST:
         gap = ours[method] - published[method]
         return None if within_tolerance(gap, tolerance) else f"{gap:+.3g}"
-    # Our p-value may be against a baseline that the paper lacks, and so must its direction be.
-    columns = [*published, ours.get("best_baseline", method)]
     their_verdict = _verdict(published)
-    our_verdict = _verdict({name: ours[name] for name in columns})
+    our_verdict = _verdict({name: ours[name] for name in published})
     # Rounding can hide which side the paper's significant difference is on.
     either_side = their_verdict == "a difference" and our_verdict != "no difference"
     if their_verdict == our_verdict or either_side:
@@ -168,7 +174,7 @@ def _verdict(row: Mapping[str, Any]) -> str:
     significant = row[T_TEST] < T_TEST_LEVEL  # False for NaN.
     if not significant:
         return "no difference"
-    scores = {name: score for name, score in row.items() if score is not None and name != T_TEST}
+    scores = {name: score for name, score in row.items() if pd.notna(score) and name != T_TEST}
     network = max(score for name, score in scores.items() if name.startswith("dnn"))
     baseline = max(score for name, score in scores.items() if not name.startswith("dnn"))
     if network == baseline:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.research.signals.signals import AMPLITUDE_RANGE, OFFSET_RANGE, Signals
+from circakit.rhythms.biocycle.signals import AMPLITUDE_RANGE, OFFSET_RANGE, Signals
 from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
 from circakit.stats.arrays import Array, row_blocks
 

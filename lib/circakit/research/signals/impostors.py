@@ -8,12 +8,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from circakit.research.signals.formulas import ar1
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 from circakit.stats.cosine import cosine_wave
 
 NoiseSimulator = Callable[[Array, int, np.random.Generator], Array]
+AR1_COEFFICIENT = 0.5
+
+
+def ar1(innovations: Array) -> Array:
+    """Turn independent `innovations` (rows, times) into stationary AR(1) series."""
+    series = innovations.copy()
+    series[:, 0] /= np.sqrt(1 - AR1_COEFFICIENT**2)
+    for column in range(1, series.shape[1]):
+        series[:, column] += AR1_COEFFICIENT * series[:, column - 1]
+    return series
 
 
 def white_noise(times: Array, count: int, rng: np.random.Generator) -> Array:

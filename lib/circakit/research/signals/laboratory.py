@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from circakit.research.signals.signals import Signals
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import gammainc, logsumexp, ndtr
 
 from circakit.research.signals.gaussian import draw_prior
-from circakit.research.signals.signals import AMPLITUDE_RANGE, OFFSET_RANGE
+from circakit.rhythms.biocycle.signals import AMPLITUDE_RANGE, OFFSET_RANGE
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.replicates import replicate_means

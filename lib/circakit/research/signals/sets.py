@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from circakit.research.signals.formulas import formula_signals
 from circakit.research.signals.gaussian import gaussian_signals
 from circakit.research.signals.jtk_and_arser import arser_signals, jtk_signals
-from circakit.research.signals.signals import Signals
+from circakit.rhythms.biocycle.formulas import formula_signals
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
 from circakit.stats.arrays import Array
 from circakit.stats.seeds import random_stream
@@ -26,7 +26,7 @@ SIGNAL_SOURCES = {
     "form": SignalSource(formula_signals, replicates=3),
     "gauss": SignalSource(gaussian_signals, replicates=3),
     "arser": SignalSource(arser_signals, replicates=1),
-    "jtk": SignalSource(jtk_signals, replicates=3),
+    "jtk": SignalSource(jtk_signals, replicates=1),
 }
 UNEVEN_DESIGNS = {"24_U": (0, 5, 9, 14, 19, 24), "48_U": (0, 4, 8, 13, 20, 24, 30, 36, 43)}
 

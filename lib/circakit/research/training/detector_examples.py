@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from circakit.research.signals.formulas import formula_signals
 from circakit.research.signals.gaussian import gaussian_signals
+from circakit.research.signals.harsh_formulas import harsh_formula_signals
 from circakit.research.signals.laboratory import laboratory_signals
-from circakit.research.signals.signals import Signals
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.rhythms.conditions import FEWEST_TIMES
 from circakit.rhythms.detect.estimator.design import SamplingDesign
 from circakit.rhythms.detect.estimator.features import describe_series
@@ -24,11 +24,15 @@ RARE_SPANS_H = (14, 16, 96, 144, 240)
 HALF_RANGES_H = (0, 1, 2, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 6, 8, 12)  # Of the periods.
 MOST_DISTINCT_TIMES = 200
 # The number of series from each source, on each design.
-SERIES_PER_SOURCE = ((formula_signals, 100), (gaussian_signals, 40), (laboratory_signals, 136))
+SERIES_PER_SOURCE = (
+    (harsh_formula_signals, 100),
+    (gaussian_signals, 40),
+    (laboratory_signals, 136),
+)
 # The margin of error is for the peak of the fitted cosine, so it is learnt only from the kinds
 # whose true peak is a cosine's.
 SINUSOIDS = ("cosine", "cosine_outlier", "cosine_plus_line", "entrained", "free_running")
-# Real replicates seldom share their noise. At the paper's rate, such nulls would teach the
+# Real replicates seldom share their noise. At their full rate, such nulls would teach the
 # MLP to distrust every rhythm that is not a sinusoid.
 SHARED_NOISE_KINDS = ("white_noise", "ar1")
 SHARED_NOISE_KEPT = 0.1

@@ -19,34 +19,44 @@ AR_ORDER_SPAN_H = 24
 FEWEST_TIMES_WITHOUT_LIKELIHOOD = 24
 
 
-def arser(values: Array, times: Array, periods: PeriodRange, likelihood: bool = True) -> Fits:
+def arser(
+    values: Array,
+    times: Array,
+    periods: PeriodRange,
+    likelihood: bool = True,
+    interpolate: bool = True,
+) -> Fits:
     """Test each row of `values` (rows, samples) by ARSER, after averaging replicates.
 
-    Missing values and uneven times are interpolated only to find the periods. `likelihood=False`
-    is MetaCycle's ARSmle="nomle".
+    Missing values and uneven times are interpolated only to find the periods. Without
+    `interpolate`, every interval is taken to equal the first, as in R. `likelihood=False` is
+    MetaCycle's ARSmle="nomle".
     """
     means, distinct_times = replicate_means(values, times)
 
     def fit_block(block: Array) -> Fits:
-        return _best_harmonic_regression(block, distinct_times, periods, likelihood)
+        detrended = detrend(block, distinct_times)
+        series, step_h = interpolate_gaps(detrended, distinct_times), np.diff(distinct_times)[0]
+        if interpolate:
+            series, step_h = _on_even_grid(series, distinct_times)
+        candidates, peaks_by_spectrum = _peak_periods(series, step_h, periods, likelihood)
+        candidates = np.append(candidates, periods.middle)
+        return _best_harmonic_regression(detrended, distinct_times, candidates, peaks_by_spectrum)
 
     return fit_in_blocks(fit_block, means, cells_per_row=60 * len(distinct_times))
 
 
 def _best_harmonic_regression(
-    values: Array, times: Array, periods: PeriodRange, likelihood: bool
+    detrended: Array, times: Array, candidates: Array, peaks_by_spectrum: list[Array]
 ) -> Fits:
     """Fit cosines at the peaks of each spectrum, and keep each row's fit of lowest AIC.
 
-    The period, peak and amplitude are those of that fit's largest cosine.
+    The period, peak and amplitude are those of that fit's largest cosine. `candidates` has the
+    periods that the peaks' masks refer to, and last the middle of the range.
     """
-    detrended = detrend(values, times)
-    n_values = (~np.isnan(values)).sum(axis=1)
-    candidates, peaks_by_spectrum = _peak_periods(detrended, times, periods, likelihood)
-    candidates = np.append(candidates, periods.middle)
-
-    lowest_aic = np.full(len(values), np.inf)
-    p_value, period, peak, amplitude = np.full((4, len(values)), np.nan)
+    n_values = (~np.isnan(detrended)).sum(axis=1)
+    lowest_aic = np.full(len(detrended), np.inf)
+    p_value, period, peak, amplitude = np.full((4, len(detrended)), np.nan)
     for is_peak in peaks_by_spectrum:
         # A row takes the middle period if it has no peak, or so many that they would fit anything.
         is_peak[2 * is_peak.sum(axis=1) + 1 >= n_values] = False
@@ -73,16 +83,16 @@ def _best_harmonic_regression(
 
 
 def _peak_periods(
-    detrended: Array, times: Array, periods: PeriodRange, likelihood: bool
+    series: Array, step_h: float, periods: PeriodRange, likelihood: bool
 ) -> tuple[Array, list[Array]]:
     """Return the grid's periods in range, and each spectrum's peaks as a mask (rows, periods).
 
     There is a spectrum for each estimator, of the series both smoothed and as it is.
     """
-    series, step_h = _on_even_grid(detrended, times)
+    n_times = series.shape[1]
     order = max(1, int(AR_ORDER_SPAN_H / step_h + 1e-9))
-    if order >= len(times):
-        order = len(times) // 2
+    if order >= n_times:
+        order = n_times // 2
 
     bins = np.arange(1, len(SPECTRUM_FREQUENCIES) - 1)
     bin_periods = step_h / SPECTRUM_FREQUENCIES[bins]
@@ -95,7 +105,7 @@ def _peak_periods(
         frequencies = SPECTRUM_FREQUENCIES[:2]
 
     estimators = [yule_walker, burg]
-    if likelihood and len(times) < FEWEST_TIMES_WITHOUT_LIKELIHOOD:
+    if likelihood and n_times < FEWEST_TIMES_WITHOUT_LIKELIHOOD:
         estimators = [yule_walker, maximum_likelihood, burg]
     peaks_by_spectrum = [
         spectral_peaks(estimator(version, order), frequencies)
@@ -105,10 +115,9 @@ def _peak_periods(
     return bin_periods[in_range], peaks_by_spectrum
 
 
-def _on_even_grid(values: Array, times: Array) -> tuple[Array, float]:
+def _on_even_grid(series: Array, times: Array) -> tuple[Array, float]:
     """Interpolate the rows to as many evenly spaced times, and return them with the step."""
     grid, step_h = np.linspace(times[0], times[-1], len(times), retstep=True)
-    series = interpolate_gaps(values, times)
     if not evenly_spaced(times):
         interpolation = np.array([np.interp(grid, times, unit) for unit in np.eye(len(times))])
         series = series @ interpolation

@@ -14,14 +14,17 @@ from circakit.stats.replicates import evenly_spaced
 
 
 def meta2d(values: Array, times: Array, periods: PeriodRange) -> Fits:
-    """Run ARSER, JTK_CYCLE and Lomb-Scargle on `values` (rows, samples), and combine their results.
+    """Run ARSER, JTK_CYCLE and Lomb-Scargle on `values` (rows, samples), and combine them."""
+    fits = [method(values, times, periods) for method in _applicable_methods(values, times)]
+    return fits[0] if len(fits) == 1 else combine_fits(fits, values, times)
+
+
+def combine_fits(fits: list[Fits], values: Array, times: Array) -> Fits:
+    """Combine several methods' fits of the same `values` (rows, samples).
 
     P-values are combined by Fisher's method, periods by their mean, and phases by their circular
     mean. The amplitude is that of the resulting cosine, fitted beside a straight line.
     """
-    fits = [method(values, times, periods) for method in _applicable_methods(values, times)]
-    if len(fits) == 1:
-        return fits[0]
     p_values = [np.where(fit.p_value > 0, fit.p_value, 1e-50) for fit in fits]
     chi_squared = (-2 * np.log(p_values)).sum(axis=0)
     p_value = chdtrc(2 * len(fits), chi_squared)

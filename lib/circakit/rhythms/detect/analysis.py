@@ -10,7 +10,7 @@ from circakit.rhythms.conditions import Condition
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.detect.result import Detection
 from circakit.rhythms.detect.table import tabulate_condition
-from circakit.rhythms.methods import BASELINES, DEFAULT_METHOD
+from circakit.rhythms.methods import DEFAULT_METHOD, PUBLISHED_METHODS
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.rhythms.model.settings import FULL_MODEL, ModelSettings
 from circakit.rhythms.options import PrepareOptions
@@ -41,8 +41,8 @@ def detect_study(
     settings: ModelSettings = FULL_MODEL,
 ) -> Detection:
     """Test every feature for a rhythm, in each condition separately."""
-    is_baseline = method in BASELINES
-    if is_baseline:
+    is_published = method in PUBLISHED_METHODS
+    if is_published:
         prepared = prepare_for_baseline(study, periods, options)
     else:
         _check_size(study, periods, options.subject)
@@ -55,16 +55,16 @@ def detect_study(
     for condition in prepared.conditions:
         testable = condition.status == "ok"
         values, times, fits = condition.values[testable], condition.times, None
-        if testable.any() and is_baseline:
-            fits = BASELINES[method](values, times, periods)
+        if testable.any() and is_published:
+            fits = PUBLISHED_METHODS[method](values, times, periods)
         elif testable.any():
             detector = model or RhythmDetector.load()
             terms = condition.sample_terms.rows(testable)
             fits, noise[condition.name] = detector.fit(values, times, periods, terms, settings)
         table = tabulate_condition(fits, condition, periods, min_amplitude)
-        if is_baseline:
-            table.loc[:, "period_note"] = None  # A baseline passes the range only by rounding.
-        drift = not is_baseline and periods.can_tell_drift(condition.times)
+        if is_published:
+            table.loc[:, "period_note"] = None  # These pass the range only by rounding.
+        drift = not is_published and periods.can_tell_drift(condition.times)
         curves.append(_curves(condition, table, table.pop("peak_time_h").to_numpy(), drift))
         table.insert(0, "id", study.ids)
         if len(prepared.conditions) > 1:

@@ -11,8 +11,8 @@ import pandas as pd
 from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.synthetic import compare_aucs, estimates_with_defaults
 from circakit.research.benchmarks.splits import compare_methods, mean_errors_by_split
-from circakit.research.signals.signals import Signals
 from circakit.research.standard_errors import share_with_se
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.rhythms.fits import Fits
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array

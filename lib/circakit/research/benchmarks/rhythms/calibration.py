@@ -10,8 +10,7 @@ import pandas as pd
 
 from circakit.preprocess.scaling import scale_counts
 from circakit.research.benchmarks import OURS
-from circakit.research.signals.formulas import ar1
-from circakit.research.signals.impostors import NoiseSimulator, white_noise
+from circakit.research.signals.impostors import NoiseSimulator, ar1, white_noise
 from circakit.research.standard_errors import share_with_se
 from circakit.rhythms.conditions import row_statuses
 from circakit.rhythms.fits import Detector

@@ -1,10 +1,10 @@
 """How do the detectors fare as the threshold, the noise and the number of replicates vary?
 
 The data are the BIO_CYCLE paper's synthetic test sets, and the tables are those behind its
-Figures 6 to 9. A row is one point of one method's curve: `x`, `y`, and `y`'s standard error `se`.
+Figures 6 to 9.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,9 @@ from sklearn.metrics import roc_auc_score
 from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS
 from circakit.research.benchmarks.roc import FALSE_POSITIVE_RATES, true_positive_rates
 from circakit.research.benchmarks.splits import score_splits
-from circakit.research.signals.signals import Signals
-from circakit.rhythms.fits import Detector, Fits
-from circakit.rhythms.model.periods import PeriodRange
+from circakit.research.standard_errors import means_with_se
+from circakit.rhythms.biocycle.signals import Signals
+from circakit.rhythms.fits import Fits
 from circakit.stats.arrays import Array
 
 P_CUT_OFFS = np.logspace(-4, 0, 41)
@@ -27,7 +27,9 @@ MOST_SNR_LEVELS = 10
 def curve_table(
     signals: Signals, fits: Mapping[str, Fits], rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Tabulate every method's curves on one test set. The column `curve` is one of:
+    """Tabulate every method's curves on one test set.
+
+    A row is one point: `x`, `y`, and `y`'s standard error `se`. The column `curve` is one of:
 
     - roc: the true-positive rate against the false-positive rate.
     - accuracy: the share of signals classed rightly, against the cut-off for the p-value.
@@ -44,24 +46,31 @@ def curve_table(
 
 
 def missing_replicate_table(
-    signals: Signals,
-    detectors: Mapping[str, Detector],
-    periods: PeriodRange,
-    rng: np.random.Generator,
+    signals: Signals, detect: Callable[[Array], Mapping[str, Fits]], rng: np.random.Generator
 ) -> pd.DataFrame:
-    """Tabulate the AUC (`y`) as `x` random replicates are removed at each time of each signal."""
+    """Make the table behind Figure 9, with a row for each method that `detect` runs on some values.
+
+    It has the AUC as 0, 1 and 2 of 3 replicates are removed at random at each time of each signal,
+    and the `loss` of AUC from the first of those to the last.
+    """
     n_signals = len(signals.values)
     n_replicates = len(signals.times) // len(np.unique(signals.times))
     draws = rng.random(signals.values.shape).reshape(n_signals, -1, n_replicates)
     removal_order = draws.argsort(axis=2).reshape(n_signals, -1)
-    rows = []
+    subset_seed = rng.integers(2**32)  # The same subsets each time, so that the loss is paired.
+    aucs = {}
     for n_removed in range(n_replicates):
-        values = np.where(removal_order < n_removed, np.nan, signals.values)
-        for method, detector in detectors.items():
-            scores = detector(values, signals.times, periods).score
-            auc, se = _auc_with_se(signals.periodic, scores, rng)
-            rows.append({"curve": "missing", "method": method, "x": n_removed, "y": auc, "se": se})
-    return pd.DataFrame(rows)
+        fits = detect(np.where(removal_order < n_removed, np.nan, signals.values))
+        scores = {method: fit.score for method, fit in fits.items()}
+        subsets = np.random.default_rng(subset_seed)
+        aucs[f"missing_{n_removed}"] = score_splits(
+            roc_auc_score, signals.periodic, scores, subsets
+        )
+    aucs["loss"] = aucs["missing_0"] - aucs[f"missing_{n_replicates - 1}"]
+    return pd.DataFrame(
+        {"method": method} | means_with_se({name: table[method] for name, table in aucs.items()})
+        for method in fits
+    )
 
 
 def _method_curves(

@@ -12,7 +12,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestNeighbors
 
-from circakit.research.papers.biocycle.examples import BioCycleExamples
+from circakit.rhythms.biocycle.examples import BioCycleExamples
 from circakit.stats.arrays import Array, row_blocks
 
 # Steps of about threefold, from a noisy vote to a blunt one.

@@ -16,6 +16,7 @@ from circakit.clock_genes import SYMBOLS, panel_indices
 from circakit.preprocess.scaling import scale_counts
 from circakit.research.benchmarks.rhythms.synthetic import PAPER_MLPS, compare_aucs
 from circakit.research.datasets.load import TissueStudy
+from circakit.research.papers.biocycle.baselines import PAPER_BASELINES, paper_baselines
 from circakit.rhythms.conditions import row_statuses
 from circakit.rhythms.fits import Detector
 from circakit.rhythms.model.periods import CIRCADIAN
@@ -132,23 +133,27 @@ def example_series(series: ControlSeries, labels: Array, rng: np.random.Generato
 def score_labelled_rows(
     series: ControlSeries, labels: Mapping[str, Array], detectors: Mapping[str, Detector]
 ) -> pd.DataFrame:
-    """Tabulate every row that has a label of either kind, with each detector's score."""
+    """Tabulate every row that has a label of either kind, with each detector's score.
+
+    The baselines are also run in the paper's way, in columns that start with `paper_`.
+    """
     table = pd.DataFrame({"id": series.ids, **labels}).dropna(subset=list(labels), how="all")
     values = series.values[table.index]
     for method, detector in detectors.items():
         table[method] = detector(values, series.times, CIRCADIAN).score
+    for method, fit in paper_baselines(values, series.times, CIRCADIAN).items():
+        table[f"paper_{method}"] = fit.score
     return table
 
 
-def recipe_table(
-    scores: pd.DataFrame, methods: list[str], rng: np.random.Generator
-) -> pd.DataFrame:
+def recipe_table(scores: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     """Make the paper's Table 2: AUCs on the recipe's labels, with a row for each design."""
     rows = []
     for design, genes in scores.dropna(subset="recipe").groupby("design", sort=False):
         truth = genes.recipe.to_numpy() == 1
         sizes = {"dataset": f"real_{design}", "periodic": truth.sum(), "aperiodic": (~truth).sum()}
-        by_method = {method: genes[method].to_numpy() for method in methods}
+        by_method = {method: genes[f"paper_{method}"].to_numpy() for method in PAPER_BASELINES}
+        by_method |= {method: genes[method].to_numpy() for method in PAPER_MLPS}
         rows.append(sizes | compare_aucs(truth, by_method, PAPER_MLPS, rng))
     return pd.DataFrame(rows)
 

@@ -11,7 +11,8 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from circakit.research.benchmarks.splits import compare_methods, score_splits
-from circakit.research.signals.signals import Signals
+from circakit.research.standard_errors import means_with_se
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.rhythms.fits import Fits
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array
@@ -21,28 +22,70 @@ from circakit.stats.circular import circular_distance
 PAPER_MLPS = ("dnn_f", "dnn_g")
 
 
-def paper_measure_table(
+def scores_by_subset(
     signals: Signals, fits: Mapping[str, Fits], periods: PeriodRange, rng: np.random.Generator
-) -> pd.DataFrame:
-    """Score one test set: a row for each measure that it has a truth for, a column per method."""
+) -> dict[str, pd.DataFrame]:
+    """Compute each measure that a test set has a truth for, as a table (subsets, methods).
+
+    A method that gives no estimate for any series has no column under that measure.
+    """
     periodic = signals.periodic
     scores = {method: fit.score for method, fit in fits.items()}
-    rows = {"auc": compare_aucs(periodic, scores, PAPER_MLPS, rng)}
+    measures = {"auc": score_splits(roc_auc_score, periodic, scores, rng)}
 
-    truths = np.column_stack([signals.period, signals.peak, signals.amplitude])[periodic]
-    estimates = {
-        method: estimates_with_defaults(fit, periods)[periodic] for method, fit in fits.items()
-    }
-    for column, measure in enumerate(["period_r2", "lag_r2", "amplitude_r2"]):
-        truth = truths[:, column]
+    estimates = {method: estimates_with_defaults(fit, periods) for method, fit in fits.items()}
+    fields = {"period_r2": "period", "lag_r2": "peak", "amplitude_r2": "amplitude"}
+    for column, (measure, field) in enumerate(fields.items()):
+        truth = getattr(signals, field)[periodic]
+        answers = {
+            method: estimates[method][periodic, column]
+            for method, fit in fits.items()
+            if not np.isnan(getattr(fit, field)).all()
+        }
         if not np.isnan(truth).any():
-            answers = {method: estimate[:, column] for method, estimate in estimates.items()}
-            subset_scores = score_splits(r_squared, truth, answers, rng)
-            rows[measure] = compare_methods(subset_scores, PAPER_MLPS)
-    if "lag_r2" in rows:
-        errors = score_splits(_mean_lag_error, truths, estimates, rng)
-        rows["lag_error_h"] = compare_methods(errors, PAPER_MLPS, higher_is_better=False)
-    return pd.DataFrame.from_dict(rows, orient="index").reset_index(names="measure")
+            measures[measure] = score_splits(r_squared, truth, answers, rng)
+    return measures
+
+
+def paper_tables(
+    signals: Signals,
+    as_published: Mapping[str, Fits],
+    at_best: Mapping[str, Fits],
+    periods: PeriodRange,
+    rng: np.random.Generator,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Score one test set, with a row for each measure, in two tables.
+
+    `as_published` has the networks and the baselines as the paper ran them, and the first table has
+    a column for each. The second has the better network's `lead` over the best of those baselines,
+    and its `fair_lead` once the baselines `at_best`, with their best settings, join them.
+    """
+    everyone = {**as_published, **{f"{name}_at_best": fit for name, fit in at_best.items()}}
+    rows, leads = [], []
+    for measure, scores in scores_by_subset(signals, everyone, periods, rng).items():
+        published = compare_methods(scores.filter(items=list(as_published)), PAPER_MLPS)
+        fair = compare_methods(scores, PAPER_MLPS)
+        network = scores[published["best_network"]]
+        margins = {
+            "lead": network - scores[published["best_baseline"]],
+            "fair_lead": network - scores[fair["best_baseline"]],
+        }
+        fair_test = {name: fair[name] for name in ("best_baseline", "t_test_p")}
+        rows.append({"measure": measure} | published)
+        leads.append({"measure": measure} | means_with_se(margins) | fair_test)
+    return pd.DataFrame(rows), pd.DataFrame(leads)
+
+
+def lag_errors(
+    signals: Signals, fits: Mapping[str, Fits], periods: PeriodRange, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Give each method's mean circular error of the lag as one row, if the set has true lags."""
+    known = ~np.isnan(signals.peak)
+    if not known.any():
+        return pd.DataFrame()
+    estimates = {name: estimates_with_defaults(fit, periods)[known] for name, fit in fits.items()}
+    errors = score_splits(_mean_lag_error, signals.peak[known], estimates, rng)
+    return pd.DataFrame([compare_methods(errors, PAPER_MLPS, higher_is_better=False)])
 
 
 def compare_aucs(
@@ -63,12 +106,11 @@ def estimates_with_defaults(fit: Fits, periods: PeriodRange) -> Array:
     Where a method gives no period or lag, it is credited with the middle of that one's range.
     """
     period = np.nan_to_num(fit.period, nan=periods.middle)
-    lag = np.nan_to_num(fit.peak, nan=periods.middle / 2) % period
+    lag = np.nan_to_num(fit.peak, nan=periods.middle / 2)
     return np.column_stack([period, lag, fit.amplitude])
 
 
-def _mean_lag_error(truths: Array, estimates: Array) -> float:
+def _mean_lag_error(true_lag: Array, estimates: Array) -> float:
     """Average the distance between true and estimated lags, around the estimated period."""
     period, lag, _ = estimates.T
-    _, true_lag, _ = truths.T
     return float(circular_distance(lag, true_lag, period).mean())

@@ -11,7 +11,7 @@ import pandas as pd
 
 from circakit.research.benchmarks import OURS
 from circakit.research.benchmarks.rhythms.synthetic import compare_aucs
-from circakit.research.signals.formulas import formula_signals
+from circakit.rhythms.biocycle.formulas import formula_signals
 from circakit.rhythms.fits import Detector
 from circakit.rhythms.model.periods import CIRCADIAN
 from circakit.stats.arrays import Array, z_scores

@@ -7,9 +7,9 @@ import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from circakit.networks.afgc import ESTIMATORS, granger_tests
-from circakit.networks.rises import differenced_rises
 from circakit.networks.simulation import Simulation
 from circakit.research.benchmarks.roc import FALSE_POSITIVE_RATES, true_positive_rates
+from circakit.research.papers.afgc.recordings import paper_rises
 
 CASE_COLUMNS = ["network", "hours_observed", "method"]
 
@@ -26,7 +26,7 @@ def pair_scores(name: str, simulation: Simulation, hours_observed: Sequence[floa
     )
     tables = []
     for run, traces in enumerate(simulation.mrna):
-        changes = differenced_rises(traces, simulation.interval_min)
+        changes = paper_rises(name, traces, simulation.interval_min)
         for hours in hours_observed:
             frames = round(hours * 60 / simulation.interval_min)
             if frames > len(changes):

@@ -1,190 +1,98 @@
-"""How far Tables 1 and 3 to 5 move when a choice that the paper leaves open is made otherwise.
+"""How far Tables 1 and 3 to 5 move under readings that depart from the BIO_CYCLE paper's text.
 
-Each variant is scored on the same random draws as our default choice, so that a small set measures
-the change well. The MLPs are the run's own: they are not trained again on a variant's signals.
+They were sought to explain Table 5. Each is scored on the same random draws as the default, so that
+a small set measures the change well. The MLPs are the run's own, and are not trained again.
 """
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
-from circakit.errors import InputError
-from circakit.research.benchmarks.rhythms.synthetic import estimates_with_defaults, r_squared
-from circakit.research.benchmarks.splits import score_splits
-from circakit.research.papers.biocycle.detector import BioCycleDetector
-from circakit.research.papers.biocycle.model import BioCycle
+from circakit.research.benchmarks.rhythms.synthetic import scores_by_subset
+from circakit.research.papers.biocycle.baselines import paper_baselines
 from circakit.research.papers.reasons import CHANGE_COLUMNS
-from circakit.research.signals.formulas import FormulaSettings, formula_signals
-from circakit.research.signals.gaussian import KernelRanges, gaussian_signals
-from circakit.research.signals.jtk_and_arser import jtk_signals
-from circakit.research.signals.sets import SIGNAL_SOURCES, SignalSource, design_times
-from circakit.research.signals.signals import Signals
-from circakit.rhythms.baselines.jtk import jtk
-from circakit.rhythms.fits import Detector, Fits
-from circakit.rhythms.methods import BASELINES
-from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
-from circakit.stats.arrays import Array
-from circakit.stats.replicates import evenly_spaced, replicate_means
+from circakit.research.signals.sets import SIGNAL_SOURCES, design_times
+from circakit.rhythms.biocycle.detector import estimate_amplitude
+from circakit.rhythms.biocycle.formulas import BIOCYCLE_FORM, FormulaSet, formula_signals
+from circakit.rhythms.fits import Detector
+from circakit.rhythms.model.periods import CIRCADIAN
+from circakit.stats.replicates import replicate_means
 from circakit.stats.seeds import random_stream
 
-PAPER_BASELINES = ("arser", "ls", "jtk", "meta2d")
-
-
-class MethodAnswers(NamedTuple):
-    """What one method says of each series. Each is of shape (rows,)."""
-
-    score: Array
-    period: Array
-    lag: Array
-    amplitude: Array
-
-
-def _formula_source(**settings: float) -> SignalSource:
-    generate = partial(formula_signals, settings=FormulaSettings(**settings))
-    return SIGNAL_SOURCES["form"]._replace(generate=generate)
-
-
-def _gaussian_source(**ranges: tuple[float, float]) -> SignalSource:
-    generate = partial(gaussian_signals, ranges=KernelRanges(**ranges))
-    return SIGNAL_SOURCES["gauss"]._replace(generate=generate)
-
-
-# Other ways to simulate each data set.
-SOURCE_VARIANTS: dict[str, dict[str, SignalSource]] = {
-    "form": {
-        "trends a fifth as steep": _formula_source(steepest_per_h=0.01),
-        "trends twice as steep": _formula_source(steepest_per_h=0.1),
-        "outliers of 5 SD": _formula_source(outlier_sds=5),
-        "SNR as a ratio of squares": _formula_source(snr_exponent=0.5),
-        "trends a fifth as steep, and outliers of 5 SD": _formula_source(
-            steepest_per_h=0.01, outlier_sds=5
-        ),
-        "trends a fifth as steep, outliers of 5 SD, and SNR as a ratio of squares": _formula_source(
-            steepest_per_h=0.01, outlier_sds=5, snr_exponent=0.5
-        ),
-    },
-    "gauss": {
-        "twice the noise in rhythms": _gaussian_source(periodic_noise_sd=(0.04, 0.4)),
-        "rougher rhythms": _gaussian_source(periodic_length=(0.25, 0.75)),
-        "four times the variance of trends": _gaussian_source(trend_beta=(0, 2e-4)),
-        "smoother nulls": _gaussian_source(aperiodic_length_h=(2, 4)),
-    },
-    "jtk": {
-        "no replicates in the JTK set": SIGNAL_SOURCES["jtk"]._replace(replicates=1),
-        "no outliers in the JTK set's nulls": SIGNAL_SOURCES["jtk"]._replace(
-            generate=partial(jtk_signals, clean_nulls=True)
-        ),
-    },
+TABLES = {
+    "auc": "biocycle_auc",
+    "period_r2": "biocycle_period",
+    "lag_r2": "biocycle_lag",
+    "amplitude_r2": "biocycle_amplitude",
 }
 
 
-def _answers_of(fits: Fits) -> MethodAnswers:
-    period, lag, amplitude = estimates_with_defaults(fits, CIRCADIAN).T
-    return MethodAnswers(fits.score, period, lag, amplitude)
+class Reading(NamedTuple):
+    """One way to make BioCycle_Form, and to estimate the networks' amplitudes."""
+
+    # ARSER's set, which the paper extends, raises the SNR by a larger wave and not by less noise.
+    amplitude_times_snr: bool = False
+    # The paper's text removes a linear trend before its equation 3, but the equation does not.
+    detrend: bool = True
+    formulas: FormulaSet = BIOCYCLE_FORM
 
 
-def _jtk_capped(_: Signals, default: MethodAnswers) -> MethodAnswers:
-    """Cap JTK_CYCLE's p-value at 1, which is to put a floor of 0 under its score."""
-    return default._replace(score=np.maximum(default.score, 0))
-
-
-def _jtk_on_even_steps(signals: Signals, default: MethodAnswers) -> MethodAnswers:
-    """Run JTK_CYCLE as if the times were evenly spaced, and only on periods inside the range."""
-    distinct, time_index = np.unique(signals.times, return_inverse=True)
-    step = round(np.diff(distinct).mean())
-    periods = PeriodRange(
-        np.ceil(CIRCADIAN.shortest / step) * step, CIRCADIAN.longest // step * step
-    )
-    if periods == CIRCADIAN and evenly_spaced(signals.times):
-        return default
-    try:
-        return _answers_of(jtk(signals.values, step * time_index.astype(float), periods))
-    except InputError:  # In a design that a user has added, no such period may fit.
-        return default
-
-
-def _lag_at_highest_mean(signals: Signals, default: MethodAnswers) -> MethodAnswers:
-    means, distinct = replicate_means(signals.values, signals.times)
-    return default._replace(lag=distinct[means.argmax(axis=1)])
-
-
-# Other ways to run a baseline: its name, and a function of the series and its default answers.
-BASELINE_VARIANTS: dict[str, tuple[str, Callable[[Signals, MethodAnswers], MethodAnswers]]] = {
-    "JTK_CYCLE's p capped at 1, as in MetaCycle": ("jtk", _jtk_capped),
-    "JTK_CYCLE on even steps, trying no period outside 20 to 28 h": ("jtk", _jtk_on_even_steps),
-    "Lomb-Scargle's lag as the time of the highest mean, in any cycle": (
-        "ls",
-        _lag_at_highest_mean,
+# Given amplitudes times the SNR, these fit the baselines' cells of 24_4 and 48_4 best, of 36 tried.
+REFITTED_FORM = replace(
+    BIOCYCLE_FORM,
+    periodic={
+        **BIOCYCLE_FORM.periodic,
+        "cosine_times_exponential": lambda x: np.cos(x.angle) * np.exp(0.25 * x.slope * x.hours),
+    },
+    outlier_sds=lambda noise_sd, rng: rng.uniform(-10, 10, len(noise_sd)) / noise_sd,
+)
+VARIANTS = {
+    "amplitudes times the SNR": Reading(amplitude_times_snr=True),
+    "amplitudes times the SNR, and no detrending": Reading(amplitude_times_snr=True, detrend=False),
+    "amplitudes times the SNR, no detrending, and outliers and growth refitted": Reading(
+        amplitude_times_snr=True, detrend=False, formulas=REFITTED_FORM
     ),
 }
 
 
 def variant_changes(
-    test_set: str, models: Mapping[str, BioCycle], count: int, seed: int
+    design: str, networks: Mapping[str, Detector], count: int, seed: int
 ) -> pd.DataFrame:
-    """Measure each variant's change to each number of one test set, with its standard error.
+    """Measure each variant's change to each number of one design, with its standard error.
 
-    `test_set` is a name such as "form_48_4", and the columns are `CHANGE_COLUMNS`.
+    The columns are `CHANGE_COLUMNS`.
     """
-    source_name, _, design = test_set.partition("_")
-    detectors: dict[str, Detector] = {name: BASELINES[name] for name in PAPER_BASELINES}
-    # No measure here needs a p-value, and so none needs nulls.
-    detectors |= {name: BioCycleDetector(model, np.empty(0)) for name, model in models.items()}
-
-    def simulate_and_detect(source: SignalSource) -> tuple[Signals, dict[str, MethodAnswers]]:
-        times = np.repeat(design_times(design), source.replicates)
-        rng = random_stream(seed, "variants", test_set)
-        signals = source.generate(times, count, rng, CIRCADIAN)
-        answers = {
-            method: _answers_of(detect(signals.values, times, CIRCADIAN))
-            for method, detect in detectors.items()
-        }
-        return signals, answers
-
-    signals, answers = simulate_and_detect(SIGNAL_SOURCES[source_name])
-    default = _measure(signals, answers, seed)
-    variants = {}
-    for variant, source in SOURCE_VARIANTS.get(source_name, {}).items():
-        variants[variant] = _measure(*simulate_and_detect(source), seed)
-    for variant, (method, rerun) in BASELINE_VARIANTS.items():
-        variants[variant] = _measure(signals, {method: rerun(signals, answers[method])}, seed)
-
+    default = _measure(Reading(), design, networks, count, seed)
     rows = []
-    for variant, measures in variants.items():
-        for table, by_split in measures.items():
-            for method, change in (by_split - default[table][by_split.columns]).items():
-                if change.abs().max() > 1e-6:
-                    rows.append((table, test_set, method, variant, change.mean(), change.sem()))
+    for variant, reading in VARIANTS.items():
+        scores = _measure(reading, design, networks, count, seed)
+        for measure, table in TABLES.items():
+            for method, change in (scores[measure] - default[measure]).items():
+                if abs(change.mean()) >= 0.001:
+                    number = (table, f"form_{design}", method)
+                    rows.append((*number, variant, change.mean(), change.sem()))
     return pd.DataFrame(rows, columns=CHANGE_COLUMNS)
 
 
 def _measure(
-    signals: Signals, answers: Mapping[str, MethodAnswers], seed: int
+    reading: Reading, design: str, networks: Mapping[str, Detector], count: int, seed: int
 ) -> dict[str, pd.DataFrame]:
-    """Compute each table's measure (splits, methods), on the same splits for every variant."""
-    periodic = signals.periodic
-    scores = {method: answer.score for method, answer in answers.items()}
-    measures = {"biocycle_auc": score_splits(_auc, periodic, scores, random_stream(seed, "splits"))}
-    truths = {"period": signals.period, "lag": signals.peak, "amplitude": signals.amplitude}
-    for quantity, truth in truths.items():
-        if np.isnan(truth[periodic]).any():
-            continue  # A Gaussian process has no true lag or amplitude.
-        estimates = {
-            method: getattr(answer, quantity)[periodic] for method, answer in answers.items()
-        }
-        measures[f"biocycle_{quantity}"] = score_splits(
-            r_squared, truth[periodic], estimates, random_stream(seed, "splits")
-        )
-    return measures
+    """Compute each measure as (subsets, methods), on the same subsets for every reading."""
+    times = np.repeat(design_times(design), SIGNAL_SOURCES["form"].replicates)
+    rng = random_stream(seed, "variants", design)
+    signals = formula_signals(times, count, rng, CIRCADIAN, reading.formulas)
+    if reading.amplitude_times_snr:
+        values, amplitude = signals.values * signals.snr[:, None], signals.amplitude * signals.snr
+        signals = replace(signals, values=values, amplitude=amplitude)
 
-
-def _auc(truth: Array, scores: Array) -> float:
-    """Compute the AUC from the Mann-Whitney rank sum.
-
-    On sets this small, scikit-learn's checks would take longer than the detectors.
-    """
-    return float((rankdata(scores)[truth].mean() - (truth.sum() + 1) / 2) / (~truth).sum())
+    fits = paper_baselines(signals.values, times, CIRCADIAN)
+    for name, network in networks.items():
+        fit = network(signals.values, times, CIRCADIAN)
+        if not reading.detrend:
+            means, distinct = replicate_means(signals.values, times)
+            fit = replace(fit, amplitude=estimate_amplitude(means, distinct, fit.period, fit.peak))
+        fits[name] = fit
+    return scores_by_subset(signals, fits, CIRCADIAN, random_stream(seed, "splits"))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from circakit.research.papers.biocycle.model import mlp_inputs
-from circakit.research.signals.signals import Signals
+from circakit.progress import track
+from circakit.rhythms.biocycle.model import mlp_inputs
+from circakit.rhythms.biocycle.signals import Signals
 from circakit.stats.arrays import Array, row_blocks
 
 
@@ -28,7 +29,7 @@ def make_biocycle_examples(draw: Callable[[int], Signals], count: int) -> BioCyc
     """Make `count` examples from `draw`, which simulates a given number of series."""
     inputs, periods = [], []
     # In batches, since a million series with their replicates fill gigabytes.
-    for rows in row_blocks(count, 1, cells=20_000):
+    for rows in track(row_blocks(count, 1, cells=20_000), "Simulating series"):
         signals = draw(rows.stop - rows.start)
         inputs.append(mlp_inputs(signals.values, signals.times))
         periods.append(signals.period)
