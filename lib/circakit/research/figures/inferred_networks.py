@@ -22,9 +22,9 @@ SWEEP_FIGURES = {7: "hours_observed", 15: "interval_min", 16: "noise", 17: "coup
 def roc_panels(curves: pd.DataFrame, aucs: pd.DataFrame) -> Figure:
     """Draw each method's ROC curve, with a panel for each network and length of recording."""
     if curves.empty:
-        figure = style.EditableFigure(figsize=(4, 0.5))
-        figure.text(0.5, 0.5, "This run does not simulate that case.", ha="center", va="center")
-        return figure
+        blank = style.EditableFigure(figsize=(4, 0.5))
+        blank.text(0.5, 0.5, "This run does not simulate that case.", ha="center", va="center")
+        return blank
     cases = curves.groupby(["network", "hours_observed"], sort=False)
     areas = aucs.set_index(["network", "hours_observed", "method"]).sort_index().auc
     figure, axes = style.panels(len(cases), columns=5, size=(2.7, 2.6), share=True)
@@ -61,7 +61,5 @@ def sweep_panels(sweeps: pd.DataFrame) -> Figure:
                 range(3), ["mRNA", "cytoplasmic\nprotein", "nuclear\nprotein"], fontsize=8
             )
         style.set_title(panel, network)
-        style.panel_legend(
-            panel, "lower left" if sweep in ("interval_min", "noise") else "lower right"
-        )
+        style.panel_legend(panel)
     return figure
