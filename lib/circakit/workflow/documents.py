@@ -19,9 +19,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from circakit.errors import CircakitError
 from circakit.files import atomic_write
+from circakit.research.papers.exhibits import paper_exhibits
 
 TEMPLATES = "docs/templates"
-PAGES = ("README.md", "docs/benchmarks.md", "docs/results.md")
+PAGES = ("README.md", "docs/benchmarks.md", "docs/papers.md", "docs/results.md")
 PAGE_WIDTH = 100
 # A paragraph, or an item of a list. Tables, headings, pictures, comments and code keep their lines.
 _PROSE = re.compile(r"(?m)^```(?s:.*?)^```|^(?![|#!<\n])(.+(?:\n(?!- |[|#\n]|```).+)*)")
@@ -102,6 +103,7 @@ def render(results: Path, checkout: Path) -> dict[Path, str]:
     )
     jinja.filters |= {"show": show, "span": span, "pm": pm}
     names = {name: getattr(tables, name) for name in ("table", "rows", "row", "record", "claim")}
+    names["papers"] = lambda: paper_exhibits(results)
     pages = {}
     for page in map(Path, PAGES):
         template = jinja.get_template(f"{page.name}.jinja")

@@ -1,4 +1,4 @@
-"""index.html: a run's tables and figures with their captions, and what it left out."""
+"""index.html: the papers again, then a run's other tables and figures, and what it left out."""
 
 import math
 import os
@@ -10,12 +10,19 @@ import pandas as pd
 from jinja2 import Template
 
 from circakit.location import ROOT
-from circakit.research.papers.versus import published_cells, tally
+from circakit.research.papers.exhibits import paper_exhibits, paper_figures
+from circakit.research.papers.versus import tally
 
 # A table is shown whole up to the first number of rows, and otherwise cut to the second.
 MOST_ROWS_SHOWN_WHOLE = 500
 PREVIEW_ROWS = 40
 VERSUS = "tables/versus_papers.tsv"
+KIND_LABELS = {
+    "result": "Results",
+    "matched": "Fitted",
+    "verdict": "Verdicts",
+    "other_data": "Other data",
+}
 SPREAD_LABELS = {"_se": "SE", "_sd": "SD"}
 
 
@@ -27,14 +34,25 @@ def render_index(
 ) -> str:
     """Write the page's HTML. Each item has a `stage`, a `file` under `folder`, and a `caption`."""
     template = Path(__file__).with_name("index.html.jinja").read_text(encoding="utf-8")
+    papers = paper_exhibits(folder)
     stages: dict[str, list[dict[str, Any]]] = {}
     for item in items:
-        preview = _preview(folder / item["file"]) if item["file"].endswith(".tsv") else {}
-        stages.setdefault(item["stage"], []).append({**item, **preview})
+        file = item["file"]
+        if file not in paper_figures():
+            # The papers' section already shows all that is in the table of comparisons.
+            preview = _preview(folder / file) if file.endswith(".tsv") and file != VERSUS else {}
+            stages.setdefault(item["stage"], []).append({**item, **preview})
+    anchors = {
+        (paper.name, exhibit.item): exhibit.anchor for paper in papers for exhibit in paper.exhibits
+    }
     versus = pd.read_csv(folder / VERSUS, sep="\t")
     misses = versus[versus.note.str.startswith("Not reproduced")].to_dict("records")
     full_run = ROOT / "results/reference" / VERSUS
     return Template(template, autoescape=True).render(
+        papers=papers,
+        anchors=anchors,
+        kinds=KIND_LABELS,
+        made={item["file"] for item in items},
         stages=stages,
         left_out=left_out,
         config=config,
@@ -45,9 +63,8 @@ def render_index(
 
 
 def _preview(path: Path) -> dict[str, Any]:
-    """Lay a table out for the template. A cell is our value, its spread, and the published one."""
+    """Lay a table out for the template. A cell is a value and its spread."""
     table = pd.read_csv(path, sep="\t")
-    published = published_cells(path.stem)
 
     # A column such as auc_se is shown inside the cells of auc. Of two spreads, the later is.
     columns = list(table)
@@ -66,7 +83,7 @@ def _preview(path: Path) -> dict[str, Any]:
         cells = []
         for name in columns:
             spread = _format_cell(row[spread_column[name]], 2) if name in spread_column else ""
-            cells.append((_format_cell(row[name]), spread, published.get((row[columns[0]], name))))
+            cells.append((_format_cell(row[name]), spread))
         rows.append(cells)
     header = [(name, spread_label.get(name, "")) for name in columns]
     return {"header": header, "rows": rows, "more": len(table) - len(rows)}

@@ -1,15 +1,16 @@
 """`make ship`: a paper-scale run's models go into the package, and its results into git."""
 
-import shutil
 import sys
-from collections.abc import Collection
+from io import BytesIO
 from pathlib import Path
 
 import yaml
+from PIL import Image
 
 from circakit.errors import CircakitError
 from circakit.files import atomic_write
 from circakit.location import ROOT
+from circakit.research.papers.exhibits import paper_figures
 from circakit.weights.files import SHIPPED_FOLDER
 
 MODEL_FILES = ("detector.npz", "clock.npz", "clock_human.npz", "bioclock.npz", "pairs.npz")
@@ -25,7 +26,9 @@ def ship(results: Path, weights: Path, contents: list[dict[str, str]]) -> list[P
     """
     paper, demo, reference = results / "paper", results / "demo", results / "reference"
     tables = [item["file"] for item in contents if item["file"].startswith("tables/")]
-    figures = [item["file"] for item in contents if item.get("headline")]
+    figures = [
+        item["file"] for item in contents if item.get("headline") or item["file"] in paper_figures()
+    ]
 
     # Each of these maps a file to write to its source.
     models = {weights / name: paper / "models" / name for name in MODEL_FILES}
@@ -34,26 +37,35 @@ def ship(results: Path, weights: Path, contents: list[dict[str, str]]) -> list[P
     if (demo / "index.html").is_file():
         copies |= {reference / "demo" / name: demo / name for name in [*RECORD_FILES, *tables]}
         old_files.update(reference.glob("demo/tables/*"))
-    _check_sources(models.values(), copies.values())
-
-    copies |= models
-    for target, source in copies.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(target) as partial:
-            shutil.copyfile(source, partial)
-    for stale in old_files - set(copies):
-        stale.unlink()
-    return list(copies)
-
-
-def _check_sources(models: Collection[Path], results: Collection[Path]) -> None:
-    for path in [*models, *results]:
-        if not path.is_file():
-            raise CircakitError(f"{path} is missing. Finish that run, with the real data in reach.")
-    if sum(path.stat().st_size for path in results) > LARGEST_REFERENCE_MB * 10**6:
+    for source in [*models.values(), *copies.values()]:
+        if not source.is_file():
+            raise CircakitError(
+                f"{source} is missing. Finish that run, with the real data in reach."
+            )
+    shipped = {target: _shipped_bytes(source) for target, source in copies.items()}
+    if sum(map(len, shipped.values())) > LARGEST_REFERENCE_MB * 10**6:
         raise CircakitError(
             f"the reference would pass {LARGEST_REFERENCE_MB} MB. Mark fewer headlines."
         )
+
+    shipped |= {target: source.read_bytes() for target, source in models.items()}
+    for target, content in shipped.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(target) as partial:
+            partial.write_bytes(content)
+    for stale in old_files - set(shipped):
+        stale.unlink()
+    return list(shipped)
+
+
+def _shipped_bytes(source: Path) -> bytes:
+    """Read a result. A figure is drawn for print, so it is cut to half its size and 256 colours."""
+    if source.suffix != ".png":
+        return source.read_bytes()
+    with Image.open(source) as figure, BytesIO() as smaller:
+        halved = figure.convert("RGB").reduce(2)
+        halved.quantize(dither=Image.Dither.NONE).save(smaller, "PNG", optimize=True)
+        return smaller.getvalue()
 
 
 if __name__ == "__main__":

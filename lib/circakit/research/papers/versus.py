@@ -6,6 +6,7 @@ a case is one of its rows, and a method one of its columns.
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -28,22 +29,10 @@ T_TEST = "t_test_p"
 T_TEST_LEVEL = 0.05
 
 
+@cache
 def published_items() -> list[dict[str, Any]]:
     """Read the papers' tables and figures from published.yaml."""
     return yaml.safe_load(Path(__file__).with_name("published.yaml").read_bytes())
-
-
-def published_cells(table: str) -> dict[tuple[str, str], float]:
-    """Give the published numbers that belong in one of our tables, by its case and column."""
-    cells = {}
-    # Reversed, so that the first item wins where a paper gives a number twice.
-    for item in reversed(published_items()):
-        if item.get("table") != table:
-            continue
-        for case, numbers in item["published"].items():
-            for method, number in zip(item["methods"], numbers, strict=True):
-                cells[_our_case(item, case), method] = number
-    return cells
 
 
 def versus_papers(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
