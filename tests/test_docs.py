@@ -14,7 +14,8 @@ ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *ROOT.glob("docs/*.md")]
 TYPED = sorted(
-    {*PAGES, *ROOT.glob(f"{documents.TEMPLATES}/*")} - {ROOT / page for page in documents.PAGES}
+    {*PAGES, *ROOT.glob(f"{documents.TEMPLATES}/**/*.jinja")}
+    - {ROOT / page for page in documents.PAGES}
 )
 MEASURED = re.compile(
     r"\d ± \d"

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from sklearn.gaussian_process.kernels import RBF, DotProduct, ExpSineSquared
 
-from circakit.research.signals import formulas, gaussian
+from circakit.research.signals import gaussian, impostors
+from circakit.research.signals.harsh_formulas import HARSH_FORM
 from circakit.research.signals.sets import SIGNAL_SOURCES, design_times, signal_sampler
+from circakit.rhythms.biocycle import formulas
 
 
 @pytest.mark.parametrize("source", SIGNAL_SOURCES)
@@ -34,8 +36,18 @@ def test_a_design_shorter_than_a_cycle_has_no_drifting_nulls():
 def test_a_shape_swings_from_one_at_its_peak_to_minus_one(kind):
     angle = np.linspace(-np.pi, np.pi, 101)
     inputs = formulas.FormulaInputs(angle, hours=angle, slope=0, snr=1, innovations=angle)
-    shape = formulas.PERIODIC[kind](inputs)
+    shape = HARSH_FORM.periodic[kind](inputs)
     assert (shape[50], shape.max(), shape.min()) == pytest.approx((1, 1, -1))
+
+
+@pytest.mark.parametrize("kind", ["square", "triangle"])
+def test_the_authors_waves_are_the_sharp_ones_up_to_the_fifth_harmonic(kind):
+    angle = (np.arange(4096) + 0.5) / 4096 * 2 * np.pi
+    inputs = formulas.FormulaInputs(angle, hours=angle, slope=0, snr=1, innovations=angle)
+    spectrum = np.fft.rfft(HARSH_FORM.periodic[kind](inputs))
+    spectrum[6:] = 0
+    smooth = formulas.BIOCYCLE_FORM.periodic[kind](inputs)
+    assert smooth == pytest.approx(np.fft.irfft(spectrum), abs=1e-4)
 
 
 def test_the_labels_describe_the_signals():
@@ -43,11 +55,11 @@ def test_the_labels_describe_the_signals():
     signals = formulas.signals_of_kind("cosine", times, 2000, np.random.default_rng(0))
     angle = 2 * np.pi * (signals.times - signals.peak[:, None]) / signals.period[:, None]
     noise_sd = (signals.values - signals.amplitude[:, None] * np.cos(angle)).std(axis=1, ddof=1)
-    assert np.mean(noise_sd * signals.snr / signals.amplitude) == pytest.approx(1, abs=0.02)
+    assert np.mean(noise_sd * signals.snr / signals.amplitude) == pytest.approx(2**0.5, rel=0.02)
 
 
 def test_ar1_is_stationary():
-    series = formulas.ar1(np.random.default_rng(0).normal(size=(50_000, 4)))
+    series = impostors.ar1(np.random.default_rng(0).normal(size=(50_000, 4)))
     lags = np.abs(np.subtract.outer(range(4), range(4)))
     assert np.cov(series.T) == pytest.approx(0.5**lags / 0.75, abs=0.03)
 

@@ -4,6 +4,7 @@ import shutil
 import pandas as pd
 import pytest
 import yaml
+from PIL import Image
 
 from circakit.errors import CircakitError
 from circakit.research.papers.versus import versus_papers
@@ -62,15 +63,20 @@ def test_ship_copies_a_whole_run_or_nothing(tmp_path):
     for name in [*files, "demo/index.html", "weights/old.npz", "reference/tables/old.tsv"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(name)
+    Image.new("RGBA", (60, 40), "teal").save(tmp_path / "paper/figures/b.png")
     with pytest.raises(CircakitError, match=r"clock\.npz is missing"):
         ship(tmp_path, weights, contents)
     assert [path.name for path in weights.iterdir()] == ["old.npz"]
     (tmp_path / "paper/models/pairs.npz").write_text("pairs")
-    for name in ("clock", "clock_human"):
+    for name in ("clock", "clock_human", "bioclock"):
         (tmp_path / f"paper/models/{name}.npz").write_text("clock")
     ship(tmp_path, weights, contents)
     assert {path.read_text() for path in weights.iterdir()} == {"clock", "pairs", files[-1]}
-    assert {path.read_text() for path in reference.rglob("*.*")} == set(files[:-2])
+    (figure,) = reference.glob("figures/*")
+    with Image.open(figure) as image:
+        assert (figure.name, image.size) == ("b.png", (30, 20))
+        assert image.convert("RGB").getpixel((0, 0)) == (0, 128, 128)
+    assert {path.read_text() for path in set(reference.rglob("*.*")) - {figure}} == set(files[:-3])
     assert (reference / "tables/a.tsv").read_text() == "paper/tables/a.tsv"
     shutil.rmtree(tmp_path / "demo")
     (reference / "speed").mkdir()

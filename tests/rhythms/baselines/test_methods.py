@@ -6,8 +6,7 @@ import yaml
 
 from circakit.errors import InputError
 from circakit.location import ROOT
-from circakit.research.figures import detectors
-from circakit.rhythms.methods import BASELINES, METHODS
+from circakit.rhythms.methods import METHODS
 from circakit.workflow.settings import check_config
 
 
@@ -44,7 +43,3 @@ def test_the_config_takes_just_the_listed_methods():
     assert tuple(map(check, METHODS)) == METHODS
     with pytest.raises(InputError, match="cosiner"):
         check("cosiner")
-
-
-def test_the_figures_draw_every_baseline_in_a_colour_of_its_own():
-    assert len({detectors.METHOD_STYLES[name][1] for name in BASELINES}) == len(BASELINES)

@@ -34,14 +34,17 @@ def paper_baselines(values: Array, times: Array, periods: PeriodRange) -> dict[s
     by_ls = _lomb_scargle_with_loess(means, distinct, periods)
     by_jtk = _jtk_on_even_steps(values, times, periods)
 
-    parts = [by_ls]
-    if evenly_spaced(distinct) and len(distinct) >= FEWEST_FOR_LOESS:
-        parts += [by_arser, _jtk_on_even_steps(means, distinct, periods)]
+    if len(distinct) < FEWEST_FOR_LOESS:
+        by_meta2d = by_ls
+    elif evenly_spaced(distinct):
+        parts = [by_arser, by_ls, _jtk_on_even_steps(means, distinct, periods)]
+        by_meta2d = combine_fits(parts, means, distinct)
+    else:
+        by_meta2d = combine_fits([by_ls], means, distinct)
     failures_as_zero = replace(
         by_jtk, period=np.nan_to_num(by_jtk.period), peak=np.nan_to_num(by_jtk.peak)
     )
-    fits = [by_arser, by_ls, failures_as_zero, combine_fits(parts, means, distinct)]
-    return dict(zip(PAPER_BASELINES, fits, strict=True))
+    return dict(zip(PAPER_BASELINES, [by_arser, by_ls, failures_as_zero, by_meta2d], strict=True))
 
 
 def _lomb_scargle_with_loess(means: Array, times: Array, periods: PeriodRange) -> Fits:
