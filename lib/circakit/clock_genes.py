@@ -166,9 +166,11 @@ def check_species(identifiers: Array, species: str, *, species_given: bool) -> N
         symbols = [
             name for name in known if name[0].isalpha() and not name.upper().startswith("ENSMUSG")
         ]
-        if symbols and all(map(str.isupper, symbols)):
+        # Most decide, since a few human symbols have small letters, as C1orf51 does.
+        capitals = list(filter(str.isupper, symbols))
+        if 2 * len(capitals) > len(symbols):
             raise InputError(
-                f"symbols in capitals, such as {symbols[0]}, are usually human. Say which these "
+                f"symbols in capitals, such as {capitals[0]}, are usually human. Say which these "
                 f"are, with {option('species', 'human')} or {option('species', 'mouse')}."
             )
 

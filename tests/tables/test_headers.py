@@ -85,7 +85,7 @@ def test_a_sheet_overrides_the_headers_and_may_leave_samples_out():
         ({"sample": ["a"], "time_h": [None]}, "time_h is empty"),
         ({"sample": ["a", "b"], "Time (h)": [1, 2], "condition": ["WT", "wt"]}, "spell them alike"),
         ({"sample": ["a"], "when": [1]}, "there is no time"),
-        ({"name": ["a"], "time_h": [1]}, "named 'sample'"),
+        ({"name": ["c"], "time_h": [1]}, "named 'sample'"),
     ],
 )
 def test_a_bad_sheet_is_refused(sheet, message):

@@ -237,7 +237,7 @@ NETWORK_INPUTS = {
     "in rows by frame": (lambda h, t: frames_as_columns(t, h.index + 1), {"interval": 30}),
     "in rows, untimed": (
         lambda h, t: frames_as_columns(t, h.index.map("f{}".format)),
-        {"interval": 30, "layout": "columns"},
+        {"interval": 30, "layout": "rows"},
     ),
     "a Study": (lambda h, t: as_study(t, pd.DataFrame({"Elapsed (min)": 60 * h})), {}),
     "an untimed Study": (lambda h, t: as_study(t, t[[]]), {"interval": 30}),

@@ -1,7 +1,5 @@
 """`circakit network`."""
 
-from dataclasses import replace
-
 from circakit.api.support import arguments
 from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
@@ -13,9 +11,6 @@ from circakit.networks.traces import to_even_frames
 from circakit.tables.load import Table, file_names
 from circakit.tables.options import ReadOptions
 from circakit.tables.traces.load import load_traces
-
-# Here `layout` says where the frames lie, as samples. The reader asks where the traces lie.
-_LAYOUT_OF_TRACES: dict[str | None, str] = {"rows": "columns", "columns": "rows"}
 
 
 @fill_docstring
@@ -48,7 +43,10 @@ def inference(
         and calls none.
     fdr : float, default 0.1
         The false-discovery rate at which pairs are `called`.
-    {reading}
+    layout : {"columns", "rows", "long"}, optional
+        Traces in columns, traces in rows, or a reading in each row, as for `period`.
+    id, value, sep, worksheet, layer : str, optional
+        As for `period`.
     model : PairScorer, optional
         A model for "learned", in place of the shipped one.
 
@@ -73,7 +71,6 @@ def inference(
     options = ReadOptions(
         layout=layout, id=id, value=value, sep=sep, worksheet=worksheet, layer=layer
     )
-    options = replace(options, layout=_LAYOUT_OF_TRACES.get(layout, layout))
     recording = load_traces(traces, options, interval)
     with prefix_errors(file_names(traces)):
         return infer_network(to_even_frames(recording, interval), method, fdr, model)

@@ -33,9 +33,17 @@ Layout = Annotated[
         help="Samples in columns, samples in rows, or a measurement in each row.",
     ),
 ]
+TraceLayout = Annotated[
+    str | None,
+    Option(
+        metavar="columns|rows|long",
+        help="Traces in columns, traces in rows, or a reading in each row.",
+    ),
+]
 Id = Annotated[str | None, Option(metavar="COLUMN", help="The column that names the features.")]
 Value = Annotated[
-    str | None, Option(metavar="COLUMN", help="A long table's column of measurements.")
+    str | None,
+    Option(metavar="NAME", help="The column of measurements, or one of a file's tables."),
 ]
 Sep = Annotated[
     str | None, Option(metavar="CHARACTER", help="The separator; or tab, comma, semicolon, space.")
@@ -128,7 +136,9 @@ def run_on_tables(command: Callable[..., "Result"], description: str, context: C
     report = _optional_path(context.params["report"])
     samples = _optional_path(options.get("samples"))
     model = _optional_path(options.get("model"))
-    check_outputs([output, report], [*tables, samples, model])
+    # A sample's folder stands for the quantifier's file in it.
+    in_folders = [file for table in tables if table.is_dir() for file in table.iterdir()]
+    check_outputs([output, report], [*tables, *in_folders, samples, model])
     with progress_and_notes(description) as notes:
         result = command(tables, **options)
     write_result(result, output, report, ", ".join(table.name for table in tables), notes)

@@ -9,10 +9,10 @@ import circakit
 from circakit.cli.common import (
     Id,
     Layer,
-    Layout,
     Output,
     Report,
     Sep,
+    TraceLayout,
     Value,
     Worksheet,
     check_outputs,
@@ -103,7 +103,7 @@ def network(
     positions: Annotated[
         Path | None, Option(metavar="FILE", help="Each cell's x and y, for the report.")
     ] = None,
-    layout: Layout = None,
+    layout: TraceLayout = None,
     id: Id = None,
     value: Value = None,
     sep: Sep = None,

@@ -3,6 +3,7 @@
 What the range leaves open is weighed in `mean_variance.py` or, for `clock`, by its model.
 """
 
+import re
 from enum import Enum
 
 import numpy as np
@@ -26,6 +27,12 @@ BACKGROUND_DEPTH = 0.05
 HIGHEST_CT = 45
 USUAL_CT_RANGE = (14, 40)
 EARLY_CT = 34
+# Even 18S rRNA takes more cycles than this. Smaller values are differences of thresholds.
+LOWEST_RAW_CT = 5
+# What marks a threshold within a name, as in `Per2 delta Ct`. Ct4 is a time.
+THRESHOLD_WORDS = re.compile(
+    r"(?<![^\W_])(?:(?i:(?:(?:delta|[dδ∆])[ _.]?){1,2}c[tq])|C[tq])(?![^\W_]|[ _.]?\d)"
+)
 # Log2 protein intensities lie in the same range, but a proteome has more rows than a qPCR panel.
 MOST_QPCR_TARGETS = 200
 

@@ -1,5 +1,6 @@
 """Put a study's values on the scale to analyse, and describe what was done to them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from circakit.preprocess.normalisation import (
     rows_are_wells_or_animals,
     zeros_of_log1p,
 )
+from circakit.preprocess.references import find_references, reference_levels
 from circakit.preprocess.scale_choice import ScaleChoice, choose_scale
 from circakit.preprocess.scales import SCALES, ZEROS
-from circakit.preprocess.size_factors import SizeFactors, estimate_size_factors
+from circakit.preprocess.size_factors import estimate_size_factors
 from circakit.stats.arrays import Array
 from circakit.study import Study
 
@@ -38,6 +40,7 @@ class ScaledValues(NamedTuple):
     scale: str  # "as-is", "log2", "counts" or "ct".
     size_factors: Array  # (samples,) Their geometric mean is 1. All 1 if not normalised.
     pseudocount: float = 0.0  # Counts are analysed as log2(x / size factor + pseudocount).
+    references: tuple[int, ...] = ()  # The rows that were normalised to. Their values are NaN.
 
 
 def scale_study(
@@ -47,13 +50,15 @@ def scale_study(
     zeros: str = "auto",
     normalise: bool | None = None,
     *,
+    normalise_to: Sequence[str] = (),
     guess: bool = True,
 ) -> ScaledValues:
     """Put a study's values on the scale to analyse, which is log2 unless they stay as they are.
 
-    `scale`, `zeros` and `normalise` are the user's options. What neither they nor the study's file
-    state is judged from the values, where a rhythm of about `period` hours is expected. Without
-    `guess`, only the meaning of zeros is judged, and an unstated scale stays as it is.
+    `scale`, `zeros`, `normalise` and `normalise_to` are the user's options. What neither they nor
+    the study's file state is judged from the values, where a rhythm of about `period` hours is
+    expected. Without `guess`, only the meaning of zeros is judged, and an unstated scale stays as
+    it is.
     """
     _check_options(scale, zeros, normalise)
     _check_options(study.scale, study.zeros, None)
@@ -68,12 +73,16 @@ def scale_study(
     _check_values(study, values if zeros == "missing" else study.values, choice.scale)
     # 3. Size factors: how much of each sample was measured, if the table is one to normalise.
     one_count = _value_of_one_count(values, choice)
-    estimate = choose_size_factors(study, values, period, choice, one_count, normalise)
     # 4. Transform: divide by the size factors and take logs. Genome-wide counts get a pseudocount.
-    # Values that only look like counts are treated as counts only if they are normalised too, since
-    # `normalise=False` promises plain logs of every row.
-    are_counts = one_count > 0 and estimate is not None and has_genome_wide_size_or_spread(estimate)
-    scaled = _transform(values, "counts" if are_counts else choice.scale, estimate, one_count)
+    if normalise_to:
+        scaled = _set_against_references(study, values, choice, one_count, normalise_to)
+    else:
+        estimate = choose_size_factors(study, values, period, choice, one_count, normalise)
+        # Values that only look like counts are treated as counts only if they are normalised too,
+        # since `normalise=False` promises plain logs of every row.
+        are_counts = one_count > 0 and estimate and has_genome_wide_size_or_spread(estimate)
+        factors = factors_to_apply(estimate, values.shape[1])
+        scaled = _transform(values, "counts" if are_counts else choice.scale, *factors, one_count)
 
     if n_missing_zeros:
         noun = "zero" if n_missing_zeros == 1 else "zeros"
@@ -84,7 +93,8 @@ def scale_study(
 
 def scale_counts(counts: Array) -> ScaledValues:
     """Normalise and log a bare array of `counts` (rows, samples), as `scale="counts"` does."""
-    return _transform(counts, "counts", estimate_size_factors(counts, one_count=1), one_count=1)
+    factors = factors_to_apply(estimate_size_factors(counts, one_count=1), counts.shape[1])
+    return _transform(counts, "counts", *factors, one_count=1)
 
 
 def _check_options(scale: str, zeros: str, normalise: bool | None) -> None:
@@ -134,11 +144,37 @@ def _value_of_one_count(values: Array, choice: ScaleChoice) -> float:
     return 1.0 if choice.scale == "counts" else 0.0
 
 
-def _transform(
-    values: Array, scale: str, estimate: SizeFactors | None, one_count: float
+def _set_against_references(
+    study: Study, values: Array, choice: ScaleChoice, one_count: float, names: Sequence[str]
 ) -> ScaledValues:
-    """Normalise `values` (rows, samples), and apply the transform of their `scale`."""
-    size_factors, normalisation = factors_to_apply(estimate, values.shape[1])
+    """Subtract the named rows' mean from each sample, on the scale analysed.
+
+    Counts are divided by it instead, as by a size factor, and so stay counts.
+    """
+    is_reference = find_references(study, names)
+    references = values[is_reference]
+    if choice.unlogged:
+        references = np.log2(np.where(references > 0, references, np.nan))
+    levels = reference_levels(-references if choice.scale == "ct" else references)
+    values = np.where(is_reference[:, None] | np.isnan(levels), np.nan, values)
+
+    phrase = f"normalised to {format_names(study.titles[is_reference])}"
+    if choice.scale == "counts" or (one_count > 0 and len(values) >= GENOME_WIDE_ROWS[1]):
+        size_factors = np.exp2(np.nan_to_num(levels - np.nanmean(levels)))
+        scaled = _transform(values, "counts", size_factors, phrase, one_count)
+    else:
+        scaled = _transform(values, choice.scale, np.ones(len(levels)), phrase, one_count)
+        scaled = scaled._replace(values=scaled.values - levels)
+    return scaled._replace(references=tuple(np.flatnonzero(is_reference).tolist()))
+
+
+def _transform(
+    values: Array, scale: str, size_factors: Array, normalisation: str, one_count: float
+) -> ScaledValues:
+    """Divide `values` (rows, samples) by their size factors, and apply their scale's transform.
+
+    `normalisation` is the phrase that tells the user where the size factors came from.
+    """
     expressed = np.ones(len(values), dtype=bool)
     pseudocount = 0.0
 

@@ -39,6 +39,7 @@ def split_conditions(study: Study, scaled: ScaledValues) -> list[Condition]:
             # Dividing by the size factors makes a constant row vary, so look at it as measured.
             measured = np.where(missing, np.nan, study.values)[:, columns]
             status[(status == "ok") & (row_statuses(measured, times) != "ok")] = "constant"
+        status[list(scaled.references)] = "reference"
         conditions.append(Condition(name, columns, study.names[columns], times, values, status))
     return conditions
 

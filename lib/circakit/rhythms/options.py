@@ -15,6 +15,7 @@ class PrepareOptions(NamedTuple):
     normalise: bool | None = None
     subject: str | None = None
     adjust: Sequence[str] | None = None
+    normalise_to: Sequence[str] = ()
 
     @property
     def named_columns(self) -> list[str]:

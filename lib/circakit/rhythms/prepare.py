@@ -7,6 +7,7 @@ import numpy as np
 
 from circakit.errors import InputError, format_names, option
 from circakit.preprocess.count_weights import log_count_bias_and_weights
+from circakit.preprocess.references import ask_about_reference_genes
 from circakit.preprocess.scaling import ScaledValues, scale_study
 from circakit.rhythms.conditions import FEWEST_TIMES, Condition, split_conditions
 from circakit.rhythms.copies import drop_copies
@@ -67,7 +68,7 @@ def prepare(
     if copies:
         log.warning("Identical samples count once: %s.", copies)
 
-    scaled = scale_study(study, periods.cycle, options.scale, options.zeros, options.normalise)
+    scaled = _scale(study, periods, options, guess=True)
     conditions = _checked_conditions(study, scaled, periods)
     steps = filter(None, [scaled.description, merged, copies])
     scaled = scaled._replace(description="; ".join(steps))
@@ -98,9 +99,8 @@ def prepare_for_baseline(
     The baselines must give what their R packages give, and those guess no scale and take no
     covariates.
     """
-    scaled = scale_study(
-        study, periods.cycle, options.scale, options.zeros, options.normalise, guess=False
-    )
+    # Reference rows can be used only once it is known whether the values are logs.
+    scaled = _scale(study, periods, options, guess=bool(options.normalise_to))
     return PreparedStudy(study, scaled, _checked_conditions(study, scaled, periods), Covariates())
 
 
@@ -148,6 +148,25 @@ def adjust_for_covariates(
         values[testable] = np.where(saturated[:, None], before, after)
         status[testable] = np.select([saturated, constant], ["too_few_values", "constant"], "ok")
     return condition._replace(values=values, status=status, sample_terms=terms)
+
+
+def _scale(
+    study: Study, periods: PeriodRange, options: PrepareOptions, *, guess: bool
+) -> ScaledValues:
+    """Scale a study as the options say, and ask about any reference gene that they leave unused."""
+    scale, zeros, normalise = options.scale, options.zeros, options.normalise
+    scaled = scale_study(
+        study,
+        periods.cycle,
+        scale,
+        zeros,
+        normalise,
+        normalise_to=options.normalise_to,
+        guess=guess,
+    )
+    if scaled.scale == "ct" and normalise is None and not options.normalise_to:
+        ask_about_reference_genes(study)
+    return scaled
 
 
 def _cross_conditions(study: Study, subject: str | None) -> bool:

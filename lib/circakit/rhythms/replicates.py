@@ -110,7 +110,7 @@ def _even_out_sums(
 
     Otherwise a subject with more cells would seem to have more of everything.
     """
-    if np.ptp(n_replicates) == 0:
+    if np.ptp(n_replicates) == 0 or options.normalise_to:
         return summed
     scaled = scale_study(summed, cycle, options.scale, options.zeros, options.normalise)
     if (scaled.size_factors != 1).any():

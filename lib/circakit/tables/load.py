@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, format_names, prefix_errors, wrong_type
+from circakit.errors import InputError, format_names, option, prefix_errors, wrong_type
 from circakit.files import PathLike
 from circakit.study import Study
 from circakit.tables import cells
@@ -27,12 +27,14 @@ from circakit.tables.formats.text import read_file
 from circakit.tables.layout.arrange import arrange_table
 from circakit.tables.layout.header_rows import merge_header_rows
 from circakit.tables.layout.merge import merge_studies
+from circakit.tables.layout.rows import candidate_row_names
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role, symbol_header
-from circakit.tables.samples.design import add_times_and_conditions
-from circakit.tables.samples.names import ask_for_sheet
+from circakit.tables.samples.design import add_times_and_conditions, sample_hours, time_column
+from circakit.tables.samples.names import ask_for_sheet, holds_time
 from circakit.tables.samples.sheet import Sheet, check_all_found, join_sheet, tidy_sheet
 from circakit.tables.sources import (
+    check_options_apply,
     has_default_columns,
     name_sources,
     open_study,
@@ -52,6 +54,7 @@ class _LoadedTable(NamedTuple):
     study: Study
     declared: bool  # Whether the user has described its samples, so that nothing is to be guessed.
     sheet: Sheet | None = None  # The sample sheet, under the names that this table uses.
+    note: str = ""  # To be said once, however many tables it is true of.
 
 
 def load_study(table: Table, samples: Samples, options: ReadOptions) -> Study:
@@ -61,6 +64,8 @@ def load_study(table: Table, samples: Samples, options: ReadOptions) -> Study:
     """
     sheet = _load_sheet(samples)
     sources = name_sources(table)
+    with prefix_errors(file_names(table)):
+        check_options_apply(sources.values(), options)
     tables = _load_tables(sources, sheet, options)
     several = len(tables) > 1
 
@@ -74,12 +79,21 @@ def load_study(table: Table, samples: Samples, options: ReadOptions) -> Study:
             studies[name] = _set_default_condition(loaded.study, condition)
     with prefix_errors(file_names(table)):
         study = merge_studies(studies) if several else next(iter(studies.values()))
+        if options.lights_on is not None and not options.timed:
+            _check_lights_on(study, options)
 
     if options.timed:
         conditions = [name for part in studies.values() for name in part.condition_order]
         study = _sort_samples(study, list(dict.fromkeys(conditions)))
         _log_design(study)
     return _mark_symbol_column(study)
+
+
+def _check_lights_on(study: Study, options: ReadOptions) -> None:
+    """Refuse `lights_on` for samples that need no times, unless they have some off a clock."""
+    if time_column(study.samples) is None and not all(map(holds_time, study.names)):
+        raise InputError(f"the samples have no times. Leave {option('lights_on')} out.")
+    sample_hours(study.samples, options)
 
 
 def _mark_symbol_column(study: Study) -> Study:
@@ -100,15 +114,14 @@ def _load_sheet(samples: Samples) -> Sheet | None:
     if samples is None:
         return None
     if isinstance(samples, pd.DataFrame):
-        with prefix_errors(""):  # No table's file is to blame for a fault in the sheet.
-            return Sheet(tidy_sheet(samples))
+        return Sheet(tidy_sheet(samples))
     if not path_of(samples):
         raise wrong_type("samples", samples, "a DataFrame or the path of a sample sheet")
     with prefix_errors(path_of(samples)):
-        table, file_sheet = read_file(samples, ["sample", "time_h"])
+        table, file_sheet, _ = read_file(samples, ["sample", "time_h"])
         if file_sheet is not None:
             return Sheet(file_sheet, written_by_user=False)
-        return Sheet(tidy_sheet(table))
+        return Sheet(tidy_sheet(table), path=path_of(samples))
 
 
 def _load_tables(
@@ -119,6 +132,8 @@ def _load_tables(
     for name, source in sources.items():
         with prefix_errors(path_of(source)):
             tables[name] = _load_table(source, name if len(sources) > 1 else "", sheet, options)
+    for note in dict.fromkeys(loaded.note for loaded in tables.values() if loaded.note):
+        log.info("%s", note)
     studies = {name: loaded.study for name, loaded in tables.items()}
     with prefix_errors(file_names(sources)):
         if matched_sheet := next(iter(tables.values())).sheet:
@@ -132,8 +147,9 @@ def _load_tables(
 def _load_table(source: Any, name: str, sheet: Sheet | None, options: ReadOptions) -> _LoadedTable:
     """Load a table and join the sheet to it. `name` is empty unless it is one of several."""
     study = open_study(source, options)
+    note = ""
     if study is None:
-        study, sheet = _load_plain_table(source, name, sheet, options)
+        study, sheet, note = _load_plain_table(source, name, sheet, options)
         declared = False
     else:
         if not study.values.size or np.isinf(study.values).any():
@@ -142,36 +158,45 @@ def _load_table(source: Any, name: str, sheet: Sheet | None, options: ReadOption
             sheet = sheet.match_names(cells.clean_labels(study.names))
         declared = any(header_role(str(header)) is Role.TIME for header in study.samples.columns)
     if sheet:
-        return _LoadedTable(join_sheet(study, sheet), sheet.written_by_user, sheet)
-    return _LoadedTable(study, declared)
+        return _LoadedTable(join_sheet(study, sheet), sheet.written_by_user, sheet, note)
+    return _LoadedTable(study, declared, note=note)
 
 
 def _load_plain_table(
     source: Any, name: str, sheet: Sheet | None, options: ReadOptions
-) -> tuple[Study, Sheet | None]:
+) -> tuple[Study, Sheet | None, str]:
     """Arrange a file or a DataFrame as a Study, and match the sheet to its samples' names."""
     if options.timed and not sheet and has_default_columns(source):
         raise ask_for_sheet("the columns are only numbered, not named by time", ["0", "1"])
-    table, file_sheet = open_table(source, options)
-    table = merge_header_rows(table, sheet.names if sheet else ())
-    if name and table.shape[1] == 2 and header_role(table.columns[1]) is Role.VALUE:
-        table.columns = [table.columns[0], name]  # The file holds one sample, and names it.
+    table, file_sheet, chosen_by_title = open_table(source, options)
+    options = replace(options, value=None) if chosen_by_title else options
+    table = merge_header_rows(table, sheet.possible_names if sheet else ())
+    if one_sample := programs.find_one_sample(table, options, several=bool(name)):
+        if not name:
+            raise InputError("this file holds one sample. Give all the samples' files together.")
+        table = one_sample.table.set_axis([one_sample.table.columns[0], name], axis=1)
+        options = replace(options, value=None, layout="columns")
 
     sheet_names = []
     if sheet:
-        sheet = sheet.match_names(list(table.columns))
+        row_names = (label for labels in candidate_row_names(table, options) for label in labels)
+        sheet = sheet.match_names({*table.columns, *row_names})
         sheet_names = sheet.names
     elif file_sheet is not None:
         sheet_names = file_sheet["sample"].tolist()
 
-    study = arrange_table(programs.drop_bookkeeping(table, sheet_names), sheet_names, options)
+    study = arrange_table(
+        programs.drop_bookkeeping(table, sheet_names, options), sheet_names, options
+    )
+    if one_sample:
+        study = replace(study, scale=one_sample.scale)
     if programs.is_maxquant(table):
         study = replace(study, zeros="missing")
     if file_sheet is not None:
         if "time_h" in file_sheet and file_sheet["time_h"].isna().all():
             file_sheet = file_sheet.drop(columns="time_h")
         study = join_sheet(study, Sheet(file_sheet))
-    return study, sheet
+    return study, sheet, one_sample.note if one_sample else ""
 
 
 def _add_design(loaded: _LoadedTable, table_name: str, options: ReadOptions) -> Study:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from circakit.errors import check_choice, wrong_type
+from circakit.errors import InputError, check_choice, option, wrong_type
 from circakit.tables.cells import same_header
+from circakit.tables.evidence import CLOCK_TIME, clock_hours
 from circakit.tables.roles import Role, header_role
 
 TABLE_LAYOUTS = ("columns", "rows", "long")
@@ -32,8 +33,6 @@ class ReadOptions:
     are_features: Callable[[Sequence[str]], bool] = lambda _: False
     # Whether this is a recording: its traces may be a bare matrix, with no header.
     frames: bool = False
-    # Whether a row may stop short, as where traces end at different times.
-    ragged: bool = False
 
     def __post_init__(self) -> None:
         for name in ("id", "value", "sep", "worksheet", "layer", "lights_on", "by"):
@@ -41,6 +40,18 @@ class ReadOptions:
                 raise wrong_type(name, given, "text")
         if self.layout is not None:
             check_choice("layout", self.layout, TABLE_LAYOUTS)
+        if self.lights_on is not None and (self.lights_on_h is None or self.lights_on_h >= 24):
+            raise InputError(f"{option('lights_on')} takes a time of day, such as 07:00.")
+
+    @property
+    def lights_on_h(self) -> float | None:
+        """`lights_on`, in hours since midnight."""
+        match = CLOCK_TIME.fullmatch(self.lights_on or "")
+        return clock_hours(match) if match and int(match[3] or 0) < 60 else None
+
+    def names(self, header: str) -> bool:
+        """Say whether `id` or `value` names this column, so that no guess may claim it."""
+        return any(name and same_header(name, header) for name in (self.id, self.value))
 
     def role(self, header: str) -> Role:
         """Return the role that an option gives this column, or else the one its header implies."""

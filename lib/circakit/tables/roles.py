@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
+from circakit.preprocess.scales import THRESHOLD_WORDS
 from circakit.tables.cells import normalise_header
 
 
@@ -30,6 +31,8 @@ class Role(Enum):
     CYCLE_THRESHOLD = auto()  # Of qPCR.
     OTHER = auto()
 
+
+VALUE_ROLES = (Role.VALUE, Role.CYCLE_THRESHOLD)
 
 # In each of these lists, an earlier word is preferred where a table has several.
 SUBJECT_WORDS = ("subject", "donor", "individual", "patient", "animal", "mouse", "participant")
@@ -52,10 +55,11 @@ CELL_HEADER = "cell"
 COORDINATE_HEADERS = ("x", "y")
 
 _ID = "(ids?|names?|no|number)?"
+_STAMP = "date(and)?time|timestamp|timeofday|clocktime|timehhmm(ss)?"
 _TIME = "(times?(point)?|zt|ct|hours?|hrs?|(zeitgeber|circadian|elapsed)time)(in)?"
 # These are matched against a header in lower case, without its spaces and punctuation.
 _WORDS_BY_ROLE = {
-    Role.TIME: f"{_TIME}(h|hrs?|hours?|zt|ct)?|time(in)?(d|days?|mins?|minutes|sec)",
+    Role.TIME: f"{_TIME}(h|hrs?|hours?|zt|ct)?|{_STAMP}|time(in)?(d|days?|mins?|minutes|sec)",
     Role.SAMPLE: f"(sample|(bio(logical)?|tech(nical)?)?rep(licate)?|frames?){_ID}",
     Role.SUBJECT: f"({'|'.join(SUBJECT_WORDS)}){_ID}",
     Role.GROUP: "condition|group|genotype(variation)?|strain|treatment|diet|tissue|dose|age",
@@ -67,7 +71,7 @@ _WORDS_BY_ROLE = {
     "(ensembl|entrez)?(gene|transcript)|ensembl|entrez|ensgene|(probe(set)?|feature|target|"
     f"detector|assay|protein|uniprot|peptide|metabolite|analyte|compound|variable){_ID}",
     Role.UNIT: f"(well|dish|cell|roi|fly|trace|channel){_ID}|ids?",
-    Role.POSITION: "chr(om(osome)?)?|seqnames|start|end|stop|strand|width|(gene)?length",
+    Role.POSITION: "chr(om(osome)?)?|seqnames|start|end|stop|strand|width|(gene|eff(ective)?)?length",
     Role.ROW_NUMBER: r"(unnamed\d+|index|level0|row(no|number)?)?",
     Role.VALUE: "values?|signal|(relative)?expr(ession)?|level|intensity|counts?|abundance|"
     "measure(ment)?|reading|(bio)?lum(inescence)?|rlu|cps|foldchange|rq|y",
@@ -116,8 +120,8 @@ _HOURS_PER_UNIT = {
     "s|secs?|seconds?": 1 / 3600,
 }
 _FRAME_TIME = re.compile(
-    r"(elapsed|time|date|timestamp|datetime|duration|hours?|days?|minutes?|mins?|seconds?)(_\D+)?"
-    r"|t(_[a-z]{1,7})?|h"
+    r"(elapsed|time|date|timestamp|datetime|duration|hours?|days?|minutes?|mins|seconds?)(_\D+)?"
+    r"|min(_(since|after|from|post|elapsed)\D*)?|t(_[a-z]{1,7})?|h"
 )
 
 
@@ -128,7 +132,18 @@ def is_frame_time_header(header: str) -> bool:
     """
     if header_role(header) in (Role.TIME, Role.DAY):
         return True
-    return bool(_FRAME_TIME.fullmatch(normalise_header(header)))
+    is_state = _INSTRUMENT_STATE.fullmatch(header)
+    return not is_state and bool(_FRAME_TIME.fullmatch(normalise_header(header)))
+
+
+def is_stamp_header(header: str) -> bool:
+    """Say whether a column is headed as a date or a reading of the clock, and not as hours."""
+    return bool(re.fullmatch(f"date|{_STAMP}", _letters_and_digits(header)))
+
+
+def could_be_minimum(header: str) -> bool:
+    """Say whether a word for minutes could as well head the least value, as ImageJ's does."""
+    return normalise_header(header) == "min"
 
 
 def written_unit(header: str) -> float | None:
@@ -149,7 +164,7 @@ def hours_per_unit(header: str) -> float | None:
     The unit may be written, or implied, as hours are by `ZT`.
     """
     letters = _letters_and_digits(header)
-    if header_role(header) is Role.TIME and not re.fullmatch("times?(point)?", letters):
+    if header_role(header) is Role.TIME and not re.fullmatch(f"times?(point)?|{_STAMP}", letters):
         for unit in ("d|days?", "mins?|minutes", "sec"):
             if match := re.fullmatch(f"{_TIME}(?P<unit>{unit})", letters):
                 return written_unit(match["unit"])
@@ -232,27 +247,46 @@ def is_weight_header(header: str) -> bool:
     return "weight" in header.lower()
 
 
-def is_cycle_threshold_header(header: str) -> bool:
-    """Say whether a column known to hold the values holds qPCR's. There, CT is no time."""
-    return header_role(header) is Role.CYCLE_THRESHOLD or header == "CT"
+# 2^-dCt and -dCt rise with the amount.
+_NOT_A_THRESHOLD = re.compile(r"(?i)\^|\*\*|(^|[ _(])[-\u2212]\S|minus|neg|fold|\b(sd|sem?|rq)\b")
+
+
+def is_threshold_column(header: str) -> bool:
+    """Say whether a column known to hold values is headed as qPCR's. There, CT is no time."""
+    is_threshold = header_role(header) is Role.CYCLE_THRESHOLD or header == "CT"
+    return is_threshold and not _NOT_A_THRESHOLD.search(header)
+
+
+def mentions_threshold(header: str) -> bool:
+    """Say whether a header marks its values as qPCR's thresholds, alone or beside a name."""
+    is_marked = is_threshold_column(header) or THRESHOLD_WORDS.search(header)
+    return bool(is_marked) and not _NOT_A_THRESHOLD.search(header)
 
 
 # Recordings
 
+# Gen5 heads its temperature T°, which saving in another encoding can turn into any other signs.
+# O2 alone is a well.
 _INSTRUMENT_STATE = re.compile(
-    r"t°.*|temp(erature)?\b.*|cycle\b.*|kinetic read|(co2|o2)\b.*", re.IGNORECASE
+    r"t(°.*|[?\x80-\uffff]{1,4}( .*)?)|temp(erature)?\b.*|co2\b.*|o2\W.*", re.IGNORECASE
 )
 _TREATMENT = re.compile(r"(drug|compound|dose|conc(entration)?|sirna|line)(_.*)?")
 
 
-def is_frame_number_header(header: str) -> bool:
-    """Say whether a recording's column numbers its frames."""
-    return bool(re.fullmatch(f"frames?{_ID}", _letters_and_digits(header)))
+def is_counter_header(header: str) -> bool:
+    """Say whether a recording's column is headed as the count of its frames."""
+    words = "frame|cycle|reading|(kinetic)?read|repeat|slice|scan"
+    return bool(
+        re.fullmatch(f"({words})s?(id|no|nr|num(ber)?|index)?", _letters_and_digits(header))
+    )
 
 
 def is_bookkeeping_header(header: str) -> bool:
     """Say whether a recording's column holds frame numbers or temperatures, and so no trace."""
-    if header_role(header) in (Role.SAMPLE, Role.ROW_NUMBER):
+    role = header_role(header)
+    if role in (Role.SAMPLE, Role.ROW_NUMBER) or (
+        is_counter_header(header) and role is not Role.VALUE
+    ):
         return True
     return bool(_INSTRUMENT_STATE.fullmatch(header))
 

@@ -95,16 +95,21 @@ def prepare_options(
     normalise_to: object = None,
 ) -> PrepareOptions:
     """Check the options that `detect` and `compare` pass on to `prepare`."""
-    if not isinstance(adjust, str | list | tuple | None):
-        raise wrong_type("adjust", adjust, "a column's name, or a list of them")
-    columns = [adjust] if isinstance(adjust, str) else adjust
-    return PrepareOptions(
-        scale,
-        zeros,
-        normalise,
-        None if subject is None else text("subject", subject),
-        [text("adjust", name) for name in columns] if columns else None,
-    )
+    columns = _texts("adjust", adjust, "a column's name, or a list of them")
+    references = _texts("normalise_to", normalise_to, "a row's name, or a list of them")
+    if references and normalise:
+        raise InputError(
+            f"{option('normalise', True)} and {option('normalise_to')} are two ways to normalise. "
+            "Give one."
+        )
+    subject = None if subject is None else text("subject", subject)
+    return PrepareOptions(scale, zeros, normalise, subject, columns or None, references)
+
+
+def _texts(name: str, given: object, wanted: str) -> list[str]:
+    if not isinstance(given, str | list | tuple | None):
+        raise wrong_type(name, given, wanted)
+    return [text(name, entry) for entry in ([given] if isinstance(given, str) else given or ())]
 
 
 def name_list(name: str, given: object) -> list[str]:

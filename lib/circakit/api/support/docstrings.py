@@ -18,10 +18,11 @@ SHARED_PARAMETERS = {
     "table": """
         table : DataFrame, path, AnnData or Study
             Identifiers are the index or the first column of names. A list of paths, or a dict of
-            tables by name, is several conditions, joined on their identifiers.""",
+            tables by name, is several conditions, joined on their identifiers; or the samples of
+            one, if each holds one sample, as STAR's, salmon's and kallisto's files do.""",
     "samples": """
         samples : DataFrame or path, optional
-            The sample sheet: `sample`, `time_h`, and any other columns; or a GEO series matrix.
+            The sample sheet: the samples' names, `time_h`, and other columns; or a series matrix.
             By default, times and conditions come from the table's own headers or columns.""",
     "by": """
         by : str, optional
@@ -33,11 +34,17 @@ SHARED_PARAMETERS = {
         id : str, optional
             The column that names the features.
         value : str, optional
-            A long table's column of measurements.
+            A long table's column of measurements, a quantifier's column, or the title of one of
+            a file's several tables.
         sep : str, optional
             A text file's separator.
         worksheet : str, optional
-            By default, a workbook's first visible worksheet that holds a table.""",
+            By default, a workbook's first visible worksheet that holds a table.
+        layer : str, optional
+            An AnnData's layer. By default `counts` if there is one, and otherwise `X`.
+        lights_on : str, optional
+            Such as "07:00". Dates and times of day become hours since lights-on of the first day,
+            and not since its midnight.""",
     "scale": """
         scale : {"auto", "as-is", "log2", "counts", "ct"}, default "auto"
             Leave the values as they are, take their logs, treat them as sequencing counts, or as
@@ -48,7 +55,10 @@ SHARED_PARAMETERS = {
     "normalise": """
         normalise : bool, optional
             Whether to normalise the samples by size factors. By default that is done for counts,
-            and under `scale="auto"` for any genome-wide table.""",
+            and under `scale="auto"` for any genome-wide table.
+        normalise_to : str or list of str, optional
+            Reference genes or spike-ins. Each sample is set against the mean of these rows, on the
+            scale analysed, and they are not tested.""",
     "design": """
         subject : str, optional
             The column of subjects, or "none". A subject's samples at one time in one condition are

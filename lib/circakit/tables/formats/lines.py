@@ -1,21 +1,30 @@
 """From a file's lines of cells to a rectangular table: its header, and the clutter around it."""
 
 import logging
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
+from enum import Enum, auto
+from itertools import zip_longest
 from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, format_names, option
-from circakit.tables.cells import as_numbers, is_number, normalise_header
+from circakit.errors import InputError, format_names
+from circakit.tables.cells import MISSING, as_numbers, is_number, normalise_header
+from circakit.tables.evidence import could_be_time
 
 log = logging.getLogger(__name__)
 
-# The separator and the header are sought in this many lines.
+# Gen5's settings take some 50 lines, and the layout of 1,536 wells up to 100 more.
+LONGEST_PREAMBLE = 300
+# A table's shape is judged from this many of its lines, and of their cells.
 PREVIEW_LINES = 40
+PREVIEW_CELLS = 60
+# A name, a value, a unit and a remark.
+WIDEST_SETTING = 4
 _TOTAL_ROW_NAMES = ("total", "totals", "grand_total", "sum")
 
 
@@ -26,30 +35,83 @@ class Line(NamedTuple):
     cells: list[str]
 
 
+class Kind(Enum):
+    """What a cell holds."""
+
+    EMPTY = auto()
+    NUMBER = auto()
+    TIME = auto()  # A date, a time of day or a duration.
+    WORD = auto()
+
+
+def kinds_of(line: Line) -> list[Kind]:
+    """Say what each of a line's first cells holds."""
+
+    def kind(cell: str) -> Kind:
+        if cell in MISSING:
+            return Kind.EMPTY
+        return Kind.NUMBER if is_number(cell) else Kind.TIME if could_be_time(cell) else Kind.WORD
+
+    return list(map(kind, line.cells[:PREVIEW_CELLS]))
+
+
+def column_kinds(rows: list[Line]) -> list[Kind]:
+    """Say what most of each column's filled cells hold, from rows spread over the table."""
+    spread = rows[:: max(len(rows) // PREVIEW_LINES, 1)]
+    columns = zip_longest(*map(kinds_of, spread), fillvalue=Kind.EMPTY)
+    return [mode([k for k in column if k is not Kind.EMPTY] or [Kind.EMPTY]) for column in columns]
+
+
+def filled_cells(line: Line) -> list[str]:
+    """Return the cells that are not empty."""
+    return list(filter(None, line.cells))
+
+
+def heads_numbers(lines: list[Line], position: int) -> bool:
+    """Say whether a line has text over most of the numbers in the next few."""
+    pairs = zip(
+        kinds_of(lines[position]), column_kinds(lines[position + 1 : position + 6]), strict=False
+    )
+    over_numbers = [kind for kind, below in pairs if below is Kind.NUMBER]
+    return 2 * sum(kind in (Kind.WORD, Kind.TIME) for kind in over_numbers) > len(over_numbers)
+
+
 def find_header(lines: list[Line], known_headers: Collection[str]) -> int:
-    """Return the position of the header among the lines, which may begin with titles.
+    """Return the position of the header among the lines, which may begin with titles and settings.
 
     It is the first line with one of `known_headers`, or else the first that is either all numbers
-    or more than half as wide as the table.
+    or more than half as wide as the table, and is not a setting.
     """
-    rows = [line.cells for line in lines[:PREVIEW_LINES]]
-    for position, row in enumerate(rows):
-        if any(normalise_header(cell) in known_headers for cell in row):
-            return position
+    rows = [line.cells for line in lines[:LONGEST_PREAMBLE]]
+    for position, row in enumerate(rows[:PREVIEW_LINES] if known_headers else []):
+        if any(normalise_header(cell) in known_headers for cell in row[:PREVIEW_CELLS]):
+            return position - (position > 0 and _is_merged_header(rows[position - 1], row))
     widths = [_filled_width(row) for row in rows]
+    # The table's width is the one that holds the most cells, with short lines counting for little.
+    counts = Counter(widths)
+    table_width = max(counts, key=lambda width: width**2 * counts[width])
     for position, row in enumerate(rows):
-        filled = [cell for cell in row if cell]
-        is_wide = 2 * widths[position] > max(widths) and len(filled) > 1
-        if is_wide or all(map(is_number, filled)):
-            if position > 0 and _is_merged_header(rows[position - 1], row):
-                return position - 1
-            return position
+        filled = filled_cells(lines[position])
+        is_wide = 2 * widths[position] > table_width and len(filled) > 1
+        if (is_wide and not _is_setting(lines, position)) or all(map(is_number, filled)):
+            return position - (position > 0 and _is_merged_header(rows[position - 1], row))
     return 0
+
+
+def _is_setting(lines: list[Line], position: int) -> bool:
+    """Say whether a line such as `Gain,100` stands above a wider line of words over numbers."""
+    width = _filled_width(lines[position].cells)
+    if width > WIDEST_SETTING or not all(lines[position].cells[:width]):
+        return False
+    for below in range(position + 1, min(position + PREVIEW_LINES, len(lines))):
+        if _filled_width(lines[below].cells) > width and heads_numbers(lines, below):
+            return Kind.NUMBER not in kinds_of(lines[below])
+    return False
 
 
 def _filled_width(row: list[str]) -> int:
     """Count a row's cells as far as the last that is not empty."""
-    return max(number for number, cell in enumerate(row, 1) if cell)
+    return next(width for width in range(len(row), 0, -1) if row[width - 1])
 
 
 def _is_merged_header(above: list[str], header: list[str]) -> bool:
@@ -61,29 +123,28 @@ def _is_merged_header(above: list[str], header: list[str]) -> bool:
     return bool(header[second]) and header[second] in header[first:second]
 
 
-def pad_cells(row: list[str], width: int) -> list[str]:
-    """Pad a row with empty cells, or cut it, to this width."""
-    return (row + [""] * width)[:width]
+def lines_to_table(lines: list[Line], *, ragged: bool = False, advice: str = "") -> pd.DataFrame:
+    """Make a table of text from a header and its rows, without columns that are wholly empty.
 
-
-def lines_to_table(lines: list[Line]) -> pd.DataFrame:
-    """Make a table of text from a header and its rows, without columns that are wholly empty."""
+    If `ragged`, rows may stop short. `advice` ends the message about a row of another width.
+    """
+    if len(lines) < 2:
+        raise InputError("there is no table here: it needs a header and at least one row.")
     header, body = lines[0].cells, lines[1:]
     width = len(header)
-    rows_are_longer = mode(len(line.cells) for line in body or lines) == width + 1
+    rows_are_longer = mode(len(line.cells) for line in body) == width + 1
     if rows_are_longer and any(line.cells[width:] > [""] for line in body):
         header = ["", *header]  # R gives the row names no header.
         width += 1
-    least_width = _filled_width(header)
+    least_width = 0 if ragged else _filled_width(header)
     rows = []
     for number, row in body:
         if len(row) < least_width or any(row[width:]):
             raise InputError(
                 f"line {number} has {len(row)} cells, but the header has {width}. Give every row "
-                f"a cell for each column, or remove the line: {format_names(row[:1])}. If the "
-                f"cells are split wrongly, give {option('sep')}."
+                f"a cell for each column, or remove the line: {format_names(row[:1])}.{advice}"
             )
-        rows.append(row if len(row) == width else pad_cells(row, width))
+        rows.append(row if len(row) == width else (row + [""] * width)[:width])
     table = pd.DataFrame(rows, columns=header, dtype=object)
     return table.loc[:, [bool(name) or table.iloc[:, i].any() for i, name in enumerate(header)]]
 

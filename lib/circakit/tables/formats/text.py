@@ -7,8 +7,8 @@ import os
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,16 +18,17 @@ from bs4 import UnicodeDammit
 
 from circakit.errors import InputError, format_names, option, prefix_errors, wrong_type
 from circakit.files import PathLike
-from circakit.tables.cells import MISSING, is_number
-from circakit.tables.formats import instruments, series_matrix, workbook
+from circakit.tables.cells import MISSING, is_number, mostly_numbers, same_header
+from circakit.tables.formats import programs, series_matrix, workbook
+from circakit.tables.formats.blocks import find_block
 from circakit.tables.formats.lines import (
+    LONGEST_PREAMBLE,
     PREVIEW_LINES,
     Line,
     drop_total_row,
     find_header,
     lines_to_table,
 )
-from circakit.tables.formats.programs import HTSEQ_ROWS, geo_sample_sheet
 
 LARGEST_FILE_MB = 250
 # Where two give rows of one width, the earlier wins: 1,5;2,5 is two numbers.
@@ -39,6 +40,7 @@ class FileContents(NamedTuple):
 
     table: pd.DataFrame
     samples: pd.DataFrame | None = None
+    chosen_by_title: bool = False  # Whether `value` named one of the file's tables, and no column.
 
 
 def read_table(
@@ -49,8 +51,8 @@ def read_table(
     Parameters
     ----------
     path : path
-        Delimited text or .xlsx, gzipped or not; `-` is standard input. Title lines above the
-        header are skipped, and repeated headers are kept.
+        Delimited text or .xlsx, gzipped or not; `-` is standard input. Titles, settings and a
+        footer are skipped, and repeated headers are kept.
     sep, worksheet : str, optional
         As for `read_study`.
 
@@ -69,38 +71,44 @@ def read_table(
     if not isinstance(path, str | os.PathLike):
         raise wrong_type("path", path, "the path of a file")
     with prefix_errors(path):
-        return read_file(path, sep=sep, worksheet=worksheet).table
+        return read_measurements(path, sep=sep, worksheet=worksheet).table
 
 
-def read_file(
+def read_measurements(
     path: PathLike,
-    headers: Collection[str] = (),
     *,
     sep: str | None = None,
     worksheet: str | None = None,
+    value: str | None = None,
     ragged: bool = False,
-    plate_read: str | None = None,
 ) -> FileContents:
-    """Read delimited text or a workbook, with every cell as text.
+    """Read a table of measurements from among a file's other lines, with every cell as text.
 
-    A line that holds one of `headers` is taken for the header. If `ragged`, rows may stop short.
-    `plate_read` names one of several reads in a plate reader's export.
+    `value` chooses among several tables, by title or by a column. If `ragged`, rows may stop short.
     """
-    data = _read_bytes(Path(path))
-    lines: Iterable[Line]
-    if Path(path).name.lower().removesuffix(".gz").endswith(".xlsx"):
-        _check_size(workbook.unpacked_size(data))
-        rows = workbook.read_worksheet(data, worksheet)
-        lines = (Line(number, row) for number, row in enumerate(rows, 1))
-    else:
-        text = _decode(data)
-        source = io.StringIO(text, newline=None)
-        if text[:8].lower() in ("!series_", "!sample_"):
-            return _read_series_matrix(source)
-        separator = _guess_separator(source) if sep is None else _parse_separator(sep)
-        lines = _split_lines(source, separator)
-    filled = [line for line in lines if any(line.cells)]
-    return _parse_lines(instruments.extract_traces(filled, plate_read) or filled, headers, ragged)
+    lines = _read_lines(path, sep, worksheet)
+    if isinstance(lines, FileContents):
+        return lines
+    block = find_block(programs.tidy_lines(lines), value)
+    advice = "" if is_workbook(path) else f" If the cells are split wrongly, give {option('sep')}."
+    table = drop_total_row(lines_to_table(block.lines, ragged=ragged, advice=advice))
+    by_title = value is not None and same_header(block.title, value) and not block.has_column(value)
+    return FileContents(table, chosen_by_title=by_title)
+
+
+def read_file(
+    path: PathLike, headers: Collection[str] = (), *, ragged: bool = False
+) -> FileContents:
+    """Read a list, such as a sample sheet. A line that holds one of `headers` is its header."""
+    lines = _read_lines(path, None, None)
+    if isinstance(lines, FileContents):
+        return lines
+    return FileContents(lines_to_table(lines[find_header(lines, headers) :], ragged=ragged))
+
+
+def is_workbook(path: PathLike) -> bool:
+    """Say whether a file is named as an Excel workbook is."""
+    return Path(path).name.lower().removesuffix(".gz").endswith(".xlsx")
 
 
 def restore_first_row(table: pd.DataFrame) -> pd.DataFrame:
@@ -110,9 +118,45 @@ def restore_first_row(table: pd.DataFrame) -> pd.DataFrame:
     """
     header = list(table.columns)
     numberings = [[str(start + i) for i in range(len(header))] for start in (0, 1)]
-    if header in numberings or not all(is_number(cell) or cell in MISSING for cell in header):
+    are_values = all(is_number(cell) or cell in MISSING for cell in header)
+    if header in numberings or not are_values or not mostly_numbers(table.iloc[:, 0]):
         return table
     return pd.DataFrame([header, *table.to_numpy().tolist()])
+
+
+def _read_lines(
+    path: PathLike, sep: str | None, worksheet: str | None
+) -> list[Line] | FileContents:
+    """Return a file's lines that are not empty, or its contents if its format settles them."""
+    data = _read_bytes(Path(path))
+    if is_workbook(path):
+        _check_size(workbook.unpacked_size(data))
+        lines = workbook.read_worksheet(data, worksheet)
+    else:
+        text = _decode(data)
+        source = io.StringIO(text, newline=None)
+        with _cells_of_any_size():
+            if text[:8].lower() in ("!series_", "!sample_"):
+                return _read_series_matrix(source)
+            text_lines = source.readlines()
+            separator = _guess_separator(text_lines) if sep is None else _parse_separator(sep)
+            lines = list(_split_lines(text_lines, separator))
+    if not lines:
+        raise InputError("there is no table here: the file is empty.")
+    for position, line in enumerate(lines[: min(len(lines) - 2, PREVIEW_LINES)]):
+        if line.cells[0] in ("#1.2", "#1.3") and lines[position + 1].cells[0].isdigit():
+            return _parse_gct(lines[position:])
+    return lines
+
+
+@contextmanager
+def _cells_of_any_size() -> Iterator[None]:
+    """Lift the csv module's limit, which a gene's list of exons can pass."""
+    previous = csv.field_size_limit(LARGEST_FILE_MB * 10**6)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(previous)
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -145,59 +189,64 @@ def _parse_separator(sep: str) -> str:
     return separator
 
 
-def _guess_separator(source: io.StringIO) -> str:
+def _guess_separator(text_lines: list[str]) -> str:
     """Choose the separator that gives the most rows of one width."""
-    preview = [line[:100_000] for line in islice(filter(str.strip, source), PREVIEW_LINES)]
-    source.seek(0)
+    filled = filter(str.strip, text_lines)
+    first = list(islice(filled, PREVIEW_LINES))
+    # The first lines may all be settings. The longest of those that follow are the table's.
+    longest = sorted(islice(filled, LONGEST_PREAMBLE), key=len)[-PREVIEW_LINES:]
+    preview = [line[:100_000] for line in first + longest]
+
+    # A line weighs as its digits do, so that a table outweighs any number of notes.
+    weights = [1 + sum(map(str.isdigit, line[:200])) for line in preview]
 
     def score(separator: str) -> tuple[int, bool]:
         rows = csv.reader(preview, delimiter=separator, skipinitialspace=True)
-        # A line that the preview has cut short is as wide as any other such line.
-        widths = Counter(min(len(row), 1000) for row in rows if len(row) > 1)
+        by_width: Counter[int] = Counter()
+        for row in rows:
+            if len(row) > 1:
+                # A line that the preview has cut short is as wide as any other such line.
+                by_width[min(len(row), 1000)] += weights[rows.line_num - 1]
         # R's header is one cell short, so one such line counts with the rest.
-        agreeing = max((n + min(widths[width - 1], 1) for width, n in widths.items()), default=0)
+        agreeing = max(
+            (weight + min(by_width[width - 1], weights[0]) for width, weight in by_width.items()),
+            default=0,
+        )
         if separator == " ":
             # Names have spaces too, so a space wins only where the others split few lines.
-            return min(agreeing, len(preview) // 2), False
+            return min(agreeing, sum(weights) // 2), False
         return agreeing, True
 
     return max(SEPARATORS.values(), key=score)
 
 
-def _split_lines(text_lines: Iterable[str], separator: str) -> Iterator[Line]:
+def _split_lines(text_lines: list[str], separator: str) -> Iterator[Line]:
+    """Yield the lines that are not empty, and refuse a stray quote that would hide some."""
     reader = csv.reader(text_lines, delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            yield Line(reader.line_num, list(map(str.strip, row)))
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}. Is a quote left open?") from error
+    start = 0
+    for row in reader:
+        stop = reader.line_num
+        # A quoted cell may run over several lines, but those are not each a whole row.
+        ends = (text_lines[start], text_lines[stop - 1]) if stop > start + 1 else ()
+        if ends and all(line.count(separator) >= max(len(row) - 1, 1) for line in ends):
+            raise InputError(
+                f"line {start + 1} opens a quote that runs on to line {stop}, and would make those "
+                "rows one cell. Remove the quote."
+            )
+        if any(row := list(map(str.strip, row))):
+            yield Line(start + 1, row)
+        start = stop
 
 
 def _read_series_matrix(source: io.StringIO) -> FileContents:
     try:
-        samples = geo_sample_sheet(series_matrix.read_header(source))
+        samples = programs.geo_sample_sheet(series_matrix.read_header(source))
     except ValueError as error:
         raise InputError(f"starts as a GEO series matrix does, but {error}.") from error
-    lines = list(_split_lines(series_matrix.table_lines(source), "\t"))
+    lines = list(_split_lines(list(series_matrix.table_lines(source)), "\t"))
     if series_matrix.TABLE_END not in source.getvalue()[-1000:].lower():
         raise InputError("this GEO series matrix is cut short. Download it again.")
     return FileContents(lines_to_table(lines) if len(lines) > 1 else pd.DataFrame(), samples)
-
-
-def _parse_lines(lines: list[Line], headers: Collection[str], ragged: bool) -> FileContents:
-    """Make a table of lines that are not empty, whether they are GCT, HTSeq's or plain."""
-    for position, line in enumerate(lines[:-2][:PREVIEW_LINES]):
-        if line.cells[0] in ("#1.2", "#1.3") and lines[position + 1].cells[0].isdigit():
-            return _parse_gct(lines[position:])
-    if lines and lines[-1].cells[0] in HTSEQ_ROWS and "\t".join(lines[0].cells[1:]).isdigit():
-        lines = [Line(0, ["id", "count"]), *lines]  # HTSeq gives its one sample no header.
-    lines = lines[find_header(lines, headers) :]
-    if len(lines) < 2:
-        raise InputError("there is no table here: it needs a header and at least one row.")
-    if ragged:
-        width = len(lines[0].cells)
-        lines = [Line(number, row + [""] * (width - len(row))) for number, row in lines]
-    return FileContents(drop_total_row(lines_to_table(lines)))
 
 
 def _parse_gct(lines: list[Line]) -> FileContents:

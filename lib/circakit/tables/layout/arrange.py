@@ -6,14 +6,17 @@ the rows, and a column names the features, the table is long.
 
 import logging
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError, format_names, option
+from circakit.preprocess.scales import HIGHEST_CT
 from circakit.stats.arrays import Array
 from circakit.study import Study
 from circakit.tables import cells
+from circakit.tables.evidence import LATEST_FIRST_HOUR, could_be_time, is_sampling_design
 from circakit.tables.formats.programs import short_name
 from circakit.tables.layout.identifiers import identify_features
 from circakit.tables.layout.long import find_feature_column, from_long_table
@@ -24,7 +27,7 @@ from circakit.tables.layout.rows import (
     find_measurements,
 )
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import Role
+from circakit.tables.roles import Role, mentions_threshold
 from circakit.tables.samples.names import find_time_headers, holds_time
 
 log = logging.getLogger(__name__)
@@ -40,6 +43,10 @@ def arrange_table(table: pd.DataFrame, sheet_names: Collection[str], options: Re
     """Make a Study of a table in any layout. `sheet_names` are the samples that a sheet lists."""
     for name in filter(None, (options.id, options.value)):
         cells.get_column(table, name)  # This refuses a column that is not there.
+    for name, unused_in in (("value", ("columns", "rows")), ("id", ("rows",))):
+        if getattr(options, name) and options.layout in unused_in:
+            layout = option("layout", options.layout)
+            raise InputError(f"{option(name)} has no meaning with {layout}. Leave one of them out.")
     if options.layout is None:
         samples_in_rows = _samples_are_in_rows(table, sheet_names, options)
     else:
@@ -78,7 +85,7 @@ def _samples_are_in_rows(
 
     if not _headers_are_times(headers):
         return has_time_column or _row_names_are_times(table, options)
-    if has_time_column:
+    if has_time_column and _could_be_times(table.iloc[:, roles.index(Role.TIME)]):
         return _time_column_outranks_headers(headers, roles)
     return _has_few_time_headers(table) and _row_names_are_times(table, options)
 
@@ -112,6 +119,14 @@ def _row_names_are_times(table: pd.DataFrame, options: ReadOptions) -> bool:
     )
 
 
+def _could_be_times(column: pd.Series) -> bool:
+    """Tell times from the features' names under a `time` that describes the header's row."""
+    labels = cells.text_or_blank(column.iloc[:100])
+    if cells.are_whole_numbers(column) and min(map(float, labels)) >= LATEST_FIRST_HOUR:
+        return is_sampling_design(np.array(labels, dtype=float))
+    return 2 * sum(could_be_time(label) or holds_time(label) for label in labels) > len(labels)
+
+
 def _time_column_outranks_headers(headers: list[str], roles: list[Role]) -> bool:
     """Choose between a column of times and headers that read as times, or refuse to."""
     leading = roles[:LEADING_COLUMNS]
@@ -134,7 +149,23 @@ def _from_sample_rows(rows: SampleRows, sheet_names: Collection[str]) -> Study:
     )
     samples = rows.sample_table(sheet_names)
     values = cells.as_numbers(measurements, samples["sample"].to_numpy())
-    return Study(values.T, samples, pd.DataFrame({"id": measurements.columns}))
+    features = pd.DataFrame({"id": measurements.columns})
+    return Study(values.T, samples, features, _stated_scale(list(measurements.columns), values))
+
+
+def _stated_scale(headers: list[str], values: Array, corner: str = "") -> str:
+    """Return "ct" if the headers of all the values, or the table's corner, say so; else "auto"."""
+    thresholds = list(filter(mentions_threshold, headers))
+    if not (thresholds or mentions_threshold(corner)) or np.nanmedian(values) > HIGHEST_CT:
+        return "auto"
+    if 0 < len(thresholds) < len(headers):
+        log.warning(
+            "Only some headers speak of qPCR thresholds, where lower means more: %s. If they are "
+            "such, analyse them apart from the rest, or their peaks will be half a cycle off.",
+            format_names(thresholds),
+        )
+        return "auto"
+    return "ct"
 
 
 def _from_sample_columns(
@@ -146,7 +177,7 @@ def _from_sample_columns(
     if sheet_names:
         is_sample = _columns_in_sheet(list(table.columns), sheet_names)
     elif options.timed:
-        is_sample = _columns_with_times(list(table.columns), is_numeric)
+        is_sample = _columns_with_times(table, is_numeric, could_be_sample)
     else:
         is_sample = _columns_of_values(table, is_numeric, could_be_sample)
 
@@ -160,7 +191,11 @@ def _from_sample_columns(
         cause = "are not in the sheet" if sheet_names else "have no time"
         log.warning("Left out these columns, which %s: %s.", cause, format_names(left_out))
     values = cells.as_numbers(table.loc[:, is_sample], features["id"].to_numpy())
-    return Study(values, pd.DataFrame({"sample": table.columns[is_sample]}), features)
+    names = list(table.columns[is_sample])
+    corner = "" if id_header in (None, "CT", "ct") else str(id_header)
+    return Study(
+        values, pd.DataFrame({"sample": names}), features, _stated_scale(names, values, corner)
+    )
 
 
 def _columns_in_sheet(headers: list[str], sheet_names: Collection[str]) -> Array:
@@ -174,8 +209,12 @@ def _columns_in_sheet(headers: list[str], sheet_names: Collection[str]) -> Array
     return is_sample
 
 
-def _columns_with_times(headers: list[str], is_numeric: Array) -> Array:
-    is_sample = np.isin(np.arange(len(headers)), find_time_headers(headers))
+def _columns_with_times(table: pd.DataFrame, is_numeric: Array, could_be_sample: Array) -> Array:
+    headers = list(table.columns)
+    if not any(map(holds_time, headers)):
+        _refuse_unnamed_times(table.iloc[:, :LEADING_COLUMNS])
+    positions = find_time_headers(headers, list(table.columns[could_be_sample]))
+    is_sample = np.isin(np.arange(len(headers)), positions)
     for position in range(1, len(headers)):
         if is_numeric[position] and not headers[position]:
             raise InputError(
@@ -183,6 +222,20 @@ def _columns_with_times(headers: list[str], is_numeric: Array) -> Array:
                 "blanks: write the time above every replicate."
             )
     return is_sample
+
+
+def _refuse_unnamed_times(table: pd.DataFrame) -> None:
+    """Ask for the header of a column whose numbers step evenly, as times do and values do not."""
+    for header, column in table.items():
+        steps = np.zeros(0)
+        with suppress(InputError):
+            if cells.mostly_numbers(column):
+                steps = np.diff(np.unique(cells.as_numbers(column.to_frame())))
+        if len(steps) >= FEWEST_TIME_HEADERS - 1 and np.allclose(steps, steps[0]) and steps[0] != 1:
+            raise InputError(
+                "no header holds a time, such as ZT4 or 18, and no column is headed as times. If "
+                f"{format_names([header])} holds the hours, name it time_h."
+            )
 
 
 def _columns_of_values(table: pd.DataFrame, is_numeric: Array, could_be_sample: Array) -> Array:

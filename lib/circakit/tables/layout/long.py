@@ -75,7 +75,7 @@ def _levels_are_features(rows: SampleRows, position: int) -> bool:
         group.nunique() > 1 and group.groupby(levels).nunique().max() == 1 for group in groups
     )
     if not nested_in_groups:
-        if header_role(value_header) in (Role.VALUE, Role.CYCLE_THRESHOLD):
+        if header_role(value_header) in roles.VALUE_ROLES:
             return True
         if roles.is_bare_name_header(levels.name):
             return False
@@ -108,6 +108,11 @@ def from_long_table(rows: SampleRows, feature_at: int, sheet_names: Collection[s
     feature_columns = [i for i in codes if _describes_features(codes[i], rows.role(i), feature)]
     other_codes = {i: codes[i] for i in codes if i not in feature_columns}
     sample, sample_columns = _group_into_samples(rows, feature, other_codes)
+    if not sample_columns and _count_levels(feature) == len(table):
+        raise InputError(
+            f"each {format_names([table.columns[feature_at]])} has one value, so the table is not "
+            f"long. Leave {option('value' if rows.options.value else 'layout')} out."
+        )
     if _names_replicates(rows, {i: codes[i] for i in sample_columns}):
         if n_repeats := len(table) - _count_levels(_combine(sample, feature)):
             log.warning("Averaged %d technical replicates: same sample, same feature.", n_repeats)
@@ -128,7 +133,7 @@ def from_long_table(rows: SampleRows, feature_at: int, sheet_names: Collection[s
         table.columns[value_at],
         f". Not used: {format_names(unused)}" if len(unused) else "",
     )
-    scale = "ct" if roles.is_cycle_threshold_header(table.columns[value_at]) else "auto"
+    scale = "ct" if roles.mentions_threshold(table.columns[value_at]) else "auto"
     return Study(values, samples, features, scale=scale)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from circakit.errors import InputError
 from circakit.stats.arrays import Array
 from circakit.tables import cells
+from circakit.tables.evidence import is_counter
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, is_weight_header
 from circakit.tables.samples.names import holds_time
@@ -68,6 +69,13 @@ def find_measurements(table: pd.DataFrame, options: ReadOptions) -> SampleRows:
     for position in np.flatnonzero(is_numeric & ~is_measurement):
         if roles[position] in (Role.FEATURE, Role.UNIT):  # `protein` may be an amount, too.
             is_measurement[position] = not cells.are_whole_numbers(grid[:, position])
+    for position in np.flatnonzero(is_measurement):
+        header = table.columns[position]
+        names_features = options.names(header) and roles[position] is Role.FEATURE
+        counts_rows = position < LEADING_COLUMNS and is_counter(grid[:, position])
+        is_measurement[position] = not names_features and not (
+            counts_rows and is_measurement.sum() > 1
+        )
     if not is_measurement.any():
         # Then a weight was measured, or CT is a qPCR's threshold and no time.
         ct_is_threshold = Role.FEATURE in roles or roles.count(Role.TIME) > 1

@@ -9,10 +9,20 @@ import pandas as pd
 
 from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
+from circakit.stats.circular import DAY_H
 from circakit.tables import cells
+from circakit.tables.evidence import CLOCK_TIME, DATE, is_date_and_time
 from circakit.tables.options import POOLED, ReadOptions
-from circakit.tables.roles import Role, header_role, hours_per_unit
-from circakit.tables.samples.names import groups_from_names, holds_time, times_from_names
+from circakit.tables.roles import Role, header_role, hours_per_unit, is_stamp_header
+from circakit.tables.samples.names import groups_from_names, holds_time
+from circakit.tables.times import (
+    Origin,
+    Times,
+    holds_numbers,
+    join_date_and_time,
+    read_names,
+    read_times,
+)
 
 log = logging.getLogger(__name__)
 
@@ -29,16 +39,15 @@ def add_times_and_conditions(
     word, even where it pools groups. Otherwise groups that would be pooled are refused.
     """
     names = cells.clean_labels(samples["sample"])
+    column = time_column(samples)
+    times = sample_hours(samples, options)
     # These are the labels in which groups may be written: the names, or times such as WT_ZT4.
     labels = names
-    column = time_column(samples)
-    if column is None:
-        times = np.array(times_from_names(names))
-    else:
-        times = _checked_hours(column, names)
-        if not declared and not cells.mostly_numbers(column):
-            labels = cells.clean_labels(column)
-    labels_hold_times = column is None or all(holds_time(name, explicit=True) for name in labels)
+    if column is not None and not declared and not holds_numbers(column):
+        labels = cells.clean_labels(column)
+    labels_hold_times = column is None or all(
+        holds_time(label, explicit=True) and not DATE.match(label) for label in labels
+    )
 
     conditions = _find_conditions(
         samples, times, labels, options, labels_hold_times=labels_hold_times, declared=declared
@@ -49,46 +58,65 @@ def add_times_and_conditions(
     return design.join(pd.DataFrame(converted))
 
 
+def sample_hours(samples: pd.DataFrame, options: ReadOptions) -> Array:
+    """Return each sample's time in hours, from a column or else from its name."""
+    names = cells.clean_labels(samples["sample"])
+    column = time_column(samples)
+    times = read_names(names) if column is None else _checked_times(column, names)
+    if options.lights_on_h is None:
+        return times.hours
+    hours = times.since_lights_on(options.lights_on_h)
+    # With no date to say otherwise, a time before lights-on is late in the cycle.
+    return np.where(hours < 0, hours + DAY_H, hours) if times.origin is Origin.MIDNIGHT else hours
+
+
 def time_column(samples: pd.DataFrame) -> pd.Series | None:
-    """Return the column of times, or None. Among several, only `time_h` settles which it is."""
-    headers = samples.columns
-    positions = [i for i, header in enumerate(headers) if header_role(str(header)) is Role.TIME]
-    positions = [i for i in positions if cells.same_header(headers[i], "time_h")] or positions
-    if len(positions) > 1:
-        raise InputError(
-            f"{format_names(headers[positions])} could each be the time. Name the right one time_h."
-        )
-    return samples.iloc[:, positions[0]] if positions else None
+    """Return the column of times, with their dates, or None if the samples' names must give them.
+
+    Among several, only `time_h` settles which it is. Stamps of date and time come last, after the
+    names, since they may record something other than the sampling.
+    """
+    columns = [column for _, column in samples.items()]
+    stamps = [column for column in columns if is_stamp_header(str(column.name))]
+    stated = [
+        column
+        for column in columns
+        if header_role(str(column.name)) is Role.TIME and not is_stamp_header(str(column.name))
+    ]
+    stated = [column for column in stated if cells.same_header(column.name, "time_h")] or stated
+    if len(stated) > 1:
+        headers = format_names(column.name for column in stated)
+        raise InputError(f"{headers} could each be the time. Name the right one time_h.")
+    if stated:
+        is_clock = CLOCK_TIME.fullmatch(str(stated[0].iloc[0]))
+        return join_date_and_time([stated[0], *stamps]) if is_clock else stated[0]
+
+    names = cells.clean_labels(samples["sample"])
+    if any(map(is_date_and_time, names)) and all(map(DATE.match, names)):
+        return samples["sample"]
+    if not stamps or all(holds_time(name, explicit=True) for name in names):
+        return None
+    column = join_date_and_time(stamps)
+    has_clock = any(map(is_date_and_time, cells.text_or_blank(column)))
+    return column if has_clock or header_role(str(column.name)) is Role.TIME else None
 
 
-def to_hours(column: pd.Series, row_names: list[str] | None = None) -> Array:
-    """Convert times to hours, from numbers in the header's unit or labels such as ZT4 and 04:00."""
-    if column.dtype.kind == "m":
-        return (column / pd.Timedelta(hours=1)).to_numpy()
-    if not cells.mostly_numbers(column):
-        codes, labels = pd.factorize(np.array(cells.required_text(column), dtype=object))
-        if all(holds_time(label, explicit=True) for label in labels):
-            return np.array(times_from_names(labels.tolist()))[codes]
-    unit = hours_per_unit(str(column.name)) or 1
-    return unit * cells.as_numbers(column.astype(object).to_frame(), row_names)[:, 0]
-
-
-def _checked_hours(column: pd.Series, names: list[str]) -> Array:
-    """Convert times to hours, and refuse gaps, or numbers that may only count the time points."""
-    times = to_hours(column, names)
+def _checked_times(column: pd.Series, names: list[str]) -> Times:
+    """Read the times, and refuse gaps, or numbers that may only count the time points."""
+    times, origin = read_times(column, names)
     if np.isnan(times).any():
         raise InputError(
             f"{column.name} is empty for {format_names(np.array(names)[np.isnan(times)])}. Give a "
             f"sample sheet ({option('samples')}) with a time for every sample that it lists."
         )
     distinct = np.unique(times)
-    has_no_unit = hours_per_unit(str(column.name)) is None and cells.mostly_numbers(column)
+    has_no_unit = hours_per_unit(str(column.name)) is None and holds_numbers(column)
     if has_no_unit and np.array_equal(distinct, np.arange(len(distinct)) + 1):
         raise InputError(
             f"{format_names([column.name])} could hold hours or serial numbers. If they are hours, "
             "name it time_h."
         )
-    return times
+    return Times(times, origin)
 
 
 def _find_conditions(

@@ -14,7 +14,15 @@ import numpy as np
 
 from circakit.errors import InputError, format_names, option
 from circakit.stats.circular import DAY_H
+from circakit.tables.evidence import (
+    CLOCK_TIME,
+    DATE,
+    clock_hours,
+    is_date_and_time,
+    is_sampling_design,
+)
 from circakit.tables.formats.programs import short_name
+from circakit.tables.roles import Role, header_role
 
 # A larger number in a name is an identifier.
 LATEST_HOUR_IN_NAME = 5000
@@ -32,8 +40,16 @@ _TIME_STYLES = [
         rf"^X?{_HOUR}(?=$|[ _-]+(?:r|rep|replicate)?[ _.]?\d{{1,2}}$|[ _-][a-z]$)",
     )
 ]
-_HOURS_AND_MINUTES = re.compile(
-    r"(?<![\d:])(\d{1,4}):([0-5]\d)(?::([0-5]\d))?(?![\d:]| ?[ap]m)h?", re.IGNORECASE
+# As 4:30, 4:30 PM or 4pm.
+_CLOCK_IN_NAME = re.compile(
+    r"(?<![\d:])(\d{1,4}:[0-5]\d(?::[0-5]\d)?(?: ?[ap]m)?)(?![\d:])h?"
+    r"|(?<![^ _])((?:1[0-2]|0?[1-9]) ?(?-i:[ap]m|[AP]M))(?![^ _])",
+    re.IGNORECASE,
+)
+# As 30min, or 1 h 30 min.
+_MINUTES = re.compile(
+    r"(?<![a-z\d.,])(?:(\d+) ?h(?:rs?)? ?)?(\d+(?:\.\d+)?)[ _]?min(?:ute)?s?(?![a-z])",
+    re.IGNORECASE,
 )
 _OTHER_UNIT = re.compile(
     r"[ _]?(?:min(?:ute)?s?|days?|weeks?|sec)(?![a-z])|:\d\d|p\d|m$", re.IGNORECASE
@@ -61,20 +77,33 @@ class _ParsedName:
 
 def holds_time(label: str, *, explicit: bool = False) -> bool:
     """Say whether a label holds a time. If `explicit`, a bare number does not count as one."""
+    if is_date_and_time(label):
+        return True
     text = _simplify(label)
     styles = _TIME_STYLES[:-1] if explicit else _TIME_STYLES
     matches = (style.search(text) for style in styles)
     return any(match and float(match["hour"]) <= LATEST_HOUR_IN_NAME for match in matches)
 
 
-def find_time_headers(headers: Sequence[str]) -> list[int]:
+def holds_time_of_day(name: str) -> bool:
+    """Say whether a name's time is read off the clock, as 08:00 is and ZT8:00 is not."""
+    return bool(_CLOCK_IN_NAME.search(name)) and not _TIME_STYLES[0].search(name)
+
+
+def find_time_headers(headers: Sequence[str], could_be_samples: Sequence[str] = ()) -> list[int]:
     """Return the positions of the headers that hold a time, or ask for a sheet if none does."""
-    positions = [i for i, header in enumerate(headers) if _parse_name(header)]
+    # A workbook's date at midnight has no time of day, so beside others a bare date counts too.
+    are_dated = any(map(is_date_and_time, headers))
+    positions = [
+        i
+        for i, header in enumerate(headers)
+        if (are_dated and DATE.match(header)) or _parse_name(header)
+    ]
     if not positions:
         problem = f"no header holds a time, such as ZT4 or 18: {format_names(headers)}"
         if len(set(headers)) < len(headers):  # As BioDare2 heads its traces.
             problem += ". If these are a reporter's traces, use `circakit period`"
-        raise ask_for_sheet(problem, headers)
+        raise ask_for_sheet(problem, could_be_samples)
     return positions
 
 
@@ -113,7 +142,8 @@ def groups_from_names(names: Sequence[str]) -> list[str]:
 
 def ask_for_sheet(cause: str, names: Sequence[str], verb: str = "Give") -> InputError:
     """Make an error that asks for a sample sheet, and shows how one would begin."""
-    rows = "".join(f"\n  {name[:40]},<hours>,<optional>" for name in names[:2])
+    samples = [name for name in names if header_role(name) not in (Role.UNIT, Role.POSITION)]
+    rows = "".join(f"\n  {name[:40]},<hours>,<optional>" for name in samples[:2])
     return InputError(
         f"{cause}. {verb} a sample sheet ({option('samples')}), with a row for each sample:"
         f"\n  sample,time_h,condition{rows}"
@@ -121,13 +151,20 @@ def ask_for_sheet(cause: str, names: Sequence[str], verb: str = "Give") -> Input
 
 
 def _simplify(name: str) -> str:
-    """Remove a program's additions from a name, and rewrite 4:30 as 4.5h."""
+    """Remove a program's additions from a name, and rewrite 4:30 and 270min as 4.5h."""
 
-    def as_decimal_hours(match: re.Match[str]) -> str:
-        hours, minutes, seconds = (int(part or 0) for part in match.groups())
-        return f"{hours + minutes / 60 + seconds / 3600:.5f}h"
+    def from_clock(match: re.Match[str]) -> str:
+        clock = CLOCK_TIME.fullmatch(match[1] or match[2])
+        return f"{clock_hours(clock):.5f}h" if clock else match[0]
 
-    return _HOURS_AND_MINUTES.sub(as_decimal_hours, short_name(name[:500]))
+    text = _CLOCK_IN_NAME.sub(from_clock, short_name(name[:500]))
+    # Beside another time, minutes tell of a treatment.
+    if (match := _MINUTES.search(text)) and not any(
+        style.search(_MINUTES.sub("", text)) for style in _TIME_STYLES[:2]
+    ):
+        hours = float(match[1] or 0) + float(match[2]) / 60
+        return f"{text[: match.start()]}{hours:.5f}h{text[match.end() :]}"
+    return text
 
 
 def _parse_names(names: Sequence[str]) -> list[_ParsedName]:
@@ -141,6 +178,8 @@ def _parse_names(names: Sequence[str]) -> list[_ParsedName]:
 
 def _parse_name(name: str) -> _ParsedName | None:
     """Parse a name by the most trusted style that fits it. Return None if it holds no time."""
+    if holds_time_of_day(name) and DATE.search(name):
+        raise ask_for_sheet(f"{format_names([name])} holds a date among other words", [name])
     text = _simplify(name)
     for style in _TIME_STYLES:
         if matches := list(style.finditer(text)):
@@ -227,6 +266,12 @@ def _check_are_hours(names: Sequence[str], times: list[float]) -> None:
     if np.abs(distinct).max() > LATEST_HOUR_IN_NAME or not (mostly_rising or evenly_spaced):
         cause = f"{format_names(names)} do not look like hours (is the header missing?)"
         raise ask_for_sheet(cause, names)
+    if not is_sampling_design(np.array(times)):
+        numbers = format_names(f"{number:g}" for number in distinct)
+        cause = (
+            f"{numbers} could number the animals or samples. If they are hours, write them as 4h"
+        )
+        raise ask_for_sheet(cause, names, verb="Or give")
 
 
 def _add_clocks_to_groups(parsed: list[_ParsedName], times: list[float]) -> list[_ParsedName]:

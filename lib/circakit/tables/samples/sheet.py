@@ -1,13 +1,14 @@
 """Sample sheets, and how they are matched to a table's samples."""
 
 import logging
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, format_names
+from circakit.errors import InputError, format_names, prefix_errors
 from circakit.study import Study
 from circakit.tables import cells
 from circakit.tables.formats.programs import short_name
@@ -15,51 +16,81 @@ from circakit.tables.roles import SAMPLE_NAME_HEADERS, Role, header_role, prefer
 
 log = logging.getLogger(__name__)
 
-# A count table from GEO may be headed by any of these fields of its samples.
-_GEO_NAME_FIELDS = ("sample", "title", "description")
-
 
 class Sheet(NamedTuple):
-    """A table that describes samples, which it names in the column `sample`.
+    """A table that describes samples. Once matched to a table, it names them in `sample`.
 
     A user's sheet lists the samples wanted. GEO's covers a whole series, and may list more.
     """
 
     table: pd.DataFrame
     written_by_user: bool = True
+    path: str = ""  # For messages.
 
     @property
     def names(self) -> list[str]:
         """The names of the samples."""
         return self.table["sample"].tolist()
 
-    def match_names(self, headers: list[str]) -> "Sheet":
-        """Name GEO's samples by the field that matches most of a table's headers."""
-        if self.written_by_user:
-            return self
-        present = {*headers, *map(short_name, headers)}
-        fields = [self.table[field] for field in _GEO_NAME_FIELDS if field in self.table]
-        best = max(fields, key=lambda names: (names.isin(present) & _is_unique(names)).sum())
-        return Sheet(self.table.assign(sample=best)[_is_unique(best)], written_by_user=False)
+    @property
+    def possible_names(self) -> set[str]:
+        """The cells that could name a sample, since no other in their column is the same."""
+        return {name for _, column in self.table.items() for name in _unique_labels(column)}
+
+    def match_names(self, names: Collection[str]) -> "Sheet":
+        """Name the samples by whichever column holds most of a table's `names`."""
+        with prefix_errors(self.path):
+            present = {*names, *map(short_name, names)}
+            column = find_name_column(self.table, present, SAMPLE_NAME_HEADERS)
+            if not self.written_by_user:
+                table = self.table.assign(sample=column)[~column.duplicated(keep=False)]
+                return self._replace(table=table)
+            table = self.table.drop(columns=[column.name, ""], errors="ignore")
+            table = table.rename(columns={"sample": "sample_name"})
+            table.insert(0, "sample", cells.required_text(column))
+            table = table[~table.astype(str).duplicated()]
+            if (repeated := table["sample"][table["sample"].duplicated()]).size:
+                raise InputError(
+                    f"{format_names(repeated)}: listed twice, with different values. Keep one row."
+                )
+        return self._replace(table=table)
 
 
 def tidy_sheet(sheet: pd.DataFrame) -> pd.DataFrame:
-    """Put the samples' names first, as `sample`, and keep one row for each sample."""
+    """Give a sheet distinct headers of text, and make an index of names its column `sample`."""
     has_index = not isinstance(sheet.index, pd.RangeIndex)
     index_holds_names = has_index and (sheet.index.name or sheet.index.dtype.kind not in "iu")
     if index_holds_names and not cells.has_column(sheet, "sample"):
         sheet = sheet.reset_index(names="sample")
     headers = cells.number_repeats(cells.clean_labels(sheet.columns))
-    sheet = sheet.set_axis(headers, axis=1).reset_index(drop=True)
-    names = cells.get_column(sheet, preferred_header(headers, SAMPLE_NAME_HEADERS))
-    sheet = sheet.drop(columns=[names.name, ""], errors="ignore")
-    sheet.insert(0, "sample", cells.required_text(names))
-    sheet = sheet[~sheet.astype(str).duplicated()]
-    if (repeated := sheet["sample"][sheet["sample"].duplicated()]).size:
+    return sheet.set_axis(headers, axis=1).reset_index(drop=True)
+
+
+def find_name_column(
+    sheet: pd.DataFrame,
+    names: Collection[str],
+    usual_headers: Sequence[str],
+    key: Callable[[str], str] = str,
+) -> pd.Series:
+    """Return the column of a sheet that holds most of `names`, which are compared by their `key`.
+
+    A column with one of `usual_headers` wins a tie, and is taken if no column holds any.
+    """
+    keys = set(map(key, names))
+    usual = preferred_header(sheet.columns, usual_headers)
+
+    def merit(column: pd.Series) -> tuple[int, bool]:
+        is_usual = cells.same_header(column.name, usual)
+        labels = cells.text_or_blank(column) if is_usual else _unique_labels(column)
+        return len(keys.intersection(map(key, filter(None, labels)))), is_usual
+
+    best = max((column for _, column in sheet.items()), key=merit, default=None)
+    if best is None or not any(merit(best)):
         raise InputError(
-            f"{format_names(repeated)}: listed twice, with different values. Keep one row."
+            f"none of the sheet's columns, {format_names(sheet.columns)}, holds the table's names. "
+            f"Put them in one named {usual!r}."
         )
-    return sheet
+    return best
 
 
 def join_sheet(study: Study, sheet: Sheet) -> Study:
@@ -99,5 +130,6 @@ def check_all_found(sheet: Sheet, studies: list[Study]) -> None:
         log.info("The table lacks these samples of the series: %s.", format_names(absent))
 
 
-def _is_unique(names: pd.Series) -> pd.Series:
-    return ~names.duplicated(keep=False)
+def _unique_labels(column: pd.Series) -> list[str]:
+    labels = pd.Series(cells.text_or_blank(column), dtype=object)
+    return labels[~labels.duplicated(keep=False) & (labels != "")].tolist()

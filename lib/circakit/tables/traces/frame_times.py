@@ -1,52 +1,109 @@
-"""The times of a recording's frames: numbers in any unit, durations, times of day, or dates."""
+"""The times of a recording's frames: which columns tell them, and what they are counted from."""
 
 import logging
-import re
-import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
-from circakit.tables import cells
-from circakit.tables.roles import hours_per_unit, written_unit
-from circakit.tables.samples.design import to_hours
+from circakit.tables import cells, roles
+from circakit.tables.evidence import DATE, could_be_time, is_counter, is_sampling_design
+from circakit.tables.options import ReadOptions
+from circakit.tables.roles import Role, header_role, hours_per_unit, written_unit
+from circakit.tables.samples.names import holds_time
+from circakit.tables.times import Origin, Times, holds_numbers, join_date_and_time, read_times
 
 log = logging.getLogger(__name__)
 
-# The years 1982 to 2064, in days as Excel counts them.
-FIRST_EXCEL_DAY = 30_000
-LAST_EXCEL_DAY = 60_000
-# As 26:30, 1.02:30:00, "1 day, 2:30:00" or 2:30 PM.
-_CLOCK_TIME = re.compile(
-    r"(?:(\d+)(?:\.| days?,? |d ))?(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([AP]M)?", re.IGNORECASE
-)
-_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}(?!\d)|.*[A-Za-z]{3}.* \d{4}\b")
+
+def is_time_cell(cell: str) -> bool:
+    """Say whether a cell could be a frame's time, as 0.5, 0:30:00 and "30 min" could."""
+    return could_be_time(cell) or holds_time(cell, explicit=True)
 
 
-def could_be_time(cell: str) -> bool:
-    """Say whether a cell is a number, a duration, a time of day or a date."""
-    return cells.is_number(cell) or bool(_CLOCK_TIME.fullmatch(cell) or _DATE.match(cell))
+def holds_times(column: pd.Series) -> bool:
+    """Say whether most of a column's first cells could be times."""
+    filled = [cell for cell in cells.text_or_blank(column.iloc[:20]) if cell]
+    return 2 * sum(map(is_time_cell, filled)) > len(filled)
 
 
-def read_frame_times(time_columns: pd.DataFrame, interval_min: float | None) -> Array:
+def find_headed_times(table: pd.DataFrame, options: ReadOptions) -> Array:
+    """Mark the columns that are headed as times, and whose cells bear that out."""
+    headers = list(table.columns)
+    is_time = np.zeros(len(headers), dtype=bool)
+    for i, header in enumerate(headers):
+        if options.names(header) or not roles.is_frame_time_header(header):
+            continue
+        # T or H is a trace after a column of times, or among traces lettered A, B, C.
+        if len(header) == 1 and i > 0 and (is_time.any() or headers[i - 1] == chr(ord(header) - 1)):
+            continue
+        column = table.iloc[:, i]
+        is_minimum = roles.could_be_minimum(header) and _share_rising(column) < 0.9
+        is_time[i] = holds_times(column) and not is_minimum
+    return is_time
+
+
+def are_bare_times(column: pd.Series) -> bool:
+    """Say whether a column with no header of time holds times: it rises as a design does."""
+    if not holds_numbers(column):
+        return holds_times(column)
+    header = str(column.name)
+    counts_rows = header_role(header) is Role.ROW_NUMBER and is_counter(column)
+    if counts_rows or roles.is_counter_header(header) or header_role(header) is Role.SAMPLE:
+        return False
+    with suppress(InputError):
+        numbers = cells.as_numbers(column.to_frame())[:, 0]
+        numbers = numbers[~np.isnan(numbers)]
+        rises = len(numbers) > 1 and bool((np.diff(numbers) > 0).all())
+        return rises and is_sampling_design(numbers)
+    return False
+
+
+def read_frame_times(
+    time_columns: pd.DataFrame, options: ReadOptions, interval_min: float | None
+) -> Array:
     """Return each row's time in hours, from one or more columns that tell the time.
 
     Numbers under a bare `Time` are minutes or frames as often as hours. So if the user has given
     `interval_min`, they show only the frames' order and gaps. Any other times must agree with it.
     """
-    column = _finest_numeric_column(time_columns)
-    if column is None:
-        times = _text_to_hours(time_columns)
-    else:
-        numbers = cells.as_numbers(column.astype(object).to_frame())[:, 0]
-        if interval_min and hours_per_unit(str(column.name)) is None:
-            return _space_by_interval(numbers, interval_min)
-        times = _numbers_to_hours(numbers, str(column.name))
+    column = _choose_time_column(time_columns, by_clock=options.lights_on is not None)
+    header = str(column.name)
+    times = read_times(column)
+    if holds_numbers(column) and times.origin is Origin.START:
+        if interval_min and hours_per_unit(header) is None:
+            times = Times(
+                _space_by_interval(cells.as_numbers(column.to_frame())[:, 0], interval_min)
+            )
+        elif written_unit(header) is None:
+            log.info("Took %s as the time in hours.", format_names([header]))
+    passed_midnight = np.diff(times.hours, prepend=times.hours[0]) < -12
+    if times.origin is Origin.MIDNIGHT and passed_midnight.any():
+        times = Times(times.hours + 24 * passed_midnight.cumsum(), Origin.FIRST_MIDNIGHT)
     if interval_min:
-        _check_interval(times, interval_min, time_columns.columns)
-    return times
+        _check_interval(times.hours, interval_min, time_columns.columns)
+
+    if options.lights_on_h is not None:
+        return times.since_lights_on(options.lights_on_h)
+    if times.origin is Origin.FIRST_MIDNIGHT:
+        log.info("Time 0 is the first frame, %s.", column.iloc[int(times.hours.argmin())])
+        return times.hours - times.hours.min()
+    return times.hours
+
+
+def evenly_spaced_times(frames: Array, options: ReadOptions, interval_min: float | None) -> Array:
+    """Return the times of frames that are only numbered, or ask how far apart they are."""
+    if not interval_min:
+        raise InputError(
+            "nothing gives the frames' times: a run such as 1, 2, 3 only counts them. Head their "
+            f"column time_h, or give the minutes between frames with {option('interval')}."
+        )
+    times = Times(_space_by_interval(frames.astype(float), interval_min))
+    return (
+        times.hours if options.lights_on_h is None else times.since_lights_on(options.lights_on_h)
+    )
 
 
 def number_frames(times: Array) -> Array:
@@ -57,6 +114,12 @@ def number_frames(times: Array) -> Array:
     # Times rounded to 0.01 h make one-minute steps of 0.6 or 1.2, so the median would not do.
     usual_step = steps[steps < 1.75 * np.median(steps)].mean()
     return np.append(0, np.cumsum(np.maximum(np.round(steps / usual_step), 1))).astype(int)
+
+
+def _share_rising(column: pd.Series) -> float:
+    """Return the share of a column's changes that are upward."""
+    steps = pd.to_numeric(column, errors="coerce").diff()
+    return float((steps > 0).sum() / max((steps.abs() > 0).sum(), 1))
 
 
 def _space_by_interval(numbers: Array, interval_min: float) -> Array:
@@ -79,96 +142,34 @@ def _check_interval(times: Array, interval_min: float, headers: pd.Index) -> Non
         )
 
 
-def _finest_numeric_column(time_columns: pd.DataFrame) -> pd.Series | None:
-    """Return the column of elapsed time, which is preferred to a date and a time of day."""
-    numeric, textual = [], []
-    for _, column in time_columns.items():
-        if _holds_numbers(column):
-            numeric.append(column)
-        else:
-            textual.append(column)
-    if numeric:
-        finest = max(
-            numeric, key=lambda column: (column.nunique(), written_unit(str(column.name)) or 0)
-        )
-        # A column that only counts the days cannot tell frames apart.
-        if not textual or finest.nunique() >= textual[0].nunique():
-            return finest
-    return None
-
-
-def _holds_numbers(column: pd.Series) -> bool:
-    return column.dtype.kind != "M" and cells.mostly_numbers(column)
-
-
-def _text_to_hours(time_columns: pd.DataFrame) -> Array:
-    """Read durations or times of day, or dates with the time of day beside or within them."""
-    textual = [column for _, column in time_columns.items() if not _holds_numbers(column)]
-    dates = [column for column in textual if _DATE.match(str(column.iloc[0]))]
-    clock_times = [column for column in textual if not _DATE.match(str(column.iloc[0]))]
-    if not dates:
-        return _durations_to_hours(clock_times[0])
-    stamps = pd.Series(cells.required_text(dates[0]), name=dates[0].name)
-    if clock_times and ":" not in stamps.iloc[0] + stamps.iloc[-1]:
-        stamps += " " + np.array(cells.required_text(clock_times[0]), dtype=object)
-    return _dates_to_hours(stamps)
-
-
-def _numbers_to_hours(numbers: Array, header: str) -> Array:
-    unit = hours_per_unit(header)
-    if unit is None and ((numbers > FIRST_EXCEL_DAY) & (numbers < LAST_EXCEL_DAY)).all():
-        log.info("Took %s as Excel's dates. Time 0 is the first frame.", format_names([header]))
-        return 24 * (numbers - numbers.min())
-    if unit in (None, 1) and written_unit(header) is None:
-        log.info("Took %s as the time in hours.", format_names([header]))
-    return (unit or 1) * numbers
-
-
-def _durations_to_hours(column: pd.Series) -> Array:
-    """Convert durations, or times of day that may pass midnight, to hours."""
-    if column.dtype.kind == "m" or not _CLOCK_TIME.fullmatch(str(column.iloc[0])):
-        return to_hours(column.rename("time_h"))
-    times = np.empty(len(column))
-    for row, cell in enumerate(cells.required_text(column)):
-        if not (match := _CLOCK_TIME.fullmatch(cell)):
-            raise _unreadable_time(column, row)
-        days, hours, minutes, seconds = (float(part or 0) for part in match.groups()[:4])
-        if am_or_pm := match[5]:
-            hours = hours % 12 + (12 if am_or_pm.upper() == "PM" else 0)
-        times[row] = 24 * days + hours + minutes / 60 + seconds / 3600
-    passed_midnight = np.diff(times, prepend=times[0]) < -12
-    if times.max() < 24 and passed_midnight.any():
-        log.info("%s holds times of day. Time 0 is the first frame.", format_names([column.name]))
-        return times + 24 * passed_midnight.cumsum() - times[0]
-    return times
-
-
-def _dates_to_hours(stamps: pd.Series) -> Array:
-    """Convert dates to hours since the earliest.
-
-    02/03 and 03/03 are a day apart in one reading and a month apart in the other. Of the readings
-    that parse most dates, the one that makes the recording shortest is taken.
-    """
-    attempts: list[tuple[str | None, bool]]  # A format for pandas, and whether the day is first.
-    if re.match(r"\d{4}", stamps.iloc[0]):
-        attempts = [("ISO8601", False), (None, False), ("mixed", False)]
-    else:
-        attempts = [(None, False), (None, True), ("mixed", False), ("mixed", True)]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # pandas warns where a date has only one reading.
-        readings = [
-            pd.to_datetime(stamps, format=form, dayfirst=day_first, errors="coerce", utc=True)
-            for form, day_first in attempts
-        ]
-    dates = min(readings, key=lambda dates: (dates.isna().sum(), dates.max() - dates.min()))
-    if dates.isna().any():
-        raise _unreadable_time(stamps, int(dates.isna().argmax()))
-    log.info("Time 0 is the first frame, %s.", stamps.iloc[int(dates.argmin())])
-    return ((dates - dates.min()) / pd.Timedelta(hours=1)).to_numpy()
-
-
-def _unreadable_time(column: pd.Series, row: int) -> InputError:
-    return InputError(
-        f"row {row + 1}, column {format_names([column.name])}: {format_names([column.iloc[row]])} "
-        "is not a time like the others. Correct it, or remove the row."
+def _choose_time_column(time_columns: pd.DataFrame, *, by_clock: bool) -> pd.Series:
+    """Choose the finest column of elapsed time, or else, or if `by_clock`, the date and time."""
+    numeric = [column for _, column in time_columns.items() if holds_numbers(column)]
+    textual = [column for _, column in time_columns.items() if not holds_numbers(column)]
+    finest = max(
+        numeric,
+        key=lambda column: (column.nunique(), written_unit(str(column.name)) or 0),
+        default=None,
     )
+    # A column that only counts the days cannot tell frames apart.
+    if finest is None or (textual and (by_clock or finest.nunique() < textual[0].nunique())):
+        return join_date_and_time(textual)
+    units = {hours_per_unit(str(column.name)) for column in numeric} - {None}
+    if len(units) > 1 and len(time_columns.drop_duplicates()) > 2 * finest.nunique():
+        raise InputError(
+            f"the time is split over {format_names(time_columns.columns)}, as in ClockLab's and "
+            "other activity monitors' files, which are not read. Give it as one column, time_h."
+        )
+    return finest
+
+
+def refuse_missing_header(headers: list[str]) -> None:
+    """Refuse a table whose first line is a dated reading, and so names none of its columns."""
+    if sum(bool(DATE.match(header)) for header in headers) == 1 and all(
+        map(could_be_time, headers[:3])
+    ):
+        raise InputError(
+            "the first line is a dated reading and no header, as in TriKinetics' DAM and other "
+            "activity monitors' files, which are not read. Keep the date, the time and the "
+            "channels, and write a header above each."
+        )

@@ -8,206 +8,182 @@ import pandas as pd
 from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.study import Study
-from circakit.tables import cells
+from circakit.tables import cells, roles
+from circakit.tables.evidence import is_counter
 from circakit.tables.layout.header_rows import merge_header_rows
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import (
-    Role,
-    header_role,
-    is_bookkeeping_header,
-    is_frame_number_header,
-    is_frame_time_header,
+from circakit.tables.roles import Role, header_role
+from circakit.tables.traces.frame_times import (
+    are_bare_times,
+    evenly_spaced_times,
+    find_headed_times,
+    is_time_cell,
+    read_frame_times,
+    refuse_missing_header,
 )
-from circakit.tables.samples.names import holds_time
-from circakit.tables.traces.frame_times import could_be_time, read_frame_times
+from circakit.tables.traces.labels import (
+    refuse_plate_grid,
+    split_label_rows,
+    traces_are_in_rows,
+    turn_rows,
+)
 from circakit.tables.traces.matrix import empty_matrix, make_recording
 
 log = logging.getLogger(__name__)
 
 # Plate readers write these for a reading that is off their scale, or masked.
 OFF_SCALE = ("?????", "OVRFLW", "OVER", "Overflow", "MISSED", "#SAT")
-_NAMING_ROLES = (Role.UNIT, Role.FEATURE, Role.ROW_NUMBER)
+_NAMING_ROLES = (Role.UNIT, Role.FEATURE, Role.SAMPLE, Role.SUBJECT)
 
 
 def arrange_traces(table: pd.DataFrame, options: ReadOptions, interval_min: float | None) -> Study:
     """Make a Study of a table of traces. With `interval_min`, it needs no times."""
     table = table.mask(table.isin(OFF_SCALE)).reset_index(drop=True)
-    if options.layout is not None:
-        traces_in_rows = options.layout == "rows"
-    elif interval_min:
-        # A bare matrix has numbers both ways, so only a column of names can show that it is turned.
-        traces_in_rows = _starts_with_names(table) and _traces_are_in_rows(table)
-    else:
-        traces_in_rows = _traces_are_in_rows(table)
-    if traces_in_rows:
-        return _from_trace_rows(table, options, interval_min)
+    refuse_missing_header(list(table.columns))
+    if options.layout is None:
+        refuse_plate_grid(table)
 
-    is_time = _find_time_columns(list(table.columns))
-    if interval_min and not is_time.any():
+    # 1. Give each trace a column, under a header of one row.
+    in_rows = traces_are_in_rows(table, options, spaced=bool(interval_min))
+    table, labels = (turn_rows if in_rows else split_label_rows)(table, options)
+    # 2. Find the columns that tell the time, or that at least count the frames.
+    is_time = _find_time_columns(table, options)
+    if is_time.any():
+        table = _drop_unread_frames(table, is_time)
+    elif not in_rows:
         table = merge_header_rows(table, ())
-        is_time = np.array(
-            [
-                is_frame_number_header(header) and cells.are_whole_numbers(column)
-                for header, column in table.items()
-            ]
-        )
-        if not is_time.any():
-            return _from_trace_columns(table, np.arange(len(table)) * interval_min / 60)
-    return _from_timed_rows(table, is_time, options, interval_min)
+    others, labels = table.loc[:, ~is_time], labels[~is_time]
+    times = (
+        read_frame_times(table.loc[:, is_time], options, interval_min) if is_time.any() else None
+    )
+    frames = _frame_numbers(others, options)
+
+    # 3. Read the traces.
+    if not in_rows and _is_long(others, frames if times is None else times, options):
+        names, readings = _find_long_columns(others, options)
+        if times is None:
+            if len(np.unique(frames)) == len(frames):  # They count the rows, and not the frames.
+                frames = names.groupby(names, dropna=False).cumcount().to_numpy()
+            times = evenly_spaced_times(frames, options, interval_min)
+        return _from_long_traces(others, names, readings, times)
+    if options.id and not in_rows:
+        raise InputError(f"in columns, the headers name the traces. Leave {option('id')} out.")
+    if times is None:
+        times = evenly_spaced_times(frames, options, interval_min)
+    return _from_trace_columns(others, times, labels, options.value)
 
 
-def _starts_with_names(table: pd.DataFrame) -> bool:
-    return header_role(table.columns[0]) is Role.UNIT or not cells.mostly_numbers(table.iloc[:, 0])
-
-
-def _traces_are_in_rows(table: pd.DataFrame) -> bool:
-    """Say whether the times run along the header, and not down a column."""
-    headers = list(table.columns)
-    if len(headers) < 6 or not all(map(_header_could_be_time, headers[-5:])):
-        return False
-    first_column = cells.clean_labels(table.iloc[:, 0].dropna())
-    if not all(map(could_be_time, first_column[1:4] or first_column)):
-        return not any(map(is_frame_time_header, headers[1:]))
-    # There are numbers both ways. Those that count from 1 are wells, unless headed as times.
-    if any(map(is_frame_time_header, headers)):
-        return False
-    return _counts_from_one(first_column) and not _counts_from_one(headers[1:])
-
-
-def _header_could_be_time(header: str) -> bool:
-    return could_be_time(header) or holds_time(header, explicit=True)
-
-
-def _counts_from_one(labels: list[str]) -> bool:
-    return labels == [str(i + 1) for i in range(len(labels))]
-
-
-def _find_time_columns(headers: list[str]) -> Array:
-    """Mark the columns whose headers say that they tell the time."""
-    is_time = np.array([is_frame_time_header(header) for header in headers])
-    first = 1 if len(headers) > 1 and header_role(headers[0]) is Role.ROW_NUMBER else 0
-    for i in range(first + 1, len(headers)):
-        # T or H is a trace after a first column of times, or among traces lettered A, B, C.
-        if len(headers[i]) == 1:
-            follows_alphabet = headers[i - 1] == chr(ord(headers[i]) - 1)
-            if is_time[first] or follows_alphabet:
-                is_time[i] = False
+def _find_time_columns(table: pd.DataFrame, options: ReadOptions) -> Array:
+    """Mark the columns headed as times, or else the first, after any counter, if it holds some."""
+    is_time = find_headed_times(table, options)
+    if not is_time.any():
+        for position, (header, column) in enumerate(table.iloc[:, :2].items()):
+            is_time[position] = not options.names(header) and are_bare_times(column)
+            if is_time[position] or not is_counter(column):
+                break
     return is_time
 
 
-def _from_timed_rows(
-    table: pd.DataFrame, is_time: Array, options: ReadOptions, interval_min: float | None
-) -> Study:
-    """Arrange a table with a time in each row. If no header says where, it is the first column."""
-    headers = list(table.columns)
-    times_are_named = is_time.any()
-    if not times_are_named:
-        is_time = np.arange(len(headers)) == 0
-    time_columns, others = table.loc[:, is_time], table.loc[:, ~is_time]
-
-    conditions = None
-    under_time_headers = cells.text_or_blank(time_columns.iloc[0])
-    starts_with_time = any(could_be_time(cell) or holds_time(cell) for cell in under_time_headers)
-    if len(table) > 1 and not starts_with_time:
-        first_row = others.iloc[0]
-        is_empty = first_row.isin(cells.MISSING).all()
-        if not times_are_named and any(under_time_headers):
-            is_empty = False  # With no header for the time, a word there is not its unit.
-        is_second_header = is_empty or not cells.mostly_numbers(first_row)
-        if not times_are_named and is_second_header:
-            # The first header only spans the second, which has the names.
-            table = table[1:].set_axis(cells.text_or_blank(table.iloc[0]), axis=1)
-            return arrange_traces(table, options, None)
-        if not times_are_named:
-            raise _no_times(headers)
-        if is_second_header:
-            # It has the unit of time; and either one unit for all traces, or their conditions.
-            conditions = first_row if first_row.nunique() > 1 and not is_empty else None
-            pairs = zip(time_columns.columns, under_time_headers, strict=True)
-            with_units = [f"{header} {unit}".strip() for header, unit in pairs]
-            time_columns, others = time_columns[1:].set_axis(with_units, axis=1), others[1:]
-
-    times = read_frame_times(time_columns, interval_min)
-    if not times_are_named:
-        numbers_the_frames = header_role(headers[0]) is Role.SAMPLE and cells.mostly_numbers(
-            time_columns.iloc[:, 0]
-        )
-        if numbers_the_frames or (np.diff(times) <= 0).any():
-            raise _no_times(headers)
-    if options.layout == "long" or 2 * len(np.unique(times)) <= len(times):
-        return _from_long_traces(others, times, options)
-    return _from_trace_columns(others, times, conditions)
+def _drop_unread_frames(table: pd.DataFrame, is_time: Array) -> pd.DataFrame:
+    """Drop the rows without readings that are no frames: notes, and any after the last reading."""
+    readings = table.loc[:, ~is_time].to_numpy()
+    is_read = (pd.notna(readings) & (readings != "")).any(axis=1)
+    keep = np.logical_or.accumulate(is_read[::-1])[::-1]
+    for row in np.flatnonzero(keep & ~is_read):
+        keep[row] = is_time_cell(str(table.iat[row, int(is_time.argmax())]))
+    return table[keep].reset_index(drop=True) if keep.any() else table
 
 
-def _no_times(headers: list[str]) -> InputError:
-    return InputError(
-        f"no column among {format_names(headers)} has a time for each frame. Name it time_h, or "
-        f"give the minutes between frames with {option('interval')}."
+def _frame_numbers(table: pd.DataFrame, options: ReadOptions) -> Array:
+    """Return each row's frame, from a column such as `Frame`, or else by counting the rows."""
+    for position, header in enumerate(table.columns):
+        if roles.is_counter_header(header) and not options.names(header):
+            column = table.iloc[:, position]
+            could_be_readings = header_role(header) is Role.VALUE and not is_counter(column)
+            if cells.are_whole_numbers(column) and not could_be_readings:
+                return cells.as_numbers(column.to_frame())[:, 0]
+    return np.arange(len(table))
+
+
+def _is_long(table: pd.DataFrame, times: Array, options: ReadOptions) -> bool:
+    """Say whether each row is one trace's reading: the times repeat, or the traces' names do."""
+    if options.layout is not None:
+        return options.layout == "long"
+    if options.id or 2 * len(np.unique(times)) <= len(times):
+        return True
+    # An instrument that reads its wells or cages in turn gives each of them times of its own.
+    return any(
+        1 < column.nunique() <= len(column) / 10
+        and (not cells.mostly_numbers(column) or cells.are_whole_numbers(column))
+        for header, column in table.items()
+        if header_role(header) in (Role.UNIT, Role.SUBJECT)
     )
+
+
+def _could_be_trace(column: pd.Series) -> bool:
+    """Say whether a column holds numbers that are neither a counter nor the instrument's state."""
+    header = str(column.name)
+    is_bookkeeping = roles.is_bookkeeping_header(header) or is_counter(column)
+    return cells.mostly_numbers(column) and not is_bookkeeping
 
 
 def _from_trace_columns(
-    table: pd.DataFrame, times: Array, conditions: pd.Series | None = None
+    table: pd.DataFrame, times: Array, labels: pd.DataFrame, only: str | None
 ) -> Study:
-    """Arrange a table with a column for each trace, from which the times have been taken out."""
-    is_numeric = np.array([cells.mostly_numbers(column) for _, column in table.items()], dtype=bool)
-    is_bookkeeping = np.array([is_bookkeeping_header(header) for header in table], dtype=bool)
-    is_trace = is_numeric & ~is_bookkeeping
-    if (is_numeric & (table.columns == ""))[1:].any():
-        raise InputError("a column has numbers but no header. Write a name above every trace.")
-    if not is_trace.any():
-        raise InputError("no column holds a trace. Give a column of times and one for each well.")
-    left_out = [
-        name for name in table.columns[~is_trace] if header_role(name) is not Role.ROW_NUMBER
-    ]
-    if left_out:
-        log.warning("Left out these columns, which are not traces: %s.", format_names(left_out))
-    features = pd.DataFrame({"id": table.columns[is_trace]})
-    if conditions is not None:
-        features["condition"] = cells.text_or_blank(conditions[is_trace])
+    """Arrange a table with a column for each trace, or for the one trace that `only` names."""
+    if only:
+        is_trace = table.columns == cells.get_column(table, only).name
+    else:
+        is_trace = np.array([_could_be_trace(column) for _, column in table.items()], dtype=bool)
+        unnamed = table.iloc[:, 1:].loc[:, table.columns[1:] == ""]
+        if any(cells.mostly_numbers(c) and not cells.is_blank(c) for _, c in unnamed.items()):
+            raise InputError("a column has numbers but no header. Write a name above every trace.")
+        if not is_trace.any():
+            raise InputError(
+                "no column holds a trace. Give a column of times and one for each well."
+            )
+        left_out = [n for n in table.columns[~is_trace] if header_role(n) is not Role.ROW_NUMBER]
+        if left_out:
+            log.warning("Left out what is not a trace: %s.", format_names(left_out))
+    features = labels[is_trace].assign(id=table.columns[is_trace])
     return make_recording(cells.as_numbers(table.loc[:, is_trace]).T, times, features)
 
 
-def _from_trace_rows(
-    table: pd.DataFrame, options: ReadOptions, interval_min: float | None
-) -> Study:
-    """Arrange a table with a row for each trace, and a column for each frame."""
-    is_frame = np.array([_header_could_be_time(header) for header in table.columns])
-    if is_frame.any() and not is_frame.all():
-        # The header just before the times may give their unit, as `Time [s]` does.
-        corner = table.columns[~is_frame][-1]
-        time_header = corner if is_frame_time_header(corner) else "column headers"
-        times = read_frame_times(pd.DataFrame({time_header: table.columns[is_frame]}), interval_min)
-    elif interval_min:
-        is_frame = np.array(
-            [
-                cells.mostly_numbers(column) and options.role(header) not in _NAMING_ROLES
-                for header, column in table.items()
-            ]
-        )
-        times = np.arange(is_frame.sum()) * interval_min / 60
-    else:
+def _find_long_columns(table: pd.DataFrame, options: ReadOptions) -> tuple[pd.Series, pd.Series]:
+    """Return a long table's names and readings: as the user said, or each alone in its role."""
+
+    def find(named: str | None, columns: list[pd.Series], likeliest: tuple[Role, ...]) -> pd.Series:
+        if named:
+            return cells.get_column(table, named)
+        for role in (*likeliest, Role.OTHER):
+            if len(matches := [c for c in columns if options.role(str(c.name)) is role]) == 1:
+                return matches[0]
         raise InputError(
-            "with a row for each trace, give a column of names and times as headers, or give the "
-            f"minutes between frames with {option('interval')}."
+            "times or names repeat, as in a long table. Say which of "
+            f"{format_names(table.columns, 12)} names the traces, with {option('id')}, and which "
+            f"has the readings, with {option('value')}."
         )
-    annotation = table.loc[:, ~is_frame]
-    if is_frame.all():
-        annotation = pd.DataFrame({"id": range(1, len(table) + 1)})
-    names = cells.get_column(annotation, options.id) if options.id else annotation.iloc[:, 0]
-    features = annotation.drop(columns=names.name).assign(id=cells.required_text(names))
-    values = cells.as_numbers(table.loc[:, is_frame], features["id"].to_numpy())
-    return make_recording(values, times, features)
+
+    columns = [column for _, column in table.items()]
+    readings = find(options.value, list(filter(_could_be_trace, columns)), (Role.VALUE,))
+    could_name = [
+        column
+        for column in columns
+        if column.name != readings.name and not roles.is_counter_header(str(column.name))
+    ]
+    names = find(options.id, could_name, _NAMING_ROLES)
+    if names.is_unique and len(names) > 1:
+        raise InputError(
+            f"no name in {format_names([names.name])} has more than one reading. Give "
+            f"{option('id')} the column that names the traces."
+        )
+    return names, readings
 
 
-def _from_long_traces(table: pd.DataFrame, times: Array, options: ReadOptions) -> Study:
+def _from_long_traces(
+    table: pd.DataFrame, names: pd.Series, readings: pd.Series, times: Array
+) -> Study:
     """Arrange a table with a row for each reading, from which the times have been taken out."""
-    readings = _find_long_column(table, options.value, [Role.VALUE, Role.OTHER])
-    names = _find_long_column(
-        table.drop(columns=readings.name),
-        options.id,
-        [Role.UNIT, Role.FEATURE, Role.SAMPLE, Role.SUBJECT, Role.OTHER],
-    )
     trace, ids = pd.factorize(np.array(cells.required_text(names)))
     frame, frame_times = pd.factorize(times, use_na_sentinel=False)
     if (repeated := pd.MultiIndex.from_arrays([trace, frame]).duplicated()).any():
@@ -221,17 +197,3 @@ def _from_long_traces(table: pd.DataFrame, times: Array, options: ReadOptions) -
     by_trace = table.drop(columns=[names.name, readings.name]).groupby(trace)
     features = by_trace.first().loc[:, by_trace.nunique().max() <= 1]
     return make_recording(values, frame_times, features.assign(id=ids))
-
-
-def _find_long_column(table: pd.DataFrame, named: str | None, roles: list[Role]) -> pd.Series:
-    """Return the column that the user named, or else the first that is alone in one of `roles`."""
-    if named:
-        return cells.get_column(table, named)
-    for role in roles:
-        columns = [column for header, column in table.items() if header_role(header) is role]
-        if len(columns) == 1:
-            return columns[0]
-    raise InputError(
-        f"times repeat, as in a long table. Say which of {format_names(table.columns)} names the "
-        f"traces, with {option('id')}, and which has the readings, with {option('value')}."
-    )

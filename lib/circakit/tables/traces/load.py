@@ -8,16 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, option, prefix_errors
+from circakit.errors import prefix_errors
 from circakit.study import Study
 from circakit.tables import cells
 from circakit.tables.load import Samples, Table, file_names
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import is_frame_time_header, is_reading_header
+from circakit.tables.roles import is_frame_time_header, is_reading_header, is_treatment_header
 from circakit.tables.samples.design import time_column
-from circakit.tables.samples.names import holds_time, times_from_names
-from circakit.tables.sources import name_sources, open_study, open_table, path_of
-from circakit.tables.traces.frame_times import read_frame_times
+from circakit.tables.samples.names import holds_time
+from circakit.tables.sources import (
+    check_options_apply,
+    name_sources,
+    open_study,
+    open_table,
+    path_of,
+)
+from circakit.tables.traces.frame_times import evenly_spaced_times, read_frame_times
 from circakit.tables.traces.layouts import arrange_traces
 from circakit.tables.traces.matrix import empty_matrix, make_recording
 from circakit.tables.traces.wells import add_trace_conditions
@@ -52,10 +58,12 @@ def is_recording(study: Study) -> bool:
 
 
 def _load_sources(traces: Table, options: ReadOptions, interval_min: float | None) -> Study:
-    options = replace(options, frames=True, ragged=True)
+    options = replace(options, frames=True)
+    sources = name_sources(traces)
+    with prefix_errors(file_names(traces)):
+        check_options_apply(sources.values(), options)
     parts = {
-        name: _load_source(source, name, options, interval_min)
-        for name, source in name_sources(traces).items()
+        name: _load_source(source, name, options, interval_min) for name, source in sources.items()
     }
     with prefix_errors(file_names(traces)):
         return _merge_recordings(parts)
@@ -66,33 +74,30 @@ def _load_source(source: Any, name: str, options: ReadOptions, interval_min: flo
     with prefix_errors(path):
         study = open_study(source, options)
         if study is None:
-            study = arrange_traces(open_table(source, options).table, options, interval_min)
+            table, _, chosen_by_title = open_table(source, options)
+            options = replace(options, value=None) if chosen_by_title else options
+            study = arrange_traces(table, options, interval_min)
         else:
-            study = _from_study(study, interval_min)
+            study = _from_study(study, options, interval_min)
     if path not in ("", "-") and len(study.ids) == 1 and is_reading_header(study.ids[0]):
         # The file holds one dish, and only the file's name says which.
         study = replace(study, features=study.features.assign(id=name or Path(path).stem))
     return study
 
 
-def _from_study(study: Study, interval_min: float | None) -> Study:
+def _from_study(study: Study, options: ReadOptions, interval_min: float | None) -> Study:
     """Take a Study's frame times from a column, from the interval, or else from their names."""
     samples = study.samples
     column = time_column(samples)
     headers = [header for header in samples if is_frame_time_header(str(header))]
     if column is not None:
-        times = read_frame_times(column.to_frame(), interval_min)
+        times = read_frame_times(column.to_frame(), options, interval_min)
     elif headers:
-        times = read_frame_times(samples[headers], interval_min)
-    elif interval_min:
-        times = np.arange(len(samples)) * interval_min / 60
-    elif all(holds_time(name, explicit=True) for name in study.names):
-        times = np.array(times_from_names(study.names.tolist()))
+        times = read_frame_times(samples[headers], options, interval_min)
+    elif not interval_min and all(holds_time(name, explicit=True) for name in study.names):
+        times = read_frame_times(samples[["sample"]], options, interval_min)
     else:
-        raise InputError(
-            "the frames have no times. Give the table of samples a column time_h, or give the "
-            f"minutes between frames with {option('interval')}."
-        )
+        times = evenly_spaced_times(np.arange(len(samples)), options, interval_min)
     return make_recording(study.values, times, study.features)
 
 
@@ -122,7 +127,8 @@ def _merge_recordings(parts: dict[str, Study]) -> Study:
 def _describe_traces(study: Study, file_name: str | None) -> pd.DataFrame:
     """Give a file's traces a unique `id`, their name as `well`, and any default `condition`.
 
-    A name that repeats is a condition, as in BioDare2. So is the name of one file among several.
+    A name that repeats is a condition, as in BioDare2, unless the traces have labels such as
+    `group`. So is the name of one file among several.
     """
     names = pd.Index(study.ids)
     stems = names.str.replace(r"\.\d+$", "", regex=True)
@@ -130,7 +136,7 @@ def _describe_traces(study: Study, file_name: str | None) -> pd.DataFrame:
         names = stems  # pandas has numbered the repeats already.
     features = study.features.assign(id=cells.number_repeats(names), well=names)
     if not cells.has_column(features, "condition"):
-        if names.has_duplicates:
+        if names.has_duplicates and not any(map(is_treatment_header, features.columns)):
             features["condition"] = names
         elif file_name is not None:
             features["condition"] = file_name

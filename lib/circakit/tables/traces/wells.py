@@ -11,9 +11,11 @@ import pandas as pd
 from circakit.errors import InputError, format_names, option, prefix_errors, wrong_type
 from circakit.study import Study
 from circakit.tables import cells
+from circakit.tables.formats.text import read_file
 from circakit.tables.load import Samples
 from circakit.tables.options import POOLED, ReadOptions
-from circakit.tables.roles import TRACE_NAME_HEADERS, is_treatment_header, preferred_header
+from circakit.tables.roles import TRACE_NAME_HEADERS, is_treatment_header
+from circakit.tables.samples.sheet import find_name_column
 from circakit.tables.sources import open_table, path_of
 from circakit.tables.traces.plates import parse_plate_grid, well_position
 
@@ -27,16 +29,18 @@ def add_trace_conditions(study: Study, wells: Samples, by: str | None) -> Study:
     if not isinstance(wells, pd.DataFrame | str | os.PathLike):
         raise wrong_type("wells", wells, "a DataFrame or the path of a sheet of wells")
     with prefix_errors(path_of(wells)):
-        sheet = _tidy_well_sheet(open_table(wells, ReadOptions(ragged=True)).table)
+        table = read_file(wells, ragged=True).table if path_of(wells) else wells
+        sheet = _tidy_well_sheet(open_table(table, ReadOptions()).table, study)
         return _assign_conditions(_join_well_sheet(study, sheet), by)
 
 
-def _tidy_well_sheet(table: pd.DataFrame) -> pd.DataFrame:
+def _tidy_well_sheet(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     """Return one row for each well, named in the column `well` and indexed by `_well_key`."""
     sheet = parse_plate_grid(table)
     if sheet is None:
         sheet = table.set_axis(cells.number_repeats(table.columns), axis=1)
-    names = cells.get_column(sheet, preferred_header(sheet.columns, TRACE_NAME_HEADERS))
+    traces = {*study.features["id"], *study.features["well"]}
+    names = find_name_column(sheet, traces, TRACE_NAME_HEADERS, _well_key)
     sheet = sheet.drop(columns=[names.name, ""], errors="ignore").assign(
         well=cells.required_text(names)
     )

@@ -1,0 +1,173 @@
+"""Finding a table of measurements among a file's other lines: settings, other tables, a footer.
+
+This serves every instrument's export. The lines are cut into blocks wherever a new header stands
+apart from what is above it. One block is chosen, and what follows its last row is left out.
+"""
+
+import logging
+import re
+from typing import NamedTuple
+
+from circakit.errors import InputError, format_names, option
+from circakit.tables import roles
+from circakit.tables.cells import normalise_header, same_header
+from circakit.tables.evidence import could_be_time
+from circakit.tables.formats.lines import (
+    Kind,
+    Line,
+    column_kinds,
+    filled_cells,
+    find_header,
+    heads_numbers,
+    kinds_of,
+)
+from circakit.tables.roles import Role, header_role
+
+log = logging.getLogger(__name__)
+
+# Beside the largest block, one with under this share of its numbers holds settings or a summary.
+LEAST_SHARE_OF_LARGEST = 0.1
+_VALUES = (Kind.NUMBER, Kind.TIME)
+
+
+class Block(NamedTuple):
+    """A header and its rows."""
+
+    title: str  # The line of one cell above it, or else where it starts.
+    lines: list[Line]
+
+    @property
+    def size(self) -> int:
+        """About how many numbers it holds."""
+        n_cells = len(filled_cells(self.lines[0]))
+        has_numbers = Kind.NUMBER in column_kinds(self.lines[1:])
+        return (len(self.lines) - 1) * n_cells * has_numbers
+
+    def has_column(self, name: str) -> bool:
+        """Say whether the header has this name."""
+        return any(same_header(cell, name) for cell in self.lines[0].cells)
+
+
+class _Shape(NamedTuple):
+    """What a block's rows are like, to tell them from the notes below."""
+
+    kinds: list[Kind]  # What each column mostly holds.
+    width: int
+
+    def fits(self, line: Line) -> list[bool]:
+        """Say of each filled cell in a column of values whether it is like the others there."""
+        pairs = zip(kinds_of(line), self.kinds, strict=False)
+        return [
+            kind is usual for kind, usual in pairs if usual in _VALUES and kind is not Kind.EMPTY
+        ]
+
+    def is_surely_row(self, line: Line) -> bool:
+        """Say whether a line has values in their places, and is long or starts with one."""
+        fits, filled = self.fits(line), filled_cells(line)
+        is_long = 2 * len(filled) > self.width
+        if not all(fits):
+            return is_long and len(filled) > 2 and any(fits)  # A row with a fault, to be refused.
+        return bool(fits) and (is_long or could_be_time(filled[0]))
+
+    def could_be_row(self, line: Line, above: Line) -> bool:
+        """Say whether a short line would fit as a row. Unless it adjoins one, it is no phrase."""
+        fits = self.fits(line)
+        is_name = not re.search(r"[\s:#]", filled_cells(line)[0])
+        is_whole = bool(fits) or len(line.cells) >= len(above.cells)
+        return all(fits) and is_whole and (is_name or line.number == above.number + 1)
+
+
+def find_block(lines: list[Line], wanted: str | None) -> Block:
+    """Find the table among lines that are not empty. `wanted` is its title, or a column's name."""
+    starts = [0, *(i for i in range(1, len(lines)) if _starts_block(lines, i))]
+    blocks: dict[str, Block] = {}
+    for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
+        start += find_header(lines[start:stop], ["time_h"])
+        above = filled_cells(lines[start - 1]) if start else []
+        title = above[0] if len(above) == 1 else f"line {lines[start].number}"
+        title = f"{title} {len(blocks) + 1}" if title in blocks else title
+        blocks[title] = Block(title, _without_footer(lines[start:stop]))
+
+    block, others = _choose_block(list(blocks.values()), wanted)
+    if others:
+        titles = format_names(other.title for other in others)
+        log.warning("Took the table %r. For %s, give %s.", block.title, titles, option("value"))
+    elif below := [line for line in lines if line.number > block.lines[-1].number]:
+        log.warning(
+            "Left out what follows the table, from line %d: %s.",
+            below[0].number,
+            format_names((filled_cells(line)[0] for line in below), 3),
+        )
+    return block
+
+
+def _starts_block(lines: list[Line], position: int) -> bool:
+    """Say whether a line is a header that a blank line or a title parts from the lines above."""
+    above, line = lines[position - 1], lines[position]
+    is_adjacent = line.number == above.number + 1
+    if is_adjacent and (all(above.cells[:2]) and len(above.cells) > 1):
+        return False  # This settles nearly every row of a table, at little cost.
+    n_above, filled = len(filled_cells(above)), filled_cells(line)
+    if len(filled) < 2 or (is_adjacent and n_above > 1):
+        return False
+    if n_above > 1 and len(above.cells) == len(line.cells) and _is_upper_header(above, line):
+        return False
+    corner = filled[0]
+    is_time = header_role(corner) is Role.TIME and not roles.could_be_gene_symbol(corner)
+    is_grid = not normalise_header(line.cells[0]) and filled[:2] == ["1", "2"]
+    return is_time or roles.is_counter_header(corner) or is_grid or heads_numbers(lines, position)
+
+
+def _is_upper_header(above: Line, line: Line) -> bool:
+    """Say whether a line of words reaches so far over the next that the two may be one header."""
+    reach = max(i for i, cell in enumerate(above.cells, 1) if cell)
+    return set(kinds_of(above)) <= {Kind.WORD, Kind.EMPTY} and 2 * reach > len(filled_cells(line))
+
+
+def _without_footer(lines: list[Line]) -> list[Line]:
+    """Cut a block after its last row: the last that is sure, and any that could follow it."""
+    shape = _Shape(column_kinds(lines[1:]), len(filled_cells(lines[0])))
+    from_last = range(len(lines), 1, -1)
+    stop = next((i for i in from_last if shape.is_surely_row(lines[i - 1])), len(lines))
+    while stop < len(lines) and shape.could_be_row(lines[stop], above=lines[stop - 1]):
+        stop += 1
+    # A run that was stopped early lists its remaining frames, empty, at 0:00:00.
+    while stop > 2 and filled_cells(lines[stop - 1]) in (["0:00:00"], ["00:00:00"]):
+        stop -= 1
+    return lines[:stop]
+
+
+def _choose_block(blocks: list[Block], wanted: str | None) -> tuple[Block, list[Block]]:
+    """Return the block to read, and the others that the user might have meant.
+
+    Unless `wanted` says which, it is the first of the large ones. One of qPCR's thresholds is
+    preferred, and then one of luminescence.
+    """
+    sizes = {block.title: block.size for block in blocks}
+    largest = max(sizes.values())
+
+    def has_thresholds(block: Block) -> bool:
+        return sizes[block.title] > 0 and any(map(roles.is_threshold_column, block.lines[0].cells))
+
+    tables = [
+        block
+        for block in blocks
+        if sizes[block.title] >= LEAST_SHARE_OF_LARGEST * largest or has_thresholds(block)
+    ]
+    choices = tables
+    if wanted is not None:
+        if titled := [block for block in blocks if same_header(block.title, wanted)]:
+            return titled[0], []
+        choices = [block for block in tables if block.has_column(wanted)]
+        if not choices and len(tables) > 1:
+            titles = format_names(block.title for block in tables)
+            raise InputError(f"has no read {wanted!r}, only {titles}, and no column of that name.")
+    chosen = max(
+        choices or tables,
+        key=lambda block: (
+            has_thresholds(block),
+            "lum" in block.title.lower(),
+            2 * sizes[block.title] > largest,
+        ),
+    )
+    return chosen, [block for block in tables if block is not chosen and len(block.lines) > 2]

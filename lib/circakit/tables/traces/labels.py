@@ -1,0 +1,165 @@
+"""Bringing a table of traces to one form: a column for each trace, with its labels set apart."""
+
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from circakit.errors import InputError
+from circakit.tables import cells, roles
+from circakit.tables.evidence import is_counter
+from circakit.tables.layout.header_rows import MOST_HEADER_ROWS
+from circakit.tables.options import ReadOptions
+from circakit.tables.roles import Role, header_role
+from circakit.tables.traces.frame_times import find_headed_times, holds_times, is_time_cell
+from circakit.tables.traces.plates import well_position
+
+_NAMING_ROLES = (Role.UNIT, Role.FEATURE, Role.ROW_NUMBER)
+_LABEL_ROLES = (Role.SAMPLE, Role.SUBJECT, Role.GROUP, Role.COVARIATE)
+
+
+class Columns(NamedTuple):
+    """A table with a row for each frame, and what its header's other rows say of each column."""
+
+    table: pd.DataFrame
+    labels: pd.DataFrame  # A row for each column of the table.
+
+
+def traces_are_in_rows(table: pd.DataFrame, options: ReadOptions, *, spaced: bool) -> bool:
+    """Say whether the times run along the top, and not down a column.
+
+    `spaced` says that the user gave the interval, so that the table may be a bare matrix.
+    """
+    if options.layout is not None:
+        return options.layout == "rows"
+    top, _ = _split_top_row(table)
+    if len(top) < 6 or not all(map(is_time_cell, top[-5:])):
+        return False
+    if find_headed_times(table, options).any():
+        return False
+    first_column = table.iloc[:, 0]
+    if options.id or not holds_times(first_column) or _starts_with_row_numbers(table):
+        return True
+    # There are numbers both ways. Those that count from 1 are wells.
+    if spaced and header_role(top[0]) is not Role.UNIT:
+        return False
+    return _counts_from_one(cells.clean_labels(first_column)) and not _counts_from_one(top[1:])
+
+
+def turn_rows(table: pd.DataFrame, options: ReadOptions) -> Columns:
+    """Turn a table with a row for each trace. Its times become the first column."""
+    top, table = _split_top_row(table)
+    is_frame = np.array([is_time_cell(cell) and not options.names(cell) for cell in top])
+    if is_frame.any() and not is_frame.all():
+        # The cell just before the times may say what they are, as `Time [s]` and `Cycle` do.
+        corner = top[max(int(is_frame.argmax()) - 1, 0)]
+        says_what = roles.is_frame_time_header(corner) or roles.is_counter_header(corner)
+        times = pd.Series(
+            np.array(top, dtype=object)[is_frame], name=corner if says_what else "column headers"
+        )
+    else:
+        is_frame = np.array(
+            [
+                cells.mostly_numbers(column) and options.role(header) not in _NAMING_ROLES
+                for header, column in table.items()
+            ]
+        )
+        times = pd.Series(range(is_frame.sum()), name="frame")
+
+    labels = table.loc[:, ~is_frame].reset_index(drop=True)
+    if not options.id and _starts_with_row_numbers(labels):
+        labels = labels.iloc[:, 1:]
+    if labels.columns.empty:
+        labels = pd.DataFrame({"id": range(1, len(table) + 1)})
+    names = cells.get_column(labels, options.id) if options.id else labels.iloc[:, 0]
+    turned = pd.DataFrame(table.loc[:, is_frame].to_numpy().T, columns=cells.required_text(names))
+    turned.insert(0, times.name, times, allow_duplicates=True)
+    labels = labels.drop(columns=names.name).set_axis(range(1, len(labels) + 1))
+    return Columns(turned, labels.reindex(range(turned.shape[1])))
+
+
+def split_label_rows(table: pd.DataFrame, options: ReadOptions) -> Columns:
+    """Take the rows of units and labels from under the header of a table of traces in columns."""
+    is_time = find_headed_times(table, options)
+    if not is_time.any():
+        table = _raise_time_header(table)
+        is_time = find_headed_times(table, options)
+    time_at = int(is_time.argmax())
+    headers, labels = list(table.columns), {}
+    if not holds_times(table.iloc[-20:, time_at]):
+        return Columns(table, pd.DataFrame(index=range(len(headers))))
+
+    first_rows = map(cells.text_or_blank, (row for _, row in table[:-1].iterrows()))
+    label_rows = list(takewhile(lambda row: _is_label_row(row, time_at), first_rows))
+    for row in label_rows:
+        name = row[time_at]
+        for i in np.flatnonzero(is_time):
+            if roles.written_unit(row[i]) and not roles.written_unit(headers[i]):
+                headers[i] += f" {row[i]}"
+        if len(set(row[time_at + 1 :]) - cells.MISSING) > 1 or header_role(name) in _LABEL_ROLES:
+            labels[name if header_role(name) in _LABEL_ROLES else "condition"] = row
+    table = table[len(label_rows) :].set_axis(headers, axis=1).reset_index(drop=True)
+    return Columns(table, pd.DataFrame(labels, index=range(len(headers))))
+
+
+def refuse_plate_grid(table: pd.DataFrame) -> None:
+    """Refuse one reading of a plate, drawn as the plate is, which would pass for short traces."""
+    rows, columns = cells.clean_labels(table.iloc[:, 0]), list(table.columns[1:])
+    is_lettered = all(well_position(f"{row}1") == (i, 0) for i, row in enumerate(rows))
+    if is_lettered and _counts_from_one(columns) and well_position(f"A{len(columns)}"):
+        raise InputError(
+            "the readings are drawn as the plate's grid, one for each time, which is not read. "
+            "Export them as one table, with a row or a column for each well."
+        )
+
+
+def _is_label_row(row: list[str], time_at: int) -> bool:
+    """Say whether a row has no time, and either no readings or a name such as `Replicate`."""
+    name, others = row[time_at], row[:time_at] + row[time_at + 1 :]
+    if is_time_cell(name):
+        return False
+    has_readings = any(map(cells.is_number, others)) and cells.mostly_numbers(np.array(others))
+    if not name and set(others) <= cells.MISSING and len(set(others) - {""}) > 0:
+        return False  # A bare matrix may open with a gap.
+    return not has_readings or header_role(name) in _LABEL_ROLES
+
+
+def _raise_time_header(table: pd.DataFrame) -> pd.DataFrame:
+    """Move up a `Time` that stands lower in the header, with the traces' names if they do too."""
+    upper = list(table.columns)
+    for depth in range(min(MOST_HEADER_ROWS, len(table) - 1)):
+        row = cells.text_or_blank(table.iloc[depth])
+        is_corner = [roles.is_frame_time_header(cell) for cell in row]
+        if not any(is_corner) or not holds_times(table.iloc[depth + 1 :, is_corner.index(True)]):
+            continue
+        has_wells = well_position(upper[-1]) and not well_position(row[-1])
+        if has_wells or len(set(row[1:])) == 1 < len(row) - 1:
+            return table[depth:].set_axis(np.where(is_corner, row, upper).tolist(), axis=1)
+        return table[depth + 1 :].set_axis(row, axis=1)
+    return table
+
+
+def _split_top_row(table: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
+    """Return the row that would hold the frames' times, and the table under it.
+
+    That is the header, unless it has no times and the next row is named as theirs.
+    """
+    header, below = list(table.columns), cells.text_or_blank(table.iloc[0])
+    is_timed = any(map(roles.is_frame_time_header, below[:5])) and is_time_cell(below[-1])
+    if is_timed and len(table) > 1 and not is_time_cell(header[-1]):
+        return below, table[1:]
+    return header, table
+
+
+def _starts_with_row_numbers(table: pd.DataFrame) -> bool:
+    """Say whether the first column only counts the rows, before a column of names."""
+    if table.shape[1] < 2 or header_role(table.columns[0]) is Role.UNIT:
+        return False
+    first, second = table.iloc[:, 0], table.iloc[:, 1]
+    counts = is_counter(first) or _counts_from_one(cells.clean_labels(first))
+    return counts and not cells.mostly_numbers(second) and not holds_times(second)
+
+
+def _counts_from_one(labels: list[str]) -> bool:
+    return labels == [str(i + 1) for i in range(len(labels))]
