@@ -71,7 +71,8 @@ _WORDS_BY_ROLE = {
     "(ensembl|entrez)?(gene|transcript)|ensembl|entrez|ensgene|(probe(set)?|feature|target|"
     f"detector|assay|protein|uniprot|peptide|metabolite|analyte|compound|variable){_ID}",
     Role.UNIT: f"(well|dish|cell|roi|fly|trace|channel){_ID}|ids?",
-    Role.POSITION: "chr(om(osome)?)?|seqnames|start|end|stop|strand|width|(gene|eff(ective)?)?length",
+    Role.POSITION: "chr(om(osome)?)?|seqnames|start|end|stop|strand|width|"
+    "(gene|eff(ective)?)?length",
     Role.ROW_NUMBER: r"(unnamed\d+|index|level0|row(no|number)?)?",
     Role.VALUE: "values?|signal|(relative)?expr(ession)?|level|intensity|counts?|abundance|"
     "measure(ment)?|reading|(bio)?lum(inescence)?|rlu|cps|foldchange|rq|y",

@@ -6,6 +6,8 @@ apart from what is above it. One block is chosen, and what follows its last row 
 
 import logging
 import re
+from itertools import chain
+from statistics import fmean
 from typing import NamedTuple
 
 from circakit.errors import InputError, format_names, option
@@ -13,13 +15,16 @@ from circakit.tables import roles
 from circakit.tables.cells import normalise_header, same_header
 from circakit.tables.evidence import could_be_time
 from circakit.tables.formats.lines import (
+    PREVIEW_CELLS,
     Kind,
     Line,
     column_kinds,
     filled_cells,
     find_header,
     heads_numbers,
+    is_all_words,
     kinds_of,
+    spread_sample,
 )
 from circakit.tables.roles import Role, header_role
 
@@ -37,11 +42,13 @@ class Block(NamedTuple):
     lines: list[Line]
 
     @property
-    def size(self) -> int:
-        """About how many numbers it holds."""
-        n_cells = len(filled_cells(self.lines[0]))
-        has_numbers = Kind.NUMBER in column_kinds(self.lines[1:])
-        return (len(self.lines) - 1) * n_cells * has_numbers
+    def size(self) -> float:
+        """About how many numbers its rows hold."""
+        counts = [
+            kinds_of(row).count(Kind.NUMBER) * max(len(filled_cells(row)) / PREVIEW_CELLS, 1)
+            for row in spread_sample(self.lines[1:])
+        ]
+        return fmean(counts or [0]) * (len(self.lines) - 1)
 
     def has_column(self, name: str) -> bool:
         """Say whether the header has this name."""
@@ -121,7 +128,7 @@ def _starts_block(lines: list[Line], position: int) -> bool:
 def _is_upper_header(above: Line, line: Line) -> bool:
     """Say whether a line of words reaches so far over the next that the two may be one header."""
     reach = max(i for i, cell in enumerate(above.cells, 1) if cell)
-    return set(kinds_of(above)) <= {Kind.WORD, Kind.EMPTY} and 2 * reach > len(filled_cells(line))
+    return is_all_words(above) and 2 * reach > len(filled_cells(line))
 
 
 def _without_footer(lines: list[Line]) -> list[Line]:
@@ -140,8 +147,8 @@ def _without_footer(lines: list[Line]) -> list[Line]:
 def _choose_block(blocks: list[Block], wanted: str | None) -> tuple[Block, list[Block]]:
     """Return the block to read, and the others that the user might have meant.
 
-    Unless `wanted` says which, it is the first of the large ones. One of qPCR's thresholds is
-    preferred, and then one of luminescence.
+    Unless `wanted` says which, that is the first with qPCR's thresholds, or else the first of
+    luminescence, or else the first of the largest, give or take a few gaps.
     """
     sizes = {block.title: block.size for block in blocks}
     largest = max(sizes.values())
@@ -162,12 +169,13 @@ def _choose_block(blocks: list[Block], wanted: str | None) -> tuple[Block, list[
         if not choices and len(tables) > 1:
             titles = format_names(block.title for block in tables)
             raise InputError(f"has no read {wanted!r}, only {titles}, and no column of that name.")
-    chosen = max(
-        choices or tables,
-        key=lambda block: (
-            has_thresholds(block),
-            "lum" in block.title.lower(),
-            2 * sizes[block.title] > largest,
-        ),
+    choices = choices or tables
+    chosen = next(
+        chain(
+            filter(has_thresholds, choices),
+            (block for block in choices if "lum" in block.title.lower()),
+            (block for block in choices if sizes[block.title] >= 0.9 * largest),
+            choices,
+        )
     )
     return chosen, [block for block in tables if block is not chosen and len(block.lines) > 2]

@@ -57,9 +57,13 @@ def kinds_of(line: Line) -> list[Kind]:
 
 def column_kinds(rows: list[Line]) -> list[Kind]:
     """Say what most of each column's filled cells hold, from rows spread over the table."""
-    spread = rows[:: max(len(rows) // PREVIEW_LINES, 1)]
-    columns = zip_longest(*map(kinds_of, spread), fillvalue=Kind.EMPTY)
+    columns = zip_longest(*map(kinds_of, spread_sample(rows)), fillvalue=Kind.EMPTY)
     return [mode([k for k in column if k is not Kind.EMPTY] or [Kind.EMPTY]) for column in columns]
+
+
+def spread_sample(rows: list[Line]) -> list[Line]:
+    """Return a few dozen rows, evenly spread."""
+    return rows[:: max(len(rows) // PREVIEW_LINES, 1)]
 
 
 def filled_cells(line: Line) -> list[str]:
@@ -73,7 +77,8 @@ def heads_numbers(lines: list[Line], position: int) -> bool:
         kinds_of(lines[position]), column_kinds(lines[position + 1 : position + 6]), strict=False
     )
     over_numbers = [kind for kind, below in pairs if below is Kind.NUMBER]
-    return 2 * sum(kind in (Kind.WORD, Kind.TIME) for kind in over_numbers) > len(over_numbers)
+    n_text = sum(kind in (Kind.WORD, Kind.TIME) for kind in over_numbers)
+    return n_text > over_numbers.count(Kind.NUMBER) and 2 * n_text >= len(over_numbers)
 
 
 def find_header(lines: list[Line], known_headers: Collection[str]) -> int:
@@ -90,23 +95,33 @@ def find_header(lines: list[Line], known_headers: Collection[str]) -> int:
     # The table's width is the one that holds the most cells, with short lines counting for little.
     counts = Counter(widths)
     table_width = max(counts, key=lambda width: width**2 * counts[width])
+    # Settings are as wide as a narrow table, but stand above its line of words over numbers.
+    headings = (
+        position
+        for position, width in enumerate(widths)
+        if width >= table_width and is_all_words(lines[position]) and heads_numbers(lines, position)
+    )
+    heading = next(headings, 0) if table_width < 2 * WIDEST_SETTING else 0
     for position, row in enumerate(rows):
         filled = filled_cells(lines[position])
         is_wide = 2 * widths[position] > table_width and len(filled) > 1
-        if (is_wide and not _is_setting(lines, position)) or all(map(is_number, filled)):
+        is_setting = position < heading and _could_be_setting(lines[position], widths[heading])
+        if (is_wide and not is_setting) or all(map(is_number, filled)):
             return position - (position > 0 and _is_merged_header(rows[position - 1], row))
     return 0
 
 
-def _is_setting(lines: list[Line], position: int) -> bool:
-    """Say whether a line such as `Gain,100` stands above a wider line of words over numbers."""
-    width = _filled_width(lines[position].cells)
-    if width > WIDEST_SETTING or not all(lines[position].cells[:width]):
-        return False
-    for below in range(position + 1, min(position + PREVIEW_LINES, len(lines))):
-        if _filled_width(lines[below].cells) > width and heads_numbers(lines, below):
-            return Kind.NUMBER not in kinds_of(lines[below])
-    return False
+def is_all_words(line: Line) -> bool:
+    """Say whether a line has neither numbers nor times."""
+    return set(kinds_of(line)) <= {Kind.WORD, Kind.EMPTY}
+
+
+def _could_be_setting(line: Line, header_width: int) -> bool:
+    """Say whether a line is a name and a value, and shorter than the header or with a unit."""
+    width = _filled_width(line.cells)
+    has_unit = kinds_of(line)[1:3] == [Kind.NUMBER, Kind.WORD]
+    is_packed = width <= WIDEST_SETTING and all(line.cells[:width])
+    return is_packed and (width < header_width or has_unit)
 
 
 def _filled_width(row: list[str]) -> int:

@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import zlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import islice
@@ -23,6 +23,7 @@ from circakit.tables.formats import programs, series_matrix, workbook
 from circakit.tables.formats.blocks import find_block
 from circakit.tables.formats.lines import (
     LONGEST_PREAMBLE,
+    PREVIEW_CELLS,
     PREVIEW_LINES,
     Line,
     drop_total_row,
@@ -200,16 +201,21 @@ def _guess_separator(text_lines: list[str]) -> str:
     # A line weighs as its digits do, so that a table outweighs any number of notes.
     weights = [1 + sum(map(str.isdigit, line[:200])) for line in preview]
 
-    def score(separator: str) -> tuple[int, bool]:
+    def score(separator: str) -> tuple[float, bool]:
         rows = csv.reader(preview, delimiter=separator, skipinitialspace=True)
-        by_width: Counter[int] = Counter()
+        by_width: defaultdict[int, float] = defaultdict(float)
         for row in rows:
             if len(row) > 1:
+                # The comma in "March 1, 2021" splits every row too, but sets no number apart.
+                share = 1 if any(map(is_number, row[:PREVIEW_CELLS])) else 0.75
                 # A line that the preview has cut short is as wide as any other such line.
-                by_width[min(len(row), 1000)] += weights[rows.line_num - 1]
+                by_width[min(len(row), 1000)] += share * weights[rows.line_num - 1]
         # R's header is one cell short, so one such line counts with the rest.
         agreeing = max(
-            (weight + min(by_width[width - 1], weights[0]) for width, weight in by_width.items()),
+            (
+                weight + min(by_width.get(width - 1, 0), weights[0])
+                for width, weight in by_width.items()
+            ),
             default=0,
         )
         if separator == " ":
