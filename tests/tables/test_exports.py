@@ -91,6 +91,8 @@ def test_gen5s_raw_read_is_taken_whatever_became_of_its_degree_sign(save, degree
     times = ["Time", *DURATIONS]
     raw = turn([times, [f"T{degree} Lum", *[37] * 60], *wells()])
     blanked = turn([times, *wells(READINGS - 90)])
+    raw, blanked = ([["", *row] for row in block] for block in (raw, blanked))
+    assert_is_the_plate(read(save([["Lum"], [], *raw, [], ["Lum[2]", *[""] * 5], *blanked])))
     assert_is_the_plate(read(save([["Lum"], [], *raw, [], ["Blank Lum"], [], *blanked])))
 
 
@@ -126,7 +128,8 @@ def test_a_layout_that_is_not_read_is_named(save, rows, layout):
 def test_quantstudios_results_are_found_among_its_sections(save, caplog):
     rows = [*[["* Block Type = 96-Well Block (0.2mL)"]] * 45, [], ["[Amplification Data]"]]
     rows += [["Well", "Cycle", "Target Name", "Rn"], *([1, i, "Per2", i / 9] for i in range(999))]
-    rows += [["[Results]"], ["Well", "Omit", "Sample Name", "Target Name", "Task", "Reporter", "CT", "Ct Mean"]]
+    rows += [["[Results]"]]
+    rows += [["Well", "Omit", "Sample Name", "Target Name", "Task", "Reporter", "CT", "Ct Mean"]]
     cycles = 30 - LOGS[:2]
     for well, ((gene, sample), ct) in enumerate(cycles.stack().items()):
         rows.append([well + 1, "false", sample, gene, "UNKNOWN", "SYBR", ct, 25])

@@ -55,7 +55,7 @@ CELL_HEADER = "cell"
 COORDINATE_HEADERS = ("x", "y")
 
 _ID = "(ids?|names?|no|number)?"
-_STAMP = "date(and)?time|timestamp|timeofday|clocktime|timehhmm(ss)?"
+_STAMP = "date(and)?time|timestamp|timeofday|clocktime|time(hhmm(ss)?|hrmin)"
 _TIME = "(times?(point)?|zt|ct|hours?|hrs?|(zeitgeber|circadian|elapsed)time)(in)?"
 # These are matched against a header in lower case, without its spaces and punctuation.
 _WORDS_BY_ROLE = {

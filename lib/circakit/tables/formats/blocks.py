@@ -6,7 +6,8 @@ apart from what is above it. One block is chosen, and what follows its last row 
 
 import logging
 import re
-from itertools import chain
+from collections.abc import Iterator
+from itertools import chain, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -86,13 +87,14 @@ class _Shape(NamedTuple):
 
 def find_block(lines: list[Line], wanted: str | None) -> Block:
     """Find the table among lines that are not empty. `wanted` is its title, or a column's name."""
-    starts = [0, *(i for i in range(1, len(lines)) if _starts_block(lines, i))]
+    starts = [0, *(i for i in _after_breaks(lines) if _starts_block(lines, i))]
     blocks: dict[str, Block] = {}
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
         start += find_header(lines[start:stop], ["time_h"])
-        above = filled_cells(lines[start - 1]) if start else []
-        title = above[0] if len(above) == 1 else f"line {lines[start].number}"
+        title = _title_above(lines, start) or f"line {lines[start].number}"
         title = f"{title} {len(blocks) + 1}" if title in blocks else title
+        if stop < len(lines) and _title_above(lines, stop):
+            stop = max(stop - 1, start + 1)
         blocks[title] = Block(title, _without_footer(lines[start:stop]))
 
     block, others = _choose_block(list(blocks.values()), wanted)
@@ -108,16 +110,25 @@ def find_block(lines: list[Line], wanted: str | None) -> Block:
     return block
 
 
+def _title_above(lines: list[Line], position: int) -> str:
+    """Return the line above, if it has only one cell, or else empty text."""
+    above = filled_cells(lines[position - 1]) if position else []
+    return above[0] if len(above) == 1 else ""
+
+
+def _after_breaks(lines: list[Line]) -> Iterator[int]:
+    """Yield the position of each line that follows a blank line or a title."""
+    for position, ((number, above), line) in enumerate(pairwise(lines), 1):
+        is_row = len(above) > 1 and above[0] and above[1]  # This settles most lines cheaply.
+        if line.number > number + 1 or (not is_row and _title_above(lines, position)):
+            yield position
+
+
 def _starts_block(lines: list[Line], position: int) -> bool:
-    """Say whether a line is a header that a blank line or a title parts from the lines above."""
+    """Say whether a line after a break is the first of a header."""
     above, line = lines[position - 1], lines[position]
-    is_adjacent = line.number == above.number + 1
-    if is_adjacent and (all(above.cells[:2]) and len(above.cells) > 1):
-        return False  # This settles nearly every row of a table, at little cost.
-    n_above, filled = len(filled_cells(above)), filled_cells(line)
-    if len(filled) < 2 or (is_adjacent and n_above > 1):
-        return False
-    if n_above > 1 and len(above.cells) == len(line.cells) and _is_upper_header(above, line):
+    filled = filled_cells(line)
+    if len(filled) < 2 or (not _title_above(lines, position) and _is_upper_header(above, line)):
         return False
     corner = filled[0]
     is_time = header_role(corner) is Role.TIME and not roles.could_be_gene_symbol(corner)
@@ -128,7 +139,8 @@ def _starts_block(lines: list[Line], position: int) -> bool:
 def _is_upper_header(above: Line, line: Line) -> bool:
     """Say whether a line of words reaches so far over the next that the two may be one header."""
     reach = max(i for i, cell in enumerate(above.cells, 1) if cell)
-    return is_all_words(above) and 2 * reach > len(filled_cells(line))
+    is_wide = len(above.cells) == len(line.cells) and 2 * reach > len(filled_cells(line))
+    return is_wide and is_all_words(above)
 
 
 def _without_footer(lines: list[Line]) -> list[Line]:

@@ -73,7 +73,8 @@ def _filled_rows(sheet: Any) -> Iterator[tuple[int, dict[int, object]]]:
 
 
 def _is_formula(cell: object) -> bool:
-    return cell.startswith("=") if isinstance(cell, str) else "Formula" in type(cell).__name__
+    """Recognise a formula: text that starts with =, or one of openpyxl's array formulas."""
+    return cell.startswith("=") if isinstance(cell, str) else hasattr(cell, "ref")
 
 
 def _warn_of_lost_cells(
