@@ -99,3 +99,7 @@ def test_the_baselines_and_compare_obey_it_too():
 def test_references_that_cannot_be_used_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         circakit.detect(CYCLES, scale="ct", **options)
+
+
+def test_controls_named_ct_are_no_thresholds():
+    assert read_study((LEVELS + 32).add_prefix("Ct_")).scale == "auto"

@@ -190,3 +190,27 @@ def test_one_symbol_with_small_letters_does_not_make_a_table_a_mouses():
     symbols = ["C1orf51" if symbol == "Ciart" else symbol.upper() for symbol in SYMBOLS]
     with pytest.raises(InputError, match="usually human"):
         circakit.clock(pd.DataFrame(VALUES[:, :40].T / 100, symbols, list("abc")))
+
+
+def test_excels_day_numbers_are_dates_too():
+    sheet = pd.DataFrame({"sample": list("abcd"), "Date": [44256, 44256, 44257, 44259]})
+    study = read_study(PANEL, sheet.assign(Time=["08:00", "20:00", "08:00", "02:00"]))
+    assert list(study.times) == [8, 20, 32, 74]
+
+
+@pytest.mark.parametrize(
+    "names", [["H1", "H2", "H3"], ["drug_1h", "drug_2h", "drug_4h"], ["Day", "T", "Night"]]
+)
+@pytest.mark.parametrize("corner", ["id", "Time (h)"])
+def test_traces_named_like_times_are_traces(names, corner):
+    in_rows = pd.DataFrame(VALUES, pd.Index(names, name=corner), HOURS)
+    for table in (in_rows, in_rows.assign(note="x"), in_rows.T.rename_axis(corner)):
+        study = read(table)
+        assert (list(study.ids), list(study.times)) == (names, list(HOURS))
+
+
+def test_a_header_that_only_groups_the_columns_is_dropped(tmp_path):
+    rows = "".join(f"2021-03-0{day},08:00,{day}.5,2.5\n" for day in (1, 2, 4))
+    (tmp_path / "t.csv").write_text(f"Details,,Values,\nDate,Time,Per2,Dbp\n{rows}")
+    study = read_study(tmp_path / "t.csv")
+    assert (list(study.ids), list(study.times)) == (["Per2", "Dbp"], [8, 32, 80])

@@ -68,7 +68,9 @@ def surround(draw, columns, counters):
         columns = [[counter.strip(), *range(1, len(columns[0]))], *columns]
     above = draw(st.lists(st.sampled_from(SETTINGS), max_size=8)) * draw(st.sampled_from([1, 8]))
     below = draw(st.lists(st.sampled_from(NOTES), max_size=4))
-    rows = [*above, *zip(*columns, strict=True), [], *below]
+    # Directly under a table, a name and a number would be a row with gaps.
+    gap = [[]] if ["Confidence Level", "95.0"] in below else []
+    rows = [*above, *zip(*columns, strict=True), *gap, *below]
     if draw(st.booleans()):  # As a spreadsheet saves it.
         width = max(map(len, rows))
         rows = [[*row, *[""] * (width - len(row))] for row in rows]

@@ -276,7 +276,7 @@ _TREATMENT = re.compile(r"(drug|compound|dose|conc(entration)?|sirna|line)(_.*)?
 
 def is_counter_header(header: str) -> bool:
     """Say whether a recording's column is headed as the count of its frames."""
-    words = "frame|cycle|reading|(kinetic)?read|repeat|slice|scan"
+    words = "frame|cycle|reading|(kinetic)?read|repeat|scan"
     return bool(
         re.fullmatch(f"({words})s?(id|no|nr|num(ber)?|index)?", _letters_and_digits(header))
     )

@@ -52,7 +52,7 @@ def read_times(column: pd.Series, row_names: list[str] | None = None) -> Times:
     if holds_numbers(column):
         numbers = cells.as_numbers(column.astype(object).to_frame(), row_names)[:, 0]
         unit = hours_per_unit(str(column.name))
-        if unit is None and ((numbers > FIRST_EXCEL_DAY) & (numbers < LAST_EXCEL_DAY)).all():
+        if unit is None and _are_excel_days(numbers):
             return Times(24 * (numbers - np.floor(numbers.min())), Origin.FIRST_MIDNIGHT)
         return Times((unit or 1) * numbers)
 
@@ -80,7 +80,8 @@ def holds_numbers(column: pd.Series) -> bool:
 
 
 def join_date_and_time(columns: Sequence[pd.Series]) -> pd.Series:
-    """Return the first of these columns of text, or its dates and times of day as one column."""
+    """Return the first of these columns, or their dates and times of day as one column."""
+    columns = list(map(_write_excel_days, columns))
     dates = next((column for column in columns if DATE.match(str(column.iloc[0]))), None)
     clock = next((column for column in columns if CLOCK_TIME.fullmatch(str(column.iloc[0]))), None)
     if dates is None or clock is None:
@@ -89,6 +90,18 @@ def join_date_and_time(columns: Sequence[pd.Series]) -> pd.Series:
     if (days := days.str.replace(r"[ T]00:00(:00)?$", "", regex=True)).str.contains(":").any():
         return dates
     return days + " " + cells.required_text(clock)
+
+
+def _are_excel_days(numbers: Array) -> bool:
+    return bool(((numbers > FIRST_EXCEL_DAY) & (numbers < LAST_EXCEL_DAY)).all())
+
+
+def _write_excel_days(column: pd.Series) -> pd.Series:
+    """Write a column of Excel's day numbers as dates. Return any other as it is."""
+    numbers = pd.to_numeric(column.astype(str), errors="coerce")
+    if not _are_excel_days(numbers.to_numpy(float)):
+        return column
+    return pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s").astype(str)
 
 
 def _read_text(labels: list[str]) -> Times:

@@ -78,11 +78,12 @@ class _Shape(NamedTuple):
         return bool(fits) and (is_long or could_be_time(filled[0]))
 
     def could_be_row(self, line: Line, above: Line) -> bool:
-        """Say whether a short line would fit as a row. Unless it adjoins one, it is no phrase."""
+        """Say whether a short line is a row with gaps. A phrase is one only if it has values."""
         fits = self.fits(line)
-        is_name = not re.search(r"[\s:#]", filled_cells(line)[0])
-        is_whole = bool(fits) or len(line.cells) >= len(above.cells)
-        return all(fits) and is_whole and (is_name or line.number == above.number + 1)
+        is_phrase = re.search(r"[\s:#]", filled_cells(line)[0])
+        if not fits:
+            return not is_phrase and len(line.cells) >= len(above.cells)
+        return all(fits) and (not is_phrase or line.number == above.number + 1)
 
 
 def find_block(lines: list[Line], wanted: str | None) -> Block:
@@ -132,8 +133,10 @@ def _starts_block(lines: list[Line], position: int) -> bool:
         return False
     corner = filled[0]
     is_time = header_role(corner) is Role.TIME and not roles.could_be_gene_symbol(corner)
+    # A header may number the cycles, or a plate's columns.
+    counts_cycles = roles.is_counter_header(corner) and filled[1:3] == ["1", "2"]
     is_grid = not normalise_header(line.cells[0]) and filled[:2] == ["1", "2"]
-    return is_time or roles.is_counter_header(corner) or is_grid or heads_numbers(lines, position)
+    return is_time or counts_cycles or is_grid or heads_numbers(lines, position)
 
 
 def _is_upper_header(above: Line, line: Line) -> bool:

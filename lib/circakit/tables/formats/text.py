@@ -239,11 +239,7 @@ def _split_lines(text_lines: list[str], separator: str) -> Iterator[Line]:
                 f"line {start + 1} opens a quote that runs on to line {stop}, and would make those "
                 "rows one cell. Remove the quote."
             )
-        # Most lines have no white space to strip, which is slow to do cell by cell.
-        text = text_lines[start].removesuffix("\n").replace(separator, "")
-        if ends or " " in text or not text.isprintable():
-            row = list(map(str.strip, row))
-        if any(row):
+        if any(row := list(map(str.strip, row))):
             yield Line(start + 1, row)
         start = stop
 

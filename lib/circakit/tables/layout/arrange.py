@@ -5,6 +5,7 @@ the rows, and a column names the features, the table is long.
 """
 
 import logging
+import re
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError, format_names, option
-from circakit.preprocess.scales import HIGHEST_CT
+from circakit.preprocess.scales import HIGHEST_CT, USUAL_CT_RANGE
 from circakit.stats.arrays import Array
 from circakit.study import Study
 from circakit.tables import cells
@@ -27,7 +28,7 @@ from circakit.tables.layout.rows import (
     find_measurements,
 )
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import Role, mentions_threshold
+from circakit.tables.roles import Role, header_role, mentions_threshold
 from circakit.tables.samples.names import find_time_headers, holds_time
 
 log = logging.getLogger(__name__)
@@ -156,7 +157,11 @@ def _from_sample_rows(rows: SampleRows, sheet_names: Collection[str]) -> Study:
 def _stated_scale(headers: list[str], values: Array, corner: str = "") -> str:
     """Return "ct" if the headers of all the values, or the table's corner, say so; else "auto"."""
     thresholds = list(filter(mentions_threshold, headers))
-    if not (thresholds or mentions_threshold(corner)) or np.nanmedian(values) > HIGHEST_CT:
+    if not (thresholds or mentions_threshold(corner)):
+        return "auto"
+    # Ct also stands for a control, so the values must bear it out. Differences may be small.
+    are_differences = re.search(r"(?i)(delta|[dδ∆])[ _.]?c[tq]", " ".join([corner, *thresholds]))
+    if not (-np.inf if are_differences else USUAL_CT_RANGE[0]) < np.nanmedian(values) <= HIGHEST_CT:
         return "auto"
     if 0 < len(thresholds) < len(headers):
         log.warning(
@@ -229,7 +234,7 @@ def _refuse_unnamed_times(table: pd.DataFrame) -> None:
     for header, column in table.items():
         steps = np.zeros(0)
         with suppress(InputError):
-            if cells.mostly_numbers(column):
+            if cells.mostly_numbers(column) and header_role(str(header)) is not Role.POSITION:
                 steps = np.diff(np.unique(cells.as_numbers(column.to_frame())))
         if len(steps) >= FEWEST_TIME_HEADERS - 1 and np.allclose(steps, steps[0]) and steps[0] != 1:
             raise InputError(

@@ -41,6 +41,9 @@ def _merge_first_row(table: pd.DataFrame, sheet_names: set[str]) -> list[str] | 
     if samples_in_rows and any(holds_time(cell, explicit=True) for cell in row):
         return None
 
+    if not samples_in_rows and _has_time_column(row) and len(set(row)) == len(row):
+        return row  # The upper row only groups the columns.
+
     holds_values = np.array(
         [
             cells.mostly_numbers(column) and not cells.is_blank(column)

@@ -1,6 +1,7 @@
 """The times of a recording's frames: which columns tell them, and what they are counted from."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -23,26 +24,31 @@ def is_time_cell(cell: str) -> bool:
     return could_be_time(cell) or holds_time(cell, explicit=True)
 
 
-def holds_times(column: pd.Series) -> bool:
+def holds_times(column: pd.Series, is_time: Callable[[str], bool] = is_time_cell) -> bool:
     """Say whether most of a column's first cells could be times."""
     filled = [cell for cell in cells.text_or_blank(column.iloc[:20]) if cell]
-    return 2 * sum(map(is_time_cell, filled)) > len(filled)
+    return 2 * sum(map(is_time, filled)) > len(filled)
 
 
 def find_headed_times(table: pd.DataFrame, options: ReadOptions) -> Array:
-    """Mark the columns that are headed as times, and whose cells bear that out."""
+    """Mark the columns that are headed as times, and whose cells bear that out.
+
+    A header such as `Day` or `T` may name a trace. Where it is over numbers that rise and fall, it
+    is the time only if nothing else is. `Min` never is then, since it may head the least values.
+    """
     headers = list(table.columns)
-    is_time = np.zeros(len(headers), dtype=bool)
+    is_sure, is_doubtful = np.zeros((2, len(headers)), dtype=bool)
     for i, header in enumerate(headers):
         if options.names(header) or not roles.is_frame_time_header(header):
             continue
-        # T or H is a trace after a column of times, or among traces lettered A, B, C.
-        if len(header) == 1 and i > 0 and (is_time.any() or headers[i - 1] == chr(ord(header) - 1)):
-            continue
         column = table.iloc[:, i]
-        is_minimum = roles.could_be_minimum(header) and _share_rising(column) < 0.9
-        is_time[i] = holds_times(column) and not is_minimum
-    return is_time
+        is_lettered = len(header) == 1 and i > 0 and headers[i - 1] == chr(ord(header) - 1)
+        if holds_times(column) and not is_lettered:
+            is_sure[i] = header_role(header) is Role.TIME or not _rises_and_falls(column)
+            is_doubtful[i] = not roles.could_be_minimum(header)
+    if is_sure.any() or not is_doubtful.any() or are_bare_times(table.iloc[:, 0]):
+        return is_sure
+    return is_doubtful
 
 
 def are_bare_times(column: pd.Series) -> bool:
@@ -116,10 +122,10 @@ def number_frames(times: Array) -> Array:
     return np.append(0, np.cumsum(np.maximum(np.round(steps / usual_step), 1))).astype(int)
 
 
-def _share_rising(column: pd.Series) -> float:
-    """Return the share of a column's changes that are upward."""
-    steps = pd.to_numeric(column, errors="coerce").diff()
-    return float((steps > 0).sum() / max((steps.abs() > 0).sum(), 1))
+def _rises_and_falls(column: pd.Series) -> bool:
+    """Say whether numbers go both up and down often, as readings do and times do not."""
+    steps = pd.to_numeric(column.astype(str), errors="coerce").diff()
+    return bool(min((steps > 0).sum(), (steps < 0).sum()) > (steps.abs() > 0).sum() / 5)
 
 
 def _space_by_interval(numbers: Array, interval_min: float) -> Array:

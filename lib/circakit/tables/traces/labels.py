@@ -8,11 +8,16 @@ import pandas as pd
 
 from circakit.errors import InputError
 from circakit.tables import cells, roles
-from circakit.tables.evidence import is_counter
+from circakit.tables.evidence import could_be_time, is_counter
 from circakit.tables.layout.header_rows import MOST_HEADER_ROWS
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role
-from circakit.tables.traces.frame_times import find_headed_times, holds_times, is_time_cell
+from circakit.tables.traces.frame_times import (
+    are_bare_times,
+    find_headed_times,
+    holds_times,
+    is_time_cell,
+)
 from circakit.tables.traces.plates import well_position
 
 _NAMING_ROLES = (Role.UNIT, Role.FEATURE, Role.ROW_NUMBER)
@@ -34,12 +39,18 @@ def traces_are_in_rows(table: pd.DataFrame, options: ReadOptions, *, spaced: boo
     if options.layout is not None:
         return options.layout == "rows"
     top, _ = _split_top_row(table)
-    if len(top) < 6 or not all(map(is_time_cell, top[-5:])):
+    if sum(map(is_time_cell, top)) < max(5, len(top) / 2):
         return False
-    if find_headed_times(table, options).any():
+    # Down the side, H1 and drug_4h are names.
+    is_headed = find_headed_times(table, options)
+    if any(holds_times(column, could_be_time) for _, column in table.loc[:, is_headed].items()):
         return False
     first_column = table.iloc[:, 0]
-    if options.id or not holds_times(first_column) or _starts_with_row_numbers(table):
+    if (
+        options.id
+        or not holds_times(first_column, could_be_time)
+        or _starts_with_row_numbers(table)
+    ):
         return True
     # There are numbers both ways. Those that count from 1 are wells.
     if spaced and header_role(top[0]) is not Role.UNIT:
@@ -87,7 +98,7 @@ def split_label_rows(table: pd.DataFrame, options: ReadOptions) -> Columns:
         is_time = find_headed_times(table, options)
     time_at = int(is_time.argmax())
     headers, labels = list(table.columns), {}
-    if not holds_times(table.iloc[-20:, time_at]):
+    if not (is_time.any() or _starts_with_bare_times(table)):
         return Columns(table, pd.DataFrame(index=range(len(headers))))
 
     first_rows = map(cells.text_or_blank, (row for _, row in table[:-1].iterrows()))
@@ -120,8 +131,6 @@ def _is_label_row(row: list[str], time_at: int) -> bool:
     if is_time_cell(name):
         return False
     has_readings = any(map(cells.is_number, others)) and cells.mostly_numbers(np.array(others))
-    if not name and set(others) <= cells.MISSING and len(set(others) - {""}) > 0:
-        return False  # A bare matrix may open with a gap.
     return not has_readings or header_role(name) in _LABEL_ROLES
 
 
@@ -131,6 +140,9 @@ def _raise_time_header(table: pd.DataFrame) -> pd.DataFrame:
     for depth in range(min(MOST_HEADER_ROWS, len(table) - 1)):
         row = cells.text_or_blank(table.iloc[depth])
         is_corner = [roles.is_frame_time_header(cell) for cell in row]
+        # With no word for the time, the lower row is the header if it starts as BioDare2's does.
+        if header_role(row[0]) in (Role.UNIT, Role.ROW_NUMBER) and not any(is_corner):
+            is_corner[0] = not any(map(cells.is_number, row)) and _starts_with_bare_times(table)
         if not any(is_corner) or not holds_times(table.iloc[depth + 1 :, is_corner.index(True)]):
             continue
         has_wells = well_position(upper[-1]) and not well_position(row[-1])
@@ -138,6 +150,10 @@ def _raise_time_header(table: pd.DataFrame) -> pd.DataFrame:
             return table[depth:].set_axis(np.where(is_corner, row, upper).tolist(), axis=1)
         return table[depth + 1 :].set_axis(row, axis=1)
     return table
+
+
+def _starts_with_bare_times(table: pd.DataFrame) -> bool:
+    return are_bare_times(table.iloc[MOST_HEADER_ROWS:, 0])
 
 
 def _split_top_row(table: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
@@ -158,7 +174,7 @@ def _starts_with_row_numbers(table: pd.DataFrame) -> bool:
         return False
     first, second = table.iloc[:, 0], table.iloc[:, 1]
     counts = is_counter(first) or _counts_from_one(cells.clean_labels(first))
-    return counts and not cells.mostly_numbers(second) and not holds_times(second)
+    return counts and not holds_times(second, could_be_time)
 
 
 def _counts_from_one(labels: list[str]) -> bool:

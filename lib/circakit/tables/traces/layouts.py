@@ -112,7 +112,7 @@ def _is_long(table: pd.DataFrame, times: Array, options: ReadOptions) -> bool:
     if options.id or 2 * len(np.unique(times)) <= len(times):
         return True
     # An instrument that reads its wells or cages in turn gives each of them times of its own.
-    return any(
+    return table.shape[1] > 1 and any(
         1 < column.nunique() <= len(column) / 10
         and (not cells.mostly_numbers(column) or cells.are_whole_numbers(column))
         for header, column in table.items()
@@ -165,7 +165,8 @@ def _find_long_columns(table: pd.DataFrame, options: ReadOptions) -> tuple[pd.Se
         )
 
     columns = [column for _, column in table.items()]
-    readings = find(options.value, list(filter(_could_be_trace, columns)), (Role.VALUE,))
+    numeric = list(filter(cells.mostly_numbers, columns))  # A temperature, if nothing else.
+    readings = find(options.value, list(filter(_could_be_trace, columns)) or numeric, (Role.VALUE,))
     could_name = [
         column
         for column in columns
