@@ -69,7 +69,9 @@ def _read_layer(data: Any, name: str | None) -> tuple[Array, str]:
     if len(layers) > 1:
         others = format_names(layer for layer in layers if layer != name)
         log.info("Read the layer %r. For %s, give %s.", name, others, option("layer"))
-    matrix = (data.X if name == "X" else data.layers[name])[:]
+    matrix = data.X if name == "X" else data.layers[name]
+    if hasattr(matrix, "to_memory"):
+        matrix = matrix.to_memory()
     values = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=float)
 
     # scanpy's note of its log1p outlives the values: X may since have been scaled, or put back.
