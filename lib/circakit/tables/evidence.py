@@ -6,7 +6,6 @@ several things, numbers are taken for times only on the evidence that these func
 
 import re
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 
@@ -53,15 +52,17 @@ def clock_hours(match: re.Match[str]) -> float:
     return 24 * days + hours + minutes / 60 + seconds / 3600
 
 
-def is_counter(entries: Iterable[object], starts: Iterable[int] = (0, 1)) -> bool:
-    """Say whether a column's first thousand cells count up by one, from one of `starts`."""
+def is_counter(
+    entries: Iterable[object], starts: Iterable[int] = (0, 1), shortest: int = SHORTEST_COUNTER
+) -> bool:
+    """Say whether cells count up by one, from one of `starts`, and are at least `shortest`."""
     length, offsets = 0, set(starts)
-    for length, cell in enumerate(islice(entries, 1000), 1):
+    for length, cell in enumerate(entries, 1):
         text = str(cell).removesuffix(".0")
         offsets = {start for start in offsets if text == str(start + length - 1)}
         if not offsets:
             return False
-    return length >= SHORTEST_COUNTER
+    return length >= shortest
 
 
 def is_sampling_design(numbers: Array) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 from circakit.errors import format_names, option
 from circakit.study import Study
 from circakit.tables import cells
+from circakit.tables.evidence import is_counter
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role, is_prose_header
 
@@ -66,8 +67,7 @@ def _starts_with_row_numbers(annotation: pd.DataFrame, options: ReadOptions) -> 
         return False
     if roles[1] not in (Role.FEATURE, Role.UNIT) and cells.mostly_numbers(second):
         return False
-    numberings = [[str(start + i) for i in range(len(first))] for start in (0, 1)]
-    return roles[0] is Role.ROW_NUMBER or cells.clean_labels(first) in numberings
+    return roles[0] is Role.ROW_NUMBER or is_counter(first, shortest=1)
 
 
 def _find_id_column(annotation: pd.DataFrame, options: ReadOptions) -> int | None:

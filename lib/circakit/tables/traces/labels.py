@@ -1,5 +1,6 @@
 """Bringing a table of traces to one form: a column for each trace, with its labels set apart."""
 
+from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -55,7 +56,7 @@ def traces_are_in_rows(table: pd.DataFrame, options: ReadOptions, *, spaced: boo
     # There are numbers both ways. Those that count from 1 are wells.
     if spaced and header_role(top[0]) is not Role.UNIT:
         return False
-    return _counts_from_one(cells.clean_labels(first_column)) and not _counts_from_one(top[1:])
+    return _counts_from_one(first_column) and not _counts_from_one(top[1:])
 
 
 def turn_rows(table: pd.DataFrame, options: ReadOptions) -> Columns:
@@ -173,9 +174,9 @@ def _starts_with_row_numbers(table: pd.DataFrame) -> bool:
     if table.shape[1] < 2 or header_role(table.columns[0]) is Role.UNIT:
         return False
     first, second = table.iloc[:, 0], table.iloc[:, 1]
-    counts = is_counter(first) or _counts_from_one(cells.clean_labels(first))
+    counts = is_counter(first, shortest=1)
     return counts and not holds_times(second, could_be_time)
 
 
-def _counts_from_one(labels: list[str]) -> bool:
-    return labels == [str(i + 1) for i in range(len(labels))]
+def _counts_from_one(labels: Iterable[object]) -> bool:
+    return is_counter(labels, starts=[1], shortest=1)
