@@ -43,12 +43,12 @@ def name_sources(given: object) -> dict[str, Any]:
     if isinstance(given, Mapping) and given:
         return {str(name): source for name, source in given.items()}
     if isinstance(given, Sequence) and not path_of(given) and given and all(map(path_of, given)):
-        paths = list(map(_file_in_folder, given))
+        paths = list(map(file_in_folder, given))
         return dict(zip(_name_files(paths), paths, strict=True))
     return {"": given}
 
 
-def _file_in_folder(path: PathLike) -> PathLike:
+def file_in_folder(path: PathLike) -> PathLike:
     """Return the quantifier's file in a sample's folder, or any other path as it is."""
     files = (Path(path) / f"{name}{ending}" for name in QUANTIFIER_FILES for ending in ("", ".gz"))
     return next(filter(os.path.isfile, files), path)

@@ -103,7 +103,7 @@ def prepare_options(
             "Give one."
         )
     subject = None if subject is None else text("subject", subject)
-    return PrepareOptions(scale, zeros, normalise, subject, columns or None, references)
+    return PrepareOptions(scale, zeros, normalise, subject, columns or None, tuple(references))
 
 
 def _texts(name: str, given: object, wanted: str) -> list[str]:
