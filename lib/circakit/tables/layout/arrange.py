@@ -216,7 +216,8 @@ def _columns_in_sheet(headers: list[str], sheet_names: Collection[str]) -> Array
 
 def _columns_with_times(table: pd.DataFrame, is_numeric: Array, could_be_sample: Array) -> Array:
     headers = list(table.columns)
-    if not any(map(holds_time, headers)):
+    # Headers that repeat are a recording's, which gets other advice.
+    if not any(map(holds_time, headers)) and table.columns.is_unique:
         _refuse_unnamed_times(table.iloc[:, :LEADING_COLUMNS])
     positions = find_time_headers(headers, list(table.columns[could_be_sample]))
     is_sample = np.isin(np.arange(len(headers)), positions)
