@@ -7,7 +7,6 @@ from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import InputError, option, prefix_errors
 from circakit.recordings.analysis import analyse_recording
-from circakit.recordings.conditions import match_reference
 from circakit.recordings.result import Periodicity
 from circakit.tables.load import Samples, Table, file_names
 from circakit.tables.options import ReadOptions
@@ -22,6 +21,8 @@ def periodicity(
     *,
     by: str | None = None,
     reference: str | float | None = None,
+    within: str | None = None,
+    treatment: float | None = None,
     from_: float | None = None,
     to: float | None = None,
     period: tuple[float, float] = (16, 36),
@@ -50,6 +51,11 @@ def periodicity(
     reference : str or number, optional
         The condition that the others are compared with. By default one named as a control, a
         dose of 0, or the first.
+    within : str, optional
+        The sheet's column of plates or experiments. Each has its own reference.
+    treatment : float, optional
+        The hour of a pulse or a change of medium. Each trace gets its step of phase at that hour,
+        and its periods before and after.
     from_, to : float, optional
         The stretch to analyse, in hours. The opening transient need not be cut off.
     period : (float, float), default (16, 36)
@@ -78,7 +84,8 @@ def periodicity(
     -------
     Periodicity
         `.results` is `period`'s table. `.groups` has a row for each condition: its mean period,
-        first peak, amplitude and damping, and each one's change with a 90% interval and a p-value.
+        first peak, amplitude, damping and phase shift, each one's change with a 90% interval and a
+        p-value, and a test of its share of rhythmic traces.
 
     Examples
     --------
@@ -98,6 +105,10 @@ def periodicity(
     start = -math.inf if from_ is None else arguments.number("from_", from_, "a number of hours")
     end = math.inf if to is None else arguments.number("to", to, "a number of hours")
     interval = None if interval is None else arguments.positive("interval", interval, "minutes")
+    if treatment is not None:
+        treatment = arguments.number("treatment", treatment, "a number of hours")
+    reference = arguments.condition_name("reference", reference)
+    within = None if within is None else arguments.text("within", within)
 
     options = ReadOptions(
         layout=layout,
@@ -110,15 +121,15 @@ def periodicity(
         by=by,
     )
     study = load_recording(traces, wells, options, interval)
-    conditions = list(study.features["condition"].unique())
-    reference = None if reference is None else match_reference(reference, conditions)
     with prefix_errors(file_names(traces)):
         return analyse_recording(
             study,
             window=(start, end),
             period_range=(shortest, longest),
             fdr=fdr,
+            treatment=treatment,
             reference=reference,
+            within=within,
         )
 
 
@@ -133,8 +144,9 @@ period = make_table_function(
     -------
     DataFrame
         A row for each trace: `id`, `condition`, `status`, `p_value`, `q_value`, then `period_h`,
-        `first_peak_h`, `amplitude` and `half_life_h` with their 90% intervals, and the sheet's
-        other columns. `periodicity` also compares the conditions.
+        `first_peak_h`, `amplitude`, `half_life_h` and `phase_shift_h` with their 90% intervals,
+        `reset_h` or `period_before_h`, and the sheet's other columns. `periodicity` also compares
+        the conditions.
 
     Examples
     --------

@@ -38,6 +38,14 @@ def period(
     reference: Annotated[
         str | None, Option(metavar="LEVEL", help="The condition to compare the others with.")
     ] = None,
+    within: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Give each plate or experiment its own reference."),
+    ] = None,
+    treatment: Annotated[
+        float | None,
+        Option(metavar="H", help="Measure the phase shift at this hour, and each side's period."),
+    ] = None,
     from_: Annotated[
         float | None, Option("--from", metavar="H", help="Leave out earlier frames.")
     ] = None,
@@ -86,6 +94,8 @@ def period(
             wells,
             by=by,
             reference=reference,
+            within=within,
+            treatment=treatment,
             from_=from_,
             to=to,
             period=period,

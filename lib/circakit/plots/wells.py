@@ -12,9 +12,11 @@ from scipy.special import stdtrit
 
 from circakit.errors import wrong_type
 from circakit.plots import style
-from circakit.recordings.estimates import COVERAGE, Rhythm
+from circakit.recordings.estimates import COVERAGE
 from circakit.recordings.result import Periodicity
+from circakit.recordings.traces import Rhythm
 from circakit.stats.arrays import Array
+from circakit.stats.circular import circular_difference
 from circakit.tables.traces.plates import well_position
 
 MOST_DRAWN_TRACES = 1536
@@ -58,31 +60,49 @@ def plate(result: Periodicity) -> Figure:
 def periods_by_condition(result: Periodicity) -> Figure:
     """Draw each rhythmic trace's period, and each condition's mean with its 90% interval.
 
-    The dotted line is the first condition's mean.
+    The dotted line is the reference's mean. After a treatment, the phase shifts are drawn beside.
     """
     _check_periodicity(result)
-    results = result.results
     groups = result.groups[:MOST_DRAWN_CONDITIONS]
-    figure, (panel,) = style.panels(1, columns=1, size=(6.5, 0.6 + 0.32 * len(groups)))
-    labels = []
-    for y, group in enumerate(groups.itertuples()):
-        periods = results.period_h[results.condition == group.condition].dropna()
-        jitter = np.linspace(-0.22, 0.22, len(periods) + 2)[1:-1]
-        panel.scatter(periods, y + jitter, s=14, color=style.BLUE, alpha=0.55, linewidths=0)
-        if group.rhythmic > 1:
-            margin = stdtrit(group.rhythmic - 1, (1 + COVERAGE) / 2) * periods.sem()
-            panel.errorbar(
-                group.period_h, y, xerr=margin, fmt="|", color=style.BLACK, ms=11, linewidth=1
-            )
-        name = style.shorten(group.condition) or "All"
-        labels.append(f"{name} ({group.rhythmic}/{group.traces})")
-    if groups.rhythmic[0] and len(groups) > 1:
-        panel.axvline(groups.period_h[0], **style.REFERENCE_LINE)
-    panel.set_yticks(range(len(groups)), labels, fontsize=9, parse_math=False)
-    panel.set(xlabel="Period (h)", ylim=(len(groups) - 0.4, -0.6))
+    measures = {"period_h": "Period (h)"}
+    if result.treatment is not None:
+        measures = {
+            "period_h": "Period after the treatment (h)",
+            "phase_shift_h": "Phase shift (h; positive is later)",
+        }
+    size = (6.5 if len(measures) == 1 else 4.5, 0.6 + 0.32 * len(groups))
+    figure, panels = style.panels(len(measures), columns=len(measures), size=size)
+    for panel, (column, label) in zip(panels, measures.items(), strict=True):
+        _draw_groups(panel, result, column)
+        panel.set(
+            xlabel=label, ylim=(len(groups) - 0.4, -0.6), yticks=range(len(groups)), yticklabels=[]
+        )
+    labels = [
+        f"{style.shorten(name) or 'All'} ({group.rhythmic}/{group.traces})"
+        for name, group in zip(result.comparisons.labels, groups.itertuples(), strict=False)
+    ]
+    panels[0].set_yticklabels(labels, fontsize=9, parse_math=False)
     if not groups.rhythmic.any():
-        panel.set_xlim(*result.period_range)
+        panels[0].set_xlim(*result.period_range)
     return figure
+
+
+def _draw_groups(panel: Axes, result: Periodicity, column: str) -> None:
+    """Draw a row for each group: its traces' values, their mean, and its reference's mean."""
+    comparisons = result.comparisons
+    means = result.groups[column][:MOST_DRAWN_CONDITIONS]
+    for y, mean in enumerate(means):
+        values = result.results[column][comparisons.membership == y].dropna()
+        if column == "phase_shift_h":  # A delay of 11 h lies beside an advance of 11 h.
+            values = mean + circular_difference(values, mean, result.results.period_h[values.index])
+        jitter = np.linspace(-0.22, 0.22, len(values) + 2)[1:-1]
+        panel.scatter(values, y + jitter, s=14, color=style.BLUE, alpha=0.55, linewidths=0)
+        if len(values) > 1:
+            margin = stdtrit(len(values) - 1, (1 + COVERAGE) / 2) * values.sem()
+            panel.errorbar(mean, y, xerr=margin, fmt="|", color=style.BLACK, ms=11, linewidth=1)
+        n_compared = np.count_nonzero(comparisons.references == y)
+        if n_compared > 1:
+            panel.plot([mean, mean], [y - 0.5, y + n_compared - 0.5], **style.REFERENCE_LINE)
 
 
 def _check_periodicity(argument: object) -> None:
@@ -99,8 +119,8 @@ def _grid_positions(result: Periodicity) -> Array:
         ranks = [np.unique(coordinate, return_inverse=True)[1] for coordinate in np.array(wells).T]
         return np.column_stack(ranks)
 
-    condition_index = {name: index for index, name in enumerate(result.groups.condition)}
-    order = table.condition.map(condition_index).rank(method="first").to_numpy(int) - 1
+    membership = pd.Series(result.comparisons.membership[: len(table)])
+    order = membership.rank(method="first").to_numpy(int) - 1
     columns = ceil(sqrt(1.5 * len(table))) if len(table) > 3 else len(table)
     group_sizes = set(result.groups.traces)
     if len(group_sizes) == 1 and columns / 2 <= min(group_sizes) <= 12:
@@ -119,7 +139,8 @@ def _draw_wells(panel: Axes, result: Periodicity, positions: Array, well_inches:
         fit = result.results.iloc[index]
         rhythm = result.rhythms[index]
         if rhythm:
-            verdict = (f"{fit.period_h:.1f} h", style.BLUE)
+            shift = "" if np.isnan(fit.phase_shift_h) else f", step {fit.phase_shift_h:+.1f}"
+            verdict = (f"{fit.period_h:.1f} h{shift}", style.BLUE)
         else:
             verdict = (fit.status.replace("_", " "), style.RED_TEXT)
         name = (_well_label(fit, most_letters), style.BLACK)

@@ -1,5 +1,5 @@
 """Reporter recordings: the period of each trace, and how groups of wells differ.
 
-Start at `analysis`, which lists the steps for a recording, and `trace`, which lists those for one
-trace.
+Start at `analysis`, which lists the steps for a recording, and `traces`, which lists those of the
+fit.
 """

@@ -1,18 +1,15 @@
 """What `period` does with a recording, as a list of steps."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from circakit.errors import InputError, option
-from circakit.progress import track
 from circakit.recordings.binning import FEWEST_BINS_PER_CYCLE
-from circakit.recordings.conditions import order_conditions
+from circakit.recordings.conditions import plan_comparisons
 from circakit.recordings.groups import compare_groups, half_life
 from circakit.recordings.result import Periodicity
-from circakit.recordings.trace import TraceFit, fit_trace
+from circakit.recordings.traces import FEWEST_SIDE_CYCLES, TraceFits, fit_traces
 from circakit.stats.arrays import Array
 from circakit.stats.multiple_testing import q_values
 from circakit.study import Study
@@ -29,36 +26,37 @@ def analyse_recording(
     window: tuple[float, float],
     period_range: tuple[float, float],
     fdr: float,
+    treatment: float | None,
     reference: str | None,
+    within: str | None,
 ) -> Periodicity:
     """Find and measure each trace's rhythm within a `window` of hours, and compare the conditions.
 
     The study's features are the traces, and its samples the frames, as `load_recording` gives them.
     """
-    shortest, longest = period_range
-    # 1. Keep the frames in the window, and check that they could show the shortest period.
+    # 1. Keep the frames in the window, and check that the options suit them and the sheet.
     study = _take_window(study, *window)
-    times = study.times
-    _check_frames(times, shortest)
+    _check_frames(study.times, period_range[0])
+    if treatment is not None:
+        _check_treatment(treatment, study.times, period_range)
+    comparisons = plan_comparisons(study.features, reference, within)
 
-    # 2. Test and fit each trace by itself. One whose p-value is above the rate cannot be called.
+    # 2. Test and fit the traces. One whose p-value is above the rate cannot be called.
     with threadpool_limits(1):  # On matrices this small, more threads only spin.
-        fits = [
-            fit_trace(times, values, shortest, longest, largest_p=fdr)
-            for values in track(study.values, "Traces")
-        ]
+        fits = fit_traces(study.times, study.values, period_range, fdr, treatment)
 
     # 3. Call the rhythmic traces, at the false-discovery rate.
-    table = study.features[["id", "condition"]].join(_tabulate_fits(fits, period_range, fdr))
+    calls = _tabulate_fits(fits, period_range, fdr, treated=treatment is not None)
+    table = study.features[["id", "condition"]].join(calls)
     rhythms = [
-        fit.rhythm if status == "ok" else None
-        for fit, status in zip(fits, table.status, strict=True)
+        rhythm if status == "ok" else None
+        for rhythm, status in zip(fits.rhythms, table.status, strict=True)
     ]
 
-    # 4. Compare the rhythmic traces of each condition with those of the reference.
-    groups = compare_groups(table, order_conditions(table.condition, reference))
+    # 4. Compare the traces of each condition with those of its reference.
+    groups = compare_groups(table, comparisons)
     results = _add_sheet_columns(table, study.features)
-    return Periodicity(results, groups, study, rhythms, period_range)
+    return Periodicity(results, groups, study, rhythms, period_range, treatment, comparisons)
 
 
 def _take_window(study: Study, start: float, end: float) -> Study:
@@ -90,41 +88,53 @@ def _check_frames(times: Array, shortest: float) -> None:
         )
 
 
+def _check_treatment(treatment: float, times: Array, period_range: tuple[float, float]) -> None:
+    needed = FEWEST_SIDE_CYCLES * np.sqrt(np.prod(period_range))
+    if not times[0] + needed <= treatment <= times[-1] - needed:
+        raise InputError(
+            f"{option('treatment', f'{treatment:g}')} needs {needed:.3g} h of frames on each side, "
+            f"but those analysed run from {times[0]:g} to {times[-1]:g} h. To analyse only what "
+            f"follows a treatment, give {option('from_')} instead."
+        )
+
+
 def _tabulate_fits(
-    fits: Sequence[TraceFit], period_range: tuple[float, float], fdr: float
+    fits: TraceFits, period_range: tuple[float, float], fdr: float, *, treated: bool
 ) -> pd.DataFrame:
     """Give each trace its q-value and status, and its estimates if the status is "ok"."""
-    p = np.array([fit.p_value for fit in fits])
-    tested = ~np.isnan(p)
-    q = np.full(len(fits), np.nan)
-    q[tested] = q_values(p[tested])
+    tested = ~np.isnan(fits.p_values)
+    q = np.full(len(tested), np.nan)
+    q[tested] = q_values(fits.p_values[tested])
 
-    # (parameters, traces, 3): each estimate, and the low and high ends of its interval.
-    estimates = np.full((4, len(fits), 3), np.nan)
-    relative = np.zeros(len(fits), bool)
-    for index, (_, rhythm) in enumerate(fits):
-        if rhythm:
-            estimates[:, index] = rhythm.period, rhythm.first_peak, rhythm.amplitude, rhythm.damping
-            relative[index] = rhythm.relative
-
-    shortest, longest = period_range
-    periods = estimates[0, :, 0]
-    in_range = (shortest <= periods) & (periods <= longest)
+    estimates = fits.estimates
+    periods = estimates.period[:, 0]
+    in_range = (period_range[0] <= periods) & (periods <= period_range[1])
     status = np.select(
         [~tested, q > fdr, in_range], ["too_short", "arrhythmic", "ok"], "out_of_range"
     )
-    estimates[:, status != "ok"] = np.nan
+    columns = {
+        **_with_interval("period", "_h", estimates.period),
+        **_with_interval("first_peak", "_h", estimates.first_peak),
+        **_with_interval("amplitude", "", estimates.amplitude),
+        # The high end of the damping is the low end of the half-life.
+        **_with_interval("half_life", "_h", half_life(estimates.damping[:, [0, 2, 1]])),
+        "damping_per_day": 24 * estimates.damping[:, 0],
+        "amplitude_unit": np.where(fits.relative, "baseline", "signal"),
+        **(
+            _with_interval("period_before", "_h", estimates.period_before)
+            if treated
+            else {"reset_h": fits.resets_h}
+        ),
+        **_with_interval("phase_shift", "_h", estimates.phase_shift),
+    }
+    for name, values in columns.items():
+        columns[name] = np.where(status == "ok", values, "" if name == "amplitude_unit" else np.nan)
+    return pd.DataFrame({"status": status, "p_value": fits.p_values, "q_value": q, **columns})
 
-    period, first_peak, amplitude, damping = estimates
-    table = pd.DataFrame({"status": status, "p_value": p, "q_value": q})
-    table[["period_h", "period_low_h", "period_high_h"]] = period
-    table[["first_peak_h", "first_peak_low_h", "first_peak_high_h"]] = first_peak
-    table[["amplitude", "amplitude_low", "amplitude_high"]] = amplitude
-    # The high end of the damping is the low end of the half-life.
-    table[["half_life_h", "half_life_low_h", "half_life_high_h"]] = half_life(damping[:, [0, 2, 1]])
-    table["damping_per_day"] = 24 * damping[:, 0]
-    table["amplitude_unit"] = np.where(status == "ok", np.where(relative, "baseline", "signal"), "")
-    return table
+
+def _with_interval(name: str, unit: str, values: Array) -> dict[str, Array]:
+    """Name the three columns of `values`, as in period_h, period_low_h and period_high_h."""
+    return {f"{name}{end}{unit}": values[:, i] for i, end in enumerate(["", "_low", "_high"])}
 
 
 def _add_sheet_columns(table: pd.DataFrame, sheet: pd.DataFrame) -> pd.DataFrame:

@@ -1,122 +1,148 @@
-"""Cleaning one trace's frames of padding, spikes and dark stretches, and averaging them in bins.
+"""A plate's traces, averaged in bins of time that they all share."""
 
-Times and values are (frames,), in order of time. Only `has_reading` takes missing values.
-"""
-
-from typing import NamedTuple, Self
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import floor
+from typing import Self
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import uniform_filter1d
 
+from circakit.recordings.cleaning import Frames, is_at_rest, usual_interval
 from circakit.stats.arrays import Array
 
-# A trace gets about USUAL_BINS, since the time to fit it grows with their cube. But the shortest
+# A plate gets about USUAL_BINS, since the time to fit it grows with their cube. But the shortest
 # period always spans between these numbers of them, frames allowing.
-USUAL_BINS = 100
+USUAL_BINS = 64
 MOST_BINS_PER_CYCLE = 11
 FEWEST_BINS_PER_CYCLE = 4
-# In typical steps from frame to frame. For white noise, such a step is about one SD.
-SPIKE_STEPS = 6
-JUMP_STEPS = 10
-# With more jumps than this, they are taken for the trace's nature, and none counts.
-MOST_JUMPS = 5
-# A jump down to this share of the reading before is a dish taken out, or a failed detector.
-DARK_SHARE = 0.2
-# An earlier fall does not count, since a recording may open with one.
-FEWEST_FRAMES_BEFORE_DARK = 12
+# The SD of the filter that gives a trace's level, in circadian hours.
+LEVEL_SMOOTHING_H = 12
+# A trace that dips further below zero than this share of its level has had its baseline removed.
+DEEPEST_DIP = 0.2
 
 
-class Bins(NamedTuple):
-    """A trace averaged in bins of time. Each array is (bins,)."""
+@dataclass(frozen=True)
+class Plate:
+    """Binned traces. Each array but `times` is (wells, bins).
 
-    times: Array  # The mean time of each bin's frames.
-    values: Array
+    Times are in circadian hours since the plate's first frame: hours, rescaled so that the range of
+    periods lies about 24. All the lengths in the model can then be constants.
+    """
+
+    times: Array  # (bins,) The mean time of each bin's frames.
+    width: float
+    well_times: Array  # The same for each well, since dishes may be read in turn.
+    values: Array  # 0 where a well has no frames.
     n_frames: Array
     scatter: Array  # Of the frames about their neighbours; only its trend is used.
-    n_jumps: Array  # How many lie before the bin; a fraction if one is within it.
-    time_variance: float  # Of the frames' times within a bin. Averaging flattens a wave by this.
+    jumps: Array  # How many lie before the bin; a fraction if one is within it.
 
-    def take(self, kept: Array) -> Self:
-        """Keep only the bins that `kept` marks."""
-        return self._replace(
-            times=self.times[kept],
-            values=self.values[kept],
-            n_frames=self.n_frames[kept],
-            scatter=self.scatter[kept],
-            n_jumps=self.n_jumps[kept],
+    def take(self, wells: Array | slice, bins: Array | slice = slice(None)) -> Self:
+        """Keep some of the wells, and some of the bins."""
+        names = ("well_times", "values", "n_frames", "scatter", "jumps")
+        arrays = {name: getattr(self, name)[wells][:, bins] for name in names}
+        return replace(self, times=self.times[bins], **arrays)
+
+    @cached_property
+    def present(self) -> Array:
+        """Mark the bins in which a well has frames."""
+        return self.n_frames > 0
+
+    @cached_property
+    def starts(self) -> Array:
+        """The time (wells,) at which each well's first bin opens."""
+        first_bins = np.where(self.present, self.well_times, np.inf).min(axis=1)
+        return np.maximum(first_bins - self.width / 2, 0)
+
+    @cached_property
+    def jump_terms(self) -> Array:
+        """A step (wells, most jumps, bins) at each of a well's jumps, and then rows of zeros."""
+        numbers = np.arange(np.ceil(self.jumps.max(initial=0)))
+        return np.clip(self.jumps[:, None] - numbers[:, None], 0, 1)
+
+    def mean(self, values: Array) -> Array:
+        """Average `values` (wells, bins) over each well's own bins, as (wells, 1)."""
+        return np.mean(values, axis=1, where=self.present, keepdims=True)
+
+    def smooth(self, values: Array, sd: float) -> Array:
+        """Take a moving mean of `values` (wells, bins), with Gaussian weights."""
+        # The floor carries the mean across a gap of any length.
+        weights = np.exp(-(((self.times[:, None] - self.times) / sd) ** 2) / 2) + 1e-12
+        return (values * self.present) @ weights / (self.present @ weights)
+
+    def levels(self) -> Array:
+        """Make a first guess at each baseline. It is NaN if the wave cannot be relative to it."""
+        level = self.smooth(self.values, LEVEL_SMOOTHING_H)
+        positive = ((level > 0) & (self.values > -DEEPEST_DIP * level)).all(axis=1, keepdims=True)
+        return np.where(positive, level, np.nan)
+
+    def noise_trend(self, level: Array) -> Array:
+        """Give the size of the noise in each bin, beside the well's average and its `level`."""
+        scatter = self.scatter / np.nan_to_num(level, nan=1)
+        # An opening transient or a burst is not noise.
+        scatter = (
+            np.minimum(scatter, 2 * self.mean(scatter))
+            + 1e-12 * np.abs(scatter).max(axis=1, keepdims=True)
+            + 1e-300
         )
+        trend = self.smooth(scatter, LEVEL_SMOOTHING_H)
+        return np.maximum(trend / self.mean(trend), 0.2)
+
+    @cached_property
+    def sd(self) -> Array:
+        """The SD (wells, 1) of each trace."""
+        return np.std(self.values, axis=1, where=self.present, keepdims=True)
+
+    def working_response(self, level: Array, values: Array | None = None) -> Array:
+        """Take each trace's logarithm, linearised about its `level`; or with none, standardise it.
+
+        That is the working response of a generalised linear model with a log link. It turns
+        baseline * (1 + wave) into log(baseline) + wave. The logarithm itself would distort a deep
+        wave, and dividing alone would filter the noise into a false rhythm.
+        """
+        values = self.values if values is None else values
+        relative = np.log(level / self.sd) + values / level - 1
+        return self.present * np.where(np.isnan(level), values / self.sd, relative)
+
+    def to_readings(self, response: Array, level: Array) -> Array:
+        """Convert from the scale of `working_response` back to the units of the readings."""
+        relative = level * (1 + response - np.log(level / self.sd))
+        return np.where(np.isnan(level), response * self.sd, relative)
 
 
-def has_reading(values: Array) -> Array:
-    """Mark the frames that have a reading.
+def bin_traces(traces: list[Frames], shortest: float, edge: float = 0) -> Plate:
+    """Average the frames in bins that are narrow enough for the `shortest` period.
 
-    Instruments pad a shorter trace with zeros, so those at the ends of a positive trace are none.
+    One bin opens at the time `edge`.
     """
-    present = ~np.isnan(values)
-    non_zero = np.flatnonzero(present & (values != 0))
-    if len(non_zero):
-        first, last = non_zero[0], non_zero[-1]
-        if not (values[first : last + 1] <= 0).any():
-            present[:first] = False
-            present[last + 1 :] = False
-    return present
+    span = max(trace.times[-1] for trace in traces)
+    interval = float(np.median([usual_interval(trace.times) for trace in traces]))
+    widths = shortest / MOST_BINS_PER_CYCLE, shortest / FEWEST_BINS_PER_CYCLE
+    width = float(np.clip(span / USUAL_BINS, *widths))
+    width = interval * max(1, floor(width / interval + 0.25))  # A whole number of frames.
+    # Edges lie a little before the frames, so that rounding cannot move a frame to another bin.
+    origin = edge - interval / 4 - width * np.ceil(edge / width)
+    n_bins = int((span - origin) / width) + 1
 
+    sums = np.zeros((5, len(traces), n_bins))
+    for well, (times, values, jumps) in enumerate(traces):
+        bins = ((times - origin) / width).astype(int)
+        if is_at_rest(values):
+            # A short bout would move to the middle of its bin. Spread out, it keeps its time.
+            values = uniform_filter1d(values, round(width / interval) | 1)
+        bends = np.abs(np.diff(values, 2))
+        scatter = np.concatenate([bends[:1], bends, bends[-1:]])
+        for row, weights in enumerate([None, times, values, scatter, jumps]):
+            sums[row, well] = np.bincount(bins, weights, n_bins)
 
-def remove_spikes(values: Array) -> Array:
-    """Replace bursts of up to three frames, as from cosmic rays or an opened lid, by the median."""
-    median = median_filter(values, 7, mode="nearest")
-    return np.where(np.abs(values - median) > SPIKE_STEPS * _typical_steps(values), median, values)
-
-
-def is_dark(times: Array, values: Array) -> Array:
-    """Mark the frames from a sudden fall to near zero until the light comes back."""
-    dark = np.zeros(len(values), bool)
-    for jump in np.flatnonzero(_is_jump(times, values)):
-        threshold = DARK_SHARE * values[jump - 1]
-        if jump > FEWEST_FRAMES_BEFORE_DARK and not dark[jump] and np.abs(values[jump]) < threshold:
-            light_is_back = np.logical_or.accumulate(np.abs(values[jump:]) > threshold)
-            dark[jump:] = ~light_is_back
-    return dark
-
-
-def bin_frames(times: Array, values: Array, shortest: float) -> Bins:
-    """Average the frames in bins that are narrow enough for the `shortest` period."""
-    width = np.clip(
-        np.ptp(times) / USUAL_BINS, shortest / MOST_BINS_PER_CYCLE, shortest / FEWEST_BINS_PER_CYCLE
-    )
-    interval = np.median(np.diff(times))
-    if interval > 0:
-        width = interval * max(1, round(width / interval))  # A whole number of frames.
-    slots = np.floor((times - times[0] + interval / 2) / width)
-    # A slot without frames gets no bin.
-    _, bin_of_frame, n_frames = np.unique(slots, return_inverse=True, return_counts=True)
-
-    def bin_means(of_frames: Array) -> Array:
-        return np.bincount(bin_of_frame, of_frames) / n_frames
-
-    bin_times = bin_means(times)
-    second_differences = np.pad(np.abs(np.diff(values, 2)), 1, mode="edge")
-    return Bins(
-        times=bin_times,
-        values=bin_means(values),
-        n_frames=n_frames,
-        scatter=bin_means(second_differences),
-        n_jumps=bin_means(_is_jump(times, values).cumsum()),
-        time_variance=float(np.mean((times - bin_times[bin_of_frame]) ** 2)),
-    )
-
-
-def _is_jump(times: Array, values: Array) -> Array:
-    """Mark the frames that follow a sudden change of level, as when the medium is changed."""
-    jumps = np.abs(np.diff(values, prepend=values[0])) > JUMP_STEPS * _typical_steps(values)
-    intervals = np.diff(times, prepend=times[0])
-    jumps &= intervals < 3 * np.median(intervals)  # Across a gap, the wave itself moves far.
-    return jumps if jumps.sum() <= MOST_JUMPS else np.zeros_like(jumps)
-
-
-def _typical_steps(values: Array) -> Array:
-    """Give the median size of a step near each frame, or in the whole trace if that is larger."""
-    steps = np.abs(np.diff(values, prepend=values[1]))
-    typical = np.maximum(median_filter(steps, 25, mode="mirror"), np.median(steps))
-    # With few photons, most steps can be 0.
-    return typical if typical.all() else np.maximum(typical, steps.mean())
+    # A bin that lacks most of its frames is too far off its time, and too noisy.
+    usual_frames = np.sum(sums[0] ** 2, axis=1) / np.sum(sums[0], axis=1)
+    sums *= sums[0] >= usual_frames[:, None] / 2
+    sums = sums[:, :, sums[0].any(axis=0)]
+    n_frames = sums[0]
+    well_times, values, scatter, jumps = sums[1:] / np.maximum(n_frames, 1)
+    times = sums[1].sum(axis=0) / n_frames.sum(axis=0)
+    well_times = np.where(n_frames > 0, well_times, times)
+    jumps = np.maximum.accumulate(jumps, axis=1)
+    return Plate(times, width, well_times, values, n_frames, scatter, jumps)

@@ -1,11 +1,14 @@
-"""The order of a recording's conditions: the reference, then each treatment by rising dose."""
+"""Which of a recording's conditions are compared, and their order: the reference, then by dose."""
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError, format_names, option
+from circakit.stats.arrays import Array
 from circakit.tables import cells
 from circakit.tables.samples.controls import find_control
 
@@ -20,6 +23,76 @@ _DOSE = re.compile(
     r"(?![^\W_])"
 )
 _NO_DOSE = -1  # Sorts before any dose.
+
+
+class Comparisons(NamedTuple):
+    """The groups of traces: one for each condition, or for each condition within each level."""
+
+    groups: pd.DataFrame  # The column of levels, if there is one, and `condition`.
+    membership: Array  # (traces,) Each trace's row of `groups`.
+    references: Array  # (groups,) The row that each is compared with. A reference has its own.
+
+    @property
+    def is_reference(self) -> Array:
+        """Mark the groups that others are compared with."""
+        return self.references == np.arange(len(self.references))
+
+    @property
+    def within(self) -> str | None:
+        """The column of levels, as the sheet spells it."""
+        return str(self.groups.columns[0]) if len(self.groups.columns) > 1 else None
+
+    @property
+    def labels(self) -> list[str]:
+        """Each group's name, such as "plate 2: DMSO"."""
+        return [": ".join(filter(None, names)) for names in self.groups.to_numpy()]
+
+
+def plan_comparisons(
+    traces: pd.DataFrame, reference: str | None, within: str | None
+) -> Comparisons:
+    """Group the `traces` by their `condition`, with a reference for each level of `within`."""
+    if reference is not None:
+        reference = match_reference(reference, list(traces["condition"].unique()))
+    keys = traces[["condition"]].reset_index(drop=True)
+    levels = pd.Series("", keys.index)
+    if within is not None:
+        column = _level_column(traces, within)
+        levels = pd.Series(cells.required_text(column), dtype=str).set_axis(keys.index)
+        keys.insert(0, column.name, levels)
+
+    order = order_conditions(keys.condition, reference)
+    rows: list[tuple[str, str]] = []
+    references: list[int] = []
+    for level, conditions in keys.condition.groupby(levels, sort=False):
+        present = set(conditions)
+        # Plates may name their controls differently, but a guess beyond that could mislead.
+        own_reference = order[0] if order[0] in present else find_control(conditions)
+        if own_reference is None or (reference is not None and own_reference != reference):
+            raise InputError(
+                f"{option('within', within)} needs a reference in every level, but {level!r} has "
+                f"no trace of {order[0]!r}. Choose another with {option('reference')}."
+            )
+        others = [name for name in order if name in present and name != own_reference]
+        references += [len(rows)] * len(present)
+        rows += [(level, name) for name in (own_reference, *others)]
+
+    row_of = {names: row for row, names in enumerate(rows)}
+    membership = np.array([row_of[names] for names in zip(levels, keys.condition, strict=True)])
+    groups = keys.iloc[np.unique(membership, return_index=True)[1]].reset_index(drop=True)
+    return Comparisons(groups, membership, np.array(references))
+
+
+def _level_column(traces: pd.DataFrame, within: str) -> pd.Series:
+    sheet = traces.drop(columns=["id", "well", "condition"], errors="ignore")
+    header = cells.normalise_header(within)
+    if not cells.has_column(sheet, header):
+        has = f"it has {format_names(sheet.columns, 12)}" if len(sheet.columns) else "there is none"
+        raise InputError(
+            f"{option('within', within)} must name a column of the sheet of wells "
+            f"({option('wells')}) besides the well and the condition, but {has}."
+        )
+    return cells.get_column(sheet, header)
 
 
 def match_reference(reference: object, conditions: list[str]) -> str:

@@ -25,6 +25,9 @@ def periods_page(result: Periodicity) -> Page:
         "interval. In brackets, how many traces are rhythmic."
     )
     main_columns = ["id", "condition", "status", "period_h", "q_value", "first_peak_h", "amplitude"]
+    if result.results.phase_shift_h.notna().any():
+        main_columns.insert(4, "phase_shift_h")
+    start = "at the trace's start" if result.treatment is None else "just after the treatment"
     return Page(
         heading="Periods",
         summary=[result.headline, *result.details],
@@ -33,8 +36,8 @@ def periods_page(result: Periodicity) -> Page:
             "Traces and their fits. Each is on its own scale.": plots.plate(result),
         },
         table=move_to_front(result.results, main_columns),
-        guide="Intervals are 90%. The amplitude is at the trace's start, and halves in "
-        "half_life_h; a rhythm that does not fade has none.",
+        guide=f"Intervals are 90%. The amplitude is that {start}, and halves in half_life_h; a "
+        "rhythm that does not fade has none. A positive phase shift is a delay.",
         alerts=result.alerts,
         series=_trace_data(result),
         scripts=WELL_SCRIPTS,
@@ -53,6 +56,11 @@ def _trace_data(result: Periodicity) -> dict[str, Any]:
             # Outside the span that was fitted, the curves are not drawn.
             baselines[row] = np.interp(times, rhythm.times, rhythm.baseline, np.nan, np.nan)
             fits[row] = np.interp(times, rhythm.times, rhythm.fitted, np.nan, np.nan)
+    shift = estimate_with_interval("Phase shift {} h", "phase_shift_h")
+    if result.treatment is None:
+        shift.append((", at {} h", "reset_h"))
+    else:
+        shift.append((", from a period of {} h", "period_before_h"))
     amplitude = estimate_with_interval("Amplitude {}", "amplitude")
     return {
         "times": times.tolist(),
@@ -66,5 +74,6 @@ def _trace_data(result: Periodicity) -> dict[str, Any]:
             estimate_with_interval("Period {} h", "period_h"),
             estimate_with_interval("First peak at {} h", "first_peak_h"),
             [*amplitude, (", halving in {} h", "half_life_h")],
+            shift,
         ],
     }

@@ -22,6 +22,11 @@ class Plate:
     detrended: bool = False  # Whether the baseline has been subtracted.
     spikes_and_gaps: bool = False
     phase_noise_h: float = 0  # The SD of a random walk of the phase, after a day.
+    # At this hour, the phase steps by so many hours, either way.
+    step_at_h: float = np.inf
+    step_sizes_h: tuple[float, float] = (3, 9)
+    period_change_h: float = 0  # At the same hour.
+    stated: bool = False  # Whether the analysis is told of that hour.
 
 
 PLATES = {
@@ -34,6 +39,12 @@ PLATES = {
     "additive": Plate(additive=True),
     "detrended": Plate(detrended=True),
     "wandering phase": Plate(phase_noise_h=0.4),
+    "drifting cells": Plate(phase_noise_h=1.2),
+    "pulse": Plate(days=7, step_at_h=72, step_sizes_h=(0, 6), stated=True),
+    "slowing drug": Plate(
+        days=7, step_at_h=72, step_sizes_h=(0, 0), period_change_h=2, stated=True
+    ),
+    "unstated step": Plate(days=7, step_at_h=84),
 }
 
 
@@ -55,21 +66,33 @@ def simulate_plate(
             "half_life_h": np.exp(rng.uniform(log(30), log(150), wells)),
         }
     )
+    truth["phase_shift_h"] = 0.0
+    if np.isfinite(plate.step_at_h):
+        truth["phase_shift_h"] = rng.choice([-1, 1], wells) * rng.uniform(
+            *plate.step_sizes_h, wells
+        )
     traces = []
-    for period_h, first_peak_h, amplitude, half_life_h in truth.to_numpy():
-        waveform = _waveform(times, period_h, first_peak_h, plate.phase_noise_h, rng)
-        wave = amplitude * 0.5 ** (times / half_life_h) * waveform
+    for period_h, first_peak_h, amplitude, half_life_h, shift_h in truth.to_numpy():
+        angle = _angle(times, period_h, first_peak_h, shift_h, plate, rng)
+        wave = amplitude * 0.5 ** (times / half_life_h) * _waveform(angle, rng)
         traces.append(_record(wave, times, plate, rng))
+    truth["period_h"] += plate.period_change_h
     return times, np.array(traces), truth
 
 
-def _waveform(
-    times: Array, period: float, peak: float, phase_noise_h: float, rng: np.random.Generator
+def _angle(
+    times: Array, period: float, peak: float, shift: float, plate: Plate, rng: np.random.Generator
 ) -> Array:
-    """Draw a unit cosine with two small harmonics, whose phase may wander."""
+    """Draw a well's phase in radians, which may wander, step, and change its pace at the step."""
     interval_h = times[1]
-    wander = phase_noise_h * np.sqrt(interval_h / 24) * rng.normal(size=len(times)).cumsum()
-    angle = tau * (times + wander - peak) / period
+    wander = plate.phase_noise_h * np.sqrt(interval_h / 24) * rng.normal(size=len(times)).cumsum()
+    before = np.minimum(times, plate.step_at_h)
+    after = times - before - shift * (times >= plate.step_at_h)
+    return tau * ((before + wander - peak) / period + after / (period + plate.period_change_h))
+
+
+def _waveform(angle: Array, rng: np.random.Generator) -> Array:
+    """Draw a unit cosine with two small harmonics."""
     skew = rng.uniform(0, 0.3)
     second_harmonic = skew * np.cos(2 * angle + rng.uniform(0, tau))
     third_harmonic = skew**2 * np.cos(3 * angle + rng.uniform(0, tau))

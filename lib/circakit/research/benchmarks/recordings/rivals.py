@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from circakit.recordings.binning import remove_spikes
+from circakit.recordings.cleaning import remove_spikes
 from circakit.stats.arrays import Array
 
 RIVAL_SHORTEST_H = 16
@@ -90,6 +90,7 @@ def wavelet_ridge(times: Array, values: Array, cutoff_h: float, remove_envelope:
     """Give pyBOAT's period: the mean along the wavelet spectrum's ridge, weighted by its power.
 
     The trace is first detrended by a sinc filter, which removes periods longer than `cutoff_h`.
+    The ends of the ridge, which lie in the cone of influence, are left out.
     """
     import pyboat  # Only one of the workflow's environments has it.
 
@@ -100,7 +101,11 @@ def wavelet_ridge(times: Array, values: Array, cutoff_h: float, remove_envelope:
         values = pyboat.normalize_with_envelope(values, RIVAL_LONGEST_H, step)
     power, _ = pyboat.compute_spectrum(values, step, periods)
     ridge_periods = periods[pyboat.get_maxRidge_ys(power)]
-    return float(np.average(ridge_periods, weights=power.max(axis=0)))
+    # This is the test of pyBOAT's `find_COI_crossing`, without the cost of the table that it takes.
+    longest_trusted, _ = pyboat.core.get_COI_branches(step * np.arange(len(values)))
+    trusted = np.flatnonzero(longest_trusted > ridge_periods)
+    kept = slice(trusted[0], trusted[-1] + 1) if len(trusted) else slice(None)
+    return float(np.average(ridge_periods[kept], weights=power.max(axis=0)[kept]))
 
 
 def _clean_and_fit(
@@ -108,7 +113,7 @@ def _clean_and_fit(
 ) -> float:
     """Run a rival as a careful user would: with no spikes or gaps, and on hourly means."""
     keep = ~np.isnan(values) & (times >= times[0] + skip_h)
-    times, values = times[keep], remove_spikes(values[keep])
+    times, values = times[keep], remove_spikes(times[keep], values[keep])
 
     step = np.median(np.diff(times))
     even_times = np.arange(times[0], times[-1] + step / 2, step)

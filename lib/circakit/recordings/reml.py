@@ -1,0 +1,168 @@
+"""Linear mixed models of many wells at once, by restricted maximum likelihood (REML).
+
+Each well's values are Normal(coefficients @ design, sum of variances * components). The wells share
+what they show of the variances: the logs of each are drawn about a mean that is the plate's own.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from circakit.stats.arrays import Array
+
+# A first guess at the SD of the wells' log variances, and how many wells that guess is worth.
+WELL_SD = 1.5
+WELL_SD_WEIGHT = 2
+# The SD of the plate's mean log variances about their first guesses.
+PLATE_SD = 2.0
+LARGEST_LOG_STEP = 2.0
+# Wells are taken in batches whose largest array has about this many numbers, and stays in cache.
+BATCH_SIZE = 150_000
+
+
+class Components(NamedTuple):
+    """The parts of each well's covariance. Their variances go in this order."""
+
+    kernels: Array  # (components, bins, bins) The same in every well.
+    diagonals: Array  # (wells, components, bins)
+    terms: Array  # (wells, terms, bins) Random effects.
+    membership: Array  # (components, terms) 1 where a term has that component's variance.
+    known: Array  # (wells, bins) Variances that are not fitted.
+
+    def term_variances(self, variances: Array) -> Array:
+        """Spread `variances` (wells, components) over the random effects, as (wells, terms)."""
+        return variances[:, -len(self.membership) :] @ self.membership
+
+    def covariances(self, variances: Array) -> Array:
+        """Add up the parts, as (wells, bins, bins)."""
+        n_kernels, n_diagonals = len(self.kernels), self.diagonals.shape[1]
+        total = self.terms.mT @ (self.term_variances(variances)[..., None] * self.terms)
+        total += np.tensordot(variances[:, :n_kernels], self.kernels, 1)
+        white = np.vecmat(variances[:, n_kernels : n_kernels + n_diagonals], self.diagonals)
+        np.einsum("wii->wi", total)[:] += white + self.known
+        return total
+
+    def times(self, vectors: Array) -> Array:
+        """Multiply each well's vector (wells, bins) by each part, as (wells, components, bins)."""
+        by_terms = (self.membership * np.matvec(self.terms, vectors)[:, None]) @ self.terms
+        by_kernels = (vectors @ self.kernels).swapaxes(0, 1)
+        return np.hstack([by_kernels, self.diagonals * vectors[:, None], by_terms])
+
+    def traces(self, matrices: Array) -> Array:
+        """Give the trace of each well's symmetric matrix times each part: (wells, components)."""
+        return np.hstack(
+            [
+                np.tensordot(matrices, self.kernels, [(1, 2), (1, 2)]),
+                np.matvec(self.diagonals, np.einsum("wii->wi", matrices)),
+                np.vecdot(self.terms @ matrices, self.terms) @ self.membership.T,
+            ]
+        )
+
+
+class MixedFit(NamedTuple):
+    """A fit by generalised least squares, and how its likelihood depends on the log variances."""
+
+    coefficients: Array  # (wells, terms)
+    covariance: Array  # (wells, terms, terms)
+    estimator: Array  # (wells, terms, bins) coefficients = estimator @ values.
+    effects: Array  # (wells, random terms) The best linear unbiased predictions (BLUPs).
+    parts: Array  # (wells, components, bins) The BLUP of each component.
+    deletion_errors: Array  # (wells, bins) Of each value from what the others predict, in SEs.
+    gradient: Array  # (wells, components)
+    information: Array  # (wells, components, components)
+
+
+def fit_mixed_models(
+    values: Array, design: Array, ridge: Array, components: Components, variances: Array
+) -> MixedFit:
+    """Fit `design` (wells, terms, bins) to `values` (wells, bins), with the variances as given.
+
+    `ridge` (terms,) is the precision of a prior about 0. The information is the average
+    information of Gilmour, Thompson and Cullis (1995).
+    """
+    whitener = whiteners(components.covariances(variances))
+    precision = whitener.mT @ whitener
+    weighted_design = design @ precision
+    covariance = np.linalg.inv(weighted_design @ design.mT + np.diag(ridge))
+    estimator = covariance @ weighted_design
+    precision -= weighted_design.mT @ estimator
+    residuals = np.matvec(precision, values)
+
+    parts = variances[..., None] * components.times(residuals)
+    return MixedFit(
+        coefficients=np.matvec(estimator, values),
+        covariance=covariance,
+        estimator=estimator,
+        effects=components.term_variances(variances) * np.matvec(components.terms, residuals),
+        parts=parts,
+        deletion_errors=residuals / np.sqrt(np.einsum("wii->wi", precision).clip(1e-12)),
+        gradient=(np.matvec(parts, residuals) - variances * components.traces(precision)) / 2,
+        information=parts @ precision @ parts.mT / 2,
+    )
+
+
+class VariancePrior(NamedTuple):
+    """How the wells' log variances are spread about the plate's means. Each is (components,)."""
+
+    first_guess: Array  # At the means.
+    sds: Array
+
+
+def update_log_variances(
+    current: Array, gradient: Array, information: Array, prior: VariancePrior
+) -> tuple[Array, VariancePrior]:
+    """Take one Newton step in all the wells' log variances, and in their means and SDs."""
+    identity = np.eye(current.shape[1])
+    precision = prior.sds**-2
+    # On the log scale the likelihood also bends by its own slope, which keeps the steps short.
+    curvature = information + np.abs(gradient)[..., None] / 2 * identity
+    posterior = np.linalg.inv(curvature + np.diag(precision))
+    own = np.matvec(posterior, gradient + np.matvec(curvature, current))
+    # Each well's new values are own + pull @ means, and the means are the average of those.
+    pull = posterior * precision
+    guess_weight = (prior.sds / PLATE_SD) ** 2
+    means = np.linalg.solve(
+        np.diag(len(current) + guess_weight) - pull.sum(axis=0),
+        own.sum(axis=0) + guess_weight * prior.first_guess,
+    )
+    means = _limit_step(current.mean(axis=0), means)
+    updated = _limit_step(current, own + pull @ means)
+
+    # Each well counts as far as its own values, and not the prior, have settled its variance.
+    counts = np.sum(1 - np.einsum("wii->wi", pull), axis=0)
+    squares = np.sum((updated - means) ** 2, axis=0)
+    sds = np.sqrt((squares + WELL_SD_WEIGHT * WELL_SD**2) / (counts + WELL_SD_WEIGHT))
+    return updated, prior._replace(sds=sds)
+
+
+def _limit_step(current: Array, proposed: Array) -> Array:
+    return np.clip(proposed, current - LARGEST_LOG_STEP, current + LARGEST_LOG_STEP)
+
+
+def degrees_of_freedom(variance_parts: Array, information: Array, prior: VariancePrior) -> Array:
+    """Give the degrees of freedom (wells,) of a variance, from its parts (wells, components).
+
+    This is the approximation of Satterthwaite (1946).
+    """
+    shares = variance_parts / variance_parts.sum(axis=1, keepdims=True)
+    # The plate's means are uncertain too, which matters if the wells are few.
+    prior_variances = prior.sds**2 + PLATE_SD**2 / len(shares)
+    posterior = np.linalg.inv(information + np.diag(1 / prior_variances))
+    return 2 / np.vecdot(shares, np.matvec(posterior, shares))
+
+
+def whiteners(covariances: Array) -> Array:
+    """Overwrite each of `covariances` (matrices, bins, bins) with its inverse Cholesky factor."""
+    # NumPy has no triangular inverse. LAPACK sees the transpose, so its upper is our lower.
+    for matrix in covariances:
+        factor, _ = lapack.dpotrf(matrix.T, lower=False, overwrite_a=True)
+        matrix.T[:], _ = lapack.dtrtri(factor, lower=False, overwrite_c=True)
+    return covariances
+
+
+def batches(n_wells: int, numbers_per_well: int) -> Iterator[slice]:
+    """Split the wells into batches."""
+    size = max(1, BATCH_SIZE // numbers_per_well)
+    return (slice(start, start + size) for start in range(0, n_wells, size))

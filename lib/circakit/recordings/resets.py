@@ -1,0 +1,138 @@
+"""Finding a step of phase that the user did not state, as from a change of medium.
+
+A quick scan picks the wells in which a step is promising. Those are fitted again with the step, and
+keep it if it is more than their drift of phase could explain.
+"""
+
+from math import tau
+
+import numpy as np
+from scipy.special import stdtr
+
+from circakit.recordings.binning import Plate
+from circakit.recordings.fit import PlateModel, WellFits
+from circakit.recordings.reml import batches
+from circakit.recordings.wave import DAY, SLOPE, STEP, wave_curves, wave_terms
+from circakit.stats.arrays import Array
+from circakit.stats.circular import circular_distance
+
+# A step needs this many cycles on each side of it, and this size in radians: an hour in 24.
+FEWEST_CYCLES_BESIDE = 1.25
+SMALLEST_STEP = tau / 24
+# A step bends the fitted frequency, by up to one cycle over the trace. These undo that.
+EXTRA_CYCLES = np.linspace(-1, 1, 17)
+# The chi-square, of two degrees of freedom, from which a step is worth a fit.
+PROMISING_CHI_SQUARE = 10
+# The chance of finding a step in a well with none. Steps within NEAR_H count as one test.
+RESET_P = 0.02
+NEAR_H = 10
+# A step starts from a fit without one, so it needs fewer rounds.
+STEP_ROUNDS = 3
+
+
+def fit_resets(model: PlateModel, fits: WellFits) -> None:
+    """Give a step to each of the `fits` that needs one, in place."""
+    # The steps that one pass finds tell the next where to look, and no longer pass for drift.
+    for _ in range(2):
+        if not _add_steps(model, fits):
+            break
+        model.refine(fits, np.arange(len(fits.steps)), STEP_ROUNDS)
+
+
+def _add_steps(model: PlateModel, fits: WellFits) -> bool:
+    """Try a step in each promising well that has none, and say whether any was kept."""
+    times = model.plate.times
+    places = (times[:-1] + times[1:]) / 2
+    # A change of medium comes to the whole plate, so a step is likelier near those of other wells.
+    nearness = np.maximum(1 - np.abs(places[:, None] - fits.steps) / NEAR_H, 0)
+    odds = 1 + nearness.mean(axis=1) * np.ptp(times) / NEAR_H
+    wells, place, frequencies = _propose_steps(model, fits, odds)
+    if not len(wells):
+        return False
+    trial = fits.take(np.arange(len(fits.steps)))
+    damping = -fits.size[wells, SLOPE] / DAY
+    trial.put(wells, model.start(wells, places[place], np.c_[frequencies, frequencies], damping))
+    model.refine(trial, wells, STEP_ROUNDS)
+    trial.steps[wells] = _time_steps(model.plate.take(wells), trial.take(wells))
+    model.refine(trial, wells, STEP_ROUNDS)
+
+    size = circular_distance(trial.phase[wells, STEP], 0, tau)
+    t_statistic = size / np.sqrt(trial.covariance[wells, STEP, STEP])
+    p_value = 2 * stdtr(model.degrees_of_freedom(trial)[wells], -t_statistic)
+    # This is Bonferroni's correction, weighted by the odds.
+    weights = odds[place] / odds.mean() * NEAR_H / np.ptp(times)
+    kept = wells[(p_value < RESET_P * weights) & (size > SMALLEST_STEP)]
+    fits.put(kept, trial.take(kept))
+    return len(kept) > 0
+
+
+def _propose_steps(model: PlateModel, fits: WellFits, odds: Array) -> tuple[Array, Array, Array]:
+    """Give the wells in which a step is promising, the bin before it, and the wave's frequency."""
+    extra = EXTRA_CYCLES / np.ptp(model.plate.times)
+    turns = np.exp(1j * tau * np.outer(extra, model.plate.times))
+    candidates = np.flatnonzero(np.isinf(fits.steps))
+    promising, places = np.zeros(len(fits.steps), bool), np.zeros(len(fits.steps), int)
+    frequencies = fits.phase[:, SLOPE] / DAY / tau
+    for batch in batches(len(candidates), 5 * turns.size):
+        wells = candidates[batch]
+        plate, own_fits = model.plate.take(wells), fits.take(wells)
+        waves = _plain_waves(plate, own_fits, frequencies[wells])[:, None] * turns
+        response, whitened = model.whiten(wells, own_fits, np.hstack([waves.real, waves.imag]))
+
+        # Whitened bins are independent, so running sums give the fit on each side of every step.
+        sums = np.cumsum(_products(*np.hsplit(whitened, 2), response[:, None]), axis=-1)
+        before, before_weight = _fit_sinusoid(sums[..., :-1])
+        after, after_weight = _fit_sinusoid(sums[..., -1:] - sums[..., :-1])
+        whole = _fit_sinusoid(sums[..., -1])[0].max(axis=1)
+        gains = before + after - whole[:, None, None] + 2 * np.log(odds)
+        gains *= _has_room(plate, frequencies[wells])[:, None]
+
+        turn, places[wells] = np.divmod(gains.reshape(len(wells), -1).argmax(axis=1), len(odds))
+        best = np.arange(len(wells)), turn, places[wells]
+        size = np.abs(np.angle(after_weight[best] * before_weight[best].conj()))
+        promising[wells] = (gains[best] > PROMISING_CHI_SQUARE) & (size > SMALLEST_STEP)
+        frequencies[wells] += extra[turn]
+    return np.flatnonzero(promising), places[promising], frequencies[promising]
+
+
+def _time_steps(plate: Plate, fits: WellFits) -> Array:
+    """Move each step to where the readings pass from the wave before it to the wave after it."""
+    terms = wave_terms(plate, fits.steps, bends=False)
+    sides = []
+    for is_after in (0, 1):
+        terms[:, STEP] = is_after
+        sides.append(wave_curves(terms, fits.phase, fits.size, fits.harmonics).values[:, None])
+    before, after = sides
+    seen = plate.working_response(fits.level) - plate.working_response(fits.level, fits.baseline)
+
+    steps = fits.steps[:, None] + plate.width * np.linspace(-2.5, 2.5, 21)
+    # (wells, steps, bins) How much of each bin comes after the step.
+    shares = np.clip((plate.well_times[:, None] - steps[..., None]) / plate.width + 0.5, 0, 1)
+    errors = (seen[:, None] - before - shares * (after - before)) * plate.present[:, None]
+    return steps[np.arange(len(steps)), np.sum(errors**2, axis=2).argmin(axis=1)]
+
+
+def _plain_waves(plate: Plate, fits: WellFits, frequencies: Array) -> Array:
+    """Give complex waves (wells, bins) of these `frequencies`, damped as in the `fits`."""
+    rates = fits.size[:, SLOPE] / DAY + 1j * tau * frequencies
+    return np.exp(rates[:, None] * (plate.well_times - plate.starts[:, None])) * plate.present
+
+
+def _has_room(plate: Plate, frequencies: Array) -> Array:
+    """Mark the places (wells, bins - 1) between bins that have enough cycles on each side."""
+    cycles = np.cumsum(plate.present, axis=1) * plate.width * frequencies[:, None]
+    return np.minimum(cycles, cycles[:, -1:] - cycles)[:, :-1] >= FEWEST_CYCLES_BESIDE
+
+
+def _products(cos: Array, sin: Array, response: Array) -> Array:
+    """Stack the five products whose sums regress a `response` on a cosine and a sine."""
+    return np.stack([cos * cos, cos * sin, sin * sin, cos * response, sin * response])
+
+
+def _fit_sinusoid(sums: Array) -> tuple[Array, Array]:
+    """Solve that regression: give its explained sum of squares, and its weights as one complex."""
+    cos_cos, cos_sin, sin_sin, cos_y, sin_y = sums
+    determinant = cos_cos * sin_sin * (1 + 1e-9) - cos_sin**2 + 1e-9
+    cos_weight = (cos_y * sin_sin - sin_y * cos_sin) / determinant
+    sin_weight = (sin_y * cos_cos - cos_y * cos_sin) / determinant
+    return cos_weight * cos_y + sin_weight * sin_y, cos_weight + 1j * sin_weight
