@@ -13,7 +13,7 @@ from circakit.stats.arrays import Array
 
 # A plate gets about USUAL_BINS, since the time to fit it grows with their cube. But the shortest
 # period always spans between these numbers of them, frames allowing.
-USUAL_BINS = 64
+USUAL_BINS = 56
 MOST_BINS_PER_CYCLE = 11
 FEWEST_BINS_PER_CYCLE = 4
 # The SD of the filter that gives a trace's level, in circadian hours.
@@ -63,7 +63,7 @@ class Plate:
 
     def mean(self, values: Array) -> Array:
         """Average `values` (wells, bins) over each well's own bins, as (wells, 1)."""
-        return np.mean(values, axis=1, where=self.present, keepdims=True)
+        return np.vecdot(values, self.present)[:, None] / self.present.sum(axis=1, keepdims=True)
 
     def smooth(self, values: Array, sd: float) -> Array:
         """Take a moving mean of `values` (wells, bins), with Gaussian weights."""
@@ -92,7 +92,7 @@ class Plate:
     @cached_property
     def sd(self) -> Array:
         """The SD (wells, 1) of each trace."""
-        return np.std(self.values, axis=1, where=self.present, keepdims=True)
+        return np.sqrt(self.mean((self.values - self.mean(self.values)) ** 2))
 
     def working_response(self, level: Array, values: Array | None = None) -> Array:
         """Take each trace's logarithm, linearised about its `level`; or with none, standardise it.

@@ -13,6 +13,7 @@ from circakit.stats.arrays import Array
 # In typical steps from frame to frame. For white noise, such a step is about one SD.
 SPIKE_STEPS = 6
 JUMP_STEPS = 10
+NEARBY_FRAMES = 25
 # A burst is a spike if it lasts one frame, or else is within both of these.
 MOST_SPIKE_FRAMES = 3
 LONGEST_SPIKE_H = 1
@@ -36,28 +37,26 @@ def clean_trace(times: Array, values: Array) -> Frames:
     """Drop the frames that are missing, padded or dark, and replace the spikes."""
     present = _has_reading(values)
     times, values = times[present], values[present]
-    if is_at_rest(values):  # It has no noise by which to judge a fault.
+    # A trace at rest has no noise by which to judge a fault. Most others have no fault.
+    if is_at_rest(values) or not _has_sudden_step(values):
         return Frames(times, values, np.zeros(len(times)))
 
-    typical_steps = _typical_steps(values)
-    values = remove_spikes(times, values, typical_steps)
-    jumps = _is_jump(times, values, typical_steps)
+    values = remove_spikes(times, values)
+    jumps = _is_jump(times, values)
     lit = ~_is_dark(values, jumps)
     return Frames(times[lit], values[lit], (jumps & lit).cumsum()[lit])
 
 
-def remove_spikes(times: Array, values: Array, typical_steps: Array | None = None) -> Array:
+def remove_spikes(times: Array, values: Array) -> Array:
     """Replace short bursts, as from cosmic rays or an opened lid, by the median."""
-    if typical_steps is None:
-        typical_steps = _typical_steps(values)
     frames = min(max(round(LONGEST_SPIKE_H / usual_interval(times)), 1), MOST_SPIKE_FRAMES)
     median = median_filter(values, 2 * frames + 1, mode="nearest")
-    return np.where(np.abs(values - median) > SPIKE_STEPS * typical_steps, median, values)
+    return np.where(np.abs(values - median) > SPIKE_STEPS * _typical_steps(values), median, values)
 
 
 def is_at_rest(values: Array) -> bool:
     """Say whether a trace mostly stands still, as counts of activity do between their bouts."""
-    return 2 * np.count_nonzero(np.diff(values)) <= len(values)
+    return 2 * np.count_nonzero(values[1:] != values[:-1]) <= len(values)
 
 
 def usual_interval(times: Array) -> float:
@@ -81,9 +80,13 @@ def _has_reading(values: Array) -> Array:
     return present
 
 
-def _is_jump(times: Array, values: Array, typical_steps: Array) -> Array:
+def _has_sudden_step(values: Array) -> bool:
+    return bool((np.abs(np.diff(values)) > SPIKE_STEPS * _typical_steps(values)[1:]).any())
+
+
+def _is_jump(times: Array, values: Array) -> Array:
     """Mark the frames that follow a sudden change of level, as when the medium is changed."""
-    jumps = np.append(False, np.abs(np.diff(values)) > JUMP_STEPS * typical_steps[1:])
+    jumps = np.append(False, np.abs(np.diff(values)) > JUMP_STEPS * _typical_steps(values)[1:])
     if jumps.any():
         jumps[1:] &= np.diff(times) < 3 * usual_interval(times)  # Across a gap, the wave moves far.
     return jumps if jumps.sum() <= MOST_JUMPS else np.zeros_like(jumps)
@@ -104,7 +107,11 @@ def _typical_steps(values: Array) -> Array:
     """Give the median size of a step near each frame, or in the whole trace if that is larger."""
     steps = np.abs(np.diff(values))
     steps = np.append(steps[0], steps)
-    return np.maximum(median_filter(steps, 25, mode="mirror"), _middle(steps))
+    # Medians of blocks are several times quicker than a running median.
+    size = min(NEARBY_FRAMES, len(steps))
+    blocks = steps[: len(steps) // size * size].reshape(-1, size)
+    medians = np.maximum(np.sort(blocks)[:, size // 2], _middle(steps))
+    return np.interp(np.arange(len(steps)), size * (np.arange(len(blocks)) + 0.5), medians)
 
 
 def _middle(values: Array) -> float:

@@ -7,13 +7,19 @@ from math import log, tau
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln, ndtri, softmax, stdtr, stdtrit
+from scipy.special import ndtri
 
 from circakit.recordings.conditions import Comparisons
 from circakit.recordings.estimates import COVERAGE
+from circakit.recordings.two_samples import Means, fisher_exact, welch_tests
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_difference
 from circakit.stats.multiple_testing import q_values
+
+# In cycles. A group that peaks at time 0 must not be put a whole cycle later by its noise.
+EARLIEST_FIRST_PEAK = -1 / 24
+
+Columns = dict[str, Array]
 
 
 def compare_groups(traces: pd.DataFrame, comparisons: Comparisons) -> pd.DataFrame:
@@ -21,52 +27,18 @@ def compare_groups(traces: pd.DataFrame, comparisons: Comparisons) -> pd.DataFra
 
     The result has a row for each group. Its means are those of the rhythmic traces.
     """
-    groups = _Groups(comparisons, tested=traces.status != "too_short")
-    rhythmic = groups.count(traces.status == "ok")
-    treated = "period_before_h" in traces
-    # Amplitudes in different units cannot be compared, so only those in the commonest are.
-    units = traces.amplitude_unit[traces.status == "ok"].mode()
-    amplitudes = np.log2(
-        traces[["amplitude", "amplitude_low", "amplitude_high"]].clip(lower=1e-300)
-    )
-    amplitudes = amplitudes.where(traces.amplitude_unit.isin(units[:1]), axis=0)
-
-    period = groups.summarise(traces.period_h, traces.period_high_h - traces.period_low_h)
-    period_tests = _welch_tests(period, groups.of_references(period))
-    p_values = period_tests.p_value.dropna()
-    amplitude = groups.summarise(
-        amplitudes.amplitude, amplitudes.amplitude_high - amplitudes.amplitude_low
-    )
-    damping = groups.summarise(traces.damping_per_day)
-    return comparisons.groups.assign(
-        traces=np.bincount(comparisons.membership),
-        rhythmic=rhythmic,
-        period_h=period.average,
-        period_sd_h=period.sd,
-        **_change_columns(period_tests, "period_change", "_h", "p_value"),
-        q_value=pd.Series(q_values(p_values.to_numpy()), p_values.index),
-        **_first_peak_columns(
-            groups, traces, traces.period_before_h if treated else traces.period_h
-        ),
-        amplitude=2**amplitude.average,
-        **_change_columns(
-            _welch_tests(amplitude, groups.of_references(amplitude)),
-            "amplitude_log2_change",
-            "",
-            "amplitude_p_value",
-        ),
-        half_life_h=half_life(damping.average / 24),
-        damping_per_day=damping.average,
-        **_change_columns(
-            _welch_tests(damping, groups.of_references(damping)),
-            "damping_change",
-            "",
-            "damping_p_value",
-        ),
-        # Steps that were only found are the large ones, so their mean would mislead.
-        **_phase_shift_columns(groups, traces if treated else traces.assign(phase_shift_h=np.nan)),
-        rhythmic_p_value=_rhythmic_p_values(groups, rhythmic),
-    )
+    groups = _Groups(traces, comparisons)
+    columns = {
+        "traces": np.bincount(comparisons.membership),
+        "rhythmic": groups.rhythmic,
+        **_period_columns(groups),
+        **_first_peak_columns(groups),
+        **_amplitude_columns(groups),
+        **_damping_columns(groups),
+        **_phase_shift_columns(groups),
+        "rhythmic_p_value": _rhythmic_p_values(groups),
+    }
+    return comparisons.groups.join(pd.DataFrame(columns))
 
 
 def half_life(damping: Array) -> Array:
@@ -76,150 +48,127 @@ def half_life(damping: Array) -> Array:
 
 
 class _Groups:
-    """Sums over the traces of each group. Values are NaN for a trace that has no estimate."""
+    """The traces of each group. Their values are (traces,), and NaN where there is no estimate."""
 
-    def __init__(self, comparisons: Comparisons, tested: pd.Series) -> None:
-        self.membership = comparisons.membership
-        self.references = comparisons.references
-        self.is_reference = comparisons.is_reference
-        self.tested = self.count(tested)
+    def __init__(self, traces: pd.DataFrame, comparisons: Comparisons) -> None:
+        self.traces = traces
+        self.comparisons = comparisons
+        self.treated = "period_before_h" in traces
+        self.tested = self._sums(traces.status != "too_short").astype(int)
+        self.rhythmic = self._sums(traces.status == "ok").astype(int)
 
-    def count(self, marks: pd.Series) -> Array:
-        """Count the marked traces of each group."""
-        return np.bincount(self.membership, marks).astype(int)
+    def estimates(self, name: str, unit: str = "_h") -> Array:
+        """Give the traces' estimates, and the low and high ends of their intervals."""
+        return np.array([self.traces[f"{name}{end}{unit}"] for end in ("", "_low", "_high")])
 
-    def summarise(self, values: pd.Series, widths: pd.Series | None = None) -> pd.DataFrame:
-        """Give each group's `n`, `average` and `sd`, and what its test needs besides.
-
-        `widths` are those of the traces' own intervals.
-        """
-        by_group = values.groupby(self.membership)
-        summary = pd.DataFrame(
-            {"n": by_group.count(), "average": by_group.mean(), "sd": by_group.std()}
-        )
-        df = (summary.n - 1).clip(lower=0)
-        summary["pooled_df"] = df.sum() or np.nan
+    @np.errstate(divide="ignore", invalid="ignore")
+    def means(self, values: Array, widths: Array | float = 0) -> Means:
+        """Sum up each group's `values`. `widths` are those of the traces' own intervals."""
+        known = ~np.isnan(values)
+        n = self._sums(known)
+        average = self._sums(values) / n
+        squares = self._sums((values - average[self.comparisons.membership]) ** 2)
+        df = np.maximum(n - 1, 0)
         # A lone well scatters as the others do, or by its own error if it is faint.
-        pooled_variance = (df * summary.sd**2).sum() / summary.pooled_df
-        own_variance = 0.0
-        if widths is not None:
-            own_errors = widths / (2 * ndtri((1 + COVERAGE) / 2))
-            own_variance = (own_errors**2).groupby(self.membership).mean().where(summary.n == 1, 0)
-        summary["pooled_variance"] = np.maximum(pooled_variance, own_variance)
+        own_variances = known * (widths / (2 * ndtri((1 + COVERAGE) / 2))) ** 2
+        pooled = np.maximum(
+            squares.sum() / df.sum(), np.where(n == 1, self._sums(own_variances), 0)
+        )
         # The one survivor of several wells is as likely to be a false call as to speak for them.
-        summary["testable"] = (summary.n > 1) | ((summary.n == 1) & (self.tested == 1))
-        return summary
+        testable = (n > 1) | ((n == 1) & (self.tested == 1))
+        return Means(n, average, np.sqrt(squares / df), pooled, np.full(len(n), df.sum()), testable)
 
-    def of_references(self, summary: pd.DataFrame) -> pd.DataFrame:
-        """Give each group its reference's row of a `summary`. None is compared with itself."""
-        rows = summary.iloc[self.references].reset_index(drop=True)
-        return rows.assign(testable=rows.testable & ~self.is_reference)
+    def test(self, means: Means, references: Means | None = None) -> Array:
+        """Test each group's `means` against its reference's row of these, or of `references`."""
+        rows = (references or means).take(self.comparisons.references)
+        return np.where(self.comparisons.is_reference, np.nan, welch_tests(means, rows))
 
-    def unwrap(self, hours: pd.Series, periods: pd.Series, earliest: float) -> pd.Series:
+    def unwrap(self, hours: Array, periods: Array, earliest: float) -> Array:
         """Move each trace's `hours` by whole periods, to lie near its group's circular mean.
 
         That mean is taken in the cycle that starts at `earliest`, which is in cycles.
         """
-        turns = pd.Series(np.exp(1j * tau * (hours / periods).to_numpy()))
-        centres = np.angle(turns.groupby(self.membership).transform("sum")) / tau
-        centres = ((centres - earliest) % 1 + earliest) * periods
+        angles = tau * hours / periods
+        cycles = np.arctan2(self._sums(np.sin(angles)), self._sums(np.cos(angles))) / tau
+        centres = ((cycles - earliest) % 1 + earliest)[self.comparisons.membership] * periods
         return centres + circular_difference(hours, centres, periods)
 
+    def _sums(self, values: Array) -> Array:
+        return np.bincount(self.comparisons.membership, np.where(np.isnan(values), 0, values))
 
-def _first_peak_columns(
-    groups: _Groups, traces: pd.DataFrame, periods: pd.Series
-) -> dict[str, pd.Series]:
+
+def _period_columns(groups: _Groups) -> Columns:
+    periods, low, high = groups.estimates("period")
+    means = groups.means(periods, high - low)
+    tests = _name_tests(groups.test(means), "period_change", "_h", "p_value")
+    q = tests["p_value"].copy()
+    q[~np.isnan(q)] = q_values(q[~np.isnan(q)])
+    return {"period_h": means.average, "period_sd_h": means.sd, **tests, "q_value": q}
+
+
+def _first_peak_columns(groups: _Groups) -> Columns:
     """Compare the first peaks, or the nearest two peaks if time 0 falls between those."""
-    # A group that peaks at time 0 must not be put a cycle later by its noise.
-    peaks = groups.unwrap(traces.first_peak_h, periods, -1 / 24)
-    widths = traces.first_peak_high_h - traces.first_peak_low_h
-    first = groups.summarise(peaks, widths)
-    # Each trace goes back by its own period. One period for both groups would add their difference.
-    previous = groups.summarise(peaks - periods, widths)
-    options = [
-        _welch_tests(first, groups.of_references(first)),
-        _welch_tests(previous, groups.of_references(first)),
-        _welch_tests(first, groups.of_references(previous)),
-    ]
-    tests = options[0]
-    for option in options[1:]:
-        tests = tests.mask(option.change.abs() < tests.change.abs(), option, axis=0)
+    peaks, low, high = groups.estimates("first_peak")
+    periods, _, _ = groups.estimates("period_before" if groups.treated else "period")
+    peaks = groups.unwrap(peaks, periods, EARLIEST_FIRST_PEAK)
+    first = groups.means(peaks, high - low)
+    # Only the later of two groups may go back a cycle, and each trace by its own period. Sending
+    # both back would add the difference of their periods.
+    previous = groups.means(peaks - periods, high - low)
+    options = np.array(
+        [groups.test(first), groups.test(previous, first), groups.test(first, previous)]
+    )
+    nearest = np.take_along_axis(options, np.abs(options[:, :1]).argmin(axis=0)[None], axis=0)[0]
     return {
         "first_peak_h": first.average % (first.average - previous.average),
-        **_change_columns(tests, "first_peak_change", "_h", "first_peak_p_value"),
+        **_name_tests(nearest, "first_peak_change", "_h", "first_peak_p_value"),
     }
 
 
-def _phase_shift_columns(groups: _Groups, traces: pd.DataFrame) -> dict[str, pd.Series]:
+def _amplitude_columns(groups: _Groups) -> Columns:
+    # Amplitudes in different units cannot be compared, so only those in the commonest are.
+    units = groups.traces.amplitude_unit
+    commonest = max(("baseline", "signal"), key=lambda unit: np.sum(units == unit))
+    logs, _, high = np.log2(np.where(units == commonest, groups.estimates("amplitude", ""), np.nan))
+    means = groups.means(logs, 2 * (high - logs))
+    tests = _name_tests(groups.test(means), "amplitude_log2_change", "", "amplitude_p_value")
+    return {"amplitude": 2**means.average, **tests}
+
+
+def _damping_columns(groups: _Groups) -> Columns:
+    means = groups.means(groups.traces.damping_per_day.to_numpy())
+    return {
+        "half_life_h": half_life(means.average / 24),
+        "damping_per_day": means.average,
+        **_name_tests(groups.test(means), "damping_change", "", "damping_p_value"),
+    }
+
+
+def _phase_shift_columns(groups: _Groups) -> Columns:
     """Compare the steps of phase at a treatment, the short way round."""
-    shifts = groups.unwrap(traces.phase_shift_h, traces.period_h, -1 / 2)
-    summary = groups.summarise(shifts, traces.phase_shift_high_h - traces.phase_shift_low_h)
-    references = groups.of_references(summary)
-    periods = traces.period_h.groupby(groups.membership).mean()
-    nearest = references.average + circular_difference(summary.average, references.average, periods)
-    tests = _welch_tests(summary.assign(average=nearest), references)
+    # Without a treatment only the large steps are known, and their mean would mislead.
+    shifts, low, high = np.where(groups.treated, groups.estimates("phase_shift"), np.nan)
+    periods, _, _ = groups.estimates("period")
+    means = groups.means(groups.unwrap(shifts, periods, -1 / 2), high - low)
+    references = means.average[groups.comparisons.references]
+    changes = circular_difference(means.average, references, groups.means(periods).average)
+    tests = groups.test(means._replace(average=references + changes), means)
     return {
-        "phase_shift_h": summary.average,
-        **_change_columns(tests, "phase_shift_change", "_h", "phase_shift_p_value"),
+        "phase_shift_h": means.average,
+        **_name_tests(tests, "phase_shift_change", "_h", "phase_shift_p_value"),
     }
 
 
-def _change_columns(tests: pd.DataFrame, name: str, unit: str, p_name: str) -> dict[str, pd.Series]:
-    return {
-        f"{name}{unit}": tests.change,
-        f"{name}_low{unit}": tests.low,
-        f"{name}_high{unit}": tests.high,
-        p_name: tests.p_value,
-    }
-
-
-def _welch_tests(groups: pd.DataFrame, references: pd.DataFrame) -> pd.DataFrame:
-    """Test each group's mean against its reference's, by Welch's t test (1947).
-
-    Both are from `_Groups.summarise`. Where either has a lone well, the test uses the pooled
-    variance of all the groups. What cannot be computed is NaN.
-    """
-    both = groups, references
-    variances = [side.sd**2 / side.n for side in both]
-    variance = variances[0] + variances[1]
-    df = variance**2 / sum(
-        part**2 / (side.n - 1) for part, side in zip(variances, both, strict=True)
-    )
-    variance = variance.fillna(sum(side.pooled_variance / side.n for side in both))
-    df = df.fillna(groups.pooled_df)
-
-    change = (groups.average - references.average).where(groups.testable & references.testable)
-    standard_error = np.sqrt(variance.mask(variance == 0))
-    margin_of_error = stdtrit(df, (1 + COVERAGE) / 2) * standard_error
-    return pd.DataFrame(
-        {
-            "change": change,
-            "low": change - margin_of_error,
-            "high": change + margin_of_error,
-            "p_value": 2 * stdtr(df, -(change / standard_error).abs()),
-        }
-    )
-
-
-def _rhythmic_p_values(groups: _Groups, rhythmic: Array) -> Array:
+def _rhythmic_p_values(groups: _Groups) -> Array:
     """Test each group's share of rhythmic traces against its reference's."""
-    p_values = np.full(len(rhythmic), np.nan)
-    for group, reference in enumerate(groups.references):
-        if group != reference and groups.tested[group] and groups.tested[reference]:
-            p_values[group] = _fisher_exact(
-                rhythmic[[group, reference]], groups.tested[[group, reference]]
-            )
+    p_values = np.full(len(groups.tested), np.nan)
+    for group, reference in enumerate(groups.comparisons.references):
+        pair = [group, reference]
+        if group != reference and groups.tested[pair].all():
+            p_values[group] = fisher_exact(groups.rhythmic[pair], groups.tested[pair])
     return p_values
 
 
-def _fisher_exact(successes: Array, totals: Array) -> float:
-    """Give the two-sided p-value of Fisher's exact test of two shares.
-
-    scipy.stats has this too, but importing it would take longer than fitting a plate.
-    """
-    total = successes.sum()
-    first = np.arange(max(0, total - totals[1]), min(total, totals[0]) + 1)
-    tables = np.array([first, total - first, totals[0] - first, totals[1] - total + first])
-    chances = softmax(-gammaln(tables + 1).sum(axis=0))
-    observed = chances[successes[0] - first[0]]
-    return min(float(chances[chances <= observed * (1 + 1e-7)].sum()), 1.0)
+def _name_tests(tests: Array, name: str, unit: str, p_name: str) -> Columns:
+    names = [f"{name}{unit}", f"{name}_low{unit}", f"{name}_high{unit}", p_name]
+    return dict(zip(names, tests, strict=True))

@@ -17,11 +17,11 @@ from circakit.stats.arrays import Array
 
 # The backgrounds' variances, relative to that of the white noise.
 BASELINE_RATIOS = 10.0 ** np.arange(1, 8)
-RED_NOISE_RATIOS = (0.5, 3, 15, 75)
+RED_NOISE_RATIOS = (0.7, 7, 70)
 # The transient's, relative to the rest: one that is mild, and one that dwarfs all else.
 TRANSIENT_RATIOS = ((300, 1), (1e5, 1e5))
 SMOOTH_BASELINE_RATIO = 100
-DAMPINGS = log(2) / np.array([np.inf, 60, 24])
+DAMPINGS = log(2) / np.array([np.inf, 36])
 
 
 class WaveTests(NamedTuple):
@@ -71,8 +71,10 @@ class Periodogram:
         residuals = (residuals / np.sqrt(sums_of_squares)[..., None]).astype(np.float32)
         residuals = residuals.reshape(-1, len(plate.times))
         along_cos = (residuals @ self.cos).reshape(*shape, -1)
-        along_sin = (residuals @ self.sin).reshape(*shape, -1) - self.overlap * along_cos
-        explained = along_cos**2 * self.cos_weight + along_sin**2 * self.sin_weight
+        along_sin = (residuals @ self.sin).reshape(*shape, -1)
+        along_sin -= self.overlap * along_cos
+        explained = along_cos * along_cos * self.cos_weight
+        explained += along_sin * along_sin * self.sin_weight
         # The waves' lengths took no account of a well's gaps, which hide their share of each wave.
         observed = plate.present @ self.envelopes.T**2 / np.sum(self.envelopes**2, axis=1)
         # A late start hides less than it seems to, since the transient had taken that part.

@@ -12,14 +12,11 @@ from scipy.linalg import lapack
 
 from circakit.stats.arrays import Array
 
-# A first guess at the SD of the wells' log variances, and how many wells that guess is worth.
-WELL_SD = 1.5
-WELL_SD_WEIGHT = 2
-# The SD of the plate's mean log variances about their first guesses.
-PLATE_SD = 2.0
+# The SD of the wells' log variances about the plate's mean, and of that about its first guess.
+WELL_SD, PLATE_SD = 1.0, 2.0
 LARGEST_LOG_STEP = 2.0
 # Wells are taken in batches whose largest array has about this many numbers, and stays in cache.
-BATCH_SIZE = 150_000
+BATCH_SIZE = 50_000
 
 
 class Components(NamedTuple):
@@ -39,7 +36,9 @@ class Components(NamedTuple):
         """Add up the parts, as (wells, bins, bins)."""
         n_kernels, n_diagonals = len(self.kernels), self.diagonals.shape[1]
         total = self.terms.mT @ (self.term_variances(variances)[..., None] * self.terms)
-        total += np.tensordot(variances[:, :n_kernels], self.kernels, 1)
+        total += (variances[:, :n_kernels] @ self.kernels.reshape(n_kernels, -1)).reshape(
+            total.shape
+        )
         white = np.vecmat(variances[:, n_kernels : n_kernels + n_diagonals], self.diagonals)
         np.einsum("wii->wi", total)[:] += white + self.known
         return total
@@ -54,7 +53,7 @@ class Components(NamedTuple):
         """Give the trace of each well's symmetric matrix times each part: (wells, components)."""
         return np.hstack(
             [
-                np.tensordot(matrices, self.kernels, [(1, 2), (1, 2)]),
+                matrices.reshape(len(matrices), -1) @ self.kernels.reshape(len(self.kernels), -1).T,
                 np.matvec(self.diagonals, np.einsum("wii->wi", matrices)),
                 np.vecdot(self.terms @ matrices, self.terms) @ self.membership.T,
             ]
@@ -87,7 +86,7 @@ def fit_mixed_models(
     weighted_design = design @ precision
     covariance = np.linalg.inv(weighted_design @ design.mT + np.diag(ridge))
     estimator = covariance @ weighted_design
-    precision -= weighted_design.mT @ estimator
+    precision -= np.matmul(weighted_design.mT, estimator, out=whitener)  # Its memory is free now.
     residuals = np.matvec(precision, values)
 
     parts = variances[..., None] * components.times(residuals)
@@ -103,54 +102,39 @@ def fit_mixed_models(
     )
 
 
-class VariancePrior(NamedTuple):
-    """How the wells' log variances are spread about the plate's means. Each is (components,)."""
-
-    first_guess: Array  # At the means.
-    sds: Array
-
-
 def update_log_variances(
-    current: Array, gradient: Array, information: Array, prior: VariancePrior
-) -> tuple[Array, VariancePrior]:
-    """Take one Newton step in all the wells' log variances, and in their means and SDs."""
+    current: Array, gradient: Array, information: Array, first_guess: Array
+) -> Array:
+    """Take one Newton step in all the wells' log variances, and in the plate's means of them."""
     identity = np.eye(current.shape[1])
-    precision = prior.sds**-2
     # On the log scale the likelihood also bends by its own slope, which keeps the steps short.
     curvature = information + np.abs(gradient)[..., None] / 2 * identity
-    posterior = np.linalg.inv(curvature + np.diag(precision))
+    posterior = np.linalg.inv(curvature + identity / WELL_SD**2)
     own = np.matvec(posterior, gradient + np.matvec(curvature, current))
     # Each well's new values are own + pull @ means, and the means are the average of those.
-    pull = posterior * precision
-    guess_weight = (prior.sds / PLATE_SD) ** 2
+    pull = posterior / WELL_SD**2
+    guess_weight = (WELL_SD / PLATE_SD) ** 2
     means = np.linalg.solve(
-        np.diag(len(current) + guess_weight) - pull.sum(axis=0),
-        own.sum(axis=0) + guess_weight * prior.first_guess,
+        (len(current) + guess_weight) * identity - pull.sum(axis=0),
+        own.sum(axis=0) + guess_weight * first_guess,
     )
-    means = _limit_step(current.mean(axis=0), means)
-    updated = _limit_step(current, own + pull @ means)
-
-    # Each well counts as far as its own values, and not the prior, have settled its variance.
-    counts = np.sum(1 - np.einsum("wii->wi", pull), axis=0)
-    squares = np.sum((updated - means) ** 2, axis=0)
-    sds = np.sqrt((squares + WELL_SD_WEIGHT * WELL_SD**2) / (counts + WELL_SD_WEIGHT))
-    return updated, prior._replace(sds=sds)
+    return _limit_step(current, own + pull @ _limit_step(current.mean(axis=0), means))
 
 
 def _limit_step(current: Array, proposed: Array) -> Array:
     return np.clip(proposed, current - LARGEST_LOG_STEP, current + LARGEST_LOG_STEP)
 
 
-def degrees_of_freedom(variance_parts: Array, information: Array, prior: VariancePrior) -> Array:
+def degrees_of_freedom(variance_parts: Array, information: Array) -> Array:
     """Give the degrees of freedom (wells,) of a variance, from its parts (wells, components).
 
-    This is the approximation of Satterthwaite (1946).
+    This is the approximation of Satterthwaite (1946), but never under 2.
     """
     shares = variance_parts / variance_parts.sum(axis=1, keepdims=True)
     # The plate's means are uncertain too, which matters if the wells are few.
-    prior_variances = prior.sds**2 + PLATE_SD**2 / len(shares)
-    posterior = np.linalg.inv(information + np.diag(1 / prior_variances))
-    return 2 / np.vecdot(shares, np.matvec(posterior, shares))
+    prior_variance = WELL_SD**2 + PLATE_SD**2 / len(shares)
+    posterior = np.linalg.inv(information + np.eye(shares.shape[1]) / prior_variance)
+    return np.maximum(2 / np.vecdot(shares, np.matvec(posterior, shares)), 2)
 
 
 def whiteners(covariances: Array) -> Array:

@@ -20,14 +20,12 @@ from circakit.stats.circular import circular_distance
 FEWEST_CYCLES_BESIDE = 1.25
 SMALLEST_STEP = tau / 24
 # A step bends the fitted frequency, by up to one cycle over the trace. These undo that.
-EXTRA_CYCLES = np.linspace(-1, 1, 17)
+EXTRA_CYCLES = np.linspace(-1, 1, 13)
 # The chi-square, of two degrees of freedom, from which a step is worth a fit.
 PROMISING_CHI_SQUARE = 10
 # The chance of finding a step in a well with none. Steps within NEAR_H count as one test.
-RESET_P = 0.02
+RESET_P = 0.01
 NEAR_H = 10
-# A step starts from a fit without one, so it needs fewer rounds.
-STEP_ROUNDS = 3
 
 
 def fit_resets(model: PlateModel, fits: WellFits) -> None:
@@ -36,7 +34,7 @@ def fit_resets(model: PlateModel, fits: WellFits) -> None:
     for _ in range(2):
         if not _add_steps(model, fits):
             break
-        model.refine(fits, np.arange(len(fits.steps)), STEP_ROUNDS)
+        model.refine(fits, np.arange(len(fits.steps)))
 
 
 def _add_steps(model: PlateModel, fits: WellFits) -> bool:
@@ -52,13 +50,13 @@ def _add_steps(model: PlateModel, fits: WellFits) -> bool:
     trial = fits.take(np.arange(len(fits.steps)))
     damping = -fits.size[wells, SLOPE] / DAY
     trial.put(wells, model.start(wells, places[place], np.c_[frequencies, frequencies], damping))
-    model.refine(trial, wells, STEP_ROUNDS)
+    model.refine(trial, wells)
     trial.steps[wells] = _time_steps(model.plate.take(wells), trial.take(wells))
-    model.refine(trial, wells, STEP_ROUNDS)
+    model.refine(trial, wells)
 
     size = circular_distance(trial.phase[wells, STEP], 0, tau)
     t_statistic = size / np.sqrt(trial.covariance[wells, STEP, STEP])
-    p_value = 2 * stdtr(model.degrees_of_freedom(trial)[wells], -t_statistic)
+    p_value = 2 * stdtr(trial.df[wells], -t_statistic)
     # This is Bonferroni's correction, weighted by the odds.
     weights = odds[place] / odds.mean() * NEAR_H / np.ptp(times)
     kept = wells[(p_value < RESET_P * weights) & (size > SMALLEST_STEP)]
@@ -80,16 +78,17 @@ def _propose_steps(model: PlateModel, fits: WellFits, odds: Array) -> tuple[Arra
         response, whitened = model.whiten(wells, own_fits, np.hstack([waves.real, waves.imag]))
 
         # Whitened bins are independent, so running sums give the fit on each side of every step.
-        sums = np.cumsum(_products(*np.hsplit(whitened, 2), response[:, None]), axis=-1)
-        before, before_weight = _fit_sinusoid(sums[..., :-1])
-        after, after_weight = _fit_sinusoid(sums[..., -1:] - sums[..., :-1])
-        whole = _fit_sinusoid(sums[..., -1])[0].max(axis=1)
-        gains = before + after - whole[:, None, None] + 2 * np.log(odds)
+        cos, sin = np.hsplit(whitened, 2)
+        response = response[:, None]
+        sums = np.cumsum([cos * cos, cos * sin, sin * sin, cos * response, sin * response], axis=-1)
+        before, after = sums[..., :-1], sums[..., -1:] - sums[..., :-1]
+        whole = _explained(sums[..., -1]).max(axis=1)[:, None, None]
+        gains = _explained(before) + _explained(after) - whole + 2 * np.log(odds)
         gains *= _has_room(plate, frequencies[wells])[:, None]
 
         turn, places[wells] = np.divmod(gains.reshape(len(wells), -1).argmax(axis=1), len(odds))
         best = np.arange(len(wells)), turn, places[wells]
-        size = np.abs(np.angle(after_weight[best] * before_weight[best].conj()))
+        size = circular_distance(_phase(after[:, *best]), _phase(before[:, *best]), tau)
         promising[wells] = (gains[best] > PROMISING_CHI_SQUARE) & (size > SMALLEST_STEP)
         frequencies[wells] += extra[turn]
     return np.flatnonzero(promising), places[promising], frequencies[promising]
@@ -124,15 +123,14 @@ def _has_room(plate: Plate, frequencies: Array) -> Array:
     return np.minimum(cycles, cycles[:, -1:] - cycles)[:, :-1] >= FEWEST_CYCLES_BESIDE
 
 
-def _products(cos: Array, sin: Array, response: Array) -> Array:
-    """Stack the five products whose sums regress a `response` on a cosine and a sine."""
-    return np.stack([cos * cos, cos * sin, sin * sin, cos * response, sin * response])
-
-
-def _fit_sinusoid(sums: Array) -> tuple[Array, Array]:
-    """Solve that regression: give its explained sum of squares, and its weights as one complex."""
+def _explained(sums: Array) -> Array:
+    """Give the sum of squares that a cosine and a sine explain, from their five running `sums`."""
     cos_cos, cos_sin, sin_sin, cos_y, sin_y = sums
     determinant = cos_cos * sin_sin * (1 + 1e-9) - cos_sin**2 + 1e-9
-    cos_weight = (cos_y * sin_sin - sin_y * cos_sin) / determinant
-    sin_weight = (sin_y * cos_cos - cos_y * cos_sin) / determinant
-    return cos_weight * cos_y + sin_weight * sin_y, cos_weight + 1j * sin_weight
+    return (cos_y**2 * sin_sin - 2 * cos_y * sin_y * cos_sin + sin_y**2 * cos_cos) / determinant
+
+
+def _phase(sums: Array) -> Array:
+    """Give the phase of that fit, in radians."""
+    cos_cos, cos_sin, sin_sin, cos_y, sin_y = sums
+    return np.arctan2(sin_y * cos_cos - cos_y * cos_sin, cos_y * sin_sin - sin_y * cos_sin)

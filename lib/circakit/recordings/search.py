@@ -50,7 +50,8 @@ class _Candidates(NamedTuple):
     frequencies: Array  # (waves,) As are the next two.
     weights: Array
     columns: Array  # The periodogram's nearest frequency.
-    harmonics: Array  # (sharp waves, harmonics) The periodogram's nearest to each.
+    # (the periodogram's frequencies, sharp waves) 1 where it is one of the wave's harmonics.
+    harmonics: Array
 
 
 def search_plate(plate: Plate, shortest: float, longest: float) -> Search:
@@ -104,7 +105,7 @@ def _search_response(plate: Plate) -> Array:
 def _cosines_in_range(grid: Array, slowest: float, fastest: float) -> _Candidates:
     columns = np.flatnonzero((slowest <= grid) & (grid <= fastest))
     weights = np.full(len(columns), 1 / len(columns))
-    return _Candidates(grid[columns], weights, columns, np.zeros((0, 1), int))
+    return _Candidates(grid[columns], weights, columns, np.zeros((len(grid), 0), np.float32))
 
 
 def _all_waves(grid: Array, slowest: float, fastest: float) -> _Candidates:
@@ -116,15 +117,15 @@ def _all_waves(grid: Array, slowest: float, fastest: float) -> _Candidates:
     # Sharp waves lie closer together than the grid's, so that their harmonics miss no peak.
     sharp = np.arange(max(slowest, resolved), fastest, step / 3)
     orders = np.arange(1, min(ceil(grid[-1] / sqrt(abs(slowest) * fastest)), MOST_HARMONICS) + 1)
-    harmonics = np.minimum(np.round(np.outer(sharp, orders) / step).astype(int) - 1, len(grid))
+    columns = np.round(np.outer(sharp, orders) / step).astype(int) - 1
 
     counts = np.array([len(inside), len(outside), len(sharp)])
     shares = np.array([1 - OUTSIDE_WEIGHT - SHARP_WEIGHT, OUTSIDE_WEIGHT, SHARP_WEIGHT])
     return _Candidates(
         frequencies=np.concatenate([grid[inside], grid[outside], sharp]),
         weights=np.repeat(shares / np.maximum(counts, 1), counts),
-        columns=np.concatenate([inside, outside, np.minimum(harmonics[:, 0], len(grid) - 1)]),
-        harmonics=harmonics,
+        columns=np.concatenate([inside, outside, np.minimum(columns[:, 0], len(grid) - 1)]),
+        harmonics=(np.arange(len(grid))[:, None, None] == columns).any(axis=2).astype(np.float32),
     )
 
 
@@ -136,11 +137,11 @@ def _find_strongest(
     nuisance: Array,
 ) -> Search:
     """Combine each well's tests into one p-value, and pick the wave with the most evidence."""
-    n_cosines = len(candidates.columns) - len(candidates.harmonics)
+    n_cosines = len(candidates.columns) - candidates.harmonics.shape[1]
     # The pick ignores the weight of the user's range, which must not draw a rhythm into it.
     log_odds = np.where(np.arange(len(candidates.columns)) < n_cosines, 0, log(SHARP_WEIGHT))
     parts = []
-    for wells in batches(len(response), periodogram.overlap.size // 2):
+    for wells in batches(len(response), periodogram.overlap.size):
         tests = periodogram.test(plate.take(wells), response[wells], nuisance[wells])
         # Logs of weight / p, as (wells, backgrounds, dampings, frequencies).
         cosines = np.log(1 - tests.explained) * -tests.powers[:, None, :, None]
@@ -164,11 +165,10 @@ def _find_strongest(
 def _sharp_evidence(tests: WaveTests, harmonics: Array) -> Array:
     """Test undamped waves of many `harmonics`, and give the log (wells, waves) of the mean 1/p."""
     shares = np.minimum(tests.explained[:, :, 0], LARGEST_HARMONIC_SHARE)
-    shares = np.pad(shares, [(0, 0), (0, 0), (0, 1)])  # For those too fast for the bins.
     # Harmonics are nearly orthogonal, so their R² add up, though perhaps to more than all.
-    explained = np.minimum(sum(shares[..., columns] for columns in harmonics.T), 0.9)
+    explained = np.minimum(shares @ harmonics, 0.9)
     # With an even number of terms, the tail of the F distribution is a finite series.
-    count = harmonics.shape[1]
+    count = int(harmonics.sum(axis=0).max(initial=1))
     power = np.maximum(tests.powers[:, :1, None] - count + 1, 0)
     series = np.ones_like(explained)
     for order in range(count - 1, 0, -1):

@@ -8,9 +8,9 @@ import numpy as np
 from circakit.recordings.binning import Plate, bin_traces
 from circakit.recordings.cleaning import Frames, clean_trace
 from circakit.recordings.estimates import Estimates, estimate_rhythms
-from circakit.recordings.fit import PlateModel, WellFits
+from circakit.recordings.fit import PlateModel
 from circakit.recordings.resets import fit_resets
-from circakit.recordings.search import Search, search_plate
+from circakit.recordings.search import search_plate
 from circakit.recordings.treatment import search_sides, side_p_values
 from circakit.stats.arrays import Array
 
@@ -39,6 +39,22 @@ class TraceFits(NamedTuple):
     rhythms: list[Rhythm | None]
 
 
+class _Settings(NamedTuple):
+    """What the user asked for. The plate's time t is the hour `origin_h + time_scale * t`."""
+
+    origin_h: float
+    time_scale: float
+    # These three are in the plate's time.
+    shortest: float
+    longest: float
+    treatment: float | None
+    largest_p: float
+
+    def hours(self, times: Array) -> Array:
+        """Convert the plate's times to the recording's."""
+        return self.origin_h + self.time_scale * times
+
+
 def fit_traces(
     times: Array,
     values: Array,
@@ -58,82 +74,81 @@ def fit_traces(
         relative=np.zeros(n_traces, bool),
         rhythms=[None] * n_traces,
     )
-    # From here on, times are in circadian hours: the scale is 1 for the default range of periods.
-    middle_h = sqrt(period_range[0] * period_range[1])
-    time_scale = max(middle_h / 24, period_range[1] / 36)
-    shortest, middle, longest = np.array([period_range[0], middle_h, period_range[1]]) / time_scale
-    step = None if treatment is None else (treatment - times[0]) / time_scale
+    # From here on, times are in circadian hours. The scale is 1 for the default range of periods.
+    shortest, longest = period_range
+    scale = max(sqrt(shortest * longest) / 24, longest / 36)
+    step = None if treatment is None else (treatment - times[0]) / scale
+    settings = _Settings(times[0], scale, shortest / scale, longest / scale, step, largest_p)
 
-    # 1. Clean each trace, and average all that are long enough in the same bins.
-    traces = [clean_trace((times - times[0]) / time_scale, trace) for trace in values]
-    rows = np.flatnonzero([_is_long_enough(trace, middle, step) for trace in traces])
-    if not len(rows):
-        return outcome
-    plate = bin_traces([traces[row] for row in rows], shortest, edge=step or 0)
-    enough_bins = plate.present.sum(axis=1) >= FEWEST_TRACE_BINS
-    outcome.p_values[rows[enough_bins]] = 1
-    usable = enough_bins & (plate.sd[:, 0] > 1e-12 * np.abs(plate.values).max(axis=1))
-    if not usable.any():
-        return outcome
-    rows, plate = rows[usable], plate.take(usable)
-
-    # 2. Search for a rhythm.
-    search = search_plate(plate, shortest, longest)
-    frequencies = np.c_[search.frequency, search.frequency]
-    if step is not None:
-        search, frequencies = search_sides(plate, search, step, shortest, longest)
-    outcome.p_values[rows] = search.p_value
-    found = search.p_value <= largest_p
-    if not found.any():
-        return outcome
-    rows, plate = rows[found], plate.take(found)
-
-    # 3. Fit the waves that were found, with a step at the treatment or else wherever one shows.
-    model, fits = _fit_waves(plate, Search(*(x[found] for x in search)), frequencies[found], step)
-    estimates = estimate_rhythms(model, fits, times[0], time_scale)
-    if step is None:
-        estimates.phase_shift[np.isinf(fits.steps)] = np.nan
-        outcome.resets_h[rows] = np.where(
-            np.isinf(fits.steps), np.nan, times[0] + time_scale * fits.steps
-        )
-    else:
-        # A treatment may stop a clock, or start one.
-        p_before, p_after = side_p_values(model, fits).T
-        outcome.p_values[rows] = np.maximum(outcome.p_values[rows], p_after)
-        for needs_before in (estimates.period_before, estimates.first_peak, estimates.phase_shift):
-            needs_before[p_before > largest_p] = np.nan
-
-    for all_traces, fitted in zip(outcome.estimates, estimates, strict=True):
-        all_traces[rows] = fitted
-    outcome.relative[rows] = ~np.isnan(fits.level[:, 0])
-    for well, (row, present) in enumerate(zip(rows, plate.present, strict=True)):
-        hours = times[0] + time_scale * plate.well_times[well, present]
-        outcome.rhythms[row] = Rhythm(
-            hours, fits.baseline[well, present], fits.fitted[well, present]
-        )
+    elapsed = (times - times[0]) / scale
+    traces = [clean_trace(elapsed, trace) for trace in np.ascontiguousarray(values)]
+    rows = np.flatnonzero([_is_long_enough(trace, settings) for trace in traces])
+    # Traces share their bins, unless one is under half as long as another.
+    spans = np.array([traces[row].times[-1] - traces[row].times[0] for row in rows])
+    halvings = np.floor(np.log2(spans.max(initial=0) / spans))
+    for count in np.unique(halvings):
+        alike = rows[halvings == count]
+        plate = bin_traces([traces[row] for row in alike], settings.shortest, edge=step or 0)
+        enough_bins = plate.present.sum(axis=1) >= FEWEST_TRACE_BINS
+        outcome.p_values[alike[enough_bins]] = 1
+        usable = enough_bins & (plate.sd[:, 0] > 1e-12 * np.abs(plate.values).max(axis=1))
+        if usable.any():
+            _fit_plate(plate.take(usable), settings, outcome, alike[usable])
     return outcome
 
 
-def _is_long_enough(trace: Frames, period: float, step: float | None) -> bool:
-    """Say whether a trace's frames cover enough of the `period`, in all and beside any `step`."""
+def _fit_plate(plate: Plate, settings: _Settings, outcome: TraceFits, rows: Array) -> None:
+    """Test and fit a plate's wells, and write what is found in these `rows` of the `outcome`."""
+    shortest, longest, treatment = settings.shortest, settings.longest, settings.treatment
+    # 1. Search for a rhythm.
+    search = search_plate(plate, shortest, longest)
+    frequencies = np.c_[search.frequency, search.frequency]
+    if treatment is not None:
+        search, frequencies = search_sides(plate, search, treatment, shortest, longest)
+    outcome.p_values[rows] = search.p_value
+    found = search.p_value <= settings.largest_p
+    if not found.any():
+        return
+    rows, plate, search = rows[found], plate.take(found), search.take(found)
+
+    # 2. Fit the waves that were found, with a step at the treatment or else wherever one shows.
+    model = PlateModel(plate, search, bends=treatment is not None)
+    wells = np.arange(len(rows))
+    steps = np.full(len(rows), np.inf if treatment is None else treatment)
+    fits = model.start(wells, steps, frequencies[found], search.damping)
+    model.refine(fits, wells)
+    if treatment is None:
+        fit_resets(model, fits)
+
+    # 3. Read off the estimates. A treatment may stop a clock or start one, so test each side.
+    estimates = estimate_rhythms(model, fits, settings.origin_h, settings.time_scale)
+    if treatment is None:
+        has_step = np.isfinite(fits.steps)
+        outcome.resets_h[rows[has_step]] = settings.hours(fits.steps[has_step])
+        estimates.phase_shift[~has_step] = np.nan
+    else:
+        p_before, p_after = side_p_values(model, fits).T
+        outcome.p_values[rows] = np.maximum(search.p_value, p_after)
+        for needs_before in (estimates.period_before, estimates.first_peak, estimates.phase_shift):
+            needs_before[p_before > settings.largest_p] = np.nan
+    for of_all_traces, of_plate in zip(outcome.estimates, estimates, strict=True):
+        of_all_traces[rows] = of_plate
+
+    relative = ~np.isnan(fits.level)
+    outcome.relative[rows] = relative[:, 0]
+    fitted = fits.baseline + model.waves(fits) * np.where(relative, fits.level, plate.sd)
+    curves = np.stack([settings.hours(plate.well_times), fits.baseline, fitted], axis=1)
+    for row, own_curves, present in zip(rows, curves, plate.present, strict=True):
+        outcome.rhythms[row] = Rhythm(*own_curves[:, present])
+
+
+def _is_long_enough(trace: Frames, settings: _Settings) -> bool:
+    """Say whether a trace's frames cover enough cycles, in all and beside any treatment."""
     # A gap counts as half a cycle at most.
-    cycles = np.minimum(np.diff(trace.times) / period, 0.5)
+    cycles = np.minimum(np.diff(trace.times) / sqrt(settings.shortest * settings.longest), 0.5)
     if len(trace.times) < FEWEST_TRACE_BINS or cycles.sum() < FEWEST_TRACE_CYCLES:
         return False
-    if step is None:
+    if settings.treatment is None:
         return True
-    sides = cycles[trace.times[1:] <= step], cycles[trace.times[:-1] >= step]
-    return all(side.sum() >= FEWEST_SIDE_CYCLES for side in sides)
-
-
-def _fit_waves(
-    plate: Plate, search: Search, frequencies: Array, step: float | None
-) -> tuple[PlateModel, WellFits]:
-    model = PlateModel(plate, search, bends=step is not None)
-    wells = np.arange(len(frequencies))
-    steps = np.full(len(wells), np.inf if step is None else step)
-    fits = model.start(wells, steps, frequencies, search.damping)
-    model.refine(fits, wells)
-    if step is None:
-        fit_resets(model, fits)
-    return model, fits
+    is_after = trace.times[1:] > settings.treatment
+    return bool(min(cycles[~is_after].sum(), cycles[is_after].sum()) >= FEWEST_SIDE_CYCLES - 1e-9)

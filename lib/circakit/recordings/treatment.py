@@ -4,12 +4,10 @@ import numpy as np
 
 from circakit.recordings.binning import Plate
 from circakit.recordings.fit import PlateModel, WellFits
-from circakit.recordings.search import Search, search_plate
-from circakit.recordings.wave import STEP, wave_curves, wave_terms
+from circakit.recordings.search import CONVINCING_P, Search, search_plate
+from circakit.recordings.wave import DAY
 from circakit.stats.arrays import Array
 
-# A side starts from its own frequency if its search has such a p-value.
-CONVINCING_P = 0.01
 FEWEST_SIDE_BINS = 12
 # The fit of a side chose among about this many waves, for each day that the side lasts.
 WAVES_PER_DAY = 5
@@ -36,9 +34,7 @@ def search_sides(
         searches.append(search)
 
     stacked = Search(*map(np.array, zip(*searches, strict=True)))
-    best = Search(
-        *(field[stacked.p_value.argmin(axis=0), np.arange(len(plate.values))] for field in stacked)
-    )
+    best = stacked.take((stacked.p_value.argmin(axis=0), np.arange(len(plate.values))))
     frequencies = np.where(
         stacked.p_value[1:] < CONVINCING_P, stacked.frequency[1:], best.frequency
     )
@@ -48,9 +44,9 @@ def search_sides(
 def side_p_values(model: PlateModel, fits: WellFits) -> Array:
     """Test the fitted wave against the background, before and after the step, as (wells, 2)."""
     plate = model.plate
-    terms = wave_terms(plate, fits.steps, bends=True)
-    wave = wave_curves(terms, fits.phase, fits.size, fits.harmonics).values
-    sides = np.stack([1 - terms[:, STEP], terms[:, STEP]], axis=1) * plate.present[:, None]
+    wave = model.waves(fits)
+    after = plate.times >= fits.steps[:, None]
+    sides = np.stack([~after, after], axis=1) & plate.present[:, None]
     _, whitened = model.whiten(np.arange(len(wave)), fits, sides * wave[:, None])
-    n_waves = WAVES_PER_DAY * sides.sum(axis=2) * plate.width / 24
+    n_waves = WAVES_PER_DAY * sides.sum(axis=2) * plate.width / DAY
     return np.minimum(n_waves * np.exp(-np.sum(whitened**2, axis=2) / 2), 1)

@@ -18,8 +18,9 @@ INTERCEPT, SLOPE, STEP, BEND = range(4)
 N_FIXED = 4
 # The walk has a term for each so many hours. What is quicker than that is left to the noise.
 WALK_RESOLUTION_H = 14
-# Harmonics are random effects, whose SDs are in these proportions.
-HARMONIC_SIZES = {2: 1.0, 3: 0.5, 4: 0.25}
+# These harmonics are random effects. The SD of each is this share of that of the one before.
+HIGHER_HARMONICS = (2, 3, 4)
+HARMONIC_RATIO = 0.5
 
 
 class WaveCurves(NamedTuple):
@@ -53,11 +54,11 @@ def wave_curves(terms: Array, phase: Array, size: Array, harmonics: Array) -> Wa
     rotation = np.exp(1j * np.vecmat(phase, terms))
     # The limit matters only where a well has no frames, far from those that it has.
     fundamental = np.exp(np.minimum(np.vecmat(size, terms), 10)) * rotation
-    overtones = np.stack(
-        [share * fundamental * rotation ** (k - 1) for k, share in HARMONIC_SIZES.items()], axis=1
-    )
+    overtones = np.stack([fundamental * rotation] * len(HIGHER_HARMONICS), axis=1)
+    for index in range(1, len(HIGHER_HARMONICS)):
+        overtones[:, index] = overtones[:, index - 1] * rotation * HARMONIC_RATIO
     harmonic_terms = np.hstack([overtones.real, overtones.imag])
-    turned = 1j * np.array(list(HARMONIC_SIZES))[:, None] * overtones
+    turned = 1j * np.array(HIGHER_HARMONICS)[:, None] * overtones
     return WaveCurves(
         values=fundamental.real + np.vecmat(harmonics, harmonic_terms),
         by_phase=np.vecmat(harmonics, np.hstack([turned.real, turned.imag])) - fundamental.imag,
