@@ -81,11 +81,7 @@ class Plate:
         """Give the size of the noise in each bin, beside the well's average and its `level`."""
         scatter = self.scatter / np.nan_to_num(level, nan=1)
         # An opening transient or a burst is not noise.
-        scatter = (
-            np.minimum(scatter, 2 * self.mean(scatter))
-            + 1e-12 * np.abs(scatter).max(axis=1, keepdims=True)
-            + 1e-300
-        )
+        scatter = np.minimum(scatter, 2 * self.mean(scatter)) + 1e-100
         trend = self.smooth(scatter, LEVEL_SMOOTHING_H)
         return np.maximum(trend / self.mean(trend), 0.2)
 
@@ -116,14 +112,15 @@ def bin_traces(traces: list[Frames], shortest: float, edge: float = 0) -> Plate:
 
     One bin opens at the time `edge`.
     """
-    span = max(trace.times[-1] for trace in traces)
+    end = max(trace.times[-1] for trace in traces)
+    span = end - min(trace.times[0] for trace in traces)
     interval = float(np.median([usual_interval(trace.times) for trace in traces]))
     widths = shortest / MOST_BINS_PER_CYCLE, shortest / FEWEST_BINS_PER_CYCLE
     width = float(np.clip(span / USUAL_BINS, *widths))
     width = interval * max(1, floor(width / interval + 0.25))  # A whole number of frames.
     # Edges lie a little before the frames, so that rounding cannot move a frame to another bin.
     origin = edge - interval / 4 - width * np.ceil(edge / width)
-    n_bins = int((span - origin) / width) + 1
+    n_bins = int((end - origin) / width) + 1
 
     sums = np.zeros((5, len(traces), n_bins))
     for well, (times, values, jumps) in enumerate(traces):

@@ -34,7 +34,7 @@ def estimate_rhythms(
     at the degrees of freedom of the period.
     """
     plate, treated = model.plate, model.bends
-    quantile = stdtrit(fits.df, (1 + COVERAGE) / 2)
+    quantile = stdtrit(model.degrees_of_freedom(fits), (1 + COVERAGE) / 2)
     day_h = DAY * time_scale
     start_h = origin_h + time_scale * plate.starts
 

@@ -71,13 +71,9 @@ class WellFits:
     period_parts: Array  # Each component's part in the variance of the period.
     gradient: Array  # Of the likelihood, by the log variances.
     information: Array
+    log_errors: Array  # (wells, bins) As in `MixedFit`; NaN where a bin was left out.
     overtones: Array  # (wells, bins) The sum of the harmonics.
     baseline: Array  # (wells, bins) With the transients, in the units of the readings.
-
-    @property
-    def df(self) -> Array:
-        """The degrees of freedom of each period's standard error."""
-        return reml.degrees_of_freedom(self.period_parts, self.information)
 
     def take(self, wells: Array | slice) -> Self:
         """Give the fits of some wells."""
@@ -109,6 +105,7 @@ class PlateModel:
         kernels, half_white = search.variances[:, :-1], search.variances[:, -1:] / 2
         others = np.tile(FIRST_VARIANCES, (len(white), 1))
         self.first_log_variances = np.log(np.hstack([kernels, half_white, half_white, others]))
+        self.sds = np.full(self.first_log_variances.shape[1], reml.FIRST_WELL_SD)
         # Wells are alike in the hours that they drift, which are more radians in a short period.
         self.offsets = np.zeros_like(self.first_log_variances)
         self.offsets[:, DRIFT] = 2 * np.log(DAY * search.frequency)
@@ -131,6 +128,7 @@ class PlateModel:
             period_parts=np.zeros_like(log_variances),
             gradient=np.zeros_like(log_variances),
             information=np.zeros((n_wells, n_components, n_components)),
+            log_errors=np.zeros_like(plate.values),
             overtones=np.zeros_like(plate.values),
             baseline=np.zeros_like(plate.values),
         )
@@ -167,8 +165,8 @@ class PlateModel:
                 if not len(wells):
                     break
             # A well that has settled keeps its variances, but they are part of the plate's.
-            updated = reml.update_log_variances(
-                fits.log_variances - self.offsets, fits.gradient, fits.information, first_guess
+            updated, self.sds = reml.update_log_variances(
+                fits.log_variances - self.offsets, fits.gradient, fits.information, first_guess, self.sds
             )
             updated = np.minimum(updated + self.offsets, np.log(LARGEST_VARIANCES))
             fits.log_variances[wells] = updated[wells]
@@ -192,6 +190,10 @@ class PlateModel:
             )
             stacked[batch] @= reml.whiteners(parts.covariances(variances[batch])).mT
         return stacked[:, 0], stacked[:, 1:]
+
+    def degrees_of_freedom(self, fits: WellFits) -> Array:
+        """Give the degrees of freedom (wells,) of each period's standard error."""
+        return reml.degrees_of_freedom(fits.period_parts, fits.information, self.sds)
 
     def waves(self, fits: WellFits) -> Array:
         """Give every well's fitted wave (wells, bins), on the scale of its working response."""
@@ -233,6 +235,7 @@ class PlateModel:
         fits.period_parts = variances * np.matvec(components.times(period_weights), period_weights)
         previous_se = np.sqrt(fits.covariance[:, SLOPE, SLOPE])
         fits.covariance = fit.covariance[:, : 2 * N_FIXED, : 2 * N_FIXED]
+        fits.log_errors = np.where(components.known < IGNORED, fit.log_errors, np.nan)
         fits.gradient, fits.information = fit.gradient, fit.information
         errors = np.sqrt(np.einsum("wii->wi", fits.covariance))
         steady = np.abs(previous_se / errors[:, SLOPE] - 1) < SETTLED_SHARE

@@ -119,22 +119,15 @@ def _factorise_backgrounds(plate: Plate) -> tuple[Array, Array, Array]:
     precisions, with the line projected out; and their log determinants.
     """
     grid = product(BASELINE_RATIOS, RED_NOISE_RATIOS, TRANSIENT_RATIOS)
-    ratios = np.array(
-        [
-            (
-                SMOOTH_BASELINE_RATIO * baseline,
-                baseline,
-                red,
-                quick * (1 + red),
-                slow * (1 + red),
-                1,
-            )
-            for baseline, red, (quick, slow) in grid
-        ]
-    )
+    baseline, red, quick, slow = np.array([(base, red, *pair) for base, red, pair in grid]).T
+    smooth, noise = SMOOTH_BASELINE_RATIO * baseline, 1 + red
+    ratios = np.c_[smooth, baseline, red, quick * noise, slow * noise, np.ones(len(red))]
     kernels = [*background_kernels(plate), np.eye(len(plate.times))]
-    whitener = whiteners(np.tensordot(ratios, kernels, 1))
-    line, triangle = np.linalg.qr(whitener @ line_terms(plate.times).T)
-    projected = whitener - line @ (line.mT @ whitener)
-    log_roots = np.linalg.slogdet(triangle)[1] - np.log(np.einsum("gii->gi", whitener)).sum(axis=1)
-    return ratios, projected.mT @ projected, 2 * log_roots
+    matrices = whiteners(np.tensordot(ratios, kernels, 1))
+    line, triangle = np.linalg.qr(matrices @ line_terms(plate.times).T)
+    log_roots = np.linalg.slogdet(triangle)[1] - np.log(np.einsum("gii->gi", matrices)).sum(axis=1)
+    # Each whitener becomes a precision in place, since those of a long recording are large.
+    for matrix, basis in zip(matrices, line, strict=True):
+        projected = matrix - basis @ (basis.T @ matrix)
+        matrix[:] = projected.T @ projected
+    return ratios, matrices, 2 * log_roots

@@ -12,8 +12,12 @@ from scipy.linalg import lapack
 
 from circakit.stats.arrays import Array
 
-# The SD of the wells' log variances about the plate's mean, and of that about its first guess.
-WELL_SD, PLATE_SD = 1.0, 2.0
+# The SD of the wells' log variances about the plate's mean: a first guess, and a lower limit.
+FIRST_WELL_SD, LEAST_WELL_SD = 1.5, 1.0
+# The SD of that mean about its first guess.
+PLATE_SD = 2.0
+# A variance that may be far smaller than its estimate, but not far larger, would get too few.
+FEWEST_DF = 6
 LARGEST_LOG_STEP = 2.0
 # Wells are taken in batches whose largest array has about this many numbers, and stays in cache.
 BATCH_SIZE = 50_000
@@ -69,6 +73,7 @@ class MixedFit(NamedTuple):
     effects: Array  # (wells, random terms) The best linear unbiased predictions (BLUPs).
     parts: Array  # (wells, components, bins) The BLUP of each component.
     deletion_errors: Array  # (wells, bins) Of each value from what the others predict, in SEs.
+    log_errors: Array  # (wells, bins) The log SD of each value, given those before it.
     gradient: Array  # (wells, components)
     information: Array  # (wells, components, components)
 
@@ -82,6 +87,7 @@ def fit_mixed_models(
     information of Gilmour, Thompson and Cullis (1995).
     """
     whitener = whiteners(components.covariances(variances))
+    log_errors = -np.log(np.einsum("wii->wi", whitener))
     precision = whitener.mT @ whitener
     weighted_design = design @ precision
     covariance = np.linalg.inv(weighted_design @ design.mT + np.diag(ridge))
@@ -97,44 +103,51 @@ def fit_mixed_models(
         effects=components.term_variances(variances) * np.matvec(components.terms, residuals),
         parts=parts,
         deletion_errors=residuals / np.sqrt(np.einsum("wii->wi", precision).clip(1e-12)),
+        log_errors=log_errors,
         gradient=(np.matvec(parts, residuals) - variances * components.traces(precision)) / 2,
         information=parts @ precision @ parts.mT / 2,
     )
 
 
 def update_log_variances(
-    current: Array, gradient: Array, information: Array, first_guess: Array
-) -> Array:
-    """Take one Newton step in all the wells' log variances, and in the plate's means of them."""
-    identity = np.eye(current.shape[1])
+    current: Array, gradient: Array, information: Array, first_guess: Array, sds: Array
+) -> tuple[Array, Array]:
+    """Take one Newton step in all the wells' log variances, and in the plate's means of them.
+
+    `sds` (components,) is their spread about those means. Returns them, and their new spread.
+    """
     # On the log scale the likelihood also bends by its own slope, which keeps the steps short.
-    curvature = information + np.abs(gradient)[..., None] / 2 * identity
-    posterior = np.linalg.inv(curvature + identity / WELL_SD**2)
+    curvature = information + np.abs(gradient)[..., None] / 2 * np.eye(len(sds))
+    posterior = np.linalg.inv(curvature + np.diag(sds**-2))
     own = np.matvec(posterior, gradient + np.matvec(curvature, current))
     # Each well's new values are own + pull @ means, and the means are the average of those.
-    pull = posterior / WELL_SD**2
-    guess_weight = (WELL_SD / PLATE_SD) ** 2
+    pull = posterior / sds**2
+    guess_weight = (sds / PLATE_SD) ** 2
     means = np.linalg.solve(
-        (len(current) + guess_weight) * identity - pull.sum(axis=0),
+        np.diag(len(current) + guess_weight) - pull.sum(axis=0),
         own.sum(axis=0) + guess_weight * first_guess,
     )
-    return _limit_step(current, own + pull @ _limit_step(current.mean(axis=0), means))
+    means = _limit_step(current.mean(axis=0), means)
+    updated = _limit_step(current, own + pull @ means)
+
+    # In the spread, a well counts as far as its own values, and not the prior, have placed it.
+    counts = 1 + np.sum(1 - np.einsum("wii->wi", pull), axis=0)
+    squares = FIRST_WELL_SD**2 + np.sum((updated - means) ** 2, axis=0)
+    return updated, np.maximum(np.sqrt(squares / counts), LEAST_WELL_SD)
 
 
 def _limit_step(current: Array, proposed: Array) -> Array:
     return np.clip(proposed, current - LARGEST_LOG_STEP, current + LARGEST_LOG_STEP)
 
 
-def degrees_of_freedom(variance_parts: Array, information: Array) -> Array:
+def degrees_of_freedom(variance_parts: Array, information: Array, sds: Array) -> Array:
     """Give the degrees of freedom (wells,) of a variance, from its parts (wells, components).
 
-    This is the approximation of Satterthwaite (1946), but never under 2.
+    This is the approximation of Satterthwaite (1946), but never under FEWEST_DF.
     """
     shares = variance_parts / variance_parts.sum(axis=1, keepdims=True)
-    # The plate's means are uncertain too, which matters if the wells are few.
-    prior_variance = WELL_SD**2 + PLATE_SD**2 / len(shares)
-    posterior = np.linalg.inv(information + np.eye(shares.shape[1]) / prior_variance)
-    return np.maximum(2 / np.vecdot(shares, np.matvec(posterior, shares)), 2)
+    posterior = np.linalg.inv(information + np.diag(sds**-2))
+    return np.maximum(2 / np.vecdot(shares, np.matvec(posterior, shares)), FEWEST_DF)
 
 
 def whiteners(covariances: Array) -> Array:

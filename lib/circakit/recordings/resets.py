@@ -7,7 +7,7 @@ keep it if it is more than their drift of phase could explain.
 from math import tau
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import ndtr
 
 from circakit.recordings.binning import Plate
 from circakit.recordings.fit import PlateModel, WellFits
@@ -26,6 +26,7 @@ PROMISING_CHI_SQUARE = 10
 # The chance of finding a step in a well with none. Steps within NEAR_H count as one test.
 RESET_P = 0.01
 NEAR_H = 10
+LEAST_LOG_GAIN = 0
 
 
 def fit_resets(model: PlateModel, fits: WellFits) -> None:
@@ -55,11 +56,13 @@ def _add_steps(model: PlateModel, fits: WellFits) -> bool:
     model.refine(trial, wells)
 
     size = circular_distance(trial.phase[wells, STEP], 0, tau)
-    t_statistic = size / np.sqrt(trial.covariance[wells, STEP, STEP])
-    p_value = 2 * stdtr(trial.df[wells], -t_statistic)
+    z = size / np.sqrt(trial.covariance[wells, STEP, STEP])
+    p_value = 2 * ndtr(-z)
+    # A fit that has gone astray can have a clear step, but it predicts the readings no better.
+    improves = np.nansum(fits.log_errors[wells] - trial.log_errors[wells], axis=1) > LEAST_LOG_GAIN
     # This is Bonferroni's correction, weighted by the odds.
     weights = odds[place] / odds.mean() * NEAR_H / np.ptp(times)
-    kept = wells[(p_value < RESET_P * weights) & (size > SMALLEST_STEP)]
+    kept = wells[(p_value < RESET_P * weights) & (size > SMALLEST_STEP) & improves]
     fits.put(kept, trial.take(kept))
     return len(kept) > 0
 
