@@ -1,41 +1,44 @@
 """Each condition against a reference, with the well as the unit.
 
-Wells differ by far more than one well's interval allows, so only their spread is used.
+Wells differ by far more than one well's interval allows, so it is their spread that is used.
 """
 
 from math import log, tau
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtri
 
+from circakit.recordings.conditions import Comparisons
 from circakit.recordings.estimates import COVERAGE
+from circakit.recordings.two_samples import Means, fisher_exact, welch_tests
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_difference
 from circakit.stats.multiple_testing import q_values
 
+# In cycles. A group that peaks at time 0 must not be put a whole cycle later by its noise.
+EARLIEST_FIRST_PEAK = -1 / 24
 
-def compare_groups(traces: pd.DataFrame, order: list[str]) -> pd.DataFrame:
-    """Compare the rhythmic traces of each condition in `order` with those of the first.
+Columns = dict[str, Array]
 
-    `traces` is the table that `period` gives. The result has a row for each condition.
+
+def compare_groups(traces: pd.DataFrame, comparisons: Comparisons) -> pd.DataFrame:
+    """Compare each group of `traces`, the table that `period` gives, with its reference.
+
+    The result has a row for each group. Its means are those of the rhythmic traces.
     """
-    rhythmic = traces[traces.status == "ok"]
-    groups = [rhythmic[rhythmic.condition == name] for name in order]
-    periods = _period_columns(groups)
-    # Amplitudes in different units cannot be compared, so only those in the commonest are.
-    amplitude_unit = rhythmic.amplitude_unit.mode()[0] if len(rhythmic) else ""
-    return pd.DataFrame(
-        {
-            "condition": order,
-            "traces": traces.condition.value_counts()[order].to_numpy(),
-            "rhythmic": [len(group) for group in groups],
-            **periods,
-            **_first_peak_columns(groups, periods["period_h"]),
-            **_amplitude_columns(groups, amplitude_unit),
-            **_damping_columns(groups),
-        }
-    )
+    groups = _Groups(traces, comparisons)
+    columns = {
+        "traces": np.bincount(comparisons.membership),
+        "rhythmic": groups.rhythmic,
+        **_period_columns(groups),
+        **_first_peak_columns(groups),
+        **_amplitude_columns(groups),
+        **_damping_columns(groups),
+        **_phase_shift_columns(groups),
+        "rhythmic_p_value": _rhythmic_p_values(groups),
+    }
+    return comparisons.groups.join(pd.DataFrame(columns))
 
 
 def half_life(damping: Array) -> Array:
@@ -44,101 +47,128 @@ def half_life(damping: Array) -> Array:
         return log(2) / np.where(damping <= 0, 0.0, damping)
 
 
-def _period_columns(groups: list[pd.DataFrame]) -> dict[str, pd.Series]:
-    tests = _welch_tests([group.period_h.to_numpy() for group in groups])
-    p_values = tests.p_value.dropna()
-    adjusted = pd.Series(q_values(p_values.to_numpy()), p_values.index)
-    return {
-        "period_h": tests.average,
-        "period_sd_h": tests.sd,
-        "period_change_h": tests.change,
-        "period_change_low_h": tests.low,
-        "period_change_high_h": tests.high,
-        "p_value": tests.p_value,
-        "q_value": adjusted.reindex(tests.index),
-    }
+class _Groups:
+    """The traces of each group. Their values are (traces,), and NaN where there is no estimate."""
+
+    def __init__(self, traces: pd.DataFrame, comparisons: Comparisons) -> None:
+        self.traces = traces
+        self.comparisons = comparisons
+        self.treated = "period_before_h" in traces
+        self.tested = self._sums(traces.status != "too_short").astype(int)
+        self.rhythmic = self._sums(traces.status == "ok").astype(int)
+
+    def estimates(self, name: str, unit: str = "_h") -> Array:
+        """Give the traces' estimates, and the low and high ends of their intervals."""
+        return np.array([self.traces[f"{name}{end}{unit}"] for end in ("", "_low", "_high")])
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def means(self, values: Array, widths: Array | float = 0) -> Means:
+        """Sum up each group's `values`. `widths` are those of the traces' own intervals."""
+        known = ~np.isnan(values)
+        n = self._sums(known)
+        average = self._sums(values) / n
+        squares = self._sums((values - average[self.comparisons.membership]) ** 2)
+        df = np.maximum(n - 1, 0)
+        # A lone well scatters as the others do, or by its own error if it is faint.
+        own_variances = known * (widths / (2 * ndtri((1 + COVERAGE) / 2))) ** 2
+        pooled = np.maximum(
+            squares.sum() / df.sum(), np.where(n == 1, self._sums(own_variances), 0)
+        )
+        # The one survivor of several wells is as likely to be a false call as to speak for them.
+        testable = (n > 1) | ((n == 1) & (self.tested == 1))
+        return Means(n, average, np.sqrt(squares / df), pooled, np.full(len(n), df.sum()), testable)
+
+    def test(self, means: Means, references: Means | None = None) -> Array:
+        """Test each group's `means` against its reference's row of these, or of `references`."""
+        rows = (references or means).take(self.comparisons.references)
+        return np.where(self.comparisons.is_reference, np.nan, welch_tests(means, rows))
+
+    def unwrap(self, hours: Array, periods: Array, earliest: float) -> Array:
+        """Move each trace's `hours` by whole periods, to lie near its group's circular mean.
+
+        That mean is taken in the cycle that starts at `earliest`, which is in cycles.
+        """
+        angles = tau * hours / periods
+        cycles = np.arctan2(self._sums(np.sin(angles)), self._sums(np.cos(angles))) / tau
+        centres = ((cycles - earliest) % 1 + earliest)[self.comparisons.membership] * periods
+        return centres + circular_difference(hours, centres, periods)
+
+    def _sums(self, values: Array) -> Array:
+        return np.bincount(self.comparisons.membership, np.where(np.isnan(values), 0, values))
 
 
-def _first_peak_columns(groups: list[pd.DataFrame], periods: pd.Series) -> dict[str, pd.Series]:
-    peaks = [_unwrap_first_peaks(group) for group in groups]
-    unshifted = _welch_tests(peaks)
-    # A peak just before time 0 is reported a cycle later. So shift each group by whole cycles, to
-    # lie nearest to the reference.
-    shifts = (circular_difference(unshifted.change, 0, periods) - unshifted.change).fillna(0)
-    tests = _welch_tests([peak + shift for peak, shift in zip(peaks, shifts, strict=True)])
-    return {
-        "first_peak_h": unshifted.average % periods,
-        "first_peak_change_h": tests.change,
-        "first_peak_change_low_h": tests.low,
-        "first_peak_change_high_h": tests.high,
-        "first_peak_p_value": tests.p_value,
-    }
+def _period_columns(groups: _Groups) -> Columns:
+    periods, low, high = groups.estimates("period")
+    means = groups.means(periods, high - low)
+    tests = _name_tests(groups.test(means), "period_change", "_h", "p_value")
+    q = tests["p_value"].copy()
+    q[~np.isnan(q)] = q_values(q[~np.isnan(q)])
+    return {"period_h": means.average, "period_sd_h": means.sd, **tests, "q_value": q}
 
 
-def _amplitude_columns(groups: list[pd.DataFrame], unit: str) -> dict[str, pd.Series]:
-    amplitudes = [group.amplitude[group.amplitude_unit == unit].to_numpy() for group in groups]
-    tests = _welch_tests([np.log2(values) for values in amplitudes])
-    return {
-        "amplitude": 2**tests.average,
-        "amplitude_log2_change": tests.change,
-        "amplitude_log2_change_low": tests.low,
-        "amplitude_log2_change_high": tests.high,
-        "amplitude_p_value": tests.p_value,
-    }
-
-
-def _damping_columns(groups: list[pd.DataFrame]) -> dict[str, pd.Series]:
-    tests = _welch_tests([group.damping_per_day.to_numpy() for group in groups])
-    return {
-        "half_life_h": pd.Series(half_life(tests.average / 24)),
-        "damping_per_day": tests.average,
-        "damping_change": tests.change,
-        "damping_change_low": tests.low,
-        "damping_change_high": tests.high,
-        "damping_p_value": tests.p_value,
-    }
-
-
-def _unwrap_first_peaks(group: pd.DataFrame) -> Array:
-    """Move each trace's first peak by whole periods, to lie near the group's circular mean."""
-    peaks = group.first_peak_h.to_numpy()
-    periods = group.period_h.to_numpy()
-    centre = np.angle(np.exp(1j * tau * peaks / periods).sum()) / tau * periods
-    return centre + circular_difference(peaks, centre, periods)
-
-
-def _welch_tests(groups: list[Array]) -> pd.DataFrame:
-    """Test the mean of each group's values against that of the first, by Welch's t test (1947).
-
-    Where either has a lone well, the test uses the pooled variance of all the groups. The result
-    has a row for each group: its `average` and `sd`, its `change` with an interval from `low` to
-    `high`, and a `p_value`. What cannot be computed is NaN.
-    """
-    n = pd.Series([len(values) for values in groups], dtype=float)
-    mean = pd.Series([pd.Series(values).mean() for values in groups], dtype=float)
-    sd = pd.Series([pd.Series(values).std() for values in groups], dtype=float)
-
-    mean_variance = sd**2 / n
-    change_variance = mean_variance + mean_variance[0]
-    df = change_variance**2 / (mean_variance**2 / (n - 1) + mean_variance[0] ** 2 / (n[0] - 1))
-    pooled_df = (n - 1).clip(lower=0).sum()
-    if pooled_df:
-        pooled_variance = (sd**2 * (n - 1)).sum() / pooled_df
-        inverse_n = 1 / n.mask(n == 0)  # A group may have no rhythmic trace.
-        change_variance = change_variance.fillna(pooled_variance * (inverse_n + inverse_n[0]))
-        df = df.fillna(pooled_df)
-
-    change = mean - mean[0]
-    change[0] = np.nan  # The reference is not compared with itself.
-    standard_error = np.sqrt(change_variance.mask(change_variance == 0))
-    margin_of_error = stdtrit(df, (1 + COVERAGE) / 2) * standard_error
-    return pd.DataFrame(
-        {
-            "average": mean,
-            "sd": sd,
-            "change": change,
-            "low": change - margin_of_error,
-            "high": change + margin_of_error,
-            "p_value": 2 * stdtr(df, -(change / standard_error).abs()),
-        }
+def _first_peak_columns(groups: _Groups) -> Columns:
+    """Compare the first peaks, or the nearest two peaks if time 0 falls between those."""
+    peaks, low, high = groups.estimates("first_peak")
+    periods, _, _ = groups.estimates("period_before" if groups.treated else "period")
+    peaks = groups.unwrap(peaks, periods, EARLIEST_FIRST_PEAK)
+    first = groups.means(peaks, high - low)
+    # Only the later of two groups may go back a cycle, and each trace by its own period. Sending
+    # both back would add the difference of their periods.
+    previous = groups.means(peaks - periods, high - low)
+    options = np.array(
+        [groups.test(first), groups.test(previous, first), groups.test(first, previous)]
     )
+    nearest = np.take_along_axis(options, np.abs(options[:, :1]).argmin(axis=0)[None], axis=0)[0]
+    return {
+        "first_peak_h": first.average % (first.average - previous.average),
+        **_name_tests(nearest, "first_peak_change", "_h", "first_peak_p_value"),
+    }
+
+
+def _amplitude_columns(groups: _Groups) -> Columns:
+    # Amplitudes in different units cannot be compared, so only those in the commonest are.
+    units = groups.traces.amplitude_unit
+    commonest = max(("baseline", "signal"), key=lambda unit: np.sum(units == unit))
+    logs, _, high = np.log2(np.where(units == commonest, groups.estimates("amplitude", ""), np.nan))
+    means = groups.means(logs, 2 * (high - logs))
+    tests = _name_tests(groups.test(means), "amplitude_log2_change", "", "amplitude_p_value")
+    return {"amplitude": 2**means.average, **tests}
+
+
+def _damping_columns(groups: _Groups) -> Columns:
+    means = groups.means(groups.traces.damping_per_day.to_numpy())
+    return {
+        "half_life_h": half_life(means.average / 24),
+        "damping_per_day": means.average,
+        **_name_tests(groups.test(means), "damping_change", "", "damping_p_value"),
+    }
+
+
+def _phase_shift_columns(groups: _Groups) -> Columns:
+    """Compare the steps of phase at a treatment, the short way round."""
+    # Without a treatment only the large steps are known, and their mean would mislead.
+    shifts, low, high = np.where(groups.treated, groups.estimates("phase_shift"), np.nan)
+    periods, _, _ = groups.estimates("period")
+    means = groups.means(groups.unwrap(shifts, periods, -1 / 2), high - low)
+    references = means.average[groups.comparisons.references]
+    changes = circular_difference(means.average, references, groups.means(periods).average)
+    tests = groups.test(means._replace(average=references + changes), means)
+    return {
+        "phase_shift_h": means.average,
+        **_name_tests(tests, "phase_shift_change", "_h", "phase_shift_p_value"),
+    }
+
+
+def _rhythmic_p_values(groups: _Groups) -> Array:
+    """Test each group's share of rhythmic traces against its reference's."""
+    p_values = np.full(len(groups.tested), np.nan)
+    for group, reference in enumerate(groups.comparisons.references):
+        pair = [group, reference]
+        if group != reference and groups.tested[pair].all():
+            p_values[group] = fisher_exact(groups.rhythmic[pair], groups.tested[pair])
+    return p_values
+
+
+def _name_tests(tests: Array, name: str, unit: str, p_name: str) -> Columns:
+    names = [f"{name}{unit}", f"{name}_low{unit}", f"{name}_high{unit}", p_name]
+    return dict(zip(names, tests, strict=True))
