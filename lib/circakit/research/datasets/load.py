@@ -8,15 +8,28 @@ sample's time, condition, tissue and subject from its label.
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, permutations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import rdata
+from scipy.optimize import linear_sum_assignment
 
 from circakit.remote.catalog import DatasetFile, files_of
 from circakit.remote.download import fetch
+from circakit.stats.arrays import Array
 from circakit.tables.formats.series_matrix import read_header
+
+WU_SKIN_HOURS = (12, 18, 24, 30)
+BABOON_TISSUES = {
+    "expr_OMF": "omental-fat",
+    "expr_THR": "thyroid",
+    "expr_PUT": "putamen",
+    "expr_SUN": "substantia-nigra",
+}
+# The time on a person's wall clock that matches the baboons' lights-on.
+BABOON_DAWN_H = 6.5
 
 
 @dataclass(frozen=True)
@@ -182,6 +195,42 @@ def _read_lundell(files: list[DatasetFile]) -> pd.DataFrame:
     return table.set_axis(labels, axis=1)
 
 
+def _read_wu_skin(files: list[DatasetFile]) -> pd.DataFrame:
+    """Read wu2018, whose table has a block of four unlabelled columns for each man.
+
+    A second file has five genes by man and time, each on a scale of its own. Blocks are matched to
+    men, and their columns to times, by least squares on logs that are centred within a man.
+    """
+    table = _read_table(files[0])
+    known = _read_file(files[1]).query("subjectID != 'Mean'")
+    known = known.pivot_table("exp", ["subjectID", "timep"], "geneID")
+    men = known.index.unique("subjectID")
+
+    def centred_blocks(samples: pd.DataFrame) -> Array:
+        logs = np.log2(samples.to_numpy(float)).reshape(len(men), len(WU_SKIN_HOURS), -1)
+        return logs - logs.mean(axis=1, keepdims=True)
+
+    orders = np.array(list(permutations(range(len(WU_SKIN_HOURS)))))
+    reordered = centred_blocks(table.loc[known.columns].T)[:, orders]
+    # The squared distances are (blocks, men, orders).
+    distances = ((reordered[:, None] - centred_blocks(known)[:, None]) ** 2).sum(axis=(3, 4))
+    labels = []
+    for block, man in zip(*linear_sum_assignment(distances.min(axis=2)), strict=True):
+        time_of_column = np.argsort(orders[distances[block, man].argmin()])
+        labels += [f"{men[man]} {WU_SKIN_HOURS[time]}" for time in time_of_column]
+    return table.set_axis(labels, axis=1)
+
+
+def _read_mure(files: list[DatasetFile]) -> pd.DataFrame:
+    """Read mure2018's baboon tissues, with their times moved to a person's wall clock."""
+    tables = []
+    for content in map(_read_file, files):
+        for key in sorted(content.keys() & BABOON_TISSUES.keys()):
+            labels = [f"{BABOON_TISSUES[key]} {zt + BABOON_DAWN_H:g}" for zt in content["zt"]]
+            tables.append(pd.DataFrame(content[key].to_numpy(), content["gene_symbol"], labels))
+    return pd.concat(tables, axis=1)
+
+
 LAYOUT_READERS: dict[str, Callable[[list[DatasetFile]], pd.DataFrame]] = {
     "table": _read_side_by_side,
     "with_sheet": _read_with_sheet,
@@ -190,4 +239,6 @@ LAYOUT_READERS: dict[str, Callable[[list[DatasetFile]], pd.DataFrame]] = {
     "ingiosi": _read_ingiosi,
     "pendergrast": _read_pendergrast,
     "lundell": _read_lundell,
+    "wu_skin": _read_wu_skin,
+    "mure": _read_mure,
 }
