@@ -70,6 +70,7 @@ rule studies:
     input:
         expand(f"{STUDIES}/{{study}}/rhythms.tsv", study=studies_of("detect")),
         expand(f"{STUDIES}/{{study}}/periods.tsv", study=studies_of("period")),
+        expand(f"{STUDIES}/{{study}}/times.tsv", study=studies_of("clock")),
         study_results,
 
 

@@ -16,7 +16,7 @@ clock_datasets:
    tognini2020, wen2020, hughes2009_panel, hughes2012, deota2023]
 # These train our clock but not BIO_CLOCK. They also test the clock that the others train.
 added_clock_datasets: [aviram2021, aviram2021_ko, weger2021, yang2016_ko, ingiosi2019, pendergrast2023]
-human_clock_datasets: [lundell2020, bjarnason]
+human_clock_datasets: [lundell2020, bjarnason, wu2018]
 
 # The series to time-stamp, each with its platforms.
 geo_series:

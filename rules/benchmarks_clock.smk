@@ -1,9 +1,11 @@
 # Stage 4, for time stamps. BIO_CLOCK, our clock and simpler learners, on held-out samples.
 #
 # Inputs:  work/{downloads,profiles}/ (real_data), work/predictions/{circakit,bioclock}.tsv,
-#          work/clocks_left_out/ (training)
+#          work/clocks_left_out/, models/{clock,clock_human,detector}.npz (training)
 # Outputs: tables/bioclock_error.tsv, tables/clock_{left_out,by_study,intervals,conditions}.tsv
 #          tables/clock_{new_studies,knockouts,groups,verdicts,planted_shifts,trained}.tsv
+#          tables/clock_{coverage,refusals,orderings,trained_transfer}.tsv
+#          tables/untimed_calls.tsv
 #          figures/clock_predictions.png
 # Target:  benchmarks_clock
 
@@ -102,8 +104,10 @@ rule train_own_clocks:
     """Run `circakit train` on real studies, beside a ridge regression."""
     input:
         expand(f"{WORK}/downloads/{{dataset}}.tsv", dataset=TRAINED_DATASETS),
+        expand(f"{WORK}/downloads/{{dataset}}.tsv", dataset=[*TRAINED_LIVERS, "gene_symbols"]),
     output:
-        f"{TABLES}/clock_trained.tsv",
+        held_out=f"{TABLES}/clock_trained.tsv",
+        new_studies=f"{TABLES}/clock_trained_transfer.tsv",
     log:
         f"{LOGS}/train_own_clocks.log",
     benchmark:
@@ -115,5 +119,75 @@ rule train_own_clocks:
     params:
         code=code("benchmarks_clock/train_own_clocks"),
         datasets=TRAINED_DATASETS,
+        livers=TRAINED_LIVERS,
     script:
         "../scripts/benchmarks_clock/train_own_clocks.py"
+
+
+rule check_clock_limits:
+    """Leave out each study and each tissue, and see whether the `ok` times are right."""
+    input:
+        mice=profile_files(MOUSE_CLOCK_DATASETS),
+        baboons=profile_files(BABOON_DATASETS),
+        people=profile_files(CONFIG["human_clock_datasets"]),
+        mouse=f"{MODELS}/clock.npz",
+        left_out=f"{WORK}/clocks_left_out",
+    output:
+        coverage=f"{TABLES}/clock_coverage.tsv",
+        refusals=f"{TABLES}/clock_refusals.tsv",
+    log:
+        f"{LOGS}/check_clock_limits.log",
+    benchmark:
+        f"{TIMINGS}/check_clock_limits.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    params:
+        code=code("benchmarks_clock/check_clock_limits"),
+    script:
+        "../scripts/benchmarks_clock/check_clock_limits.py"
+
+
+rule order_cohorts:
+    """Set `clock --cohort` beside PCA and the paper's autoencoder, on the human studies."""
+    input:
+        people=profile_files(CONFIG["human_clock_datasets"]),
+        mouse=f"{MODELS}/clock.npz",
+    output:
+        f"{TABLES}/clock_orderings.tsv",
+    log:
+        f"{LOGS}/order_cohorts.log",
+    benchmark:
+        f"{TIMINGS}/order_cohorts.tsv"
+    conda:
+        "../envs/training.yaml"
+    resources:
+        mem_mb=1700,
+    params:
+        code=code("benchmarks_clock/order_cohorts"),
+        seed=SEED,
+        steps=SETTINGS["bioclock"]["steps"],
+    script:
+        "../scripts/benchmarks_clock/order_cohorts.py"
+
+
+rule plant_untimed_rhythms:
+    """Measure the false calls and the power of `detect --untimed`, beside the usual practice."""
+    input:
+        expand(f"{WORK}/downloads/{{dataset}}.tsv", dataset=UNTIMED_DATASETS),
+        mouse=f"{MODELS}/clock.npz",
+        human=f"{MODELS}/clock_human.npz",
+        detector=f"{MODELS}/detector.npz",
+    output:
+        f"{TABLES}/untimed_calls.tsv",
+    log:
+        f"{LOGS}/plant_untimed_rhythms.log",
+    benchmark:
+        f"{TIMINGS}/plant_untimed_rhythms.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    params:
+        code=code("benchmarks_clock/plant_untimed_rhythms"),
+        seed=SEED,
+        repeats=6 if CONFIG["scale"] == "paper" else 2,
+    script:
+        "../scripts/benchmarks_clock/plant_untimed_rhythms.py"

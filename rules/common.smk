@@ -38,7 +38,8 @@ try:
     real_sets = CONFIG[CONFIG["scale"]]["biocycle"]["real_sets"]
     livers = CONFIG[CONFIG["scale"]]["replication"]["liver_studies"]
     MOUSE_CLOCK_DATASETS = [*CONFIG["clock_datasets"], *CONFIG["added_clock_datasets"]]
-    CLOCK_DATASETS = [*MOUSE_CLOCK_DATASETS, *CONFIG["human_clock_datasets"]]
+    BABOON_DATASETS = ["mure2018"]
+    CLOCK_DATASETS = [*MOUSE_CLOCK_DATASETS, *CONFIG["human_clock_datasets"], *BABOON_DATASETS]
     for name in [*CLOCK_DATASETS, *livers, *(row["dataset"] for row in real_sets)]:
         files_of(name)  # This refuses a name that is not in the catalog.
 except InputError as error:
@@ -57,6 +58,9 @@ LIVER_DATASETS = ["zhang2014", "basse2023"]  # The second has the gene symbols.
 COMPARED_DATASETS = ["quagliarini2019", "cho2012"]
 DESIGN_DATASETS = ["basse2023", "lundell2020", "bjarnason"]
 TRAINED_DATASETS = ["lundell2020", "bjarnason", "yang2016"]
+TRAINED_LIVERS = ["aviram2021", "menet2012", "quagliarini2019", "yang2016", "zhang2014"]
+UNTIMED_DATASETS = ["wu2018", "lundell2020", "bjarnason", "mure2018", "gene_symbols"]
+UNTIMED_DATASETS += ["zhang2014", "aviram2021", "quagliarini2019", "yang2016", "wang2026"]
 LABEL_DATASETS = ["wu2012_labels", "basse2023"]
 PLATE_DATASETS = ["biodare2_prr", "baggs2009", "biodare2_reference"]
 PAIRED_DATASETS = ["zhang2014", "wang2026"] if REPLICATION["tissues"] else []
@@ -162,7 +166,7 @@ def plate_downloads(wildcards):
 
 
 def studies_of(command):
-    """Name the studies that `command` analyses: "detect" or "period"."""
+    """Name the studies that `command` analyses: "detect", "period" or "clock"."""
     return [name for name, study in CONFIG["studies"].items() if study_command(study) == command]
 
 
@@ -173,6 +177,8 @@ def study_files(wildcards):
     files = {"table": [os.path.expanduser(table) for table in tables]}
     if sheet := study.get("wells", study.get("sheet")):
         files["sheet"] = os.path.expanduser(sheet)
+    if "model" in study:
+        files["model"] = os.path.expanduser(study["model"])
     return files
 
 
@@ -190,7 +196,7 @@ def detection_options(wildcards):
 
 def comparison_options(wildcards):
     """Pick out a study's options for `compare`, which takes the middle of the range of periods."""
-    options = study_options(wildcards, without=["method"])
+    options = study_options(wildcards, without=["method", "untimed"])
     if "period" in options:
         options["period"] = sum(options["period"]) / 2
     return options
@@ -209,7 +215,8 @@ def study_results(_):
         rhythms = Path(checkpoints.detect_study.get(study=name).output.table)
         with rhythms.open(encoding="utf-8") as table:
             has_conditions = "condition" in table.readline().split("\t")
-        stems = ["rhythms", "changes"] if has_conditions else ["rhythms"]
+        is_timed = not CONFIG["studies"][name].get("untimed")
+        stems = ["rhythms", "changes"] if has_conditions and is_timed else ["rhythms"]
         files += expand(f"{STUDIES}/{name}/{{stem}}.{{kind}}", stem=stems, kind=["tsv", "html"])
     return files
 
@@ -232,7 +239,8 @@ def why_unavailable(need):
         "designs": DESIGN_DATASETS,
         "slices": ["abel2016"],
         "clock": CLOCK_DATASETS,
-        "trained": TRAINED_DATASETS,
+        "trained": [*TRAINED_DATASETS, *TRAINED_LIVERS, "gene_symbols"],
+        "untimed": [*CLOCK_DATASETS, *UNTIMED_DATASETS],
     }
     if need == "geo":
         reason = why_unavailable("clock") or DOWNLOADS.series(CONFIG["geo_series"])

@@ -288,9 +288,29 @@
   needs: trained
   caption: The error of `circakit train` on subjects or samples left out, beside a ridge regression's.
 - stage: *clock
+  file: tables/clock_trained_transfer.tsv
+  needs: trained
+  caption: Clocks trained on one liver study and read on the others, sample by sample and as a cohort.
+- stage: *clock
   file: tables/clock_human.tsv
   needs: clock
-  caption: The human clock on each study, when the other sets its offset and its intervals.
+  caption: The human clock on each study, when the others set its offset and its intervals.
+- stage: *clock
+  file: tables/clock_coverage.tsv
+  needs: clock
+  caption: How many times are ok, and how many of those are covered, with each study and each tissue left out.
+- stage: *clock
+  file: tables/clock_refusals.tsv
+  needs: clock
+  caption: How many cohorts of each kind are refused, for spanning too little of the day or showing no clock.
+- stage: *clock
+  file: tables/clock_orderings.tsv
+  needs: clock
+  caption: The error of `clock --cohort` on human studies, beside PCA's and the autoencoder's at their best rotation.
+- stage: *clock
+  file: tables/untimed_calls.tsv
+  needs: untimed
+  caption: False calls and power of `detect --untimed` and of the usual practice, on rhythms planted in real noise.
 
 - stage: &real 5. Real data
   file: tables/liver_rhythmic_genes.tsv

@@ -1,8 +1,9 @@
-# The user's own studies, with the shipped detector. They need nothing from the papers' stages.
+# The user's own studies, with the shipped models. They need nothing from the papers' stages.
 #
 # Inputs:  the table and sample sheet of each of the config's studies
 # Outputs: studies/<study>/rhythms.{tsv,html}, and changes.{tsv,html} if it has several conditions;
-#          for a recording, periods.{tsv,html} and groups.tsv
+#          for a recording, periods.{tsv,html} and groups.tsv; for `clock`, times.{tsv,html} and
+#          verdicts.tsv
 # Target:  studies (in the Snakefile, since it can be the default)
 
 
@@ -23,7 +24,10 @@ checkpoint detect_study:
         mem_mb=4000,
         runtime=30,
     params:
-        code=code("studies/analyse_study", shipped_models=["detector.npz"]),
+        code=code(
+            "studies/analyse_study",
+            shipped_models=["detector.npz", "clock.npz", "clock_human.npz"],
+        ),
         command="detect",
         options=detection_options,
     script:
@@ -76,3 +80,29 @@ rule period_study:
         options=period_options,
     script:
         "../scripts/studies/period_study.py"
+
+
+rule clock_study:
+    """Estimate the times of day of a study's samples, and judge each condition's clock."""
+    input:
+        unpack(study_files),
+    output:
+        table=f"{STUDIES}/{{study}}/times.tsv",
+        verdicts=f"{STUDIES}/{{study}}/verdicts.tsv",
+        page=f"{STUDIES}/{{study}}/times.html",
+    log:
+        f"{LOGS}/clock_study/{{study}}.log",
+    benchmark:
+        f"{TIMINGS}/clock_study/{{study}}.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    resources:
+        mem_mb=4000,
+        runtime=30,
+    params:
+        code=code(
+            "studies/clock_study", shipped_models=["clock.npz", "clock_human.npz", "bioclock.npz"]
+        ),
+        options=lambda wildcards: study_options(wildcards, without=["model"]),
+    script:
+        "../scripts/studies/clock_study.py"

@@ -41,7 +41,7 @@ properties:
         fdr: { type: number, exclusiveMinimum: 0, exclusiveMaximum: 1 }
         within: { type: string, description: The sheet's column in whose levels conditions are compared. }
         min_amplitude: { type: number, minimum: 0 }
-        command: { enum: [detect, period], description: period is for a reporter recording. }
+        command: { enum: [detect, period, clock], description: period is for a reporter recording. }
         wells: { type: string, description: A recording's sheet of wells. It implies the command period. }
         from: { type: number, description: The hour from which a recording is analysed. }
         to: { type: number }
@@ -56,7 +56,18 @@ properties:
         scale: { enum: [auto, as-is, log2, counts, ct] }
         zeros: { enum: [auto, missing, measured] }
         normalise: { type: boolean }
-        method: { type: string, description: One that circakit detect --method takes. }
+        method: { type: string, description: One that the command's --method takes. }
+        untimed: { type: boolean, description: "For detect: the samples have no times." }
+        cohort: { type: boolean, description: "For clock: one tissue, from around the clock." }
+        species: { enum: [mouse, human] }
+        tissue: { type: string }
+        model: { type: string, description: The path of a clock from circakit train. }
+        hours:
+          description: The hours between which all the samples were taken.
+          type: array
+          minItems: 2
+          maxItems: 2
+          items: { type: number, minimum: 0, maximum: 24 }
         period:
           description: The range that detect searches, in hours. compare takes its middle.
           type: array

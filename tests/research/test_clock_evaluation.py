@@ -7,6 +7,8 @@ from scipy.stats import multivariate_t
 
 from circakit.clock_genes import SYMBOLS
 from circakit.research.benchmarks.clock import errors_by_study
+from circakit.research.benchmarks.orderings import best_aligned, pca_phases
+from circakit.research.benchmarks.untimed import plant_rhythms
 from circakit.research.datasets.timed_samples import folds, profiles_of
 from circakit.research.papers.bioclock.baselines import baseline_predictions
 from circakit.research.papers.bioclock.experiments import BioClockExperiments
@@ -113,3 +115,23 @@ def test_the_autoencoder_finds_the_circle():
     samples = SAMPLES[SAMPLES.study != "late"]
     predict = train_autoencoder(samples, 1000, np.random.default_rng(0))
     assert circular_distance(predict(samples), samples.time_h).mean() < 1.5
+
+
+def test_pca_orders_a_clean_clock_once_it_is_aligned():
+    times = np.arange(0, 24, 0.5)
+    assert circular_distance(best_aligned((5 - times) % 24, times), times).max() < 1e-6
+    phases = pca_phases(clock_table(times).to_numpy().T)
+    assert circular_distance(best_aligned(phases, times), times).mean() < 0.1
+
+
+def test_planting_keeps_the_rhythms_and_the_noise_that_genes_share():
+    rng = np.random.default_rng(0)
+    times = np.arange(0, 24, 0.25)
+    logs = rng.normal(0, 0.1, (200, len(times))) + rng.normal(0, 0.3, len(times))
+    logs[:40] += np.cos(2 * np.pi * times / 24)
+    cohort = plant_rhythms(pd.DataFrame(logs, [f"g{row}" for row in range(200)]), times, rng)
+    assert cohort.rhythmic[:40].all()
+    planted = cohort.table.to_numpy()
+    assert np.corrcoef(planted[0], np.cos(2 * np.pi * times / 24))[0, 1] > 0.8
+    assert np.corrcoef(planted[100], planted[101])[0, 1] > 0.8
+    assert abs(np.corrcoef(planted[100], logs[100])[0, 1]) < 0.4

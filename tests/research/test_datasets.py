@@ -19,6 +19,8 @@ PEAK_DELAYS_H = {
     "quagliarini2019": 2,
     "lundell2020": -4,
     "bjarnason": -3,
+    "wu2018": -3,
+    "mure2018": -3,
 }
 PLATES = {"biodare2_prr", "baggs2009", "biodare2_reference"}
 # These have no rhythm of those genes to show, or too few times.

@@ -16,7 +16,16 @@ TABLE_GENES = PANEL[:PAPER_GENES]
 
 def test_a_textbook_clock_is_read():
     result = clock(TABLE)
-    assert list(result.columns) == ["sample", "status", "time_h", "low_h", "high_h", "genes_found"]
+    assert list(result.columns) == [
+        "sample",
+        "status",
+        "time_h",
+        "low_h",
+        "high_h",
+        "genes_found",
+        "reason",
+    ]
+    assert result.reason.isna().all()
     assert circular_distance(result.time_h, [2, 8, 14, 20]).max() < 3
     assert (result.status == "ok").all()
     assert (result.genes_found == 16).all()

@@ -50,8 +50,31 @@ def test_a_planted_shift_is_measured_to_an_hour():
 
 def test_people():
     human = table("human")
-    assert (human.error_h[human["mode"] == "cohort"] <= 1.9).sum() == 2
+    errors = human.pivot_table("error_h", index="study", columns="mode")
+    assert len(errors) == 3
+    assert errors.cohort.mean() <= 1.7
+    assert errors.cohort.max() <= 1.85
+    assert errors["daytime, hours given"].mean() <= 1.9
     assert (human.coverage >= 0.88).all()
+
+
+def test_ok_times_are_covered_in_every_study_that_is_left_out():
+    sets = table("coverage").query("ok >= 10 and left_out != 'tissue'")
+    assert set(sets.species) == {"mouse", "human", "baboon"}
+    assert (sets.covered >= 0.8 * sets.ok).all()
+
+
+def test_cohorts_of_one_time_are_refused():
+    one_time = table("refusals").query("kind == 'one time of day'")
+    assert list(one_time.refused) == list(one_time.cohorts)
+    assert one_time.cohorts.sum() >= 50
+
+
+def test_untimed_calls_are_seldom_false_and_keep_half_the_power():
+    calls = pd.read_csv(TABLES / "untimed_calls.tsv", sep="\t").set_index(["method", "role"])
+    ours, timed = (calls.xs(method) for method in ("untimed", "true times"))
+    assert ours.false_share.max() <= 0.1
+    assert (ours.power / timed.power).groupby("role").mean().min() >= 0.5
 
 
 def test_a_trained_clock_is_level_with_a_ridge():

@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from circakit.api.support import arguments
@@ -10,19 +11,21 @@ from circakit.api.support.docstrings import fill_docstring, make_table_function
 from circakit.api.support.provenance import records_provenance
 from circakit.errors import InputError, check_choice, option, prefix_errors, wrong_type
 from circakit.files import PathLike
+from circakit.stats.circular import DAY_H
 from circakit.study import Study
 from circakit.tables.load import Samples, Table, file_names, load_study
 from circakit.tables.options import ReadOptions
 from circakit.tables.write import write_table
 from circakit.timing.bioclock import BioClock
 from circakit.timing.clock import ClockOptions, stamp_study
+from circakit.timing.hours import ALL_DAY, SamplingHours
 from circakit.timing.inputs.blood import BLOOD
 from circakit.timing.inputs.gene_rows import match_genes
 from circakit.timing.inputs.scales import apply_scale_options
 from circakit.timing.result import TimeStamps, Training
 from circakit.timing.shipped.model import ClockModel
 from circakit.timing.trained.model import TrainedClock
-from circakit.timing.trained.steps import stamp_with_trained_clock
+from circakit.timing.trained.reading import stamp_with_trained_clock, verdict_inputs
 from circakit.timing.verdicts.conditions import judge_conditions, read_design
 from circakit.weights.files import SHIPPED_FOLDER, load_model
 
@@ -41,6 +44,7 @@ def time_stamps(
     groups: PathLike | bool | None = None,
     method: str = "circakit",
     cohort: bool = False,
+    hours: tuple[float, float] | None = None,
     tissue: str | None = None,
     species: str | None = None,
     scale: str = "auto",
@@ -74,7 +78,10 @@ def time_stamps(
         Our own clock, or BIO_CLOCK as published. That one is for mice, reads each sample alone,
         and gives no interval.
     cohort : bool, default False
-        Declares that the samples are one tissue, collected around the clock.
+        Declares that the samples are one tissue, collected around the clock. Their own baseline is
+        then taken away; with a trained `model`, that of each subject of the sheet.
+    hours : (float, float), optional
+        With `cohort`: the samples were all taken between these hours, as biopsies are.
     tissue : str, optional
         Such as "liver" or "scn"; a wrong name lists them all.
     species : {"mouse", "human"}, optional
@@ -86,7 +93,7 @@ def time_stamps(
         For a series matrix: a folder of GPLnnn.tsv.gz files. By default, CIRCAKIT_PROBE_MAPS.
     {reading}
     model : path or the result of `train`, optional
-        A clock of your own, in place of the shipped one. It reads each sample alone.
+        A clock of your own, in place of the shipped one.
 
     Returns
     -------
@@ -128,42 +135,48 @@ def time_stamps(
         groups=groups,
     )
     given_model = _open_model(model)
-    if isinstance(given_model, TrainedClock):
-        if cohort or tissue or species or wants_verdicts:
-            names = ", ".join(map(option, ("cohort", "tissue", "species", "samples")))
-            raise InputError(
-                f"{names} and {option('groups')} are for the shipped clock. A trained one knows "
-                "only what it was trained on."
-            )
-        return _run_trained_clock(table, given_model, reading, scale, zeros)
-
-    model = _model_for_species(given_model, species)
-    if bioclock and model.panel.species != "mouse":
-        raise InputError(f"{option('method', method)} is for mice. Leave it out for people.")
     options = ClockOptions(
         cohort=arguments.flag("cohort", cohort),
-        tissue=_check_tissue(tissue, model),
         scale=scale,
         zeros=zeros,
         probe_maps=arguments.path("probe_maps", probe_maps),
         id_given=bool(id),
         species_given=species is not None,
+        hours=sampling_hours(hours),
     )
+    if hours is not None and not cohort:
+        raise InputError(f"{option('hours')} needs {option('cohort', True)}.")
     reference = arguments.condition_name("reference", reference)
 
-    study = load_study(table, samples, replace(reading, are_features=model.has_enough_genes_in))
-    with prefix_errors(file_names(table)):
-        if bioclock:
-            return TimeStamps(_run_bioclock(study, bioclock, model, options))
-        stamped = stamp_study(study, model, options)
-    if not wants_verdicts:
-        return TimeStamps(stamped.stamps)
+    if isinstance(given_model, TrainedClock):
+        _refuse_for_trained_clock(
+            tissue=tissue, species=species, hours=hours, probe_maps=probe_maps
+        )
+        known = set(given_model.features.tolist())
+        reading = replace(reading, are_features=lambda names: len(known.intersection(names)) > 1)
+        study = load_study(table, samples, reading)
+        with prefix_errors(file_names(table)):
+            stamps, logs = stamp_with_trained_clock(study, given_model, options)
+        if not wants_verdicts:
+            return TimeStamps(stamps)
+        profiles, model = verdict_inputs(given_model, logs)
+    else:
+        model = model_for_species(given_model, species)
+        if bioclock and model.panel.species != "mouse":
+            raise InputError(f"{option('method', method)} is for mice. Leave it out for people.")
+        options = options._replace(tissue=_check_tissue(tissue, model))
+        study = load_study(table, samples, replace(reading, are_features=model.has_enough_genes_in))
+        with prefix_errors(file_names(table)):
+            if bioclock:
+                return TimeStamps(_run_bioclock(study, bioclock, model, options))
+            stamped = stamp_study(study, model, options)
+        if not wants_verdicts:
+            return TimeStamps(stamped.stamps)
+        stamps, profiles = stamped.stamps, stamped.comparable_profiles(model)
 
     with prefix_errors(file_names(samples) or file_names(table)):
-        # A sheet with an `organism` column is a GEO series matrix, which the user did not write.
-        users_sheet = samples is not None and "organism" not in study.samples
-        design = read_design(study.samples, reading, users_sheet=users_sheet)
-    result = judge_conditions(stamped, design, model, options, reference)
+        design = read_design(study.samples, reading, has_sheet=samples is not None)
+    result = judge_conditions(stamps, profiles, design, model, options, reference)
     if verdicts_file:
         write_table(result.groups, verdicts_file)
     return result
@@ -180,7 +193,8 @@ clock = make_table_function(
     -------
     DataFrame
         A row for each sample: `sample`, `status`, `time_h`, its 90% interval from `low_h`
-        clockwise to `high_h`, and `genes_found`.
+        clockwise to `high_h`, `genes_found`, and the `reason` for an uncertain time. With a sheet,
+        also its `condition` and `stated_time_h`.
 
     Examples
     --------
@@ -224,7 +238,23 @@ def _open_model(model: object) -> ClockModel | TrainedClock | None:
     raise InputError(f"{model} is a circakit model, but not a clock.")
 
 
-def _model_for_species(given: ClockModel | None, species: str | None) -> ClockModel:
+def sampling_hours(given: object) -> SamplingHours:
+    """Check `hours` for two times of day, the second of which may be after midnight."""
+    if given is None:
+        return ALL_DAY
+    wanted = "the first and the last hour of sampling, as in (8, 18)"
+    if not isinstance(given, tuple | list | np.ndarray) or len(given) != 2:
+        raise wrong_type("hours", given, wanted)
+    start, end = (arguments.number("hours", hour, wanted) for hour in given)
+    if not (0 <= start <= DAY_H and 0 <= end <= DAY_H):
+        raise InputError(f"{option('hours')} takes two hours from 0 to 24, such as 8 and 18.")
+    length = end - start if end >= start else end - start + DAY_H
+    if length == 0:
+        raise InputError(f"{option('hours')} must span some of the day, such as 8 to 18.")
+    return SamplingHours(start, length)
+
+
+def model_for_species(given: ClockModel | None, species: str | None) -> ClockModel:
     """Return the user's model, if it suits the species, or else the shipped one for it."""
     if species is not None:
         species = arguments.text("species", species).lower()
@@ -261,11 +291,10 @@ def _run_bioclock(
     return stamps
 
 
-def _run_trained_clock(
-    table: Table, clock: TrainedClock, reading: ReadOptions, scale: str, zeros: str
-) -> TimeStamps:
-    known = set(clock.features.tolist())
-    reading = replace(reading, are_features=lambda names: len(known.intersection(names)) > 1)
-    study = load_study(table, None, reading)
-    with prefix_errors(file_names(table)):
-        return TimeStamps(stamp_with_trained_clock(study, clock, scale, zeros))
+def _refuse_for_trained_clock(**options: object) -> None:
+    for name, given in options.items():
+        if given is not None:
+            raise InputError(
+                f"{option(name)} is for the shipped clock. A trained one knows only what it was "
+                "trained on."
+            )

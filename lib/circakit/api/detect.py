@@ -12,7 +12,7 @@ from circakit.rhythms.detect.analysis import detect_study
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.detect.result import Detection
 from circakit.rhythms.methods import DEFAULT_METHOD, METHODS
-from circakit.rhythms.model.periods import CIRCADIAN
+from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
 from circakit.rhythms.result import DEFAULT_FDR
 from circakit.tables.load import Samples, Table, file_names, load_study
 from circakit.tables.options import ReadOptions
@@ -30,6 +30,9 @@ def detection(
     by: str | None = None,
     period: tuple[float, float] = (CIRCADIAN.shortest, CIRCADIAN.longest),
     method: str = DEFAULT_METHOD,
+    untimed: bool = False,
+    species: str | None = None,
+    hours: tuple[float, float] | None = None,
     subject: str | None = None,
     adjust: str | Sequence[str] | None = None,
     fdr: float = DEFAULT_FDR,
@@ -61,6 +64,13 @@ def detection(
         Our own detector; "biocycle", which is BIO_CYCLE as published, and needs the extra `train`
         to train its networks once for each set of times; or a baseline such as "jtk". A wrong name
         lists them all. Under `scale="auto"`, all but our own take the values as they are.
+    untimed : bool, default False
+        The samples have no times. These are inferred from the clock genes, as by `clock` with
+        `cohort`, and the other rows are tested against them. `.stamps` then has the times.
+    species : {"mouse", "human"}, optional
+        With `untimed`. By default mouse, but symbols in capitals need it said.
+    hours : (float, float), optional
+        With `untimed`: the samples were all taken between these hours.
     {design}
     {scale}
     {zeros}
@@ -103,6 +113,19 @@ def detection(
     reading = ReadOptions(
         layout, id, value, sep, worksheet, layer, lights_on, by, options.named_columns
     )
+    _check_untimed_options(arguments.flag("untimed", untimed), species, hours, method, periods)
+    if untimed:
+        # Imported here, since a timed study needs none of the clock.
+        from circakit.api.untimed import read_untimed
+        from circakit.timing.untimed import detect_untimed
+
+        study, clock, timing = read_untimed(table, samples, reading, options, species, hours)
+        with prefix_errors(file_names(table)):
+            study = add_symbols(study, symbols)
+            return detect_untimed(
+                study, clock, timing, options, fdr=fdr, min_amplitude=min_amplitude, model=model
+            )
+
     study = load_study(table, samples, reading)
     if is_recording(study):
         log.warning("For a reporter's recording, which damps and drifts, use `circakit period`.")
@@ -144,3 +167,22 @@ detect = make_table_function(
     {References}
     """,
 )
+
+
+def _check_untimed_options(
+    untimed: bool, species: object, hours: object, method: str, periods: PeriodRange
+) -> None:
+    """Refuse the options that need `untimed` without it, and those that it cannot obey with it."""
+    for name, given in (("species", species), ("hours", hours)):
+        if given is not None and not untimed:
+            raise InputError(f"{option(name)} needs {option('untimed', True)}.")
+    if untimed and method != DEFAULT_METHOD:
+        raise InputError(
+            f"{option('method', method)} cannot allow for inferred times, and most of its calls "
+            f"could be false. Leave it out with {option('untimed', True)}."
+        )
+    if untimed and periods not in (CIRCADIAN, (24, 24)):
+        raise InputError(
+            f"inferred times show no period but 24 h. Leave out {option('period')} with "
+            f"{option('untimed', True)}."
+        )

@@ -35,7 +35,8 @@ def train(
     {samples}
     subject : str, optional
         The column whose groups are left out whole, to measure the error. By default that is
-        `study`, or one such as `subject` or `donor`, or the tables if there are several.
+        `study`, or one such as `subject` or `donor`, or the tables if there are several; or else
+        each time. A `batch` is always left out whole.
     {scale}
     {zeros}
     {reading}

@@ -91,6 +91,16 @@ def detect(
         tuple[float, float], Option(metavar="MIN MAX", help="The periods to search, in hours.")
     ] = (20, 28),
     method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
+    untimed: Annotated[
+        bool, Option("--untimed", help="The samples have no times: infer them from clock genes.")
+    ] = False,
+    species: Annotated[
+        str | None, Option(metavar="mouse|human", help="With --untimed. Default: mouse.")
+    ] = None,
+    hours: Annotated[
+        tuple[float, float] | None,
+        Option(metavar="FROM TO", help="With --untimed: all were taken between these hours."),
+    ] = None,
     subject: Subject = None,
     adjust: Adjust = None,
     fdr: Fdr = 0.05,

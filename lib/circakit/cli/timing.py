@@ -57,6 +57,10 @@ def clock(
     cohort: Annotated[
         bool, Option("--cohort", help="The samples are one tissue, collected around the clock.")
     ] = False,
+    hours: Annotated[
+        tuple[float, float] | None,
+        Option(metavar="FROM TO", help="With --cohort: all were taken between these hours."),
+    ] = None,
     tissue: Annotated[
         str | None, Option(help="If known: liver, scn, heart, other and so on.")
     ] = None,

@@ -17,9 +17,11 @@ from circakit.rhythms.compare.result import Comparison
 from circakit.rhythms.detect.result import Detection
 from circakit.rhythms.plan.result import Plan
 from circakit.timing.result import TimeStamps
+from circakit.timing.untimed import UntimedDetection
 
 PAGE_BUILDERS: dict[type[Result], Callable[[Any], Page]] = {
     Detection: detection_page,
+    UntimedDetection: detection_page,
     Comparison: comparison_page,
     Plan: plan_page,
     TimeStamps: stamps_page,

@@ -11,6 +11,7 @@ from circakit.errors import InputError, format_names, option
 from circakit.files import PathLike
 from circakit.stats.arrays import Array
 from circakit.study import Study
+from circakit.timing.hours import ALL_DAY, SamplingHours
 from circakit.timing.inputs.blood import find_blood_samples
 from circakit.timing.inputs.gene_rows import match_genes
 from circakit.timing.inputs.scales import apply_scale_options, has_enough_genes, read_profiles
@@ -25,13 +26,14 @@ FEWEST_IN_COHORT = 4
 class ClockOptions(NamedTuple):
     """The options of `circakit clock` that bear on the samples' times."""
 
-    cohort: bool
-    tissue: str | None
-    scale: str
-    zeros: str
-    probe_maps: PathLike | None
-    id_given: bool  # Whether the user named the column of genes.
-    species_given: bool
+    cohort: bool = False
+    tissue: str | None = None
+    scale: str = "auto"
+    zeros: str = "auto"
+    probe_maps: PathLike | None = None
+    id_given: bool = False  # Whether the user named the column of genes.
+    species_given: bool = False
+    hours: SamplingHours = ALL_DAY
 
 
 class StampedStudy(NamedTuple):
@@ -42,6 +44,13 @@ class StampedStudy(NamedTuple):
     gene_indices: Array  # Each row's index in the model's panel, or -1.
     scale: str
     is_blood: Array  # (samples,)
+
+    def comparable_profiles(self, model: ClockModel) -> Array:
+        """Read all the samples on one scale, with NaN for blood and for possible Ct values."""
+        profiles, _, maybe_ct = read_profiles(
+            self.values, self.gene_indices, model, self.scale, one_scale=True
+        )
+        return np.where((self.is_blood | maybe_ct)[:, None], np.nan, profiles)
 
 
 def stamp_study(study: Study, model: ClockModel, options: ClockOptions) -> StampedStudy:
@@ -56,10 +65,16 @@ def stamp_study(study: Study, model: ClockModel, options: ClockOptions) -> Stamp
     _log_what_was_read(study, gene_indices, model.panel)
     values, scale = apply_scale_options(study, gene_indices, model, options.scale, options.zeros)
     stamps = stamp_values(
-        values, gene_indices, model, cohort=options.cohort, tissue=options.tissue, scale=scale
+        values,
+        gene_indices,
+        model,
+        cohort=options.cohort,
+        tissue=options.tissue,
+        scale=scale,
+        hours=options.hours,
     )
     is_blood = find_blood_samples(study, model.panel.species, options.tissue)
-    stamps = mark_uncertain(stamps, is_blood)
+    stamps = mark_uncertain(stamps, is_blood, "blood, which the model is not for")
     stamps.insert(0, "sample", study.names)
     stamps.attrs["species"] = model.panel.species
     return StampedStudy(stamps, values, gene_indices, scale, is_blood)
@@ -73,6 +88,7 @@ def stamp_values(
     cohort: bool = False,
     tissue: str | None = None,
     scale: str = "auto",
+    hours: SamplingHours = ALL_DAY,
 ) -> pd.DataFrame:
     """Give a stamp to each column of `values`, which is (rows, samples).
 
@@ -81,19 +97,17 @@ def stamp_values(
     """
     samples = read_profiles(values, gene_indices, model, scale, one_scale=cohort)
     usable = has_enough_genes(samples.profiles, model)
-    if cohort and usable.sum() < FEWEST_IN_COHORT:
-        raise InputError(
-            f"a cohort needs {FEWEST_IN_COHORT} samples or more with enough clock genes, but there "
-            f"are {usable.sum()}. Leave out {option('cohort', True)} to read each sample alone."
-        )
+    if cohort:
+        check_cohort_size(usable)
 
     time, margin = np.full((2, len(usable)), np.nan)
     reliable = np.zeros(len(usable), dtype=bool)
+    reason = np.full(len(usable), "", dtype=object)
     if usable.any():
-        time[usable], reliable[usable], margin[usable] = model.predict(
-            samples.profiles[usable], cohort=cohort, tissue=tissue
+        time[usable], reliable[usable], margin[usable], reason[usable] = model.predict(
+            samples.profiles[usable], cohort=cohort, tissue=tissue, hours=hours
         )
-    stamps = stamp_table(TimeEstimates(time, reliable, margin), usable, samples.genes_found)
+    stamps = stamp_table(TimeEstimates(time, reliable, margin, reason), usable, samples.genes_found)
 
     if samples.maybe_ct.any():
         log.warning(
@@ -103,7 +117,16 @@ def stamp_values(
             option("scale", "ct"),
             option("scale", "as-is"),
         )
-    return mark_uncertain(stamps, samples.maybe_ct)
+    return mark_uncertain(stamps, samples.maybe_ct, "could be qPCR thresholds")
+
+
+def check_cohort_size(usable: Array) -> None:
+    """Refuse a cohort with too few `usable` samples to show its own baseline."""
+    if usable.sum() < FEWEST_IN_COHORT:
+        raise InputError(
+            f"a cohort needs {FEWEST_IN_COHORT} samples or more with enough clock genes, but there "
+            f"are {usable.sum()}. Leave out {option('cohort', True)} to read each sample alone."
+        )
 
 
 def _log_what_was_read(study: Study, gene_indices: Array, panel: Panel) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from circakit.errors import format_names
+from circakit.errors import format_names, option
 from circakit.files import PathLike
 from circakit.results import Result
 from circakit.stats.circular import DAY_H
@@ -51,15 +51,22 @@ class TimeStamps(Result):
     def headline(self) -> str:
         stamps = self.results
         tally = ", ".join(f"{n:,} {status}" for status, n in stamps.status.value_counts().items())
-        return f"{stamps.time_h.count():,} of {len(stamps):,} rows have a time ({tally})."
+        line = f"{stamps.time_h.count():,} of {len(stamps):,} rows have a time ({tally})."
+        if (stamps.status == "empty_table").any():
+            line += (
+                " An empty_table has no values in GEO's matrix, as for all sequencing: give "
+                f"{option('counts')} or {option('archs4')}."
+            )
+        return line
 
     @property
     def details(self) -> list[str]:
         if self.by_bioclock:
             return [SPECIES_NOTES["mouse"], BIOCLOCK_NOTE]
-        if self.species in SPECIES_NOTES:
-            return [SPECIES_NOTES[self.species], *self.verdicts]
-        return self.verdicts
+        species = [SPECIES_NOTES[self.species]] if self.species in SPECIES_NOTES else []
+        reasons = self.results.reason[self.results.status == "uncertain"].value_counts()
+        doubts = [f"{count:,} uncertain: {reason}." for reason, count in reasons.items()]
+        return [*species, *self.verdicts, *doubts]
 
     @property
     def verdicts(self) -> list[str]:
@@ -72,12 +79,21 @@ class TimeStamps(Result):
     def alerts(self) -> list[str]:
         if self.groups is None:
             return []
-        stopped = self.groups.condition[self.groups.verdict == "stopped"].tolist()
-        if not stopped:
-            return []
-        # The one condition of a study that names none is "".
-        names = format_names(stopped) if any(stopped) else "these samples"
-        return [f"The times of {names} mean nothing, even where they are ok: the clock is stopped."]
+        alerts = []
+        for verdict in ("stopped", "damped"):
+            if conditions := self.groups.condition[self.groups.verdict == verdict].tolist():
+                # The one condition of a study that names none is "".
+                names = format_names(conditions) if any(conditions) else "these samples"
+                alerts.append(
+                    f"Do not use the times of {names}, even where they are ok: the clock is "
+                    f"{verdict}."
+                )
+        return alerts
+
+
+def _earlier_or_later(shift_h: float) -> str:
+    """Word a shift. A clock that is ahead, whose shift is positive, does everything earlier."""
+    return f"{abs(shift_h):.1f} h {'earlier' if shift_h > 0 else 'later'}"
 
 
 def _describe_verdict(row: Any) -> str:
@@ -86,9 +102,8 @@ def _describe_verdict(row: Any) -> str:
         return f"{name}: {row.verdict}; the reference."
     measures = []
     if pd.notna(row.shift_h):
-        measures.append(
-            f"shift {row.shift_h:+.1f} h ({row.shift_low_h:+.1f} to {row.shift_high_h:+.1f})"
-        )
+        shift, low, high = map(_earlier_or_later, (row.shift_h, row.shift_low_h, row.shift_high_h))
+        measures.append(f"{shift} ({low} to {high})")
     if pd.notna(row.strength):
         measures.append(
             f"strength {row.strength:.2f} ({row.strength_low:.2f} to {row.strength_high:.2f})"

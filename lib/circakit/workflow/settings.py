@@ -17,6 +17,12 @@ PERIOD_KEYS = ONLY_PERIOD_KEYS | {
     *("command", "table", "sheet", "by", "reference", "period", "fdr"),
     *("layout", "id", "value", "sep", "worksheet"),
 }
+# The same for `clock`.
+ONLY_CLOCK_KEYS = {"cohort", "tissue", "model"}
+CLOCK_KEYS = ONLY_CLOCK_KEYS | {
+    *("command", "table", "sheet", "by", "reference", "method", "species", "hours", "scale"),
+    *("zeros", "layout", "id", "value", "sep", "worksheet", "layer", "lights_on"),
+}
 
 
 def check_config(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any]:
@@ -39,7 +45,7 @@ def study_command(study: Mapping[str, Any]) -> str:
 def _check_schema(settings: Mapping[str, Any], schema_file: Path) -> None:
     schema = yaml.safe_load(schema_file.read_bytes())
     study_schema = schema["properties"]["studies"]["additionalProperties"]
-    study_schema["properties"]["method"]["enum"] = list(METHODS)
+    study_schema["properties"]["method"]["enum"] = [*METHODS, "bioclock"]
     errors = Draft202012Validator(schema).iter_errors(settings)
     if faults := [line for error in errors for line in _explain(error)]:
         raise InputError("\n  ".join(["The config is not valid:", *faults]))
@@ -58,10 +64,15 @@ def _check_study_names(studies: Mapping[str, Any]) -> None:
 
 
 def _check_study_keys(name: str, study: Mapping[str, Any]) -> None:
-    """Refuse a key that belongs to the other command."""
+    """Refuse a key that belongs to another command."""
     if study_command(study) == "period":
         misplaced = set(study) - PERIOD_KEYS
         cure = "Remove it"
+    elif study_command(study) == "clock":
+        misplaced = set(study) - CLOCK_KEYS
+        cure = "Remove it"
+    elif misplaced := set(study) & ONLY_CLOCK_KEYS:
+        cure = "Give `command: clock`"
     else:
         misplaced = set(study) & ONLY_PERIOD_KEYS
         cure = "Give `command: period`"

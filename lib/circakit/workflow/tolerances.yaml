@@ -43,6 +43,8 @@ tables:
     keys: [study]
     within: { bio_clock: 1.5, knn: 0.2, knn_40: 0.2, tree: 0.5 }
     free: [autoencoder]
+  clock_coverage:
+    within: { ok: 1, covered: 1 }
   clock_groups:
     keys: [study, tissue, design, condition]
     within: { shift_h: 0.1, shift_low_h: 0.1, shift_high_h: 0.1 }
@@ -52,6 +54,8 @@ tables:
     share: { error_h: 0.1, coverage: 0.03 }
   clock_new_studies:
     share: { error_h: 0.1 }
+  clock_orderings:
+    free: [autoencoder]
   clock_planted_shifts:
     share: { error_h: 0.2 }
   clock_trained:

@@ -54,7 +54,7 @@ def test_a_fault_on_this_side_fails_with_its_cause(series, monkeypatch, tmp_path
         patch.setenv("http_proxy", "nonsense://127.0.0.1:9")
         with pytest.raises(DownloadError, match="HTTP_PROXY"):
             geo("GSE7")
-    monkeypatch.setattr("circakit.timing.geo.series.stamp_values", lambda *_: {}["a bug"])
+    monkeypatch.setattr("circakit.timing.geo.series.stamp_values", lambda *_, **__: {}["a bug"])
     with pytest.raises(KeyError, match="a bug"):
         geo("GSE7")
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from circakit import clock, geo
+from circakit.api.geo import geo_run
 from circakit.clock_genes import SYMBOLS
 from circakit.remote.geo import addresses
 from circakit.remote.geo.annotation import read_platform
@@ -39,6 +40,13 @@ def test_each_source_of_annotation_gives_clocks_times(mirror, tmp_path, source):
     assert list(result.time_h) == pytest.approx(list(clock(clock_table()).time_h))
     assert list(result.title) == titles
     np.testing.assert_equal(result.stated_time_h.to_numpy(), [2, 8, np.nan, np.nan])
+
+
+def test_an_empty_table_names_its_cure(mirror):
+    place(mirror, addresses.single_matrix("GSE1"), series_matrix(PROBES[:0]))
+    result = geo_run("GSE1").result()
+    assert result.results.reason.str.contains("--counts or --archs4").all()
+    assert "give counts=... or archs4=..." in result.headline
 
 
 def test_a_series_on_two_platforms_over_http(server, mirror):

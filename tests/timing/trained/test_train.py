@@ -1,5 +1,6 @@
 """Clocks trained on a user's own samples."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,9 +45,20 @@ def test_the_held_out_error_and_the_intervals_hold_for_new_people(trained):
     assert circular_distance(stamps.time_h, sheet.time_h).mean() == pytest.approx(
         trained.results.error_h[0], abs=3 * trained.results.error_h_se[0]
     )
-    covered = (sheet.time_h - stamps.low_h) % 24 <= (stamps.high_h - stamps.low_h) % 24
-    assert 0.83 < covered.mean() < 0.97
     assert (stamps.status == "ok").mean() > 0.9
+    # Without its allowance for a new study, the interval is the conformal one.
+    conformal = replace(trained, model=replace(trained.model, study_margin_h=0))
+    assert 0.83 < covered(clock(table, model=conformal), sheet.time_h).mean() < 0.97
+
+
+def covered(stamps, hours):
+    return (hours - stamps.low_h) % 24 <= (stamps.high_h - stamps.low_h) % 24
+
+
+def test_the_intervals_allow_for_a_study_that_runs_late(trained):
+    table, sheet = people(50, 2)
+    stamps = clock(table, model=trained)
+    assert covered(stamps, sheet.time_h + 1.5)[stamps.status == "ok"].mean() > 0.85
 
 
 def test_features_chosen_among_many_that_hold_no_time_promise_nothing():
@@ -62,7 +74,97 @@ def test_whole_subjects_are_left_out():
     table, sheet = people(24, 1, rhythmic=0, noise=0.05)
     sheet["time_h"] = sheet.donor % 6 * 4
     assert train(table, sheet).results.error_h[0] > 4.5
-    assert train(table, sheet.drop(columns="donor")).results.error_h[0] < 2
+    assert train(table, sheet.drop(columns="donor")).results.error_h[0] > 4.5
+
+
+def batches_by_time(donors, seed):
+    """Make a table with no rhythm, in which the samples of each time share a batch."""
+    table, sheet = people(donors, seed, features=300, rhythmic=0, noise=0.3)
+    effects = np.random.default_rng(seed).normal(size=(300, 6))
+    return table + np.tile(effects, donors), sheet
+
+
+def test_replicates_that_share_a_batch_do_no_better_than_a_guess():
+    results = []
+    for seed in range(6):
+        table, sheet = batches_by_time(4, seed)
+        results.append(train(table, sheet.drop(columns="donor")))
+    assert {result.left_out for result in results} == {"time"}
+    assert np.mean([result.results.error_h[0] for result in results]) == pytest.approx(6, abs=1.3)
+
+
+def test_batches_that_cross_the_subjects_are_left_out_too():
+    table, sheet = batches_by_time(6, 0)
+    result = train(table, sheet.assign(batch=sheet.time_h // 4))
+    assert result.left_out == "donor and batch"
+    assert result.results.error_h[0] > 4.5
+    table, sheet = people(12, 1)
+    assert train(table, sheet.assign(batch=sheet.donor // 3)).left_out == "batch"
+    assert train(table, sheet.assign(batch=np.arange(72) // 2 % 2)).results.error_h[0] < 3
+
+
+@pytest.mark.parametrize("cohort", [False, True])
+def test_samples_with_no_rhythm_are_uncertain(trained, cohort):
+    stamps = clock(people(30, 2, rhythmic=0)[0], model=trained, cohort=cohort)
+    assert (stamps.reason == "no sign of a running clock").mean() > 0.9
+
+
+def test_a_cohort_loses_its_baseline_and_each_subject_theirs(trained):
+    table, sheet = people(20, 2)
+    rng = np.random.default_rng(5)
+
+    def error(table, **options):
+        stamps = clock(table, model=trained, **options).set_index("sample").loc[sheet["sample"]]
+        return circular_distance(stamps.time_h.to_numpy(), sheet.time_h).mean()
+
+    other_platform = table + rng.normal(0, 2, (60, 1))
+    assert error(other_platform) > 2.5
+    assert error(other_platform, cohort=True) < 1.2
+    assert error(2**other_platform, cohort=True) < 1.2
+    own_baselines = table + rng.normal(0, 2, (60, 20))[:, sheet.donor]
+    assert error(own_baselines, cohort=True) > 2.5
+    assert error(own_baselines, cohort=True, samples=sheet[["sample", "donor"]]) < 1.2
+
+
+def test_a_cohort_of_one_time_is_uncertain(trained):
+    table, sheet = people(40, 2)
+    stamps = clock(table.loc[:, (sheet.time_h == 8).to_numpy()], model=trained, cohort=True)
+    assert set(stamps.status) == {"uncertain"}
+
+
+def test_a_trained_clock_gives_verdicts(trained):
+    parts = {"control": people(6, 2), "late": people(6, 3), "flat": people(6, 4, rhythmic=0)}
+    table = pd.concat([part[0].add_prefix(name) for name, part in parts.items()], axis=1)
+    sheet = pd.concat([part[1].assign(condition=name) for name, part in parts.items()])
+    sheet = sheet.assign(
+        sample=table.columns, time_h=sheet.time_h + 4 * (sheet.condition == "late")
+    )
+    groups = circakit.time_stamps(table, samples=sheet, model=trained).groups
+    assert list(groups.verdict) == ["running", "shifted", "stopped"]
+    assert groups.shift_h[1] == pytest.approx(-4, abs=1)
+
+
+def test_a_wrong_scale_and_the_shipped_clocks_options_are_refused(trained):
+    table = people(2, 2)[0]
+    for options, message in [
+        ({"scale": "logs"}, "unknown scale"),
+        ({"scale": "ct", "cohort": True}, 'fit as those were read, with scale="as-is"'),
+        ({"scale": "log2"}, 'fit as those were read, with scale="as-is"'),
+        ({"hours": (8, 18), "cohort": True}, "is for the shipped clock"),
+        ({"tissue": "liver"}, "is for the shipped clock"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            clock(table, model=trained, **options)
+
+
+def test_a_damaged_file_is_refused(tmp_path, trained):
+    trained.save(tmp_path / "whole.npz")
+    whole = dict(np.load(tmp_path / "whole.npz"))
+    lacking = [{key: whole[key] for key in whole if key != name} for name in ("noise", "step")]
+    for arrays in (*lacking, whole | {"scale": "logs"}, whole | {"waves": whole["waves"][1:]}):
+        np.savez(tmp_path / "damaged.npz", **arrays)
+        with pytest.raises(InputError, match="is damaged"):
+            clock(people(2, 2)[0], model=tmp_path / "damaged.npz")
 
 
 def test_the_plain_ridge_is_scikit_learns_ridge():
@@ -125,7 +227,7 @@ def test_a_stored_model_of_format_1_opens_and_tells_the_time():
     table, sheet = people(3, 2)
     stamps = circakit.clock(table, model=STORED)
     assert circular_distance(stamps.time_h, sheet.time_h).mean() < 1.5
-    assert stamps.iloc[1, 1:].tolist() == pytest.approx(
+    assert stamps.iloc[1, 1:6].tolist() == pytest.approx(
         ["ok", 2.7512, 1.1493, 4.3530, 10], abs=1e-3
     )
 

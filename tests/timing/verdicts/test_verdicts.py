@@ -6,6 +6,7 @@ import pytest
 
 import circakit
 from circakit import InputError
+from circakit.reports.pages import report_page
 from circakit.research.datasets.load import load
 from command_line import run, table_of
 from made_up import clock_table
@@ -128,12 +129,41 @@ def test_the_command_writes_verdicts_and_leaves_each_time_alone(tmp_path):
     assert (tmp_path / "r.html").read_text(encoding="utf-8").count("<img src") == 2
 
 
-def test_the_summary_warns_that_a_stopped_clocks_times_mean_nothing():
-    table, sheet = study(AROUND_THE_CLOCK, WT=(0, 1), KO=(0, 0))
-    lines = circakit.time_stamps(table, samples=sheet).summary().splitlines()
+def test_the_summary_and_the_report_say_not_to_use_a_stopped_or_damped_clocks_times():
+    table, sheet = study(AROUND_THE_CLOCK, WT=(0, 1), KO=(0, 0), weak=(0, 0.4))
+    result = circakit.time_stamps(table, samples=sheet)
+    lines = result.summary().splitlines()
     assert lines[2] == "WT: running; the reference."
     assert lines[3].startswith("KO: stopped; against WT, strength 0.0")
-    assert "'KO' mean nothing" in lines[4]
+    page = report_page(result)
+    for name, verdict in (("KO", "stopped"), ("weak", "damped")):
+        alert = f"Do not use the times of '{name}', even where they are ok: the clock is {verdict}."
+        assert alert in lines
+        assert alert in page.alerts
+        assert set(page.table.verdict[page.table.condition == name]) == {verdict}
+
+
+def test_the_stamps_carry_the_sheets_condition_and_time():
+    table, sheet = study(AROUND_THE_CLOCK, WT=(0, 1), KO=(0, 0))
+    stamps = circakit.clock(table, samples=sheet[::-1]).set_index("sample").loc[sheet["sample"]]
+    assert list(stamps.condition) == list(sheet.condition)
+    assert list(stamps.stated_time_h) == list(sheet.time_h)
+
+
+def test_a_shift_is_worded_as_earlier_or_later():
+    table, sheet = study(AROUND_THE_CLOCK, noise=0.01, WT=(0, 1), ahead=(3, 1), behind=(-3, 1))
+    _, ahead, behind = circakit.time_stamps(table, samples=sheet).verdicts
+    assert "against WT, 3.0 h earlier (" in ahead
+    assert "against WT, 3.0 h later (" in behind
+
+
+def test_a_faint_but_clear_rhythm_is_never_stopped():
+    table, sheet = study(np.tile(AROUND_THE_CLOCK, 10), WT=(0, 1), faint=(0, 0.08))
+    assert groups(table, sheet).verdict["faint"] == "damped"
+    alone = sheet[sheet.condition == "faint"]
+    (row,) = groups(table[alone["sample"]], alone).itertuples()
+    assert row.strength_high < 0.25
+    assert row.verdict != "stopped"
 
 
 def test_a_real_knock_out_is_stopped_and_never_runs_at_one_time(public_data):

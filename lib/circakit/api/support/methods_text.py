@@ -101,6 +101,27 @@ def _detection(result: Any, options: Options) -> str:
     )
 
 
+def _untimed_detection(result: Any, options: Options) -> str:
+    adjusted = (
+        f" The model included {' and '.join(result.covariates)}." if result.covariates else ""
+    )
+    return (
+        f"The data were {len(result.study.ids):,} features in {len(result.study.times):,} "
+        f"{result.species} samples of unknown time. Values were {result.scaled.description}."
+        f"{adjusted} With {TOOL}, each sample's time of day was inferred from the clock genes"
+        f"{_hours_clause(options)}, and every other feature was tested for a cosine of 24 h, with "
+        "moderated variances (Smyth 2004). Its p-value was the larger of those with and without "
+        f"latent factors, which absorb noise that leaks into inferred times. p-values were "
+        f"{ADJUSTED}, and features with q < {result.fdr:g}{_amplitude_clause(options)} were called "
+        "rhythmic."
+    )
+
+
+def _hours_clause(options: Options) -> str:
+    hours = options.get("hours")
+    return "" if hours is None else f", given sampling between {hours[0]:g} and {hours[1]:g} h"
+
+
 def _comparison(result: Any, options: Options) -> str:
     within = f", within each level of {result.within}" if result.within else ""
     return (
@@ -136,8 +157,9 @@ def _time_stamps(result: Any, options: Options) -> str:
     text = (
         f"{opening}, whose model of clock genes was grown from BIO_CLOCK (Agostinelli et al. 2016) "
         f"and trained on public time courses. They were read as {result.species} samples"
-        f"{tissue}, {manner}. The 90% intervals were calibrated on studies left out of training, "
-        "and samples that showed no working clock were marked uncertain."
+        f"{tissue}, {manner}{_hours_clause(options)}. The 90% intervals were calibrated on "
+        "studies left out of training, and samples that showed no working clock were marked "
+        "uncertain."
     )
     if result.groups is not None:
         text += " Each condition's shift and strength were fitted to its samples' stated times."
@@ -201,6 +223,7 @@ def _plan(result: Any, _: Options) -> str:
 # loads no other's modules; that is also why the writers take `Any`.
 PARAGRAPHS: dict[str, Callable[[Any, Options], str]] = {
     "Detection": _detection,
+    "UntimedDetection": _untimed_detection,
     "Comparison": _comparison,
     "TimeStamps": _time_stamps,
     "Training": _training,

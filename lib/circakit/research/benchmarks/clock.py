@@ -22,8 +22,11 @@ from circakit.research.training.clock.human import fit_human_clock, wall_clock_o
 from circakit.research.training.clock.knockouts import KNOCKOUTS, is_knockout
 from circakit.stats.circular import circular_distance
 from circakit.stats.seeds import random_stream
+from circakit.timing.hours import ALL_DAY, SamplingHours
 from circakit.timing.shipped.model import ClockModel
 
+# The hours of a person's day, on the wall clock.
+DAYTIME_H = (6, 20)
 # What the studies' own labels mean.
 CONDITION_NAMES = {
     "HFD": "high-fat diet",
@@ -167,26 +170,36 @@ def knockout_table(predictions: pd.DataFrame) -> pd.DataFrame:
 def human_table(mouse: ClockModel, samples: pd.DataFrame) -> pd.DataFrame:
     """Test the human clock on each human study, after calibrating it on the others.
 
-    There is a row for each study and mode: one sample alone, or `--cohort`. The standard error is
-    over people, since one person's samples are not independent.
+    There is a row for each study and mode: one sample alone, `--cohort`, and `--cohort` on the
+    daytime samples, without `--hours` and with it. The standard error is over people, since one
+    person's samples are not independent.
     """
     rows = []
     for name, study in samples.groupby("study"):
         model = fit_human_clock(mouse, samples[samples.study != name])
-        profiles = profiles_of(study)
         description = {
             "study": name,
-            "samples": len(study),
-            "genes": (~np.isnan(profiles)).all(axis=0).sum(),
+            "genes": (~np.isnan(profiles_of(study))).all(axis=0).sum(),
             "own_offset_h": wall_clock_offset_h(mouse, study),
         }
-        for mode in ("alone", "cohort"):
-            predicted, ok, margin = model.predict(profiles, cohort=mode == "cohort")
-            errors: pd.Series = circular_distance(predicted, study.time_h)
+        daytime = study[study.time_h.between(*DAYTIME_H)]
+        sampled = SamplingHours(daytime.time_h.min(), np.ptp(daytime.time_h))
+        modes = {
+            "alone": (study, ALL_DAY),
+            "cohort": (study, ALL_DAY),
+            "daytime": (daytime, ALL_DAY),
+            "daytime, hours given": (daytime, sampled),
+        }
+        for mode, (cohort, hours) in modes.items():
+            predicted, ok, margin, _ = model.predict(
+                profiles_of(cohort), cohort=mode != "alone", hours=hours
+            )
+            errors: pd.Series = circular_distance(predicted, cohort.time_h)
             covered = errors <= margin
             measures = {
+                "samples": len(cohort),
                 "error_h": errors.mean(),
-                "error_h_se": errors.groupby(study.subject).mean().sem(),
+                "error_h_se": errors.groupby(cohort.subject).mean().sem(),
                 "share_ok": ok.mean(),
                 "coverage": covered.mean(),
                 "coverage_if_ok": covered[ok].mean(),

@@ -46,8 +46,10 @@ def group_trials(samples: pd.DataFrame, models: Mapping[str, ClockModel]) -> pd.
     rows = []
     for name, study in samples.groupby("study"):
         model = models[str(name)]
-        predicted, ok, _ = model.predict(profiles_of(study))
-        study = study.assign(predicted_h=predicted, ok=ok, kind=_condition_kinds(study))
+        predicted, ok, margin, _ = model.predict(profiles_of(study))
+        study = study.assign(
+            predicted_h=predicted, ok=ok, margin_h=margin, kind=_condition_kinds(study)
+        )
         for trial in _study_trials(study):
             sample = trial.group.iloc[0]
             description = {
@@ -179,4 +181,5 @@ def _as_group(name: str, samples: pd.DataFrame) -> Group:
         samples.time_h.to_numpy(),
         samples.predicted_h.to_numpy(),
         samples.ok.to_numpy(),
+        samples.margin_h.to_numpy(),
     )

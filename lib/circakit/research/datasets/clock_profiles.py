@@ -26,8 +26,9 @@ def gather_profiles(dataset: str) -> pd.DataFrame:
     """Make a table with a row for each sample: its description, then a column for each gene."""
     tables = []
     for study in load(dataset):
-        names = (GPL570_SYMBOLS.get(name, name) for name in study.values.index)
-        levels = panel_levels(study.values.to_numpy(), panel_indices(names))
+        levels = panel_levels(
+            study.values.to_numpy(), panel_indices(study.values.rename(GPL570_SYMBOLS).index)
+        )
         table = study.samples.assign(
             dataset=dataset,
             study=study.file.study,

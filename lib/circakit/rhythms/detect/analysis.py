@@ -39,8 +39,13 @@ def detect_study(
     min_amplitude: float = 0,
     model: RhythmDetector | None = None,
     settings: ModelSettings = FULL_MODEL,
+    used_for_timing: Array | None = None,
 ) -> Detection:
-    """Test every feature for a rhythm, in each condition separately."""
+    """Test every feature for a rhythm, in each condition separately.
+
+    `used_for_timing` marks the rows from which the times were inferred, if they were. Those rows
+    are not tested, and the samples are not checked against such times.
+    """
     is_baseline = method in BASELINES
     if is_baseline:
         prepared = prepare_for_baseline(study, periods, options)
@@ -50,6 +55,9 @@ def detect_study(
     # Rhythms of 12 h are common. Those of 8 h are rare, so only the summary speaks of them.
     for warning in alias_warnings(prepared.conditions, periods.cycle, orders=(2,)):
         log.warning("%s", warning)
+    if used_for_timing is not None:
+        for condition in prepared.conditions:
+            condition.status[used_for_timing] = "used_for_timing"
 
     tables, curves, noise = [], [], {}
     for condition in prepared.conditions:
@@ -74,7 +82,7 @@ def detect_study(
     by_feature = pd.concat(tables).sort_index(kind="stable").reset_index(drop=True)
     return Detection(
         results=with_text_columns(by_feature, study),
-        checks=sample_checks(prepared, periods),
+        checks=sample_checks(prepared, periods, stated_times=used_for_timing is None),
         study=prepared.study,
         scaled=prepared.scaled,
         conditions=prepared.conditions,

@@ -30,10 +30,13 @@ class LatentFactors(NamedTuple):
     effective_number: float  # The degrees of freedom that they take: a faint one takes under 1.
 
 
-def latent_factors(model: LinearModel, signal: Array, level: Array) -> LatentFactors:
+def latent_factors(
+    model: LinearModel, signal: Array, level: Array, *, blind_to_time: bool = True
+) -> LatentFactors:
     """Estimate the factors from what `signal` (terms, samples) and the fixed terms leave.
 
-    `level` (rows,) is each row's mean, for the prior on its variance.
+    `level` (rows,) is each row's mean, for the prior on its variance. Without `blind_to_time`, a
+    factor may have any part in the signal, as where the times were inferred from noisy rows.
     """
     none = LatentFactors(model.fixed[:0], 0.0)
     # 1. Fit the signal to every row, in noise made white for a typical row.
@@ -70,6 +73,10 @@ def latent_factors(model: LinearModel, signal: Array, level: Array) -> LatentFac
     rss = (white**2).sum(axis=1) - loadings**2 @ shares_fitted
     noise = (rss + noise_floor * prior.df) / (df + prior.df)
     overlaps, overlap_variances = _overlaps(signals, loadings, noise, df)
+    if blind_to_time:
+        limit = MOST_OVERLAP * np.sqrt(len(signal) / df)
+        lengths = np.linalg.norm(overlaps, axis=1, keepdims=True)
+        overlaps = overlaps * (limit / np.maximum(lengths, limit)) ** 3
     factors = (patterns + overlaps @ signal) * np.sqrt(variances)[:, None]
 
     # 5. Allow for what stays unknown. Fitting k factors takes the residuals' loudest directions.
@@ -141,6 +148,4 @@ def _overlaps(signals: Array, loadings: Array, noise: Array, df: int) -> tuple[A
         slopes = covariance @ (weighted @ signals)
         chi_squares = ((signals - loadings @ slopes) ** 2).sum(axis=1) / noise
         weights = expit(1 + (n_terms - chi_squares) / 2) / noise
-    limit = MOST_OVERLAP * np.sqrt(n_terms / df)
-    lengths = np.linalg.norm(slopes, axis=1, keepdims=True)
-    return slopes * (limit / np.maximum(lengths, limit)) ** 3, np.diag(covariance)
+    return slopes, np.diag(covariance)

@@ -86,7 +86,9 @@ def fit_noise_model(
     if not settings.latent_factors:
         return noise
     # 2. Find the patterns over the samples that stand out from that noise.
-    factors = latent_factors(noise.average_model, not_noise, level)
+    factors = latent_factors(
+        noise.average_model, not_noise, level, blind_to_time=settings.factors_blind_to_time
+    )
     # 3. Weigh again beside them: a factor that happens to follow time passes for shared noise.
     model = replace(model, random=factors.terms)
     variance, df = _variances_beside(model, not_noise)

@@ -24,6 +24,8 @@ class ModelSettings:
     free_period: bool = True  # Test a grid of periods, beside the cycle itself.
     out_of_range: bool = True  # Retest a row whose period is outside the range.
     network_score: bool = True  # Give the network's log odds a share in the score.
+    # Keep latent factors from following time more than by chance. Inferred times need this off.
+    factors_blind_to_time: bool = True
     # `compare`.
     common_harmonic: bool = True  # Fit a wave of half the period that the conditions share.
     genomic_control: bool = True  # Widen the errors if even typical rows differ too much.

@@ -25,15 +25,18 @@ from circakit.stats.circular import circular_distance
 log = logging.getLogger(__name__)
 
 
-def sample_checks(prepared: PreparedStudy, periods: PeriodRange) -> pd.DataFrame:
+def sample_checks(
+    prepared: PreparedStudy, periods: PeriodRange, *, stated_times: bool = True
+) -> pd.DataFrame:
     """Check each sample against its stated time, and warn of those that do not fit.
 
     The table has a row for each sample. A suspect sample stays in the analysis. Samples that could
     not be checked get no warning, since they ask nothing of the user: `summary()` counts them.
+    Without `stated_times`, no row has a say, so that none is checked.
     """
     tables = []
     for condition in _conditions_to_check(prepared, periods):
-        testable = condition.values[condition.status == "ok"]
+        testable = condition.values[(condition.status == "ok") & stated_times]
         verdicts = check_samples(testable, condition.times, periods)
         partners = np.asarray(condition.samples)[verdicts.partner]
         columns = {

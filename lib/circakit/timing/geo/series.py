@@ -34,10 +34,18 @@ GEO_COLUMN_TYPES = {
     "high_h": "float",
     "genes_found": "Int64",
     "stated_time_h": "float",
+    "reason": "str",
 }
 GEO_COLUMNS = list(GEO_COLUMN_TYPES)
 # These statuses say nothing lasting about a series, so the next run tries it again.
 RETRIED_STATUSES = ("download_failed", "not_found", "unreadable")
+EMPTY_TABLE_CURE = "GEO's matrix has no values: give --counts or --archs4"
+
+
+def as_geo_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give rows all of `geo`'s columns, in order. Those cached by earlier versions lack some."""
+    rows = rows.reindex(columns=GEO_COLUMNS).astype({"genes_found": "Int64", "reason": "str"})
+    return rows.assign(reason=rows.reason.mask(rows.status == "empty_table", EMPTY_TABLE_CURE))
 
 
 class Stamper:
@@ -79,9 +87,7 @@ class Stamper:
         rows = pd.concat(parts, ignore_index=True)
         if self.users_stamps is not None:
             rows = add_users_stamps(rows, self.users_stamps)
-        return (
-            rows.assign(series=series).reindex(columns=GEO_COLUMNS).astype({"genes_found": "Int64"})
-        )
+        return as_geo_table(rows.assign(series=series))
 
     def check_downloads(self) -> None:
         """Raise DownloadError if a download failed for any series so far."""

@@ -11,7 +11,13 @@ from circakit.files import atomic_write
 from circakit.progress import track
 from circakit.remote.geo.listing import batch_of, mouse_series
 from circakit.remote.sources import cache_folder
-from circakit.timing.geo.series import GEO_COLUMN_TYPES, GEO_COLUMNS, RETRIED_STATUSES, Stamper
+from circakit.timing.geo.series import (
+    GEO_COLUMN_TYPES,
+    GEO_COLUMNS,
+    RETRIED_STATUSES,
+    Stamper,
+    as_geo_table,
+)
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +58,9 @@ def stamp_with_cache(accessions: Sequence[str], stamper: Stamper) -> Iterator[pd
             path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(path) as temporary:
                 rows.to_csv(temporary, index=False)
-        yield pd.read_csv(path, dtype=GEO_COLUMN_TYPES, keep_default_na=False, na_values="")
+        yield as_geo_table(
+            pd.read_csv(path, dtype=GEO_COLUMN_TYPES, keep_default_na=False, na_values="")
+        )
 
 
 def _is_whole(path: Path) -> bool:

@@ -4,15 +4,26 @@ Such samples show their own baseline, rhythm and noise. These and the samples' t
 in turn, for a few rounds, in the manner of an EM algorithm. `profiles` is (samples, genes).
 """
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.special import softmax
 
 from circakit.stats.arrays import Array, row_means
-from circakit.timing.shipped.mixture import HOURLY_DESIGN, UNKNOWN_TISSUE, LogLikelihoods, Mixture
+from circakit.timing.hours import ALL_DAY, SamplingHours
+from circakit.timing.shipped.mixture import (
+    CONTEXT_FIELDS,
+    FREE_LEVEL_VARIANCE,
+    HOUR_GRID,
+    HOURLY_DESIGN,
+    TEMPERATURE,
+    UNKNOWN_TISSUE,
+    LogLikelihoods,
+    Mixture,
+)
 
 # The rounds that fit the baseline and the times. Each costs a pass over the samples.
 BASELINE_ROUNDS = 3
-# Those that refit the rhythm and the noise. Many would let the times drift from the model's.
-ADAPTATION_ROUNDS = 2
 # Taken off the log odds of a clock: mice of one time differ a little in phase, which can pass for a
 # faint rhythm.
 COHORT_LOG_ODDS_PENALTY = 2.0
@@ -20,59 +31,104 @@ COHORT_LOG_ODDS_PENALTY = 2.0
 PRIOR_COHORT_SAMPLES = 20
 # However large the cohort, the model keeps this share, since only it ties the cycle to the hour.
 LEAST_PRIOR_SHARE = 0.2
-# The model's rhythm counts for more than its noise, since the times are only estimated. Its second
-# harmonic counts most.
-RHYTHM_RIDGE = np.diag([1.5, 1.5, 6, 6])
-# A sample's rhythm may be weaker or stronger than its cohort's, by these factors.
-SAMPLE_GAINS = (0.5, 0.85, 1.15, 1.5)
+
+
+class Adaptation(NamedTuple):
+    """How far a model adapts to a cohort. The fields' names are keys in model files.
+
+    The defaults are those of files that have no such keys.
+    """
+
+    rounds: int = 2  # Those that refit the rhythm and the noise.
+    # The ridge on each term of the rhythm, for each sample that the model counts as.
+    rhythm_ridge: tuple[float, ...] = (1.5, 1.5, 6, 6)
+    # A sample's rhythm may be weaker or stronger than its cohort's, by these factors.
+    sample_gains: tuple[float, ...] = (0.5, 0.85, 1.15, 1.5)
 
 
 def cohort_log_likelihoods(
-    mixture: Mixture, profiles: Array, tissue: str | None = None
+    mixture: Mixture,
+    profiles: Array,
+    adaptation: Adaptation,
+    tissue: str | None = None,
+    hours: SamplingHours = ALL_DAY,
 ) -> LogLikelihoods:
-    """Score each sample at every time of day, after adapting the model to the whole cohort."""
+    """Score each sample at every time of day, after adapting the model to the whole cohort.
+
+    The scores include the prior that `hours` gives.
+    """
     mixture = mixture.of_tissue(tissue or UNKNOWN_TISSUE)
-    unadapted = _fit_baseline(mixture, profiles)
+    log_prior = hours.log_prior(HOUR_GRID)
+    unadapted = _fit_baseline(mixture, profiles, log_prior)
     # This is judged before the model adapts, or noise would pass for a rhythm. The samples share
     # one clock, or one time of day, so they share one value.
     log_odds = np.mean(unadapted.evidence - unadapted.without_clock) - COHORT_LOG_ODDS_PENALTY
-    adapted = _adapt_to_cohort(mixture, profiles, unadapted)
+    posterior = _with_prior(unadapted, log_prior).posterior
+    adapted = _adapt_to_cohort(mixture, profiles, posterior, log_prior, adaptation)
     return LogLikelihoods(adapted.by_hour, adapted.evidence - log_odds, unadapted.misfit)
 
 
-def _fit_baseline(mixture: Mixture, profiles: Array) -> LogLikelihoods:
+def ring_width(mixture: Mixture, profiles: Array, tissue: str | None = None) -> float:
+    """Measure the narrower axis of the samples' scatter on the clock face.
+
+    It is 1 for a usual clock that is sampled all round the day. Samples of one time differ in
+    phase, and so lie along a short arc, which has little width.
+    """
+    mixture = mixture.of_tissue(tissue or UNKNOWN_TISSUE)
+    measured = ~np.isnan(profiles)
+    genes = mixture.genes & measured.any(axis=0)
+    first_harmonic = mixture.rhythm.mean(axis=0)[:2, genes]
+    covariance = mixture.covariances[0][np.ix_(genes, genes)] + FREE_LEVEL_VARIANCE
+    # Each sample's point is its generalised least squares fit to that harmonic.
+    weighted = np.linalg.solve(covariance, first_harmonic.T)
+    points = _double_centre(profiles, measured)[:, genes] @ weighted
+    points = points @ np.linalg.pinv(first_harmonic @ weighted)
+    return float(np.sqrt(2 * max(np.linalg.eigvalsh(np.cov(points.T))[0], 0)))
+
+
+def _with_prior(likelihoods: LogLikelihoods, log_prior: Array) -> LogLikelihoods:
+    """Add a prior on the hour, at such a strength that tempering leaves it whole."""
+    return likelihoods._replace(by_hour=likelihoods.by_hour + TEMPERATURE * log_prior)
+
+
+def _fit_baseline(mixture: Mixture, profiles: Array, log_prior: Array) -> LogLikelihoods:
     """Score the samples about their own baseline, with the model's rhythm and noise.
 
     The baseline is their mean, less the rhythm at their likely times. That second part matters
     when the samples cover the day unevenly.
     """
-    rhythm = mixture.rhythm.mean(axis=0)
-    expected_rhythm = np.zeros(profiles.shape)
+    rhythm_by_hour = HOURLY_DESIGN @ mixture.rhythm.mean(axis=0)
+    posterior = softmax(log_prior)
     for _ in range(BASELINE_ROUNDS):
-        likelihoods = mixture.log_likelihoods(profiles - _gene_means(profiles - expected_rhythm))
-        expected_rhythm = likelihoods.posterior @ HOURLY_DESIGN @ rhythm
+        baseline = _gene_means(profiles - posterior @ rhythm_by_hour)
+        likelihoods = mixture.log_likelihoods(profiles - baseline)
+        posterior = _with_prior(likelihoods, log_prior).posterior
     return likelihoods
 
 
 def _adapt_to_cohort(
-    mixture: Mixture, profiles: Array, likelihoods: LogLikelihoods
+    mixture: Mixture, profiles: Array, posterior: Array, log_prior: Array, adaptation: Adaptation
 ) -> LogLikelihoods:
     """Refit the rhythm and the noise to the samples' likely times, and score the samples again."""
     prior_rhythm = mixture.rhythm.mean(axis=0)
-    for _ in range(ADAPTATION_ROUNDS):
-        design = likelihoods.posterior @ HOURLY_DESIGN  # Each sample's expected harmonic terms.
+    gains = np.asarray(adaptation.sample_gains)
+    # The adapted model has a context for each gain, and they differ only in their rhythms.
+    contexts = {name: getattr(mixture, name)[[0] * len(gains)] for name in CONTEXT_FIELDS}
+    for _ in range(adaptation.rounds):
+        design = posterior @ HOURLY_DESIGN  # Each sample's expected harmonic terms.
         rhythm, covariance = _fit_rhythm_and_noise(
-            profiles, design, prior_rhythm, mixture.covariances[0]
+            profiles, design, prior_rhythm, mixture.covariances[0], np.diag(adaptation.rhythm_ridge)
         )
-        adapted = mixture._replace(
-            rhythm=np.multiply.outer(SAMPLE_GAINS, rhythm), covariances=covariance[None]
-        )
-        likelihoods = adapted.log_likelihoods(profiles - _gene_means(profiles - design @ rhythm))
+        contexts["rhythm"] = np.multiply.outer(gains, rhythm)
+        adapted = mixture._replace(**contexts, covariances=covariance[None])
+        baseline = _gene_means(profiles - design @ rhythm)
+        likelihoods = _with_prior(adapted.log_likelihoods(profiles - baseline), log_prior)
+        posterior = likelihoods.posterior
     return likelihoods
 
 
 def _fit_rhythm_and_noise(
-    profiles: Array, design: Array, prior_rhythm: Array, prior_covariance: Array
+    profiles: Array, design: Array, prior_rhythm: Array, prior_covariance: Array, ridge: Array
 ) -> tuple[Array, Array]:
     """Estimate the cohort's rhythm (terms, genes) and its noise covariance (genes, genes).
 
@@ -86,7 +142,7 @@ def _fit_rhythm_and_noise(
     levels = _double_centre(profiles, measured)
     expected = _double_centre(design @ prior_rhythm, measured)
     gain = max((expected * levels).sum() / ((expected**2).sum() + 1e-9), 0)
-    penalised = design.T @ design + prior_samples * RHYTHM_RIDGE
+    penalised = design.T @ design + prior_samples * ridge
     correction = np.linalg.solve(penalised, design.T @ (levels - gain * expected))
     rhythm = gain * prior_rhythm + correction
 

@@ -12,17 +12,24 @@ from circakit.errors import InputError
 from circakit.files import PathLike
 from circakit.stats.arrays import Array
 from circakit.stats.circular import to_circle
-from circakit.timing.shipped.cohort import cohort_log_likelihoods
+from circakit.timing.hours import ALL_DAY, SamplingHours
+from circakit.timing.shipped.cohort import Adaptation, cohort_log_likelihoods, ring_width
 from circakit.timing.shipped.mixture import Mixture
-from circakit.timing.shipped.prediction import STUDY_SPREAD_H, ClockLimits, summarise_posterior
-from circakit.timing.shipped.stopped import StoppedClocks
-from circakit.timing.stamps import TimeEstimates
+from circakit.timing.shipped.prediction import ClockLimits, summarise_posterior
+from circakit.timing.shipped.stopped import ClocklessTissue, StoppedClocks
+from circakit.timing.stamps import STUDY_SPREAD_H, TimeEstimates
 from circakit.weights.files import SHIPPED_FOLDER, check_inputs, load_model, save_model
 
 # If the samples' times, predicted one by one, have a mean resultant length over this, they were not
 # collected around the clock.
 MOST_BUNCHED_COHORT = 0.9
+# Real cohorts of one time are narrower than this, and those from around the clock are wider.
+LEAST_RING_WIDTH = 0.45
 FEWEST_MOUSE_GENES = 10
+# Reasons for an uncertain time.
+CLOCKLESS = "could be tissue with no running clock"
+STOPPED = "could be a stopped clock"
+ONE_TIME = "the cohort seems to be of one time of day, or to have no clock"
 
 
 class UsualClock(NamedTuple):
@@ -41,6 +48,8 @@ _STORED_PARTS: dict[str, Any] = {
     "detailed": Mixture,
     "stopped": StoppedClocks,
     "usual": UsualClock,
+    "clockless": ClocklessTissue,
+    "adaptation": Adaptation,
 }
 
 
@@ -60,6 +69,8 @@ class ClockModel:
     detailed: Mixture | None = None
     stopped: StoppedClocks | None = None
     usual: UsualClock = field(default_factory=UsualClock)
+    clockless: ClocklessTissue | None = None
+    adaptation: Adaptation = field(default_factory=Adaptation)
     panel: Panel = MOUSE
     fewest_genes: int = FEWEST_MOUSE_GENES
 
@@ -78,31 +89,50 @@ class ClockModel:
         return len(set(self.panel.indices_of(names)) - {NOT_IN_PANEL}) >= self.fewest_genes
 
     def predict(
-        self, profiles: Array, *, cohort: bool = False, tissue: str | None = None
+        self,
+        profiles: Array,
+        *,
+        cohort: bool = False,
+        tissue: str | None = None,
+        hours: SamplingHours = ALL_DAY,
     ) -> TimeEstimates:
         """Predict the time of each row of `profiles`, which is (samples, genes).
 
-        With `cohort`, the samples are one tissue from around the clock, and are read together.
+        With `cohort`, the samples are one tissue from all over `hours`, and are read together.
         """
-        mixture = self.alone.of_tissue(tissue) if tissue else self.alone
-        one_by_one = summarise_posterior(mixture.log_likelihoods(profiles))
-        if cohort:
-            together = summarise_posterior(cohort_log_likelihoods(self.cohort, profiles, tissue))
-            if np.hypot(*to_circle(one_by_one.time).mean(axis=0)) > MOST_BUNCHED_COHORT:
-                together = together._replace(clock_log_odds=np.full(len(profiles), -np.inf))
-            return self.cohort_limits.apply(together)
+        if not cohort:
+            return self._predict_alone(profiles, tissue)
+        likelihoods = cohort_log_likelihoods(self.cohort, profiles, self.adaptation, tissue, hours)
+        doubts = {ONE_TIME: not self._spans_the_day(profiles, tissue)}
+        return self.cohort_limits.apply(summarise_posterior(likelihoods), doubts)
 
+    def _predict_alone(self, profiles: Array, tissue: str | None) -> TimeEstimates:
+        mixture = self.alone.of_tissue(tissue) if tissue else self.alone
+        likelihoods = mixture.log_likelihoods(profiles)
+        doubts = {}
+        if self.clockless is not None:
+            doubts[CLOCKLESS] = self.clockless.explains(self.alone, profiles, likelihoods.evidence)
         if self.stopped is not None:
-            runs = self.stopped.log_odds_of_running(self.detailed_mixture(tissue), profiles) > 0
-            log_odds = np.where(runs, one_by_one.clock_log_odds, -np.inf)
-            one_by_one = one_by_one._replace(clock_log_odds=log_odds)
-        return self.alone_limits.apply(one_by_one)
+            log_odds = self.stopped.log_odds_of_running(self.detailed_mixture(tissue), profiles)
+            doubts[STOPPED] = log_odds <= 0
+        return self.alone_limits.apply(summarise_posterior(likelihoods), doubts)
+
+    def _spans_the_day(self, profiles: Array, tissue: str | None) -> bool:
+        """Say whether a cohort forms a ring, or else reads as several times, sample by sample.
+
+        The second is for samples of two opposite times, which lie along a line.
+        """
+        if ring_width(self.cohort, profiles, tissue) > LEAST_RING_WIDTH:
+            return True
+        alone = self._predict_alone(profiles, tissue)
+        bunching = np.hypot(*to_circle(alone.time).mean(axis=0))
+        return bool(alone.reliable.mean() >= 0.5 and bunching <= MOST_BUNCHED_COHORT)
 
     def digest(self) -> bytes:
         """Hash the parameters that can change a stamp, to name a cache of stamps.
 
-        Parts that version 0.1.0 lacked count only in a model that has them, so that the stamps
-        cached by that version stay valid.
+        Parts that earlier versions lacked count only in a model that has them, so that the stamps
+        cached by those versions stay valid.
         """
         parts = [self.alone, self.cohort, self.alone_limits[:2], self.cohort_limits[:2]]
         if self.stopped is not None or self.alone_limits.least_margin_h:
@@ -112,6 +142,7 @@ class ClockModel:
                 self.alone_limits[2:],
                 self.cohort_limits[2:],
             ]
+        parts.append(self.clockless or ())
         content = b"".join(np.asarray(value).tobytes() for part in parts for value in part)
         return sha256(content).digest()
 
@@ -134,21 +165,28 @@ class ClockModel:
     def load(cls, path: PathLike = SHIPPED_FOLDER / "clock.npz") -> Self:
         """Read a model file of any release. The default is the shipped mouse clock."""
         arrays = load_model(path)
-        parts = {}
-        for name, part_type in _STORED_PARTS.items():
-            keys = [key for key in part_type._fields if f"{name}_{key}" in arrays]
-            if part_type._fields[0] in keys:
-                parts[name] = part_type(**{key: arrays[f"{name}_{key}"] for key in keys})
-        if "alone" not in parts:
+        if "alone_tissue" not in arrays:
             raise InputError(f"{path} is a circakit model, but not a clock of this kind.")
-        if "species" in arrays:
-            names, indices = arrays["gene_names"].tolist(), arrays["gene_places"].tolist()
-            parts["panel"] = Panel(
-                species=str(arrays["species"]),
-                symbols=arrays["gene_symbols"].tolist(),
-                index_by_name=dict(zip(names, indices, strict=True)),
-            )
-            parts["fewest_genes"] = int(arrays["fewest_genes"])
-        model = cls(**parts)
+        try:
+            model = cls(**_stored_fields(arrays))
+        except (KeyError, TypeError) as error:  # An array is missing.
+            raise InputError(f"{path} is damaged: a part of the clock is missing.") from error
         check_inputs(path, arrays, model.panel.symbols)
         return model
+
+
+def _stored_fields(arrays: Mapping[str, Array]) -> dict[str, Any]:
+    """Gather a file's arrays into those fields of a ClockModel that the file has."""
+    parts = {}
+    for name, part_type in _STORED_PARTS.items():
+        if keys := [key for key in part_type._fields if f"{name}_{key}" in arrays]:
+            parts[name] = part_type(**{key: arrays[f"{name}_{key}"] for key in keys})
+    if "species" in arrays:
+        names, indices = arrays["gene_names"].tolist(), arrays["gene_places"].tolist()
+        parts["panel"] = Panel(
+            species=str(arrays["species"]),
+            symbols=arrays["gene_symbols"].tolist(),
+            index_by_name=dict(zip(names, indices, strict=True)),
+        )
+        parts["fewest_genes"] = int(arrays["fewest_genes"])
+    return parts

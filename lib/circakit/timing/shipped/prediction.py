@@ -1,5 +1,6 @@
 """From the likelihood at each hour to one time, its margin of error, and whether to rely on it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -7,10 +8,16 @@ import numpy as np
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_distance, from_circle, to_circle
 from circakit.timing.shipped.mixture import HOUR_GRID, LogLikelihoods
-from circakit.timing.stamps import UNINFORMED_MARGIN_H, WIDEST_MARGIN_H, TimeEstimates
+from circakit.timing.stamps import (
+    NO_RHYTHM,
+    STUDY_SPREAD_H,
+    TOO_VAGUE,
+    UNLIKE_TRAINING,
+    WIDEST_MARGIN_H,
+    TimeEstimates,
+    judge_times,
+)
 
-# Studies' own clocks differ by about this much, which no sample can show.
-STUDY_SPREAD_H = 1.5
 # Most samples have a running clock, so it takes odds of e to 1 against to doubt it.
 LOWEST_CLOCK_LOG_ODDS = -1.0
 
@@ -53,14 +60,17 @@ class ClockLimits(NamedTuple):
     lowest_odds: float = LOWEST_CLOCK_LOG_ODDS
     widest_margin_h: float = WIDEST_MARGIN_H
 
-    def apply(self, summary: PosteriorSummary) -> TimeEstimates:
-        """Give each time its margin of error, and call it reliable if it is within every limit."""
+    def apply(
+        self, summary: PosteriorSummary, doubts: Mapping[str, Array | bool] | None = None
+    ) -> TimeEstimates:
+        """Give each time its margin of error, and call it reliable if it is within every limit.
+
+        `doubts` has a mask for each other reason not to.
+        """
         margin = np.maximum(self.widening * summary.expected_error, self.least_margin_h)
-        reliable = (
-            (summary.clock_log_odds > self.lowest_odds)
-            & (summary.misfit <= self.worst_misfit)
-            & (margin < self.widest_margin_h)
-        )
-        return TimeEstimates(
-            summary.time, reliable, np.where(reliable, margin, UNINFORMED_MARGIN_H)
-        )
+        outside_limits = {
+            UNLIKE_TRAINING: summary.misfit > self.worst_misfit,
+            NO_RHYTHM: summary.clock_log_odds <= self.lowest_odds,
+            TOO_VAGUE: margin >= self.widest_margin_h,
+        }
+        return judge_times(summary.time, margin, {**(doubts or {}), **outside_limits})

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from circakit.stats.arrays import Array
-from circakit.timing.shipped.mixture import Mixture
+from circakit.timing.shipped.mixture import UNKNOWN_TISSUE, Mixture
 
 # Log prior odds against a running clock. A stopped clock can pass for a good time of day, and a
 # wrong `ok` costs more than a needless `uncertain`, so the known stops outweigh their frequency.
@@ -25,12 +25,32 @@ class StoppedClocks(NamedTuple):
 
     def log_odds_of_running(self, mixture: Mixture, profiles: Array) -> Array:
         """Return each sample's log odds of a running clock, against the likelier kind of stop."""
-        # A new kind of stop is a random state about the daily mean, which only adds to the noise.
-        widened = mixture._replace(covariances=mixture.covariances + self.spread)
-        at_daily_mean, _ = widened.log_densities(profiles, np.zeros((1, len(self.spread))))
-        stopped = at_daily_mean[:, 0] + NEW_STOP_LOG_ODDS
+        stopped = _log_density_at_rest(mixture, profiles, self.spread) + NEW_STOP_LOG_ODDS
         if len(self.known):
             by_state, _ = mixture.log_densities(profiles, self.known)
             known_stop = logsumexp(by_state, axis=1, b=1 / len(self.known)) + KNOWN_STOP_LOG_ODDS
             stopped = np.maximum(stopped, known_stop)
         return mixture.log_likelihoods(profiles).evidence - stopped
+
+
+class ClocklessTissue(NamedTuple):
+    """A tissue that training never saw, whose clock rests anywhere, or has not yet started.
+
+    Embryos and cultured cells are such. Their genes are far from any adult tissue's, in ways that
+    some hour of the day will partly explain. The fields' names are keys in model files.
+    """
+
+    spread: Array  # (genes, genes): the covariance of resting states.
+    least_log_odds: float  # What a running clock must have against this, for a reliable time.
+
+    def explains(self, mixture: Mixture, profiles: Array, evidence: Array) -> Array:
+        """Say for each sample whether `evidence`, its log likelihood if running, falls short."""
+        at_rest = _log_density_at_rest(mixture.of_tissue(UNKNOWN_TISSUE), profiles, self.spread)
+        return evidence - at_rest < self.least_log_odds
+
+
+def _log_density_at_rest(mixture: Mixture, profiles: Array, spread: Array) -> Array:
+    """Score samples as resting in a random state about the daily mean, which adds to the noise."""
+    widened = mixture._replace(covariances=mixture.covariances + spread)
+    at_daily_mean, _ = widened.log_densities(profiles, np.zeros((1, len(spread))))
+    return at_daily_mean[:, 0]

@@ -8,16 +8,19 @@ import numpy as np
 
 from circakit.progress import track
 from circakit.stats.arrays import Array
-from circakit.stats.circular import DAY_H, circular_distance, from_circle
+from circakit.stats.circular import DAY_H, circular_distance, from_circle, to_circle
 from circakit.stats.cosine import cosine_design
 from circakit.stats.regression import regress
-from circakit.timing.stamps import TIME_COVERAGE
+from circakit.timing.stamps import STUDY_MARGIN_H, TIME_COVERAGE
+from circakit.timing.trained.grouping import Grouping
 from circakit.timing.trained.model import SHORTEST_RADIUS, FacePoints, TrainedClock
-from circakit.timing.trained.ridge import LinearMap, add_noise_floor, fit_ridges, group_folds
+from circakit.timing.trained.ridge import LinearMap, add_noise_floor, fit_ridges
 
-OUTER_FOLDS = 10
 # A sample is unlike the training samples if its misfit is this many times their 95th percentile.
 MISFIT_OVER_PERCENTILE = 2
+# The least radius is one that this share of samples with no rhythm would pass, unless that would
+# cost more than this share of those with one.
+FLAT_SAMPLES_PASSED, RHYTHMIC_SAMPLES_LOST = 0.001, 0.05
 
 
 class HeldOutTimes(NamedTuple):
@@ -28,21 +31,27 @@ class HeldOutTimes(NamedTuple):
 
 
 def fit_calibrated_clock(
-    logs: Array, features: Array, hours: Array, groups: Array
+    logs: Array, features: Array, hours: Array, grouping: Grouping
 ) -> tuple[TrainedClock, HeldOutTimes]:
     """Fit a clock to `logs` (samples, features), and set its limits by nested cross-validation.
 
     The whole method, with its choices of features and penalties, is run without each fold of
-    `groups`. The held-out errors give conformal intervals (Lei et al. 2018).
+    `grouping`. The held-out errors give conformal intervals (Lei et al. 2018).
     """
     columns = np.empty((len(FacePoints._fields), len(logs)))
     ridge_time = np.empty(len(logs))
-    for held_out in track(group_folds(groups, OUTER_FOLDS), "Leaving groups out"):
-        kept, test = ~held_out, logs[held_out]
+    groups = grouping.tuning_groups
+    for held_out, kept in track(grouping.folds(), "Leaving groups out"):
+        test = logs[held_out]
         clock, used, plain = _fit_clock(logs[kept], features, hours[kept], groups[kept])
-        columns[:, held_out] = clock.locate(test[:, used])
+        # With one time left out, the mean of the rest lies opposite it, and noise would do worse
+        # than a guess. So the predictions are moved back to the mean of all the times.
+        lean = clock.offset - to_circle(hours).mean(axis=0)
+        located = clock.locate(test[:, used])
+        moved = located.radius[:, None] * to_circle(located.time) - lean
+        columns[:, held_out] = located._replace(time=from_circle(moved))
         filled = np.where(np.isnan(test), plain.centre, test)
-        ridge_time[held_out] = from_circle(plain.predict(filled))
+        ridge_time[held_out] = from_circle(plain.predict(filled) - lean)
     points = FacePoints(*columns)
 
     clock, _, _ = _fit_clock(logs, features, hours, groups)
@@ -50,6 +59,8 @@ def fit_calibrated_clock(
         clock,
         widening=_conformal_quantile(points, hours),
         worst_misfit=float(MISFIT_OVER_PERCENTILE * np.quantile(points.misfit, 0.95)),
+        study_margin_h=STUDY_MARGIN_H,
+        least_radius=_least_radius(points, hours),
     )
     return clock, HeldOutTimes(points.time, ridge_time)
 
@@ -88,3 +99,15 @@ def _conformal_quantile(points: FacePoints, hours: Array) -> float:
     # The rank counts the new sample among the others, which matters when they are few.
     rank = min(math.ceil(TIME_COVERAGE * (len(scores) + 1)), len(scores))
     return float(scores[rank - 1])
+
+
+def _least_radius(points: FacePoints, hours: Array) -> float:
+    """Return the radius that parts samples with a rhythm from those without: at least half way.
+
+    Noise moves a sample along the circle as much as it moves a flat one from the centre, whose
+    radius then has a Rayleigh distribution.
+    """
+    along_circle = points.radius * np.sin(math.tau * (points.time - hours) / DAY_H)
+    reach_of_noise = np.sqrt(-2 * np.log(FLAT_SAMPLES_PASSED) * np.mean(along_circle**2))
+    lowest, median = np.quantile(points.radius, [RHYTHMIC_SAMPLES_LOST, 0.5])
+    return float(max(median / 2, min(reach_of_noise, lowest)))

@@ -5,23 +5,35 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
-from circakit.errors import InputError
+from circakit.errors import InputError, option
 from circakit.files import PathLike
+from circakit.preprocess.scales import SCALES, ZEROS
 from circakit.stats.arrays import Array
 from circakit.stats.circular import from_circle, to_circle
-from circakit.timing.stamps import UNINFORMED_MARGIN_H, WIDEST_MARGIN_H, TimeEstimates
+from circakit.timing.stamps import (
+    NO_RHYTHM,
+    TOO_VAGUE,
+    UNLIKE_TRAINING,
+    WIDEST_MARGIN_H,
+    TimeEstimates,
+    judge_times,
+)
 from circakit.timing.trained.ridge import FEWEST_FOR_FREE_LEVEL
 from circakit.weights.files import load_model, save_model
 
 # Users keep these files: raise this, and go on reading the old ones, if a field changes.
-TRAINED_CLOCK_FORMAT = 1
+TRAINED_CLOCK_FORMAT = 2
+FIELDS_SINCE_FORMAT_2 = ("study_margin_h", "least_radius")
 # A prediction near the centre of the face is less sure, but one at the centre is not infinitely so.
 SHORTEST_RADIUS = 0.25
 # Unlogged values, read as logs, have a misfit of at least this many times the limit.
 UNLOGGED_MISFIT_FACTOR = 10
 # A sample needs the features that carry this share of the weights.
 LEAST_WEIGHT_SHARE = 0.5
+# The rounds in which a cohort's baselines and times are fitted in turn.
+COHORT_ROUNDS = 3
 
 
 class FacePoints(NamedTuple):
@@ -52,20 +64,75 @@ class TrainedClock:
     zeros: str = "measured"
     widening: float = np.inf  # This over a sample's radius is its 90% margin of error, in hours.
     worst_misfit: float = np.inf
+    study_margin_h: float = 0  # Added in quadrature, since a new study may run early or late.
+    least_radius: float = 0.5  # A sample that falls nearer the centre shows no rhythm.
 
-    def predict(self, values: Array, scale: str) -> TimeEstimates:
-        """Predict the time of each row of `values`, which is (samples, features) as measured.
+    def predict(self, logs: Array) -> TimeEstimates:
+        """Predict the time of each row of `logs`, which is (samples, features) from `read_logs`.
 
         The time is NaN for a sample that lacks too many of the features.
         """
-        if scale == "auto":
-            points = self._locate_on_likelier_scale(values)
-        else:
-            points = self.locate(self._to_logs(values, scale))
+        points = self.locate(logs)
         margin = self.widening / np.maximum(points.radius, SHORTEST_RADIUS)
-        reliable = (margin < WIDEST_MARGIN_H) & (points.misfit <= self.worst_misfit)
+        margin = np.hypot(margin, self.study_margin_h)
+        doubts = {
+            UNLIKE_TRAINING: points.misfit > self.worst_misfit,
+            NO_RHYTHM: points.radius < self.least_radius,
+            TOO_VAGUE: margin >= WIDEST_MARGIN_H,
+        }
         time = np.where(points.weight_share >= LEAST_WEIGHT_SHARE, points.time, np.nan)
-        return TimeEstimates(time, reliable, np.where(reliable, margin, UNINFORMED_MARGIN_H))
+        return judge_times(time, margin, doubts)
+
+    def read_logs(self, values: Array, scale: str, *, one_scale: bool = False) -> Array:
+        """Put `values` (samples, features), as measured, on the scale of the model's logs.
+
+        Under "auto", that is read as the training values were, unless only another scale fits.
+        Each sample gets a guess of its own, unless `one_scale` says that they share one. A
+        stated scale is refused if the samples fit on the training values' and not on it.
+        """
+        logs = self._to_logs(values, self.scale)
+        if scale != "auto":
+            stated = self._to_logs(values, scale)
+            if self._mostly_fit(logs) and not self._mostly_fit(stated):
+                raise InputError(
+                    f"with {option('scale', scale)}, the samples show no time. "
+                    f"They fit as those were read, with {option('scale', self.scale)}."
+                )
+            return stated
+        if self.scale == "ct":
+            return logs
+        other_logs = self._to_logs(values, "log2" if self.scale == "as-is" else "as-is")
+        misfit, other_misfit = self.locate(logs).misfit, self.locate(other_logs).misfit
+        # Taking logs of logs flattens any sample, which can then fit by accident.
+        factor = UNLOGGED_MISFIT_FACTOR if self.scale == "as-is" else 1
+        if one_scale:
+            # Another platform's baseline may misfit on both scales, so the better one is taken.
+            return other_logs if np.median(misfit) > factor * np.median(other_misfit) else logs
+        only_other_fits = (misfit > factor * self.worst_misfit) & (other_misfit < self.worst_misfit)
+        return np.where(only_other_fits[:, None], other_logs, logs)
+
+    def remove_baselines(self, logs: Array, groups: Array) -> Array:
+        """Move each group of samples from its own baseline to that of the training samples.
+
+        A group's baseline is its mean, less the rhythm at its samples' likely times.
+        """
+        face_points = np.zeros((len(logs), 2))
+        for _ in range(COHORT_ROUNDS):
+            departures = logs - self.centre - self.rhythm_at(face_points)
+            moved = logs - pd.DataFrame(departures).groupby(groups).transform("mean").to_numpy()
+            points = self.locate(moved)
+            # Samples of one time, which centring leaves near the middle, must not drift outwards.
+            face_points = to_circle(points.time) * np.minimum(points.radius, 1)[:, None] ** 2
+        return moved
+
+    def rhythm_at(self, face_points: Array) -> Array:
+        """Give the features' expected departures from `centre` at points (n, 2) on the face."""
+        return (face_points - self.offset) @ self.waves.T
+
+    @property
+    def importance(self) -> Array:
+        """How much each feature matters: the size of its weight, times how much it varies."""
+        return np.hypot(*self.weights.T) * np.hypot(self.noise, np.hypot(*self.waves.T))
 
     def locate(self, logs: Array) -> FacePoints:
         """Place `logs` (samples, features) on the face. A gap counts as the feature's mean."""
@@ -74,12 +141,10 @@ class TrainedClock:
         points = self._remove_sample_levels(centred) @ self.weights + self.offset
         time = from_circle(points)
 
-        expected = (to_circle(time) - self.offset) @ self.waves.T
+        expected = self.rhythm_at(to_circle(time))
         residuals = self._remove_sample_levels(centred - expected) / self.noise
         misfit = (residuals**2).sum(axis=1) / np.maximum(measured.sum(axis=1), 1)
-        # A feature matters by the size of its weight, times how much it varies.
-        importance = np.hypot(*self.weights.T) * np.hypot(self.noise, np.hypot(*self.waves.T))
-        weight_share = measured @ importance / importance.sum()
+        weight_share = measured @ self.importance / self.importance.sum()
         return FacePoints(time, np.hypot(*points.T), misfit, weight_share)
 
     def save(self, path: PathLike, made_by: Mapping[str, Any]) -> None:
@@ -90,31 +155,39 @@ class TrainedClock:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Read a file that `save` wrote."""
+        """Read a file that `save` wrote, in this release or an earlier one."""
         arrays = load_model(path)
-        if arrays.get("trained_clock") != TRAINED_CLOCK_FORMAT:
+        version = arrays.get("trained_clock")
+        if version not in (1, TRAINED_CLOCK_FORMAT):
             raise InputError(
-                f"{path} is not a clock of format {TRAINED_CLOCK_FORMAT} from `circakit train`."
+                f"{path} is not a clock from `circakit train`, of format {TRAINED_CLOCK_FORMAT} or "
+                "earlier."
             )
         stored: dict[str, Any] = {}
         for field in fields(cls):
-            array = arrays["inputs" if field.name == "features" else field.name]
-            stored[field.name] = array if array.ndim else array.item()
-        return cls(**stored)
+            key = "inputs" if field.name == "features" else field.name
+            if key in arrays:
+                stored[field.name] = arrays[key] if arrays[key].ndim else arrays[key].item()
+            elif version != 1 or key not in FIELDS_SINCE_FORMAT_2:
+                raise InputError(f"{path} is damaged: it has no {key!r}. Train the clock again.")
+        clock = cls(**stored)
+        if not clock._is_consistent():
+            raise InputError(f"{path} is damaged: its parts do not agree. Train the clock again.")
+        return clock
 
-    def _locate_on_likelier_scale(self, values: Array) -> FacePoints:
-        """Read each sample on the training values' scale, unless only the other scale fits it."""
-        points = self.locate(self._to_logs(values, self.scale))
-        if self.scale == "ct":
-            return points
-        if self.scale == "as-is":
-            # Taking logs of logs flattens any sample, which can then fit by accident.
-            other_scale, limit = "log2", self.worst_misfit * UNLOGGED_MISFIT_FACTOR
-        else:
-            other_scale, limit = "as-is", self.worst_misfit
-        other = self.locate(self._to_logs(values, other_scale))
-        only_other_fits = (points.misfit > limit) & (other.misfit < self.worst_misfit)
-        return FacePoints(*np.where(only_other_fits, other, points))
+    def _is_consistent(self) -> bool:
+        """Say whether the arrays have the features' length, and the settings are known ones."""
+        n_features = np.size(self.features)
+        return (
+            {np.shape(part) for part in (self.centre, self.noise, self.lowest)} == {(n_features,)}
+            and np.shape(self.waves) == np.shape(self.weights) == (n_features, 2)
+            and np.shape(self.offset) == (2,)
+            and self.scale in SCALES
+            and self.zeros in ZEROS
+        )
+
+    def _mostly_fit(self, logs: Array) -> bool:
+        return bool(self.predict(logs).reliable.mean() > 0.5)
 
     def _to_logs(self, values: Array, scale: str) -> Array:
         """Put values of the given scale on that of the model's logs."""

@@ -1,4 +1,4 @@
-"""The steps of `circakit train`, and of `circakit clock` with the model that it makes."""
+"""The steps of `circakit train`."""
 
 import logging
 from dataclasses import replace
@@ -6,19 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, check_choice, format_names, option
-from circakit.preprocess.scales import SCALES, ZEROS
+from circakit.errors import InputError
 from circakit.preprocess.scaling import scale_study
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H, circular_distance
 from circakit.study import Study
 from circakit.tables import cells
-from circakit.tables.roles import SUBJECT_WORDS, is_study_header, matching_headers
-from circakit.timing.inputs.gene_rows import name_columns
 from circakit.timing.result import Training
-from circakit.timing.stamps import stamp_table
 from circakit.timing.trained.fitting import HeldOutTimes, fit_calibrated_clock
-from circakit.timing.trained.model import TrainedClock
+from circakit.timing.trained.grouping import choose_grouping
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +39,10 @@ def train_clock(study: Study, subject: str | None, scale: str, zeros: str) -> Tr
     # change: by time, which spreads each fold around the clock, and then by their values.
     order = np.lexsort([*logs.to_numpy()[::-1], study.times])
     times = study.times[order]
-    left_out, groups = _groups_to_leave_out(study.samples.iloc[order], subject)
+    grouping = choose_grouping(study.samples.iloc[order], subject)
 
     clock, held_out = fit_calibrated_clock(
-        logs.to_numpy().T[order], logs.index.to_numpy(str), times % DAY_H, groups
+        logs.to_numpy().T[order], logs.index.to_numpy(str), times % DAY_H, grouping
     )
     # The clock remembers how its values were scaled, so as to treat new ones alike.
     zeros_were_gaps = (np.isnan(scaled.values) & (study.values == 0)).any()
@@ -60,46 +56,9 @@ def train_clock(study: Study, subject: str | None, scale: str, zeros: str) -> Tr
     predictions = study.samples[["sample", "time_h"]].assign(
         predicted_h=held_out.clock[as_given], ridge_predicted_h=held_out.ridge[as_given]
     )
-    return Training(_error_table(held_out, times, groups), predictions, clock, left_out)
-
-
-def stamp_with_trained_clock(
-    study: Study, clock: TrainedClock, scale: str, zeros: str
-) -> pd.DataFrame:
-    """Estimate the time of day of each of a study's samples, one by one."""
-    check_choice("scale", scale, SCALES)
-    check_choice("zeros", zeros, ZEROS)
-    if scale == "auto":
-        scale = study.scale
-    if zeros == "auto":
-        zeros = clock.zeros if study.zeros == "auto" else study.zeros
-
-    values = _model_values(study, clock, zeros)
-    estimates = clock.predict(values, scale)
-    stamps = stamp_table(estimates, ~np.isnan(estimates.time), (~np.isnan(values)).sum(axis=1))
-    stamps.insert(0, "sample", study.names)
-    return stamps
-
-
-def _model_values(study: Study, clock: TrainedClock, zeros: str) -> Array:
-    """Return the values of the clock's features as (samples, features), with NaN where absent.
-
-    The names come from whichever of the study's columns has the most of them.
-    """
-    names = max(
-        name_columns(study),
-        key=lambda column: np.isin(cells.clean_labels(column), clock.features).sum(),
+    return Training(
+        _error_table(held_out, times, grouping.groups), predictions, clock, grouping.name
     )
-    values = study.values
-    if zeros == "missing":
-        values = np.where(values == 0, np.nan, values)
-    values = _one_row_per_name(values, names).reindex(clock.features).to_numpy().T
-    if np.isnan(values).all():
-        raise InputError(
-            f"it has none of the model's features, such as {format_names(clock.features, 3)}. "
-            f"Its rows are {format_names(names, 3)}. Use the names that the clock was trained on."
-        )
-    return values
 
 
 def _check_times(study: Study) -> None:
@@ -128,7 +87,7 @@ def _usable_features(logs: Array, names: Array) -> pd.DataFrame:
 
     They are in order of name, which settles any tie between them.
     """
-    table = _one_row_per_name(logs, names).sort_index()
+    table = one_row_per_name(logs, names).sort_index()
     few_gaps = table.isna().mean(axis=1) <= MOST_MISSING_IN_TRAINING
     table = table[few_gaps & (table.max(axis=1) > table.min(axis=1))]
     if len(table) < FEWEST_TRAINING_FEATURES:
@@ -138,31 +97,10 @@ def _usable_features(logs: Array, names: Array) -> pd.DataFrame:
     return table
 
 
-def _one_row_per_name(values: Array, names: Array) -> pd.DataFrame:
+def one_row_per_name(values: Array, names: Array) -> pd.DataFrame:
     """Give a feature with several rows its highest values, as the shipped clock does."""
     table = pd.DataFrame(values, cells.clean_labels(names))
     return table if table.index.is_unique else table.groupby(level=0, sort=False).max()
-
-
-def _groups_to_leave_out(samples: pd.DataFrame, subject: str | None) -> tuple[str, Array]:
-    """Choose what is left out at a time. Returns its name, and each sample's group number.
-
-    Without `subject`, that is studies, or else subjects, or else tables, or else single samples.
-    """
-    if subject is not None:
-        column = cells.get_column(samples, subject)
-        if column.nunique() < 2:
-            raise InputError(f"{option('subject', subject)} needs two groups or more to leave out.")
-        return subject, pd.factorize(np.array(cells.required_text(column), dtype=object))[0]
-    studies = [name for name in samples if is_study_header(name)]
-    subjects = matching_headers(samples.columns, SUBJECT_WORDS)
-    # The samples were read as one pool, so `condition` differs only between tables.
-    for name in [*studies, *subjects, "condition"]:
-        groups = pd.factorize(samples[name], use_na_sentinel=False)[0]
-        n_groups = groups.max() + 1
-        if 1 < n_groups < len(samples):
-            return ("table" if name == "condition" else str(name)), groups
-    return "sample", np.arange(len(samples))
 
 
 def _error_table(held_out: HeldOutTimes, times: Array, groups: Array) -> pd.DataFrame:

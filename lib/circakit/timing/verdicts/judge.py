@@ -65,6 +65,7 @@ class Group(NamedTuple):
     stated: Array | None  # The sheet's times.
     predicted: Array  # The model's times.
     reliable: Array  # Whether each predicted time is `ok`.
+    margins: Array  # Each predicted time's margin of error.
 
     @property
     def is_course(self) -> bool:
@@ -155,11 +156,13 @@ def _judge_alone(group: Group, model: ClockModel, tissue: str | None, cohort: bo
         return Judgement("undetermined")
 
     if (fit := _fit_if_course(group, axes)) is not None:
+        clear = fit.p_value < CLEAR_RHYTHM_P
         # A healthy spleen's rhythm is a fifth of the usual one, so a new tissue's may be too.
-        never_damped = axes.tissue == UNKNOWN_TISSUE and fit.p_value < CLEAR_RHYTHM_P
+        never_damped = axes.tissue == UNKNOWN_TISSUE and clear
         return _classify(
             against_usual_clock(fit, model.usual),
             rhythmic=fit.p_value < RHYTHM_P,
+            clear=clear,
             damped_top=0 if never_damped else DAMPED_TOP_ALONE,
         )
     if group.stated is None and cohort and len(group.profiles) >= FEWEST_IN_COURSE:
@@ -170,7 +173,7 @@ def _judge_alone(group: Group, model: ClockModel, tissue: str | None, cohort: bo
 
     # One time of day shows only how far the samples read from their stated time.
     shift = group.lead_h
-    margin = float(np.median(model.predict(group.profiles[group.reliable]).margin))
+    margin = float(np.median(group.margins[group.reliable]))
     return Judgement("undetermined", ShiftAndStrength(shift, shift - margin, shift + margin))
 
 
@@ -189,7 +192,11 @@ def _judge_against_controls(
     if fit is not None:
         if control_fit is None:
             return None
-        return _classify(against_reference(fit, control_fit), rhythmic=fit.p_value < RHYTHM_P)
+        return _classify(
+            against_reference(fit, control_fit),
+            rhythmic=fit.p_value < RHYTHM_P,
+            clear=fit.p_value < CLEAR_RHYTHM_P,
+        )
     if controls.stated is None and (cohort or controls.reads_as_course):
         if min(len(group.profiles), len(controls.profiles)) < FEWEST_IN_COURSE:
             return None
@@ -229,11 +236,15 @@ def _control_clock(controls: Group, fit: ClockFit | None, model: ClockModel) -> 
 
 
 def _classify(
-    estimate: ShiftAndStrength, *, rhythmic: bool, damped_top: float = DAMPED_TOP
+    estimate: ShiftAndStrength,
+    *,
+    rhythmic: bool,
+    clear: bool = False,
+    damped_top: float = DAMPED_TOP,
 ) -> Judgement:
-    """Give the first verdict whose rule the estimate meets."""
+    """Give the first verdict whose rule the estimate meets. A `clear` rhythm is never stopped."""
     shift_excludes_zero = estimate.shift_low_h > 0 or estimate.shift_high_h < 0
-    if estimate.strength_high < (STOPPED_TOP if rhythmic else STOPPED_TOP_IF_FLAT):
+    if not clear and estimate.strength_high < (STOPPED_TOP if rhythmic else STOPPED_TOP_IF_FLAT):
         verdict = "stopped"
     elif estimate.strength < DAMPED_STRENGTH and estimate.strength_high < damped_top:
         verdict = "damped"

@@ -24,7 +24,7 @@ def predict_courses(model: ClockModel, samples: pd.DataFrame, split: str) -> pd.
         }
         if course.time_h.nunique() >= FEWEST_TIMES_FOR_RHYTHM:
             by_method["circakit_cohort"] = model.predict(profiles, cohort=True)
-        for method, (time, reliable, margin) in by_method.items():
+        for method, (time, reliable, margin, _) in by_method.items():
             rows = prediction_rows(course, split, method, time)
             parts.append(rows.assign(ok=reliable, margin_h=margin))
     return pd.concat(parts, ignore_index=True)

@@ -20,10 +20,11 @@ from circakit.research.training.clock.fitting import (
 from circakit.research.training.clock.knockouts import fit_stopped_clocks
 from circakit.stats.arrays import Array
 from circakit.stats.circular import circular_distance
-from circakit.timing.shipped.cohort import cohort_log_likelihoods
+from circakit.timing.shipped.cohort import Adaptation, cohort_log_likelihoods
 from circakit.timing.shipped.mixture import Mixture, merge_mixtures
 from circakit.timing.shipped.model import ClockModel, UsualClock
 from circakit.timing.shipped.prediction import PosteriorSummary, summarise_posterior
+from circakit.timing.shipped.stopped import ClocklessTissue
 from circakit.timing.verdicts.axes import ClockAxes
 from circakit.timing.verdicts.course import fit_time_course
 
@@ -47,6 +48,8 @@ PAPER_PANEL_CANDIDATES = {
 }
 # The mixture for cohorts, which has no rivals, goes by this name.
 COHORT_CANDIDATE = "cohort"
+# The times have settled after this many rounds. A free gain for each sample only blurs them.
+COHORT_ADAPTATION = Adaptation(rounds=12, rhythm_ridge=(1, 1, 6, 6), sample_gains=(1,))
 # Training has few tissues, and a new one's clock may be much weaker or stronger.
 LEAST_LOG_STRENGTH_SD = UsualClock().log_strength_sd
 # Studies count equally in the inner folds, so more of an atlas than this would add only cost.
@@ -94,7 +97,7 @@ class ClockTrainer:
             study = samples.study.iloc[rows[0]]
             mixture = self._candidate(candidate, frozenset([study, *left_out]))
             if as_cohorts:
-                likelihoods = cohort_log_likelihoods(mixture, profiles[rows])
+                likelihoods = cohort_log_likelihoods(mixture, profiles[rows], COHORT_ADAPTATION)
             else:
                 likelihoods = mixture.log_likelihoods(profiles[rows])
             columns[:, rows] = summarise_posterior(likelihoods)
@@ -112,6 +115,7 @@ class ClockTrainer:
         chosen = _choose_candidate(pd.DataFrame(errors))
 
         stops = [state for study, state in self.stops.items() if study not in left_out]
+        stopped = fit_stopped_clocks(stops)
         predicted_cohorts = self.predict_held_out(COHORT_CANDIDATE, cohorts, *left_out)
         model = ClockModel(
             alone=self._candidate(chosen, left_out),
@@ -119,7 +123,9 @@ class ClockTrainer:
             alone_limits=calibrate(singles, predicted[chosen]),
             cohort_limits=calibrate(cohorts, predicted_cohorts),
             detailed=self._mixture(WITH_BOTH, left_out),
-            stopped=fit_stopped_clocks(stops),
+            stopped=stopped,
+            clockless=ClocklessTissue(stopped.spread, least_log_odds=0) if stopped else None,
+            adaptation=COHORT_ADAPTATION,
         )
         return chosen, replace(model, usual=self._measure_usual_clock(model, cohorts, left_out))
 
