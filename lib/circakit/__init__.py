@@ -1,8 +1,9 @@
 """Circadian analysis: rhythmic genes, time stamps for samples, and networks of clock cells.
 
-Each command is a function that gives a DataFrame: `detect`, `compare`, `period`, `clock`, `geo`,
-`simulate` and `network`. `detection`, `comparison`, `periodicity`, `time_stamps` and `inference`
-give the same tables as results with a `summary()`, which `circakit.plots` draws.
+Each command is a function that gives a DataFrame: `detect`, `compare`, `pathways`, `period`,
+`clock`, `geo`, `simulate` and `network`. `detection`, `comparison`, `pathway_analysis`,
+`periodicity`, `time_stamps` and `inference` give the same tables as results with a `summary()`,
+which `circakit.plots` draws.
 
 >>> table, sheet = circakit.example()
 >>> rhythms = circakit.detect(table, sheet)
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from circakit.api.geo import geo as geo
     from circakit.api.network import inference as inference
     from circakit.api.network import network as network
+    from circakit.api.pathways import pathway_analysis as pathway_analysis
+    from circakit.api.pathways import pathways as pathways
     from circakit.api.period import period as period
     from circakit.api.period import periodicity as periodicity
     from circakit.api.plan import plan as plan
@@ -54,6 +57,8 @@ _MODULES = {
     "geo": "api.geo",
     "inference": "api.network",
     "network": "api.network",
+    "pathway_analysis": "api.pathways",
+    "pathways": "api.pathways",
     "period": "api.period",
     "periodicity": "api.period",
     "plan": "api.plan",

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import circakit
-from circakit.cli import networks, recordings, rhythms, timing, workflow
+from circakit.cli import networks, pathways, recordings, rhythms, timing, workflow
 from circakit.errors import CircakitError, InputError, on_command_line
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for module in (rhythms, recordings, timing, networks, workflow):
+for module in (rhythms, pathways, recordings, timing, networks, workflow):
     app.add_typer(module.app)
 
 

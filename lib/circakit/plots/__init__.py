@@ -4,8 +4,11 @@ from circakit.plots.changes import amplitude_against_amplitude, change_map, peak
 from circakit.plots.clock_groups import clock_groups
 from circakit.plots.dial import dial
 from circakit.plots.graphs import inferred_graph
+from circakit.plots.heat_maps import heat_map
+from circakit.plots.pathways import pathway_dial, set_members
 from circakit.plots.power import power_curve
-from circakit.plots.study import fitted_curve, heat_map, p_value_histogram, peak_dial, sample_fit
+from circakit.plots.sharing import shared_rhythms
+from circakit.plots.study import fitted_curve, p_value_histogram, peak_dial, sample_fit
 from circakit.plots.wells import periods_by_condition, plate
 
 __all__ = [
@@ -17,10 +20,13 @@ __all__ = [
     "heat_map",
     "inferred_graph",
     "p_value_histogram",
+    "pathway_dial",
     "peak_against_peak",
     "peak_dial",
     "periods_by_condition",
     "plate",
     "power_curve",
     "sample_fit",
+    "set_members",
+    "shared_rhythms",
 ]

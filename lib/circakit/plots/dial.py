@@ -30,7 +30,7 @@ def dial(stamps: TimeStamps | pd.DataFrame) -> Figure:
     radii = np.linspace(1, 0.3, len(timed) + 1)[:-1]
     colours = timed.status.map(STATUS_COLOURS).tolist()
 
-    figure, panel = style.clock_face(DAY_H, size=(8.5, 6))
+    figure, panel = style.clock_face(DAY_H, size=(7.4, 4.8))
     _shade_night(panel, human)
     has_intervals = timed.low_h.notna().any()
     if has_intervals:
@@ -40,12 +40,14 @@ def dial(stamps: TimeStamps | pd.DataFrame) -> Figure:
     handles = [Line2D([], [], color=colour, marker="o") for colour in STATUS_COLOURS.values()]
     labels = list(STATUS_COLOURS)
     if numbered:
-        samples = zip(timed["sample"], timed.status, angles, radii, strict=True)
+        samples = zip(
+            style.distinct_labels(timed["sample"]), timed.status, angles, radii, strict=True
+        )
         for number, (sample, status, angle, radius) in enumerate(samples, start=1):
             ink = "white" if status == "ok" else "black"
             panel.text(angle, radius, number, color=ink, size=7, ha="center", va="center")
             handles.append(Line2D([], [], linestyle=""))
-            labels.append(f"{number}  {style.shorten(sample)}")
+            labels.append(f"{number}  {sample}")
     panel.set(ylim=(0, DIAL_RADIUS), yticks=[])
     style.figure_legend(figure, handles, labels)
     clock = "wall clock" if human else "ZT"

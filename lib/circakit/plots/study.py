@@ -9,21 +9,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from circakit.errors import InputError, format_names
 from circakit.plots import style
-from circakit.plots.arguments import check_analysis
+from circakit.plots.arguments import check_analysis, rows_by_name
 from circakit.rhythms.bands import confidence_band
-from circakit.rhythms.conditions import Condition
 from circakit.rhythms.qc.sample_times import FITS_ANOTHER_TIME, FITS_NO_TIME
 from circakit.rhythms.result import Curves, RhythmResult
-from circakit.stats.arrays import Array
-from circakit.stats.replicates import replicate_means
+from circakit.stats.circular import circular_difference
 
-MOST_PANELS = 12
 MOST_ROWS_PER_SYMBOL = 6
-MOST_NAMED_ROWS = 60
 MOST_DRAWN_SAMPLES = 150
-HEAT_MAP_COLUMNS = 4
 
 
 def p_value_histogram(analysis: RhythmResult) -> Figure:
@@ -51,7 +45,7 @@ def peak_dial(analysis: RhythmResult, *, night: style.Night = False) -> Figure:
     `night` shades 12 to 24 h, or the hours given, as in (14, 24).
     """
     check_analysis(analysis)
-    figure, panel = style.clock_face(analysis.cycle, size=(5.2, 3.8))
+    figure, panel = style.clock_face(analysis.cycle, size=(5.2, 3.8), night=night)
     edges = np.linspace(0, tau, 25)
     handles = []
     for index, (peaks, rhythmic) in enumerate(zip(analysis.peaks, analysis.rhythmic, strict=True)):
@@ -63,76 +57,9 @@ def peak_dial(analysis: RhythmResult, *, night: style.Night = False) -> Figure:
         handles.append(bars)
     panel.yaxis.set_major_locator(MaxNLocator(3, integer=True, prune="lower"))
     panel.tick_params(axis="y", labelsize=8)
-    radius = max(1, panel.get_ylim()[1])
-    panel.set_ylim(0, radius)
-    if hours := style.night_hours(night):
-        dusk, length = np.array(hours) * tau / analysis.cycle
-        panel.bar(dusk, radius, length, align="edge", color=style.PALE_GREY, zorder=0)
+    panel.set_ylim(0, max(1, 1.05 * max(bar.get_height() for bars in handles for bar in bars)))
     _add_condition_legend(figure, handles, analysis)
     return figure
-
-
-def heat_map(analysis: RhythmResult) -> Figure:
-    """Draw the rhythmic features' levels over time, with a panel for each condition.
-
-    A feature's position is set by its peak in the first condition in which it is rhythmic.
-    """
-    check_analysis(analysis)
-    conditions = analysis.conditions[:MOST_PANELS]
-    rows = _rhythmic_rows_by_peak(analysis)
-    named = len(rows) <= MOST_NAMED_ROWS
-    width = max(2.6, 5.2 / len(conditions))
-    height = np.clip(0.12 * len(rows) + 1, 2, 9) if named else 4.2
-    figure, axes = style.panels(len(conditions), HEAT_MAP_COLUMNS, size=(width, height))
-    if not rows.size:
-        figure.clear()
-        figure.text(0.5, 0.5, f"No feature is rhythmic at q < {analysis.fdr:g}.", ha="center")
-        figure.set_figheight(1)
-        return figure
-
-    z_scores = _standardise_means(conditions, rows)
-    for panel, condition, values in zip(axes, conditions, z_scores, strict=True):
-        times = np.unique(condition.times)
-        image = panel.pcolorfast(
-            _cell_edges(times), np.arange(len(rows) + 1), values, cmap="RdBu_r", vmin=-2, vmax=2
-        )
-        panel.set(ylim=(len(rows), 0), yticks=[], facecolor=style.GREY)  # Gaps show as grey.
-        style.time_axis(panel, times[0], times[-1], most_ticks=4)
-        style.set_title(panel, style.shorten(condition.name))
-    if named:
-        names = [style.shorten(title) for title in analysis.study.titles[rows]]
-        for panel in axes[::HEAT_MAP_COLUMNS]:
-            panel.set_yticks(np.arange(len(rows)) + 0.5, names, size=7, parse_math=False)
-    axes[0].set_ylabel(f"{len(rows):,} features, by peak")
-    figure.colorbar(image, ax=axes, label="Standard deviations from the mean", shrink=0.6)
-    return figure
-
-
-def _rhythmic_rows_by_peak(analysis: RhythmResult) -> Array:
-    rows = np.flatnonzero(analysis.rhythmic.any(axis=0))
-    first_rhythmic_condition = analysis.rhythmic[:, rows].argmax(axis=0)
-    peaks = analysis.peaks[first_rhythmic_condition, rows]
-    return rows[np.argsort(peaks, kind="stable")]
-
-
-def _standardise_means(conditions: Sequence[Condition], rows: Array) -> list[Array]:
-    """Give each condition's means of replicates (rows, times), centred and scaled by row.
-
-    A row has one scale in all the conditions, so that a lost rhythm looks pale.
-    """
-    centred = []
-    for condition in conditions:
-        means, _ = replicate_means(condition.values[rows], condition.times)
-        masked = np.ma.masked_invalid(means)
-        centred.append(masked - masked.mean(axis=1)[:, None])
-    sd = np.ma.hstack(centred).std(axis=1)[:, None]
-    return [values / sd for values in centred]
-
-
-def _cell_edges(times: Array) -> Array:
-    """Put an edge halfway between each two times, and as far again beyond the first and last."""
-    middles = (times[1:] + times[:-1]) / 2
-    return np.concatenate([[2 * times[0] - middles[0]], middles, [2 * times[-1] - middles[-1]]])
 
 
 def fitted_curve(analysis: RhythmResult, *features: object, night: style.Night = False) -> Figure:
@@ -142,7 +69,8 @@ def fitted_curve(analysis: RhythmResult, *features: object, night: style.Night =
     """
     check_analysis(analysis)
     study = analysis.study
-    rows = _find_rows(analysis, features)
+    matches = rows_by_name(study, features, need_all=True)
+    rows = [row for found in matches.values() for row in found[:MOST_ROWS_PER_SYMBOL]]
     width = 3.6 if len(rows) > 1 else 5.2
     figure, axes = style.panels(len(rows), columns=3, size=(width, 2.8))
     handles = [
@@ -180,28 +108,14 @@ def level_label(analysis: RhythmResult) -> str:
     return {"as-is": "Level", "ct": "Minus Ct"}.get(analysis.scaled.scale, "log2 level")
 
 
-def _find_rows(analysis: RhythmResult, features: Sequence[object]) -> list[int]:
-    """Find the rows with these identifiers or symbols. A symbol may have several."""
-    ids = analysis.study.ids.astype(str)
-    titles = analysis.study.titles
-    matches = {
-        name: np.flatnonzero((ids == name) | (titles == name)) for name in map(str, features)
-    }
-    advice = f"Give identifiers or symbols from the table, which has {format_names(titles, 2)}."
-    if not matches:
-        raise InputError(f"no feature was named. {advice}")
-    if absent := [name for name, rows in matches.items() if not rows.size]:
-        raise InputError(f"there is no feature called {format_names(absent)}. {advice}")
-    return [int(row) for rows in matches.values() for row in rows[:MOST_ROWS_PER_SYMBOL]]
-
-
 def sample_fit(analysis: RhythmResult) -> Figure:
     """Draw how far each sample's best-fitting time lies from its label. Suspects are crosses.
 
     Of more than 150 samples, those furthest off are drawn.
     """
     check_analysis(analysis)
-    checks = analysis.checks.assign(gap=analysis.checks.best_time_h - analysis.checks.time_h)
+    best, stated = analysis.checks[["best_time_h", "time_h"]].to_numpy(float).T
+    checks = analysis.checks.assign(gap=circular_difference(best, stated, analysis.cycle))
     furthest = checks.gap.abs().fillna(-1).nlargest(MOST_DRAWN_SAMPLES).index
     checks = checks.loc[furthest.sort_values()]
     drawn = set(checks.condition)
@@ -216,7 +130,7 @@ def sample_fit(analysis: RhythmResult) -> Figure:
         panel.plot(samples.gap[~suspect], y[~suspect], "o", color=style.BLUE, markersize=3.5)
         panel.plot(samples.gap[suspect], y[suspect], "x", color=style.RED, markersize=7, mew=2)
         panel.axvline(0, **style.REFERENCE_LINE)
-        names = [style.shorten(name) for name in samples["sample"]]
+        names = style.distinct_labels(samples["sample"])
         panel.set_yticks(y, names, size=7, parse_math=False)
         panel.set(xlabel="Best time less label (h)", xlim=(-limit, limit), ylim=(len(samples), -1))
         panel.set_xticks(np.linspace(-0.5, 0.5, 5) * analysis.cycle)
@@ -229,5 +143,5 @@ def _add_condition_legend(
     figure: Figure, handles: Sequence[object], analysis: RhythmResult
 ) -> None:
     if len(analysis.conditions) > 1:
-        names = [style.shorten(condition.name) for condition in analysis.conditions]
+        names = style.distinct_labels(condition.name for condition in analysis.conditions)
         style.figure_legend(figure, handles, names)

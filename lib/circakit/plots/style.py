@@ -5,14 +5,16 @@ matplotlib would read a `$` in it as the start of a formula.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby, zip_longest
 from math import ceil, floor, tau
+from operator import itemgetter
 from typing import Any, Literal
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from circakit.errors import wrong_type
@@ -25,6 +27,7 @@ PURPLE, SKY, GREY, BLACK = "#CC79A7", "#56B4E9", "#888888", "#000000"
 INDIGO, OLIVE, WINE, SAND = "#332288", "#999933", "#882255", "#DDCC77"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY, BLACK, INDIGO, OLIVE, WINE, SAND)
 RED_TEXT = "#A84600"  # RED itself is too pale to read.
+DARK_GREY = "#666666"
 PALE_GREY = "#eeeeee"
 # The look of a line that marks no change, chance or a target.
 REFERENCE_LINE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
@@ -34,12 +37,13 @@ Night = bool | tuple[float, float]
 
 
 class EditableFigure(Figure):
-    """A figure that saves its text as text, which a drawing program can edit."""
+    """A figure that saves its text as text, which a drawing program can edit, or at 300 dpi."""
 
     def savefig(self, *arguments: Any, **keywords: Any) -> None:
         settings: Any = {
             "pdf.fonttype": 42,  # TrueType.
             "ps.fonttype": 42,
+            "savefig.dpi": 300,
             "svg.fonttype": "none",
             "svg.hashsalt": "circakit",  # Without a fixed salt, an SVG's ids differ at each save.
         }
@@ -70,16 +74,41 @@ def panels(
     return figure, axes
 
 
-def clock_face(cycle: float, size: tuple[float, float]) -> tuple[Figure, Any]:
+def clock_face(cycle: float, size: tuple[float, float], night: Night = False) -> tuple[Figure, Any]:
     """Make a figure with polar axes that run clockwise, from hour 0 at the top."""
     figure = EditableFigure(figsize=size, layout="constrained")
-    panel: Any = figure.add_subplot(projection="polar", theta_offset=tau / 4, theta_direction=-1)
+    return figure, add_clock_face(figure, cycle, night)
+
+
+def add_clock_face(figure: FigureBase, cycle: float, night: Night = False) -> Any:
+    """Fill a figure, or a part of one, with a clock face of radius 1."""
+    panel: Any = figure.add_subplot(
+        projection="polar", theta_offset=tau / 4, theta_direction=-1, rlim=(0, 1)
+    )
     eighths = np.arange(8) / 8
     panel.set_xticks(tau * eighths, [f"{hour:.3g} h" for hour in cycle * eighths])
     panel.grid(color="#dddddd")
     panel.set_axisbelow(True)
     panel.spines["polar"].set_color(GREY)
-    return figure, panel
+    if hours := night_hours(night):
+        dusk, length = np.array(hours) * tau / cycle
+        panel.bar(
+            dusk,
+            1,
+            length,
+            align="edge",
+            color=PALE_GREY,
+            zorder=0,
+            transform=panel.get_xaxis_transform(),
+        )
+    return panel
+
+
+def message(text: str) -> Figure:
+    """Make the figure that stands in where there is nothing to draw, and says why."""
+    figure = EditableFigure(figsize=(5.2, 1))
+    figure.text(0.5, 0.35, text, ha="center")
+    return figure
 
 
 def colour(index: int) -> str:
@@ -87,13 +116,37 @@ def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
-def shorten(name: object) -> str:
-    """Make a name into a label of at most 32 characters, with no control characters.
+def shorten(name: object, most_letters: int = 32) -> str:
+    """Make a name into a short label, with no control characters.
 
     Both ends are kept, since long names tend to differ at the end.
     """
     text = re.sub(r"[\x00-\x1f]", " ", str(name))
-    return text if len(text) <= 32 else f"{text[:20]}…{text[-11:]}"
+    if len(text) <= most_letters:
+        return text
+    end = (most_letters + 1) // 3
+    return f"{text[: most_letters - end - 1]}…{text[-end:]}"
+
+
+def distinct_labels(names: Iterable[object], most_letters: int = 32) -> list[str]:
+    """Shorten names that are shown together. If any is too long, what they all share goes first."""
+    texts = list(map(str, names))
+    if len(set(texts)) > 1 and max(map(len, texts)) > most_letters:
+        # Words and numbers stay whole, so that well_10 and well_11 do not become 0 and 1.
+        words = [re.findall(r"[^\W_]+|[\W_]+", text) for text in texts]
+        columns = list(zip_longest(*words, fillvalue=""))
+        shared = [len(set(column)) == 1 for column in columns]
+        texts = [_without_shared(own, shared) for own in words]
+    return [shorten(text, most_letters) for text in texts]
+
+
+def _without_shared(words: Sequence[str], shared: Sequence[bool]) -> str:
+    """Put an ellipsis in place of each run of `shared` words that is longer than a separator."""
+    parts = []
+    for is_shared, run in groupby(zip(words, shared, strict=False), key=itemgetter(1)):
+        text = "".join(word for word, _ in run)
+        parts.append("…" if is_shared and len(text) > 1 else text)
+    return "".join(parts)
 
 
 def time_axis(

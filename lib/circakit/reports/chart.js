@@ -1,4 +1,4 @@
-// Draws the picked row's values against time, under its verdict, for curve.js and well.js.
+// Draws the picked row's values against time, under its verdict, for curve.js, members.js and well.js.
 // A point is [time, value], and may have its sample's name as a third entry.
 
 const { series } = data;
@@ -7,6 +7,14 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [78, 432, 6, 236];
 const MOST_TICKS = 8;
 
 const hasValue = (point) => Number.isFinite(point[1]);
+
+// Returns one row of a matrix that is stored row after row.
+const rowOf = (matrix, row, width) => matrix.subarray(row * width, (row + 1) * width);
+
+// Returns a fitted curve as a function of time. Its parameters are in the order of `Curves`.
+function cosineOnLine([level, slope, amplitude, period, peak]) {
+  return (time) => level + slope * time + amplitude * Math.cos((2 * Math.PI * (time - peak)) / period);
+}
 
 // These two list the steps between ticks that suit an axis of this span, from the finest.
 function roundSteps(span) {
@@ -81,10 +89,11 @@ function drawAxes(svg, xAxis, yAxis) {
   addLabel(svg, -BOTTOM / 2, 12, "middle", series.unit, { transform: "rotate(-90)" });
 }
 
-function drawLayer(svg, { colour, radius, points, curve, band }, xAxis, yAxis) {
+function drawLayer(svg, { colour, radius, points, curve, band, width = 2, hint }, xAxis, yAxis) {
   const toPixels = ([time, value]) => `${xAxis.pixel(time).toFixed(1)},${yAxis.pixel(value).toFixed(1)}`;
   add(svg, "polygon", { points: band.map(toPixels).join(" "), fill: colour, opacity: 0.15 });
-  add(svg, "polyline", { points: curve.map(toPixels).join(" "), stroke: colour, "stroke-width": 2, fill: "none" });
+  const line = add(svg, "polyline", { points: curve.map(toPixels).join(" "), stroke: colour, "stroke-width": width, fill: "none" });
+  if (hint) add(line, "title", {}, hint);
   for (const [time, value, sample] of points) {
     const dot = add(svg, "circle", { cx: xAxis.pixel(time), cy: yAxis.pixel(value), r: radius, fill: colour, opacity: 0.75 });
     add(dot, "title", {}, sample);
@@ -103,8 +112,9 @@ function drawLegend(svg, layers) {
 
 // Draws a row's chart. Each layer has a name, a colour, a radius for its dots, and three lists of
 // points: `points` are dots, `curve` is a line, and `band` is the outline of a shaded area.
+// Its line may have a `width`, and a `hint` to show on hovering. Only named layers are in the legend.
 function drawChart(row, layers, note) {
-  const inLegend = layers.length > 1 ? layers : [];
+  const inLegend = layers.length > 1 ? layers.filter(({ name }) => name) : [];
   const title = cellOf(series.symbol, row) || cellOf("id", row);
   const svg = startDrawing(title, verdictLines(row), 292 + 16 * Math.ceil(inLegend.length / 2));
   const points = layers.flatMap((layer) => layer.points.concat(layer.curve));

@@ -4,6 +4,11 @@
 
 const find = (selector) => document.querySelector(selector);
 const data = JSON.parse(find("#data").textContent);
+// JSON has no infinity, so that comes as text.
+for (const column of data.columns.filter(({ numeric }) => numeric)) {
+  column.cells = column.cells.map((cell) => (typeof cell === "string" ? Number(cell) : cell));
+}
+const PNG_DPI = 300;
 const INK = "#222222";
 const DRAWING_WIDTH = 440;
 
@@ -25,6 +30,7 @@ function cellOf(columnName, row) {
 function formatCell(cell) {
   if (typeof cell !== "number") return cell ?? "";
   const size = Math.abs(cell);
+  if (size === Infinity) return cell > 0 ? "inf" : "-inf";
   if (size !== 0 && (size < 1e-3 || size >= 1e7)) return cell.toExponential(1);
   if (Number.isInteger(cell)) return String(cell);
   const digits = size >= 1000 ? 6 : size >= 10 ? 4 : 3;
@@ -66,6 +72,31 @@ function svgContents(figure) {
   return new XMLSerializer().serializeToString(drawing).replace(/[\0-\x08\v\f\x0e-\x1f]/g, " ");
 }
 
+// The checksum of a PNG's chunk. A browser has no call for it.
+function crc32(bytes) {
+  let crc = ~0;
+  for (const byte of bytes) {
+    crc ^= byte;
+    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+  }
+  return ~crc >>> 0;
+}
+
+// Adds the pHYs chunk that states a PNG's dpi. Without it, a canvas's picture opens at 72 or 96 dpi.
+function withResolution(png, dpi) {
+  const chunk = new Uint8Array(21);
+  const fields = new DataView(chunk.buffer);
+  const pixelsPerMetre = Math.round(dpi / 0.0254);
+  fields.setUint32(0, 9); // The length of its data.
+  chunk.set(new TextEncoder().encode("pHYs"), 4);
+  fields.setUint32(8, pixelsPerMetre);
+  fields.setUint32(12, pixelsPerMetre);
+  fields.setUint8(16, 1); // The unit is the metre.
+  fields.setUint32(17, crc32(chunk.subarray(4, 17)));
+  const headerEnd = 33; // The signature and the IHDR chunk, which must come first.
+  return new Blob([png.slice(0, headerEnd), chunk, png.slice(headerEnd)], { type: png.type });
+}
+
 // Downloads a figure as "svg", or as "png" at 300 dpi and at most 8,000 pixels a side.
 async function saveFigure(figure, format) {
   const svg = new Blob([svgContents(figure)], { type: "image/svg+xml" });
@@ -74,12 +105,12 @@ async function saveFigure(figure, format) {
   const image = new Image();
   image.src = URL.createObjectURL(svg);
   await image.decode();
-  const scale = Math.min(300 / 96, 8000 / Math.max(image.width, image.height));
+  const scale = Math.min(PNG_DPI / 96, 8000 / Math.max(image.width, image.height));
   const canvas = document.createElement("canvas");
   canvas.width = scale * image.width;
   canvas.height = scale * image.height;
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  canvas.toBlob((png) => download(png, fileName));
+  canvas.toBlob((png) => download(withResolution(png, 96 * scale), fileName));
 }
 
 // Clears the picked row's drawing, and writes its title and the `lines` of text under that.

@@ -7,15 +7,14 @@ for (const condition of series.conditions) {
   condition.curves = unpack(condition.curves, Float32Array);
 }
 
-// Returns one row of a matrix that is stored row after row.
-const rowOf = (matrix, row, width) => matrix.subarray(row * width, (row + 1) * width);
-
 function conditionLayer(condition, feature) {
   const { name, colour, samples, times, grid, bandShape } = condition;
   const mean = featureMeans[feature];
   const values = rowOf(condition.values, feature, times.length);
-  const [level, slope, amplitude, period, peak, error] = rowOf(condition.curves, feature, 6);
-  const fitted = (time) => mean + level + slope * time + amplitude * Math.cos((2 * Math.PI * (time - peak)) / period);
+  const parameters = rowOf(condition.curves, feature, 6);
+  const error = parameters[5];
+  const curve = cosineOnLine(parameters);
+  const fitted = (time) => mean + curve(time);
   const upper = grid.map((time, i) => [time, fitted(time) + error * bandShape[i]]);
   const lower = grid.map((time, i) => [time, fitted(time) - error * bandShape[i]]);
   return {

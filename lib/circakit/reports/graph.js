@@ -1,9 +1,9 @@
-// Draws the called edges, with the picked pair among them, from the data of network.py.
+// Draws the called edges, or else the best-ranked pairs, with the picked pair among them, from the data of network.py.
 
-const { cells: cellNames, places: unitPositions, edges } = data.series;
+const { cells: cellNames, places: unitPositions, edges, hasCalls } = data.series;
 const SIDE = 400;
 const FEW_CELLS = cellNames.length <= 25;
-const RADIUS = FEW_CELLS ? 7 : 3;
+const RADIUS = cellNames.length <= 50 ? 7 : 3;
 const [PALE_BLUE, ORANGE, RED] = ["#7fb8d8", "#E69F00", "#D55E00"];
 // In pixels, where y runs downwards.
 const positions = unitPositions.map(([x, y]) => [40 + (SIDE - 40) * x, SIDE - 20 - (SIDE - 40) * y]);
@@ -43,9 +43,9 @@ function drawRow(row) {
     if (value !== null) verdict.push(`${columnName} ${formatCell(value)}`);
   }
   const title = pair.map((cell) => shorten(cellNames[cell], 23)).join(" → ");
-  const svg = startDrawing(title, [verdict.join(", ")], SIDE + 20);
+  const svg = startDrawing(title, [verdict.join(", ")], SIDE + 36);
 
-  for (const [source, target, weight] of edges) drawArrow(svg, source, target, 0.6 + 2.4 * weight, PALE_BLUE);
+  for (const [source, target, weight] of edges) drawArrow(svg, source, target, 0.6 + 2.4 * weight, hasCalls ? PALE_BLUE : "#bbbbbb");
   const dashes = called ? {} : { "stroke-dasharray": "6 4" };
   drawArrow(svg, ...pair, 3.5, RED, { class: "edge", ...dashes });
   positions.forEach(([x, y], cell) => {
@@ -54,4 +54,5 @@ function drawRow(row) {
   });
   for (const cell of FEW_CELLS ? cellNames.keys() : pair) drawCellName(svg, cell);
   add(svg, "text", { x: 4, y: SIDE + 14 }, "From driver to driven cell. Wider is a higher score; red is this pair.");
+  if (!hasCalls) add(svg, "text", { x: 4, y: SIDE + 30 }, "The grey arrows are the best-ranked pairs, and are not calls.");
 }

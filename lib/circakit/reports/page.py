@@ -6,11 +6,12 @@ The file holds its style, scripts, data and figures. page.html.jinja is its temp
 import base64
 import io
 import math
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,35 +23,49 @@ from circakit.files import PathLike, atomic_write
 from circakit.results import Provenance
 from circakit.stats.arrays import Array
 
-# The scripts that draw a picked row as a feature's cosine, a well's trace, or a network's edge.
+# The scripts that draw a picked row as a feature's cosine, a set's members, a well's trace, or a
+# network's edge.
 CURVE_SCRIPTS = ("chart.js", "curve.js")
+MEMBER_SCRIPTS = ("chart.js", "members.js")
 WELL_SCRIPTS = ("chart.js", "well.js")
 GRAPH_SCRIPTS = ("graph.js",)
 # A layer with more marks is saved as pixels: as shapes it would be megabytes, and slow.
 MOST_VECTOR_MARKS = 3000
 TITLE_LETTERS_PER_INCH = 11
 CSS_PIXELS_PER_INCH = 96
+# The columns that go round the clock, in which a filter such as "22 to 2" runs through midnight.
+TIME_OF_DAY_COLUMN = re.compile(r"(.*\.)?peak_h|(peak_)?(low|high)_h|(stated_)?time_h")
 
 # A line of text over a picked row's drawing, as pairs of a phrase and a column's name. The row's
 # cell goes in the phrase's {}, and a phrase whose cell is empty is left out.
 VerdictLine = list[tuple[str, str]]
 
 
+class KeyNumber(NamedTuple):
+    """One of the few numbers that a report opens with."""
+
+    value: str
+    label: str  # It reads on from the value, as "of 9,000 features are rhythmic" does.
+
+
 @dataclass(frozen=True)
 class Page:
-    """The contents of a report."""
+    """The contents of a report. It opens with its first figure, its numbers and any alerts."""
 
     heading: str
-    summary: list[str]  # Paragraphs under the heading.
     figures: Mapping[str, Figure]  # By caption, whose first sentence becomes the figure's title.
+    summary: list[str]  # The findings in words, under the first figure.
     table: pd.DataFrame  # The results, which the reader can search, sort and filter.
     guide: str  # How to read the table.
+    numbers: Sequence[KeyNumber] = ()
     alerts: Sequence[str] = ()
     sort_by: str | None = None
     # If there is a `series`, picking a row of the table has the `scripts` draw it from that data.
     series: Mapping[str, Any] = field(default_factory=dict)
     scripts: Sequence[str] = ()
     extra_tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # By heading.
+    table_notes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By the same headings.
+    model_notes: Sequence[str] = ()  # What was done to the values. They go beside the methods.
     made: Provenance | None = None
 
     def save(self, path: PathLike, source: str, notes: Sequence[str] = ()) -> None:
@@ -63,11 +78,12 @@ class Page:
         }
         # They share one scope, and table.js comes last because it draws the first row.
         scripts = ["common.js", *self.scripts, "table.js"]
+        said = {*self.alerts, *self.summary}.union(*self.table_notes.values())
         html = Template(_read_asset("page.html.jinja"), autoescape=True).render(
             page=self,
             source=source,
             made=self.made,
-            notes=[note for note in notes if note not in (*self.alerts, *self.summary)],
+            notes=[note for note in dict.fromkeys([*notes, *self.model_notes]) if note not in said],
             pictures=[_render_figure(figure, caption) for caption, figure in self.figures.items()],
             tables={heading: _format_table(table) for heading, table in self.extra_tables.items()},
             data=data,
@@ -136,12 +152,19 @@ def _column_data(name: object, column: pd.Series) -> dict[str, Any]:
     cells: list[Any]
     if numeric:
         numbers = column.to_numpy(float, na_value=math.nan).tolist()
-        # These are the TSV's digits, so that a filter and a download agree with it.
-        cells = [float(f"{number:.6g}") if math.isfinite(number) else None for number in numbers]
+        cells = [_json_number(number) for number in numbers]
     else:
         text = column.astype("string").fillna("")
         cells = (text.str.lower() if column.dtype.kind == "b" else text).tolist()
-    return {"name": str(name), "numeric": numeric, "cells": cells}
+    wraps = bool(TIME_OF_DAY_COLUMN.fullmatch(str(name)))
+    return {"name": str(name), "numeric": numeric, "wraps": wraps, "cells": cells}
+
+
+def _json_number(number: float) -> float | str | None:
+    """Keep the TSV's digits, so that a filter and a download agree with it. JSON has no infinity."""
+    if math.isinf(number):
+        return "Infinity" if number > 0 else "-Infinity"
+    return None if math.isnan(number) else float(f"{number:.6g}")
 
 
 def _format_table(table: pd.DataFrame) -> dict[str, Any]:

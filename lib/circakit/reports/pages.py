@@ -8,6 +8,7 @@ from circakit.networks.result import Inference
 from circakit.recordings.result import Periodicity
 from circakit.reports.network import network_page
 from circakit.reports.page import Page
+from circakit.reports.pathways import pathways_page
 from circakit.reports.periods import periods_page
 from circakit.reports.plan import plan_page
 from circakit.reports.stamps import stamps_page
@@ -15,12 +16,14 @@ from circakit.reports.study import comparison_page, detection_page
 from circakit.results import Result
 from circakit.rhythms.compare.result import Comparison
 from circakit.rhythms.detect.result import Detection
+from circakit.rhythms.pathways.result import Pathways
 from circakit.rhythms.plan.result import Plan
 from circakit.timing.result import TimeStamps
 
 PAGE_BUILDERS: dict[type[Result], Callable[[Any], Page]] = {
     Detection: detection_page,
     Comparison: comparison_page,
+    Pathways: pathways_page,
     Plan: plan_page,
     TimeStamps: stamps_page,
     Periodicity: periods_page,

@@ -1,6 +1,7 @@
 """The reports of `detect` and `compare`."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from circakit import plots
 from circakit.reports.curves import curve_data
 from circakit.reports.page import (
     CURVE_SCRIPTS,
+    KeyNumber,
     Page,
     VerdictLine,
     estimate_with_interval,
@@ -17,10 +19,18 @@ from circakit.reports.page import (
 )
 from circakit.rhythms.compare.effects import EQUIVALENT_SHIFT
 from circakit.rhythms.compare.result import Comparison
-from circakit.rhythms.result import RhythmResult
+from circakit.rhythms.result import RhythmResult, StudyResult
+from circakit.rhythms.sharing import shared_rhythms
 
 # The changes of at most this many conditions are written over a picked feature's drawing.
 MOST_CONDITIONS_IN_VERDICT = 6
+# With more conditions, the report opens with their range, and not with a number for each.
+MOST_COUNTED_CONDITIONS = 3
+SHARED_CAPTION = (
+    "Shared rhythms. How many features are rhythmic in just so many conditions, and the mean gap "
+    "between two of a feature's peaks (median and quartiles). A weak rhythm is easily missed in a "
+    "condition, so more are shared than are seen to be."
+)
 
 
 def detection_page(analysis: RhythmResult) -> Page:
@@ -43,16 +53,30 @@ def detection_page(analysis: RhythmResult) -> Page:
     ]
     guide = (
         "Amplitude is half the swing. peak_h is the curve's peak nearest the middle of the sampled "
-        f"span, modulo {analysis.cycle:g} h; its 90% interval is read clockwise."
+        f"span, modulo {analysis.cycle:g} h."
     )
+    if results.peak_low_h.notna().any():
+        guide += " Its 90% interval is read clockwise."
+    counts = [
+        (condition.name, rhythmic.sum(), (condition.status == "ok").sum())
+        for condition, rhythmic in zip(analysis.conditions, analysis.rhythmic, strict=True)
+    ]
+    numbers = count_by_condition(counts, "features", analysis.fdr)
+    numbers.append(KeyNumber(f"{len(analysis.checks):,}", "samples"))
+    caption = "Rhythmic features. Each cell is a mean of replicates."
+    figures = {caption: plots.heat_map(analysis)}
+    if len(analysis.conditions) > 2:
+        figures[SHARED_CAPTION] = plots.shared_rhythms(analysis)
     return _study_page(
         analysis,
         heading="Rhythms",
+        numbers=numbers,
         guide=guide,
         table=table,
         main_columns=main_columns,
         verdict=verdict,
-        figures=_study_figures(analysis, tested="a rhythm"),
+        figures=figures | _study_figures(analysis, tested="a rhythm"),
+        sections=study_sections(analysis),
     )
 
 
@@ -83,17 +107,121 @@ def comparison_page(analysis: Comparison) -> Page:
         "or lost if a rhythm is found in just one of the two conditions. It is the same "
         "only if its intervals rule out a halving or doubling of amplitude and a shift of "
         f"{EQUIVALENT_SHIFT * analysis.cycle:.3g} h, whatever its baseline (mesor) does. Any other "
-        "rhythm is undetermined, and is left out of the dial and the heat map."
+        "rhythm is undetermined."
     )
+    caption = (
+        f"Rhythms by class of change. In the order of their peaks in {reference}, or else in the "
+        "first condition that has the rhythm. Undetermined rhythms are shown neither to change nor "
+        "to stay the same."
+    )
+    figures = {caption: plots.heat_map(analysis)}
+    if len(others) == 1:
+        numbers, sections = _class_numbers(analysis), study_sections(analysis)
+    else:
+        figures = {SHARED_CAPTION: plots.shared_rhythms(analysis)} | figures
+        numbers, sections = _sharing_numbers(analysis), _sections_by_condition(analysis)
+    figures |= _change_figures(analysis) | _study_figures(analysis, tested="a change of rhythm")
     return _study_page(
         analysis,
         heading="Changes of rhythm",
+        numbers=numbers,
         guide=guide,
         table=analysis.results,
         main_columns=main_columns,
         verdict=[class_line, *effect_lines],
-        figures=_change_figures(analysis) | _study_figures(analysis, tested="a change of rhythm"),
+        figures=figures,
+        sections=sections,
     )
+
+
+def count_by_condition(
+    counts: Sequence[tuple[str, int, int]], what: str, fdr: float
+) -> list[KeyNumber]:
+    """Make key numbers from each condition's name, and its rhythmic and its tested rows."""
+    if len(counts) > MOST_COUNTED_CONDITIONS:
+        found = [rhythmic for _, rhythmic, _ in counts]
+        label = f"{what} are rhythmic in each of {len(counts)} conditions (q < {fdr:g})"
+        return [KeyNumber(f"{min(found):,} to {max(found):,}", label)]
+    numbers = []
+    for name, rhythmic, tested in counts:
+        where = f" in {name}" if name else ""
+        label = f"of {tested:,} {what} are rhythmic{where} (q < {fdr:g})"
+        numbers.append(KeyNumber(f"{rhythmic:,}", label))
+    return numbers
+
+
+def study_sections(analysis: StudyResult) -> dict[str, Any]:
+    """Deal a study's summary out to the fields of a `Page`: each line beside what it explains."""
+    details = analysis.details
+    elsewhere = [*analysis.model_lines, analysis.checks_line]
+    sections = {
+        "summary": [analysis.headline, *(line for line in details if line not in elsewhere)],
+        "alerts": analysis.alerts,
+        "model_notes": [line for line in details if line in analysis.model_lines],
+        "extra_tables": {},
+        "table_notes": {},
+    }
+    if analysis.checks_line in details:
+        guide = f"best_time_h is the time that a sample fits best, modulo {analysis.cycle:g} h."
+        sections["extra_tables"] = {"Sample checks": analysis.checks}
+        sections["table_notes"] = {"Sample checks": [analysis.checks_line, guide]}
+    return sections
+
+
+def _sections_by_condition(analysis: Comparison) -> dict[str, Any]:
+    """Move the lines on each of three conditions or more into a table of their own."""
+    sections = study_sections(analysis)
+    moved = [*analysis.condition_lines, *analysis.overall_lines]
+    table = analysis.by_condition
+    guide = (
+        f"The classes are from {analysis.compared[0]}; shared counts the rhythms that it has too."
+    )
+    sections["summary"] = [line for line in sections["summary"] if line not in moved]
+    table = table if analysis.within else table.drop(columns="level")
+    sections["extra_tables"] = {"Conditions": table} | sections["extra_tables"]
+    sections["table_notes"]["Conditions"] = [guide, *analysis.overall_lines]
+    return sections
+
+
+def _class_numbers(analysis: Comparison) -> list[KeyNumber]:
+    """Count the changes between two conditions: by class, or by level if there are levels."""
+    reference, condition = analysis.compared
+    if analysis.within:
+        _, first = analysis.levels[0]
+        n_interactions = (first.interaction_q_value < analysis.fdr).sum()
+        numbers = [
+            KeyNumber(f"{(table.q_value < analysis.fdr).sum():,}", f"rhythms change in {level}")
+            for level, table in analysis.levels[:MOST_COUNTED_CONDITIONS]
+        ]
+        return [*numbers, KeyNumber(f"{n_interactions:,}", f"changes depend on {analysis.within}")]
+    counts = analysis.results.change.value_counts()
+    labels = {
+        "lost": f"rhythms lost, from {reference} to {condition}",
+        "gained": "gained",
+        "changed": "changed",
+        "same": f"the same; {counts.get('undetermined', 0):,} undetermined",
+    }
+    return [KeyNumber(f"{counts.get(name, 0):,}", label) for name, label in labels.items()]
+
+
+def _sharing_numbers(analysis: Comparison) -> list[KeyNumber]:
+    """Count the rhythms that three conditions or more have, and share, in the first level."""
+    (level, table), count = analysis.levels[0], len(analysis.compared)
+    where = f" in {level}" if level else ""
+    shared = shared_rhythms(analysis.rhythmic[:count], analysis.peaks[:count], analysis.cycle)
+    numbers = [
+        KeyNumber(
+            f"{(shared.rhythmic_in > 0).sum():,}", f"features are rhythmic in any condition{where}"
+        ),
+        KeyNumber(f"{(shared.rhythmic_in == count).sum():,}", f"in all {count}"),
+        KeyNumber(
+            f"{(table.q_value < analysis.fdr).sum():,}", f"differ in rhythm (q < {analysis.fdr:g})"
+        ),
+    ]
+    if shared.peak_gap_h.notna().any():
+        gap = f"{shared.peak_gap_h.median():.1f} h"
+        numbers.append(KeyNumber(gap, "between a shared rhythm's peaks, at the median"))
+    return numbers
 
 
 def _effect_line(condition: str) -> VerdictLine:
@@ -122,9 +250,8 @@ def _study_figures(analysis: RhythmResult, tested: str) -> dict[str, Figure]:
     """Draw the figures that both reports have. `tested` says what the p-values are of."""
     p_values = f"p-values of {tested}. Features without one make a flat floor."
     figures = {
-        p_values: plots.p_value_histogram(analysis),
         "Peak times. How many rhythmic features peak at each hour.": plots.peak_dial(analysis),
-        "Rhythmic features. Each cell is a mean of replicates.": plots.heat_map(analysis),
+        p_values: plots.p_value_histogram(analysis),
     }
     if analysis.checks.best_time_h.notna().any():
         caption = "Sample checks. Each sample's best time, judged by the other samples' rhythms."
@@ -136,22 +263,23 @@ def _study_page(
     analysis: RhythmResult,
     *,
     heading: str,
+    numbers: Sequence[KeyNumber],
     guide: str,
     table: pd.DataFrame,
     main_columns: Sequence[str],
     verdict: list[VerdictLine],
     figures: Mapping[str, Figure],
+    sections: Mapping[str, Any],
 ) -> Page:
     symbol_column = analysis.study.symbol_column
     return Page(
         heading=heading,
-        summary=[analysis.headline, *analysis.details],
+        numbers=numbers,
         figures=figures,
         table=move_to_front(table, ["id", symbol_column, *main_columns]),
         guide=guide,
-        alerts=analysis.alerts,
         sort_by="p_value",
         series=curve_data(analysis, verdict, symbol_column),
         scripts=CURVE_SCRIPTS,
-        extra_tables={"Sample checks": analysis.checks},
+        **sections,
     )

@@ -19,23 +19,27 @@ const state = {
 const textColumns = columns.filter((column) => !column.numeric);
 const searchText = allRows.map((row) => `\n${textColumns.map(({ cells }) => cells[row]).join("\n")}\n`.toLowerCase());
 
-const NUMBER = String.raw`(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)`;
+// The columns that name a row.
+const nameColumns = textColumns.filter(({ name }, index) => index === 0 || name === data.series.symbol);
+
+const NUMBER = String.raw`(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|-?inf)`;
+const toNumber = (text) => Number(text.replace("inf", "Infinity"));
 const COMPARISON = new RegExp(`^(<=|>=|<|>|=)?${NUMBER}$`);
 const RANGE = new RegExp(`^${NUMBER}(?:to|\\.\\.)${NUMBER}$`);
 
 // Reads text such as "<0.05" or "2 to 6" as a test of a number. Returns null if it is not understood.
-function parseNumberFilter(text) {
-  const typed = text.toLowerCase().replace(/\s/g, "").replaceAll(",", ".").replace("≤", "<=").replace("≥", ">=");
+// If the column `wraps` round the clock, "22 to 2" runs through midnight. Otherwise it is "2 to 22".
+function parseNumberFilter(text, wraps) {
+  const typed = text.toLowerCase().replace(/\s/g, "").replaceAll(",", ".").replaceAll("−", "-").replace("≤", "<=").replace("≥", ">=");
   const range = RANGE.exec(typed.replace("..", "to"));
   if (range) {
-    const from = Number(range[1]);
-    const to = Number(range[2]);
-    // 22 to 2 runs through midnight.
-    return from <= to ? (x) => x >= from && x <= to : (x) => x >= from || x <= to;
+    const [from, to] = range.slice(1).map(toNumber);
+    if (wraps && from > to) return (x) => x >= from || x <= to;
+    return (x) => x >= Math.min(from, to) && x <= Math.max(from, to);
   }
   const comparison = COMPARISON.exec(typed);
   if (!comparison) return null;
-  const limit = Number(comparison[2]);
+  const limit = toNumber(comparison[2]);
   switch (comparison[1]) {
     case "<": return (x) => x < limit;
     case "<=": return (x) => x <= limit;
@@ -48,13 +52,13 @@ function parseNumberFilter(text) {
 
 // Reads a column's filter as a test of a row, or as null if it is empty.
 // A filter that is not understood is marked as invalid, and passes no row.
-function readFilter({ filter, numeric, cells }) {
+function readFilter({ filter, numeric, wraps, cells }) {
   const text = filter.value.trim();
   filter.setAttribute("aria-invalid", false);
   if (!text) return null;
   if (filter.tagName === "SELECT") return (row) => cells[row] === filter.value;
   if (!numeric) return (row) => cells[row].toLowerCase().includes(text.toLowerCase());
-  const test = parseNumberFilter(text);
+  const test = parseNumberFilter(text, wraps);
   if (test) return (row) => cells[row] !== null && test(cells[row]);
   filter.setAttribute("aria-invalid", true);
   return () => false;
@@ -66,7 +70,7 @@ function sortBy(column) {
   for (const other of columns) other.header.removeAttribute("aria-sort");
   column.header.setAttribute("aria-sort", descending ? "descending" : "ascending");
   const { cells } = column;
-  const compare = column.numeric ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
+  const compare = column.numeric ? (a, b) => (a > b) - (a < b) : new Intl.Collator("en", { numeric: true }).compare;
   const isBlank = (row) => cells[row] === null || cells[row] === "";
   const filled = allRows.filter((row) => !isBlank(row));
   filled.sort((a, b) => (descending ? -1 : 1) * compare(cells[a], cells[b]));
@@ -75,13 +79,23 @@ function sortBy(column) {
 }
 
 function applyFilters() {
-  const query = find("#search").value.trim().toLowerCase();
   const tests = columns.map(readFilter).filter(Boolean);
-  const matches = state.sorted.filter((row) => searchText[row].includes(query) && tests.every((test) => test(row)));
-  // Exact matches come first: Per1 before Per10.
-  const isExact = (row) => searchText[row].includes(`\n${query}\n`);
-  state.matches = query ? matches.filter(isExact).concat(matches.filter((row) => !isExact(row))) : matches;
+  state.matches = search(state.sorted.filter((row) => tests.every((test) => test(row))));
   showPage(0);
+}
+
+// Keeps the rows that have the search's text, with exact matches first: Per1 before Per10.
+// If none has, the text is read as a list of names, such as a column pasted from a spreadsheet.
+function search(rows) {
+  const query = find("#search").value.trim().toLowerCase();
+  if (!query) return rows;
+  if (!searchText.some((text) => text.includes(query))) {
+    const names = new Set(query.split(/[\s,;]+/).filter(Boolean));
+    return rows.filter((row) => nameColumns.some(({ cells }) => names.has(cells[row].toLowerCase())));
+  }
+  const matches = rows.filter((row) => searchText[row].includes(query));
+  const isExact = (row) => searchText[row].includes(`\n${query}\n`);
+  return matches.filter(isExact).concat(matches.filter((row) => !isExact(row)));
 }
 
 // Shows a page of the matching rows from `start`, and picks the first of them.
@@ -94,7 +108,7 @@ function showPage(start) {
   find("#previous").disabled = start === 0;
   find("#next").disabled = start + ROWS_PER_PAGE >= state.matches.length;
   find(".rows").scrollTop = 0;
-  if (canDraw) pick(rows[0] ?? null, tableBody.firstChild);
+  pick(rows[0] ?? null, tableBody.firstChild);
 }
 
 function addRow(row) {
@@ -102,10 +116,8 @@ function addRow(row) {
   for (const { numeric, cells } of columns) {
     add(element, "td", numeric ? { class: "numeric" } : { title: cells[row] }, formatCell(cells[row]));
   }
-  if (canDraw) {
-    element.tabIndex = -1;
-    element.onfocus = element.onclick = () => pick(row, element);
-  }
+  element.tabIndex = -1;
+  element.onfocus = element.onclick = () => pick(row, element);
 }
 
 function describePage(start, count) {
@@ -120,20 +132,21 @@ function pick(row, element) {
     previous.tabIndex = -1;
   }
   state.picked = row;
-  find("#picked").classList.toggle("empty", row === null);
-  if (row === null) {
-    find("#picked svg").replaceChildren();
-    find("#picked h3").textContent = "";
-    return;
+  if (row !== null) {
+    element.classList.add("picked");
+    element.tabIndex = 0;
   }
-  element.classList.add("picked");
-  element.tabIndex = 0;
-  drawRow(row);
+  if (!canDraw) return;
+  find("#picked").classList.toggle("empty", row === null);
+  if (row !== null) return drawRow(row);
+  find("#picked svg").replaceChildren();
+  find("#picked h3").textContent = "";
 }
 
 // Writes a cell as the commands do: quoted where it must be, and never as a formula that a
 // spreadsheet would run.
 function tsvCell(value) {
+  if (value === Infinity || value === -Infinity) return formatCell(value);
   if (typeof value !== "string") return value ?? "";
   const looksLikeFormula = /^[=+\-@\t\r]/.test(value) && !/^[-+]\d*\.?\d*$/.test(value);
   const safe = looksLikeFormula ? `'${value}` : value;
@@ -163,13 +176,40 @@ function addFilter(headerCell, column) {
   return menu;
 }
 
+// The Tab key stops at one column's header and filter, so that the rows are a few presses away.
+function makeTabStop(current) {
+  for (const column of columns) column.sorter.tabIndex = column.filter.tabIndex = column === current ? 0 : -1;
+}
+
+// Moves from a column's "sorter" or "filter" to its neighbour's, by the left and right arrow keys.
+function changeColumn(event, column, control) {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!step || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  // In a box, the keys move through the text until they reach its end.
+  const { tagName, value, selectionStart, selectionEnd } = event.target;
+  if (tagName === "INPUT" && (step < 0 ? selectionEnd > 0 : selectionStart < value.length)) return;
+  event.preventDefault();
+  columns[columns.indexOf(column) + step]?.[control].focus();
+}
+
 for (const column of columns) {
   const alignment = column.numeric ? { class: "numeric" } : {};
   column.header = add(find("#headers"), "th", { ...alignment, scope: "col" });
-  add(column.header, "button", {}, column.name).onclick = () => sortBy(column);
+  column.sorter = add(column.header, "button", {}, column.name);
+  column.sorter.onclick = () => sortBy(column);
   column.filter = addFilter(add(find("#filters"), "th", alignment), column);
   column.filter.oninput = applyFilters;
+  for (const control of ["sorter", "filter"]) {
+    column[control].onfocus = () => makeTabStop(column);
+    column[control].onkeydown = (event) => changeColumn(event, column, control);
+  }
 }
+makeTabStop(columns.find(({ filter }) => filter.tagName === "SELECT") ?? columns[0]);
+find("#search").onkeydown = (event) => {
+  if (event.key !== "Enter" && event.key !== "ArrowDown") return;
+  event.preventDefault();
+  tableBody.querySelector(".picked")?.focus();
+};
 tableBody.onkeydown = (event) => {
   const neighbour = { ArrowDown: event.target.nextSibling, ArrowUp: event.target.previousSibling }[event.key];
   if (!neighbour) return;

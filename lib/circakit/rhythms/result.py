@@ -1,4 +1,4 @@
-"""What the results of `detect` and `compare` have in common, with all that their figures need."""
+"""What the results of `detect`, `compare` and `pathways` have in common."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -38,17 +38,14 @@ class Curves(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RhythmResult(Result):
-    """A table of rhythms or of their changes, with the study and the fits that it came from."""
+class StudyResult(Result):
+    """A table of results, with the time course that it came from."""
 
     results: pd.DataFrame  # The command's table.
     checks: pd.DataFrame  # A row for each sample: whether it fits its stated time.
     study: Study
     scaled: ScaledValues
     conditions: list[Condition]
-    curves: list[Curves]  # For each condition.
-    rhythmic: Array  # (conditions, features) Whether it counts as rhythmic in the figures.
-    peaks: Array  # (conditions, features) In hours, modulo `cycle`.
     cycle: float
     fdr: float
     covariates: tuple[str, ...]  # The conditions' values are less these columns' effects.
@@ -58,6 +55,11 @@ class RhythmResult(Result):
 
     @property
     def details(self) -> list[str]:
+        return [*self.model_lines, *self.design_cautions, self.checks_line]
+
+    @property
+    def model_lines(self) -> list[str]:
+        """What was done to the values, and the noise model that was fitted."""
         lines = [f"Values: {self.scaled.description}."]
         if self.covariates:
             lines.append(
@@ -66,20 +68,27 @@ class RhythmResult(Result):
         for name, noise in self.noise.items():
             where = f" in {name}" if len(self.noise) > 1 else ""
             lines.append(f"Noise model{where}: {noise}.")
-        lines += alias_warnings(self.conditions, self.cycle, orders=(2, 3))
+        return lines
+
+    @property
+    def design_cautions(self) -> list[str]:
+        """What these sampling times cannot tell from a rhythm."""
+        lines = alias_warnings(self.conditions, self.cycle, orders=(2, 3))
         periods = PeriodRange(self.cycle, self.cycle)
         if not all(periods.can_tell_drift(condition.times) for condition in self.conditions):
             lines.append(
                 f"The samples cover less than {self.cycle:g} h, so a steady rise or fall during "
                 "the experiment would look like a rhythm."
             )
-        return [*lines, self._checks_line()]
+        return lines
 
     @property
     def alerts(self) -> list[str]:
         return list(suspect_sample_warnings(self.checks, self.cycle))
 
-    def _checks_line(self) -> str:
+    @property
+    def checks_line(self) -> str:
+        """The sample checks, in a line."""
         checked = (self.checks.status != NOT_CHECKED).sum()
         if not checked:
             return "Sample checks: there are too few samples or rhythms to check the labels."
@@ -87,6 +96,15 @@ class RhythmResult(Result):
             f"Sample checks: {checked} of {len(self.checks)} samples could be checked. "
             f"{suspects_verdict(self.checks)}"
         )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RhythmResult(StudyResult):
+    """A table of each feature's rhythms or of their changes, with the fits that figures draw."""
+
+    curves: list[Curves]  # For each condition.
+    rhythmic: Array  # (conditions, features) Whether a rhythm was found.
+    peaks: Array  # (conditions, features) In hours, modulo `cycle`.
 
 
 def alias_warnings(conditions: list[Condition], cycle: float, orders: tuple[int, ...]) -> list[str]:

@@ -1,6 +1,6 @@
 """A paragraph of methods for each kind of result, with its references, to paste into a paper."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from circakit import __version__
 from circakit.results import Result
 from circakit.rhythms.methods import BASELINES
+from circakit.rhythms.model.nuisance import harmonic_terms, step_terms, trend_terms
+from circakit.rhythms.model.periods import PeriodRange
 
 Options = Mapping[str, Any]
 
@@ -43,6 +45,10 @@ BASELINE_CITATIONS = {
 }
 TOOL = f"circakit {__version__}"
 ADJUSTED = "adjusted for multiple testing (Benjamini and Hochberg 1995)"
+ESTIMATED = (
+    "Period, peak and amplitude were estimated by a neural network, grown from BIO_CYCLE "
+    "(Agostinelli et al. 2016)."
+)
 
 
 def methods_paragraph(result: Result, options: Options) -> str:
@@ -52,8 +58,8 @@ def methods_paragraph(result: Result, options: Options) -> str:
     return "\n".join([text, *references])
 
 
-def _describe_data(result: Any) -> str:
-    """Say what `detect` or `compare` was given, and how it was scaled and adjusted."""
+def _describe_data(result: Any, options: Options) -> str:
+    """Say what a command on a time course was given, and how it was scaled and adjusted."""
     study, scaled = result.study, result.scaled
     times = np.unique(study.times)
     text = (
@@ -61,11 +67,59 @@ def _describe_data(result: Any) -> str:
         f"{len(times):,} times from {times[0]:g} to {times[-1]:g} h. "
         f"Values were {scaled.description}."
     )
-    if (scaled.size_factors != 1).any():
+    if (scaled.size_factors != 1).any() and not options["normalise_to"]:
         text += " Size factors were a mean of ratios, weighted towards steady features."
     if result.covariates:
-        text += f" The model included {' and '.join(result.covariates)}."
+        text += f" The model included {_join(result.covariates)}."
     return text
+
+
+def _join(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+
+
+def _describe_periods(options: Options) -> str:
+    shortest, longest = options["period"]
+    return f"{shortest:g} h" if shortest == longest else f"{shortest:g} to {longest:g} h"
+
+
+def _describe_f_test(result: Any, options: Options) -> str:
+    """Name `detect`'s test, with only the nuisance terms that the sampling times gave it."""
+    periods = PeriodRange(*options["period"])
+    times = {c.name: c.times for c in result.conditions if c.name in result.noise}
+    builders = {
+        "trends": trend_terms,
+        "steps between days": step_terms,
+        "harmonics": harmonic_terms,
+    }
+    terms = []
+    for term, build in builders.items():
+        where = [name for name in times if len(build(times[name], periods))]
+        if where:
+            terms.append(term if len(where) == len(times) else f"{term} (in {_join(where)})")
+    beside = f" beside {_join(terms)}" if terms else ""
+    return f"an F test of a cosine, by generalised least squares{beside}"
+
+
+def _describe_noise(result: Any, rows: str = "features") -> str:
+    """Say which parts of the noise model were fitted, by what the summary shows of each."""
+    noise = result.noise.values()
+    text = ""
+    if any(fit.prior_df > 0 for fit in noise):
+        text += " Variances were moderated (Smyth 2004)."
+    learnt = []
+    if any(round(fit.shared_noise, 2) for fit in noise):
+        learnt.append("noise that samples share")
+    if any(round(fit.factors, 1) for fit in noise):
+        learnt.append("latent factors")
+    if learnt:
+        text += f" The model allowed for {_join(learnt)}, learnt across {rows}."
+    return text
+
+
+def _describe_count_weights(result: Any) -> str:
+    weighted = any(condition.sample_terms.weights is not None for condition in result.conditions)
+    return " Log counts were weighted by their precision." if weighted else ""
 
 
 def _amplitude_clause(options: Options) -> str:
@@ -75,9 +129,11 @@ def _amplitude_clause(options: Options) -> str:
 
 def _detection(result: Any, options: Options) -> str:
     method = options["method"]
-    shortest, longest = options["period"]
+    if not result.results.p_value.count():
+        return f"{_describe_data(result, options)} {TOOL} could test no feature."
+    model = ""
     if method == "cosinor":
-        test = "cosinor regression at the middle of that range"
+        test = f"cosinor regression at {PeriodRange(*options['period']).middle:g} h"
     elif method == "biocycle":
         test = (
             "BIO_CYCLE (Agostinelli et al. 2016), whose two neural networks were trained on "
@@ -87,27 +143,53 @@ def _detection(result: Any, options: Options) -> str:
         citation = f" ({BASELINE_CITATIONS[method]})" if method in BASELINE_CITATIONS else ""
         test = f"{BASELINES[method].label}{citation}, as MetaCycle computes it (Wu et al. 2016)"
     else:
-        test = (
-            "an F test of a cosine, by generalised least squares beside trends and harmonics. "
-            "Variances were moderated (Smyth 2004), and any noise that samples share, and latent "
-            "factors, were learnt across features. Period, peak and amplitude were estimated by a "
-            "neural network, grown from BIO_CYCLE (Agostinelli et "
-            "al. 2016)"
-        )
+        test = _describe_f_test(result, options)
+        model = f"{_describe_count_weights(result)}{_describe_noise(result)} {ESTIMATED}"
     return (
-        f"{_describe_data(result)} Rhythms with a period of {shortest:g} to {longest:g} h were "
-        f"sought with {TOOL}, by {test}. p-values were {ADJUSTED}, and features with "
+        f"{_describe_data(result, options)} Rhythms with a period of {_describe_periods(options)} "
+        f"were sought with {TOOL}, by {test}.{model} p-values were {ADJUSTED}, and features with "
         f"q < {result.fdr:g}{_amplitude_clause(options)} were called rhythmic."
     )
 
 
-def _comparison(result: Any, options: Options) -> str:
-    within = f", within each level of {result.within}" if result.within else ""
+def _pathways(result: Any, options: Options) -> str:
+    table = result.results
+    fewest, most = options["size"]
+    enrichment = ""
+    if table.enrichment_p_value.count():
+        enrichment = (
+            " Enrichment was tested by the length of the members' mean cosinor vector against that "
+            "of the other genes, with a variance widened for the correlation of their residuals."
+        )
     return (
-        f"{_describe_data(result)} Rhythms of {result.cycle:g} h were compared with those of "
-        f"{result.compared[0]}{within}, with {TOOL}. It fits a cosine for each condition in one "
-        "linear model, with moderated variances (Smyth 2004), and tests the difference itself. "
-        f"p-values were {ADJUSTED}, with weights from the pooled rhythm. Features with q < "
+        f"{_describe_data(result, options)} {table['set'].nunique():,} sets with {fewest} to "
+        f"{most} tested genes were analysed with {TOOL}. The mean of each set's standardised genes "
+        f"was tested for a rhythm with a period of {_describe_periods(options)}, by "
+        f"{_describe_f_test(result, options)}.{_describe_noise(result, 'sets')} {ESTIMATED}"
+        f"{enrichment} p-values were {ADJUSTED}, and sets with "
+        f"q < {result.fdr:g}{_amplitude_clause(options)} were called."
+    )
+
+
+def _comparison(result: Any, options: Options) -> str:
+    if not result.results.p_value.count():
+        return f"{_describe_data(result, options)} {TOOL} could compare no feature."
+    within = f", within each level of {result.within}" if result.within else ""
+    # Only a comparison between subjects fits no noise model.
+    errors = _describe_noise(result)
+    if not result.noise:
+        errors = " Standard errors were cluster-robust, with the subject as the cluster."
+    also = ""
+    if "period_p_value" in result.results and result.results.period_p_value.count():
+        also += " Each condition's own period was fitted too, and a change of it was tested."
+    if result.within:
+        also += f" The changes were tested for an interaction with {result.within}."
+    weighted = ", with weights from the pooled rhythm" if np.nanstd(result.weights) > 1e-9 else ""
+    return (
+        f"{_describe_data(result, options)} Rhythms of {result.cycle:g} h were compared with those "
+        f"of {result.compared[0]}{within}, with {TOOL}. A cosine was fitted to each condition, and "
+        f"the difference itself was tested.{_describe_count_weights(result)}{errors}{also} "
+        f"p-values were {ADJUSTED}{weighted}. Features with q < "
         f"{result.fdr:g}{_amplitude_clause(options)} were called gained or lost if a rhythm was "
         "detected in just one of the two conditions, and otherwise changed. A rhythm was called "
         "the same only if its 90% intervals ruled out a twofold change of amplitude and a shift of "
@@ -202,6 +284,7 @@ def _plan(result: Any, _: Options) -> str:
 PARAGRAPHS: dict[str, Callable[[Any, Options], str]] = {
     "Detection": _detection,
     "Comparison": _comparison,
+    "Pathways": _pathways,
     "TimeStamps": _time_stamps,
     "Training": _training,
     "Inference": _inference,

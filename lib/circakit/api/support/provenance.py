@@ -23,7 +23,7 @@ P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
 
 # The keywords that hold data, and not settings.
-DATA_KEYWORDS = ("table", "traces", "samples", "wells", "pilot", "counts", "model")
+DATA_KEYWORDS = ("table", "traces", "samples", "wells", "pilot", "counts", "model", "sets")
 
 
 def records_provenance(function: Callable[P, R]) -> Callable[P, R]:
@@ -81,7 +81,10 @@ def _format_value(value: object) -> str:
 
 def _checksum_lines(label: str, data: object) -> Iterator[str]:
     """Yield a line with the checksum of each file or table that one argument holds."""
-    if isinstance(data, Mapping):
+    if label == "sets" and isinstance(data, Mapping):
+        members = {str(name): sorted(map(str, names)) for name, names in data.items()}
+        yield f"sets (in memory): SHA-256 {hashlib.sha256(repr(members).encode()).hexdigest()}"
+    elif isinstance(data, Mapping):
         for name, part in data.items():
             yield from _checksum_lines(f"{label} {name}", part)
     elif isinstance(data, list | tuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -19,8 +20,7 @@ class Comparison(RhythmResult):
     """The changes of rhythm between a study's conditions, with all that their figures need.
 
     `results` is `compare`'s table. `overall` has each later condition's common shift of phase and
-    ratio of amplitude. A feature is `rhythmic` only where its class says so, which `undetermined`
-    does not.
+    ratio of amplitude. A feature is `rhythmic` wherever `detect` would call it, whatever its class.
     """
 
     overall: pd.DataFrame
@@ -36,15 +36,35 @@ class Comparison(RhythmResult):
         return [(str(name), table) for name, table in self.results.groupby(self.within, sort=False)]
 
     @property
+    def by_condition(self) -> pd.DataFrame:
+        """A row for each condition, in each level: its rhythms, and its classes from the reference.
+
+        `shared` counts the rhythms that the reference has too.
+        """
+        rows = []
+        by_level = self.rhythmic.reshape(len(self.levels), len(self.compared), -1)
+        for (level, table), rhythmic in zip(self.levels, by_level, strict=True):
+            for index, name in enumerate(self.compared):
+                row = {"level": level, "condition": name, "rhythmic": rhythmic[index].sum()}
+                if index:
+                    counts = table[self._change_column(name)].value_counts()
+                    row["shared"] = (rhythmic[index] & rhythmic[0]).sum()
+                    row |= {change: counts.get(change, 0) for change in CHANGE_CLASSES}
+                rows.append(row)
+        return pd.DataFrame(rows).astype(dict.fromkeys(["shared", *CHANGE_CLASSES], "Int64"))
+
+    @property
     def headline(self) -> str:
         sentences = []
         for level, table in self.levels:
-            counts = table.change.value_counts()
-            tally = ", ".join(f"{counts.get(name, 0):,} {name}" for name in CHANGE_CLASSES)
             start = f"In {level}, of" if level else "Of"
-            sentences.append(
-                f"{start} {counts.sum():,} tested features, from {self.compared[0]}: {tally}."
-            )
+            tested = f"{start} {table.change.count():,} tested features"
+            if len(self.compared) == 2:
+                sentences.append(
+                    f"{tested}, from {self.compared[0]}: {_tally(table.change.value_counts())}."
+                )
+            else:
+                sentences.append(f"{tested}, {self._sharing_clause(level, table)}.")
             n_mesors = (table.mesor_q_value < self.fdr).sum()
             sentences.append(f"The mesor changes in {n_mesors:,}.")
         if self.within:
@@ -57,9 +77,42 @@ class Comparison(RhythmResult):
 
     @property
     def details(self) -> list[str]:
-        return [*self._overall_lines(), *self._period_lines(), *super().details]
+        lines = [*self.condition_lines, *self.overall_lines, *self._period_lines()]
+        return [*lines, *super().details]
 
-    def _overall_lines(self) -> Iterator[str]:
+    @property
+    def condition_lines(self) -> list[str]:
+        """With three conditions or more, a line on each one's classes from the reference."""
+        if len(self.compared) == 2:
+            return []
+        reference, lines = self.compared[0], []
+        for row in self.by_condition.dropna().to_dict("records"):
+            where = f" in {row['level']}" if self.within else ""
+            lines.append(
+                f"{row['condition']}{where}: {row['rhythmic']:,} rhythmic, {row['shared']:,} of "
+                f"them in {reference} too. From {reference}: {_tally(row)}."
+            )
+        return lines
+
+    @property
+    def overall_lines(self) -> list[str]:
+        """A line on each later condition's common change of phase and amplitude."""
+        return list(self._describe_overall())
+
+    def _change_column(self, condition: str) -> str:
+        return "change" if len(self.compared) == 2 else f"{condition}.change"
+
+    def _sharing_clause(self, level: str, table: pd.DataFrame) -> str:
+        """Count the rhythms of each of three conditions or more, and those that are shared."""
+        rows = self.by_condition.groupby("level").get_group(level)
+        tallies = [f"{row.rhythmic:,} in {row.condition}" for row in rows.itertuples()]
+        in_all = (table.rhythmic_in == len(self.compared)).sum()
+        return (
+            f"{(table.q_value < self.fdr).sum():,} differ in rhythm between the conditions. "
+            f"Rhythmic: {'; '.join(tallies)}; {in_all:,} in all {len(self.compared)}"
+        )
+
+    def _describe_overall(self) -> Iterator[str]:
         reference = self.compared[0]
         for _, row in self.overall.dropna().iterrows():
             where = f" in {row[self.within]}" if self.within else ""
@@ -85,6 +138,11 @@ class Comparison(RhythmResult):
                 f"The period changes in {changed.sum():,} of the rows. Their amplitudes and peaks "
                 f"are at each condition's own period; the overall change is at {self.cycle:g} h."
             )
+
+
+def _tally(counts: Any) -> str:
+    """List the number in each class, from a mapping that may lack some."""
+    return ", ".join(f"{counts.get(name, 0):,} {name}" for name in CHANGE_CLASSES)
 
 
 def _describe_shift(hours: float) -> str:

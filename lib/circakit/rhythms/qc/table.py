@@ -41,7 +41,7 @@ def sample_checks(prepared: PreparedStudy, periods: PeriodRange) -> pd.DataFrame
             "condition": condition.name,
             "time_h": condition.times,
             "status": verdicts.status,
-            "best_time_h": verdicts.best_time_h,
+            "best_time_h": verdicts.best_time_h % periods.cycle,
             "swapped_with": np.where(verdicts.partner == NO_PARTNER, "", partners),
             "visible_error_h": verdicts.visible_error_h,
             "visible_swap_h": verdicts.visible_swap_h,
