@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import permutations
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 from xml.etree import ElementTree
@@ -10,11 +11,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.image import imread
+from PIL import Image
 from selenium.webdriver import Keys
 
 import browsers
 import circakit
 from circakit.location import ROOT
+from circakit.networks.result import Inference
+from circakit.plots import style
+from circakit.reports.page import Page
 from circakit.reports.pages import report_page
 from circakit.timing.result import TimeStamps
 from circakit.workflow.index import VERSUS, render_index
@@ -156,12 +161,17 @@ def test_the_plot_shows_the_picked_row_or_nothing(browser, rhythms, changes):
 def test_every_figure_saves_with_its_title_and_legend(browser, changes):
     browser.open(changes)
     title = browser.column("symbol")[0]
-    for figure, words in (("#picked", title), (".figures figure", "How each rhythm changed")):
+    for figure, words in (
+        ("#picked", title),
+        ('[data-name^="How each"]', "How each rhythm changed"),
+    ):
         svg = ElementTree.parse(browser.saved_by(f"{figure} [data-kind=svg]"))
         texts = [element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")]
         assert {words, "control" if figure == "#picked" else "gained"} <= set(texts)
         png = imread(browser.saved_by(f"{figure} [data-kind=png]"))
         assert png.shape[1] > 1200
+        with Image.open(next(browser.downloads.iterdir())) as saved:
+            assert saved.info["dpi"] == pytest.approx((300, 300), abs=0.1)
         assert 0.01 < (png[..., :3].min(axis=2) < 0.9).mean() < 0.5
     assert len(browser.texts("[data-kind=png]")) == len(browser.texts("figure")) > 6
 
@@ -184,7 +194,7 @@ def test_the_name_and_main_results_are_in_view(browser, rhythms, changes, width)
 def test_it_works_by_keyboard_and_can_be_read(browser, changes):
     browser.open(changes).find("#search").send_keys("")
     stops = []
-    while len(stops) < 200 and "TR" not in stops:
+    while len(stops) < 8 and "TR" not in stops:
         browser.press(Keys.TAB)
         stops.append(browser.script("return document.activeElement.tagName"))
     assert {"BUTTON", "SELECT", "INPUT", "TR"} <= set(stops)
@@ -245,6 +255,106 @@ def test_picking_a_well_shows_its_trace_and_period(browser, folder):
     browser.type("#search", "A2")
     assert [line[:10] for line in picked_text(browser)] == ["A2", "arrhythmic"]
     assert "Fit" not in browser.texts("#picked text")
+
+
+@pytest.fixture(scope="module")
+def pathways(folder):
+    """Write `pathways`' report of two conditions, in which one set peaks at 7 h and at 15 h."""
+    tables = {name: time_course(TIMES, 12, 88, peak=p, seed=p) for name, p in (("a", 7), ("b", 15))}
+    genes = tables["a"].index
+    sets = {f"{MARKUP}, with a long name " * 2: genes[:15], "flat": genes[50:70]}
+    return save_report(circakit.pathway_analysis(tables, sets=sets), folder / "pathways.html")
+
+
+@pytest.mark.parametrize("width", [1280, 640])
+def test_a_report_opens_with_its_numbers_and_main_figure(
+    browser, rhythms, changes, pathways, width
+):
+    titles = ("Rhythmic features", "Rhythms by class", "When the leading pathways peak in a")
+    for page, title in zip((rhythms, changes, pathways), titles, strict=True):
+        browser.open(page, width)
+        figure = browser.find("figure")
+        assert figure.get_attribute("data-name").startswith(title)
+        assert figure.rect["y"] < 250
+        assert browser.find("#numbers").rect["y"] <= figure.rect["y"] < browser.find("p").rect["y"]
+        assert 2 <= len(browser.texts("#numbers b")) <= 4
+        assert browser.script("return document.documentElement.scrollWidth <= innerWidth")
+    lost = (circakit.compare(*circakit.example()).change == "lost").sum()
+    assert browser.open(changes).text("#numbers b") == str(lost)
+
+
+def test_picking_a_set_draws_its_members_in_its_condition(browser, pathways):
+    browser.open(pathways).type("#search", "onerror")
+    for row in (0, 1):
+        browser.find(f"#results tbody tr:nth-child({row + 1}) td").click()
+        assert set(browser.texts("polyline title")) == {f"g{gene}" for gene in range(15)}
+        assert browser.column("leading")[row].split(",")[0] in browser.texts("#picked text")
+        points = browser.find("polyline:last-of-type").get_attribute("points")
+        heights = list(map(float, re.split("[ ,]", points)[1::2]))
+        peak = {"a": 7, "b": 15}[browser.column("condition")[row]]
+        assert np.argmin(heights) / len(heights) * 20 == pytest.approx(peak, abs=0.5)
+    title, drawing = browser.find("#picked text").rect, browser.find("#picked svg").rect
+    assert title["x"] + title["width"] <= drawing["x"] + drawing["width"]
+
+
+def test_a_pasted_list_of_genes_becomes_a_heat_map_in_order_of_peak(browser, folder):
+    peaks = {"Dbp": 8, "Arntl": 20, "Per2": 12, "Per1": 4}
+    table = pd.concat(time_course(TIMES, 1, peak=peak, noise=0.05) for peak in peaks.values())
+    result = circakit.detection(table.set_axis(list(peaks)))
+    browser.open(save_report(result, folder / "list.html")).type("#search", "ARNTL, per2 Dbp Cry9")
+    browser.find("#heat-map").click()
+    assert browser.texts("#picked .name") == ["Dbp", "Per2", "Arntl"]
+    fills = (
+        "return [...document.querySelectorAll('.heat')].map((cell) => cell.getAttribute('fill'))"
+    )
+    red, _, blue = np.array([re.findall(r"\d+", fill) for fill in browser.script(fills)], int).T
+    assert list(4 * (red - blue).reshape(3, 6).argmax(axis=1)) == [8, 12, 20]
+
+
+def test_only_times_of_day_wrap_and_infinity_is_a_number(browser, folder):
+    numbers = {"peak_shift_h": [-0.7, 3, -5], "WT.peak_h": [23, 12, 1], "x": [np.inf, 5, -np.inf]}
+    table = pd.DataFrame({"id": list("abc")} | numbers)
+    Page("Test", {"Empty": style.message("")}, [], table, "").save(folder / "filters.html", "")
+    for column, text, wanted in (
+        ("peak_shift_h", "-0.5 to -1", ["a"]),
+        ("WT.peak_h", "22 to 2", ["a", "c"]),
+        ("x", ">100", ["a"]),
+        ("x", "-inf", ["c"]),
+    ):
+        browser.open(folder / "filters.html").type(filter_of(column), text)
+        assert browser.column("id") == wanted
+    browser.type(filter_of("x"), "")
+    assert browser.column("x") == ["inf", "5", "-inf"]
+    downloaded = pd.read_csv(browser.saved_by("#download"), sep="\t")
+    pd.testing.assert_frame_equal(downloaded, table, check_dtype=False)
+
+
+def test_the_arrow_keys_reach_every_filter_and_enter_reaches_the_rows(browser, changes):
+    focused = "return document.activeElement.ariaLabel ?? document.activeElement.tagName"
+    browser.open(changes).find(filter_of("id")).send_keys("")
+    for name in browser.texts("#headers th"):
+        assert browser.script(focused) == f"Filter {name}"
+        browser.press(Keys.ARROW_RIGHT)
+    assert browser.text("#count") == "1 to 100 of 1,000"
+    browser.find("#search").send_keys(Keys.ENTER)
+    assert browser.script(focused) == "TR"
+
+
+def test_a_network_of_thirty_cells_has_long_arrows_and_says_what_is_not_called(browser, folder):
+    cells = list(map(str, range(30)))
+    pairs = pd.DataFrame(permutations(cells, 2), columns=["source", "target"])
+    source, target = pairs.astype(int).to_numpy().T
+    linked = (target == source + 1) & (source % 3 != 2) & (source < 24)
+    pairs = pairs.assign(score=linked + np.linspace(0, 0.1, len(pairs)), q_value=0.5, status="ok")
+    lengths = "return [...document.querySelectorAll('#picked path')].map((p) => p.getTotalLength())"
+    for called, count in ((linked, linked.sum()), (False, 30)):
+        result = Inference(pairs.assign(called=called), "learned", 0.1)
+        browser.open(save_report(result, folder / "thirty.html"))
+        assert len(browser.script(lengths)) == count + 1
+        assert min(browser.script(lengths)) > 20
+        figure = browser.saved_by("figure [data-kind=svg]").read_text(encoding="utf-8")
+        for text in (figure, browser.text("#picked")):
+            assert ("are not calls" in text) == (called is False)
 
 
 def test_a_runs_index_opens_with_a_tally_and_can_show_just_the_misses(browser, tmp_path):

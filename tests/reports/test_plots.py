@@ -8,6 +8,7 @@ from scipy.stats import binom
 import circakit
 from circakit import plots
 from circakit.errors import InputError
+from circakit.plots import style
 from circakit.reports.pages import report_page
 from circakit.rhythms.bands import confidence_band
 from circakit.timing.result import TimeStamps
@@ -137,3 +138,103 @@ def test_a_higher_score_draws_a_wider_edge_between_cells_named_in_full():
     positions = np.array([text.xy for text in panel.texts])
     arrows = sorted(panel.collections[:-1], key=lambda arrow: arrow.width)
     assert [np.hypot(*(positions - arrow.XY[0]).T).argmin() for arrow in arrows] == [0, 2, 1]
+
+
+def test_a_comparisons_heat_map_has_a_panel_for_each_class_and_omits_no_rhythm():
+    table, sheet = circakit.example()
+    analysis = circakit.comparison(table, sheet)
+    counts = analysis.results.change.value_counts().drop("arrhythmic")
+    assert counts["undetermined"] > 0
+    cells = [panel for panel in plots.heat_map(analysis).axes if panel.images]
+    assert [panel.get_title() for panel in cells[:2]] == ["control", "treated"]
+    drawn = {
+        panel.get_ylabel().split()[0]: len(panel.images[0].get_array()) for panel in cells[::2]
+    }
+    assert drawn == counts.to_dict()
+    dial = plots.peak_dial(analysis).axes[0]
+    totals = [sum(bar.get_height() for bar in bars) for bars in dial.containers]
+    assert totals == circakit.detection(table, sheet).rhythmic.sum(axis=1).tolist()
+
+
+def test_a_heat_map_of_a_list_is_in_the_references_order(caplog):
+    def study(peaks):
+        rows = [time_course(TIMES, 1, peak=p, noise=0.05, seed=p) for p in peaks]
+        return pd.concat(rows).set_axis(["Arntl", "Dbp", "Per2", "Cry1"])
+
+    analysis = circakit.comparison(
+        {"KO": study([2, 20, 7, 9]), "WT": study([22, 10, 14, 19])}, reference="WT"
+    )
+    figure = plots.heat_map(analysis, ["ARNTL", "Per2"], "Dbp", "Absent")
+    assert tick_labels(figure.axes[0].yaxis) == ["Dbp", "Per2", "Arntl"]
+    assert "'Absent'" in caplog.text
+
+
+def test_three_conditions_are_summed_up_one_by_one_with_the_rhythms_that_they_share():
+    tables = {
+        name: time_course(TIMES, count, 40 - count, peak=peak, noise=0.05, seed=count)
+        for name, count, peak in (("liver", 30, 23), ("lung", 20, 2), ("heart", 5, 23))
+    }
+    analysis = circakit.comparison(tables, fdr=1e-4, scale="as-is", normalise=False)
+    assert "30 in liver; 20 in lung; 5 in heart; 5 in all 3" in analysis.headline
+    assert "lung: 20 rhythmic, 20 of them in liver too. From liver: 0 same, 0 gained, 10 lost" in (
+        analysis.summary()
+    )
+    counts, gaps = plots.shared_rhythms(analysis).axes
+    assert [bar.get_height() for bar in counts.patches] == [10, 15, 5]
+    assert gaps.lines[0].get_xydata() == pytest.approx(np.array([[2, 3], [3, 2]]), abs=0.15)
+    assert next(iter(report_page(analysis).figures)).startswith("Shared rhythms")
+
+
+def test_the_pathway_dial_puts_each_set_at_its_peak_and_skips_repeats():
+    table = pd.concat(
+        [time_course(TIMES, 20, peak=18), time_course(TIMES, 20, 200, peak=4, seed=1)]
+    )
+    genes = [f"g{row}" for row in range(len(table))]
+    sets = {
+        "dusk": genes[:20],
+        "dusk again": genes[:12],
+        "dawn": genes[20:40],
+        "flat": genes[99:120],
+    }
+    analysis = circakit.pathway_analysis(table.set_axis(genes), sets=sets)
+    (face,) = plots.pathway_dial(analysis).axes
+    assert [text.get_position()[0] * 12 / np.pi for text in face.texts] == pytest.approx(
+        [4, 18], abs=0.3
+    )
+    (panel,) = plots.set_members(analysis, "dawn").axes
+    assert sum(line.get_color() == "#cccccc" for line in panel.lines) == 20
+
+
+@pytest.mark.parametrize("name", ["WT", "a_condition_with_a_rather_long_name"])
+def test_no_label_is_clipped(name):
+    table, sheet = circakit.example()
+    analysis = circakit.comparison(table, sheet.replace("control", name))
+    stamps = circakit.clock(clock_table().add_prefix(name))
+    for figure in (*report_page(analysis).figures.values(), plots.dial(stamps)):
+        figure.draw_without_rendering()
+        ink, paper = figure.get_tightbbox(), figure.bbox_inches
+        assert min(*(ink.min - paper.min), *(paper.max - ink.max)) >= 0
+
+
+def test_long_names_keep_the_part_in_which_they_differ():
+    names = [
+        f"2024-03-11_PER2LUC_fibroblasts_{drug}_dish{n}_raw_counts"
+        for drug in ("DMSO", "KL001")
+        for n in (1, 12)
+    ]
+    assert style.distinct_labels(names, 16) == [
+        "…DMSO_dish1…",
+        "…DMSO_dish12…",
+        "…KL001_dish1…",
+        "…KL001_dish12…",
+    ]
+    assert style.distinct_labels(["well_1", "well_2"]) == ["well_1", "well_2"]
+
+
+def test_best_times_are_times_of_day():
+    table = pd.concat([time_course(TIMES, 30, peak=peak, seed=peak) for peak in (0, 6)])
+    analysis = circakit.detection(table.reset_index(drop=True).rename(index="g{}".format))
+    best = analysis.checks.best_time_h
+    assert best.between(0, 24).all()
+    assert best[:3].max() > 23
+    assert np.abs(plots.sample_fit(analysis).axes[0].lines[0].get_xdata()).max() < 1

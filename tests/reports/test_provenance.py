@@ -4,6 +4,7 @@ import html
 from hashlib import sha256
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import circakit
@@ -34,6 +35,32 @@ def test_the_method_and_the_input_leave_their_trace(tmp_path):
         assert "Journal of Biological Rhythms 25:372" in text
         assert "neural network" not in text
     assert summary.rpartition("\n\n")[2] in page
+
+
+def test_the_methods_name_only_the_steps_that_ran():
+    one_day, two_days = np.arange(0, 24, 4).repeat(2), np.arange(0, 48, 2)
+    short, long = (
+        circakit.detection(time_course(t, 5, 95)).made.methods for t in (one_day, two_days)
+    )
+    assert "beside harmonics." in short
+    assert "beside trends, steps between days and harmonics." in long
+    assert "Variances were moderated" in short
+    alone = circakit.detection(time_course(two_days, 1)).made.methods
+    assert not any(step in alone for step in ("moderated", "Smyth", "latent", "weighted"))
+    flat = circakit.detection(time_course(one_day, 0, 3, noise=0)).made.methods
+    assert "could test no feature" in flat
+
+
+def test_a_comparisons_methods_follow_its_design():
+    times = np.arange(0, 24, 4).repeat(4)
+    first, second = (time_course(times, 20, 20, seed=seed) for seed in (0, 1))
+    table = first.add_prefix("a_").join(second.add_prefix("b_"))
+    sheet = pd.DataFrame({"sample": table.columns, "time_h": np.tile(times, 2)})
+    sheet["condition"] = sheet["sample"].str[0]
+    plain = circakit.comparison(table, sheet).made.methods
+    assert not any(step in plain for step in ("cluster", "own period", "interaction"))
+    sheet["subject"] = sheet.condition + np.tile(list("wxyz"), 12)
+    assert "cluster-robust" in circakit.comparison(table, sheet).made.methods
 
 
 def test_a_cohort_leaves_its_trace(tmp_path):

@@ -19,7 +19,7 @@ def check_analysis(analysis: object) -> None:
 
 
 def rows_by_name(study: Study, names: Sequence[object], need_all: bool) -> dict[str, list[int]]:
-    """Find the rows with each identifier or symbol: as it is written, or else in any letter case."""
+    """Find the rows with each identifier or symbol: as written, or else in any letter case."""
     exact, any_case = defaultdict(list), defaultdict(list)
     for row, own_names in enumerate(zip(study.ids.astype(str), study.titles, strict=True)):
         for name in set(own_names):

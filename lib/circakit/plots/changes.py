@@ -26,7 +26,7 @@ CLASS_COLOURS = {
     "gained": style.GREEN,
 }
 DRAWN_CLASSES = tuple(CLASS_COLOURS)
-RHYTHMIC_IN_BOTH = ("same", "changed")
+RHYTHMIC_IN_BOTH = ("undetermined", "same", "changed")
 
 
 class _ContrastPanel(NamedTuple):
@@ -36,6 +36,7 @@ class _ContrastPanel(NamedTuple):
     rows: pd.DataFrame
     reference: str
     condition: str
+    rhythmic_in_both: Array  # (rows,)
     prefix: str  # Of this contrast's columns. It is empty if there are only two conditions.
 
     def in_both(self, column: str) -> tuple[pd.Series, pd.Series]:
@@ -94,6 +95,7 @@ def amplitude_against_amplitude(analysis: Comparison) -> Figure:
     for panel in axes:
         _make_square(panel, largest)
         panel.ticklabel_format(scilimits=(-3, 4), useMathText=True)
+    figure.set_layout_engine(style.FIXED_ASPECT_LAYOUT)
     style.figure_legend(figure, handles, DRAWN_CLASSES)
     return figure
 
@@ -103,10 +105,12 @@ def peak_against_peak(analysis: Comparison) -> Figure:
     figure, contrasts = _contrast_panels(analysis)
     hours = np.linspace(0, analysis.cycle, 5)
     for contrast in contrasts:
-        handles = contrast.scatter(*contrast.in_both("peak_h"), RHYTHMIC_IN_BOTH)
+        peaks = [peak.where(contrast.rhythmic_in_both) for peak in contrast.in_both("peak_h")]
+        handles = contrast.scatter(peaks[0], peaks[1], RHYTHMIC_IN_BOTH)
         contrast.label_axes("Peak in {} (h)")
         contrast.panel.set(xticks=hours, yticks=hours)
         _make_square(contrast.panel, analysis.cycle)
+    figure.set_layout_engine(style.FIXED_ASPECT_LAYOUT)
     style.figure_legend(figure, handles, RHYTHMIC_IN_BOTH)
     return figure
 
@@ -121,11 +125,13 @@ def _contrast_panels(analysis: Comparison) -> tuple[Figure, list[_ContrastPanel]
     width = 5.4 if len(cases) == 1 else 4
     figure, axes = style.panels(len(cases), columns=3, size=(width, 3.6))
     contrasts = []
-    for panel, (level, rows, condition) in zip(axes, cases, strict=True):
+    rhythmic = analysis.rhythmic.reshape(len(analysis.levels), len(analysis.compared), -1)
+    in_both = (rhythmic[:, :1] & rhythmic[:, 1:]).reshape(-1, rhythmic.shape[2])
+    for panel, (level, rows, condition), both in zip(axes, cases, in_both, strict=False):
         title = f"{style.shorten(condition)} against {style.shorten(reference)}"
         style.set_title(panel, f"{title} in {style.shorten(level)}" if level else title)
         prefix = f"{condition}." if len(others) > 1 else ""
-        contrasts.append(_ContrastPanel(panel, rows, reference, condition, prefix))
+        contrasts.append(_ContrastPanel(panel, rows, reference, condition, both, prefix))
     return figure, contrasts
 
 

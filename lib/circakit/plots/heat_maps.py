@@ -1,4 +1,4 @@
-"""The heat map of a study: a column for each condition and, in a comparison, a panel for each class."""
+"""The heat map of a study: a column for each condition, and a panel for each class of change."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -38,7 +38,7 @@ def heat_map(analysis: RhythmResult, *features: object) -> Figure:
 
     The `features` are identifiers or symbols, or lists of them. By default they are all that have a
     rhythm, or a change of one. A comparison has a panel for each class. The features are in the
-    order of their peaks in the reference, or else in the first condition that has their rhythm.
+    order of their peaks in the reference. Those with no rhythm there follow, by their first peak.
     """
     check_analysis(analysis)
     listed = _listed_rows(analysis, features) if features else None
@@ -65,6 +65,15 @@ def heat_map(analysis: RhythmResult, *features: object) -> Figure:
     bar = figure.colorbar(image, ax=figure.axes, shrink=0.6, aspect=25, pad=0.02)
     bar.set_label("Level (z-score)")
     return figure
+
+
+def order_by_peak(rhythmic: Array, peaks: Array) -> Array:
+    """Order the features by the first condition that has their rhythm, and by their peak in it.
+
+    Both arrays are (conditions, features). A feature with no rhythm goes by the first condition.
+    """
+    first = rhythmic.argmax(axis=0)
+    return np.lexsort([peaks[first, np.arange(len(first))], first])
 
 
 def _listed_rows(analysis: RhythmResult, features: Sequence[object]) -> Array:
@@ -96,10 +105,9 @@ def _panels(
     if rows is None:
         changed = False if classes is None else classes == "changed"
         rows = np.flatnonzero(rhythmic.any(axis=0) | changed)
-    first_with_rhythm = conditions[rhythmic[:, rows].argmax(axis=0)]
-    rows = rows[np.argsort(analysis.peaks[first_with_rhythm, rows], kind="stable")]
+    rows = rows[order_by_peak(rhythmic[:, rows], analysis.peaks[conditions][:, rows])]
     if classes is None:
-        panels = [_Panel("by peak", rows)]
+        panels = [_Panel("Features", rows)]
     else:
         panels = [_Panel(name, rows[classes[rows] == name]) for name in PANEL_ORDER]
     return [panel for panel in panels if panel.rows.size]

@@ -61,11 +61,12 @@ def pathway_dial(
             zorder=4,
         )
         _write_key_line(key, line, row, colour)
+    panel.set(ylim=(0, 1), yticks=[])
     return figure
 
 
 def leading_sets(analysis: Pathways, condition_index: int) -> pd.DataFrame:
-    """Pick one condition's rows for the dial: rhythmic, most enriched first, and unlike the rest."""
+    """Pick one condition's rows for the dial: rhythmic, most enriched first, and no repeats."""
     _, table = analysis.by_condition[condition_index]
     table = table.reset_index(drop=True)
     members = analysis.rhythms[condition_index].members

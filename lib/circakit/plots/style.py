@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, zip_longest
 from math import ceil, floor, tau
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 import matplotlib
 import numpy as np
@@ -31,6 +31,9 @@ DARK_GREY = "#666666"
 PALE_GREY = "#eeeeee"
 # The look of a line that marks no change, chance or a target.
 REFERENCE_LINE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
+
+# The usual layout measures labels before it makes a panel square or round, and so can clip them.
+FIXED_ASPECT_LAYOUT: Final = "compressed"
 
 # Whether to shade the night from 12 to 24 h, or else the hours of dusk and dawn.
 Night = bool | tuple[float, float]
@@ -76,7 +79,7 @@ def panels(
 
 def clock_face(cycle: float, size: tuple[float, float], night: Night = False) -> tuple[Figure, Any]:
     """Make a figure with polar axes that run clockwise, from hour 0 at the top."""
-    figure = EditableFigure(figsize=size, layout="constrained")
+    figure = EditableFigure(figsize=size, layout=FIXED_ASPECT_LAYOUT)
     return figure, add_clock_face(figure, cycle, night)
 
 

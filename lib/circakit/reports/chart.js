@@ -6,6 +6,7 @@ const { series } = data;
 const [LEFT, RIGHT, TOP, BOTTOM] = [78, 432, 6, 236];
 const MOST_TICKS = 8;
 
+const titleOf = (row) => cellOf(series.symbol, row) || cellOf("id", row);
 const hasValue = (point) => Number.isFinite(point[1]);
 
 // Returns one row of a matrix that is stored row after row.
@@ -115,8 +116,7 @@ function drawLegend(svg, layers) {
 // Its line may have a `width`, and a `hint` to show on hovering. Only named layers are in the legend.
 function drawChart(row, layers, note) {
   const inLegend = layers.length > 1 ? layers.filter(({ name }) => name) : [];
-  const title = cellOf(series.symbol, row) || cellOf("id", row);
-  const svg = startDrawing(title, verdictLines(row), 292 + 16 * Math.ceil(inLegend.length / 2));
+  const svg = startDrawing(titleOf(row), verdictLines(row), 292 + 16 * Math.ceil(inLegend.length / 2));
   const points = layers.flatMap((layer) => layer.points.concat(layer.curve));
   if (!points.length) return addLabel(svg, 220, 120, "middle", "No values");
 

@@ -113,6 +113,12 @@ async function saveFigure(figure, format) {
   canvas.toBlob((png) => download(withResolution(png, 96 * scale), fileName));
 }
 
+// Shrinks a drawing's text if it would run past this width.
+function fitWidth(text, width = DRAWING_WIDTH - 10) {
+  const excess = text.getComputedTextLength() / width;
+  if (excess > 1) text.setAttribute("font-size", parseFloat(getComputedStyle(text).fontSize) / excess);
+}
+
 // Clears the picked row's drawing, and writes its title and the `lines` of text under that.
 // Returns the group to draw in, which lies below the text and is `height` pixels high.
 function startDrawing(title, lines, height) {
@@ -125,8 +131,8 @@ function startDrawing(title, lines, height) {
   svg.setAttribute("viewBox", `0 0 ${DRAWING_WIDTH} ${totalHeight}`);
   svg.setAttribute("aria-label", [title, ...lines].join(". "));
   add(svg, "rect", { width: DRAWING_WIDTH, height: totalHeight, fill: "white" });
-  add(svg, "text", { x: 4, y: 16, "font-size": 15, "font-weight": "bold" }, shorten(title, 50));
-  lines.forEach((line, index) => add(svg, "text", { x: 4, y: 33 + 15 * index }, line));
+  fitWidth(add(svg, "text", { x: 4, y: 16, "font-size": 15, "font-weight": "bold" }, shorten(title, 64)));
+  lines.forEach((line, index) => fitWidth(add(svg, "text", { x: 4, y: 33 + 15 * index }, line)));
   find("#picked").dataset.name = title;
   find("#picked h3").textContent = title;
   return add(svg, "g", { transform: `translate(0 ${textHeight})` });

@@ -27,8 +27,9 @@ function conditionLayer(condition, feature) {
   };
 }
 
+const featureOf = (row) => Math.floor(row / series.rowsPerFeature);
+
 function drawRow(row) {
-  const feature = Math.floor(row / series.rowsPerFeature);
-  const layers = series.conditions.map((condition) => conditionLayer(condition, feature));
+  const layers = series.conditions.map((condition) => conditionLayer(condition, featureOf(row)));
   drawChart(row, layers, "Samples, the fitted cosine, and its 90% band.");
 }

@@ -1,13 +1,15 @@
-"""The data from which curve.js draws any one feature: its samples, curves, bands and verdict."""
+"""The data from which curve.js draws any one feature, and heat.js any list of them."""
 
 from typing import Any
 
 import numpy as np
 
+from circakit.plots.heat_maps import PANEL_ORDER, order_by_peak
 from circakit.plots.study import level_label
 from circakit.plots.style import colour
 from circakit.reports.page import VerdictLine, pack_numbers
 from circakit.rhythms.bands import confidence_band
+from circakit.rhythms.compare.result import Comparison
 from circakit.rhythms.result import RhythmResult
 
 
@@ -37,8 +39,12 @@ def curve_data(
                 "bandShape": band_shape.round(4).tolist(),
             }
         )
+    # With levels, a feature has a class in each, and the page's heat map has no panels.
+    has_classes = isinstance(analysis, Comparison) and not analysis.within
     return {
         "conditions": conditions,
+        "peakRanks": pack_numbers(order_by_peak(analysis.rhythmic, analysis.peaks).argsort()),
+        "classes": PANEL_ORDER if has_classes else [],
         "levels": pack_numbers(row_means, dtype="<f8"),
         "rowsPerFeature": len(analysis.results) // len(analysis.study.ids),
         "unit": level_label(analysis),

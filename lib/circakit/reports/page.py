@@ -25,7 +25,7 @@ from circakit.stats.arrays import Array
 
 # The scripts that draw a picked row as a feature's cosine, a set's members, a well's trace, or a
 # network's edge.
-CURVE_SCRIPTS = ("chart.js", "curve.js")
+CURVE_SCRIPTS = ("chart.js", "curve.js", "heat.js")
 MEMBER_SCRIPTS = ("chart.js", "members.js")
 WELL_SCRIPTS = ("chart.js", "well.js")
 GRAPH_SCRIPTS = ("graph.js",)
@@ -161,7 +161,7 @@ def _column_data(name: object, column: pd.Series) -> dict[str, Any]:
 
 
 def _json_number(number: float) -> float | str | None:
-    """Keep the TSV's digits, so that a filter and a download agree with it. JSON has no infinity."""
+    """Keep the TSV's digits, so that filters and downloads agree with it. JSON has no infinity."""
     if math.isinf(number):
         return "Infinity" if number > 0 else "-Infinity"
     return None if math.isnan(number) else float(f"{number:.6g}")

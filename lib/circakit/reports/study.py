@@ -110,9 +110,9 @@ def comparison_page(analysis: Comparison) -> Page:
         "rhythm is undetermined."
     )
     caption = (
-        f"Rhythms by class of change. In the order of their peaks in {reference}, or else in the "
-        "first condition that has the rhythm. Undetermined rhythms are shown neither to change nor "
-        "to stay the same."
+        f"Rhythms by class of change. In the order of their peaks in {reference}. Those with no "
+        "rhythm there follow, by the first condition that has it. Undetermined rhythms are shown "
+        "neither to change nor to stay the same."
     )
     figures = {caption: plots.heat_map(analysis)}
     if len(others) == 1:

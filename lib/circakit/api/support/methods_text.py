@@ -101,7 +101,7 @@ def _describe_f_test(result: Any, options: Options) -> str:
     return f"an F test of a cosine, by generalised least squares{beside}"
 
 
-def _describe_noise(result: Any, rows: str = "features") -> str:
+def _describe_noise(result: Any) -> str:
     """Say which parts of the noise model were fitted, by what the summary shows of each."""
     noise = result.noise.values()
     text = ""
@@ -113,7 +113,7 @@ def _describe_noise(result: Any, rows: str = "features") -> str:
     if any(round(fit.factors, 1) for fit in noise):
         learnt.append("latent factors")
     if learnt:
-        text += f" The model allowed for {_join(learnt)}, learnt across {rows}."
+        text += f" The model allowed for {_join(learnt)}, learnt from the whole table."
     return text
 
 
@@ -165,7 +165,7 @@ def _pathways(result: Any, options: Options) -> str:
         f"{_describe_data(result, options)} {table['set'].nunique():,} sets with {fewest} to "
         f"{most} tested genes were analysed with {TOOL}. The mean of each set's standardised genes "
         f"was tested for a rhythm with a period of {_describe_periods(options)}, by "
-        f"{_describe_f_test(result, options)}.{_describe_noise(result, 'sets')} {ESTIMATED}"
+        f"{_describe_f_test(result, options)}.{_describe_noise(result)} {ESTIMATED}"
         f"{enrichment} p-values were {ADJUSTED}, and sets with "
         f"q < {result.fdr:g}{_amplitude_clause(options)} were called."
     )

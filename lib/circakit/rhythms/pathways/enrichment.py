@@ -24,10 +24,13 @@ from circakit.stats.linear import LinearFit, LinearModel
 FEWEST_OTHER_GENES = 10
 
 
-def enrichment_p_values(genes: LinearModel, cosine: Array, sets: csr_array) -> Array:
+def enrichment_p_values(
+    genes: LinearModel, fit: LinearFit, cosine: Array, sets: csr_array
+) -> Array:
     """Test each of the `sets` (sets, genes). It is NaN for a set that leaves too few other genes.
 
-    `genes` holds the standardised genes, with no gaps and equal weights. `cosine` is (2, samples).
+    `genes` holds the standardised genes, with no gaps and equal weights. `fit` is their fit of
+    the `cosine` (2, samples).
     """
     # Imported here, since it is slow to load, and no other command needs it.
     from scipy.stats import ncf
@@ -39,8 +42,7 @@ def enrichment_p_values(genes: LinearModel, cosine: Array, sets: csr_array) -> A
         sums = sets @ values
         return sums / n_members[:, None], (values.sum(axis=0) - sums) / n_others[:, None]
 
-    # 1. Fit every gene's wave, and average the waves inside and outside each set.
-    fit = genes.fit(cosine)
+    # 1. Average the genes' waves inside and outside each set.
     inside, outside = means_inside_and_outside(fit.coefficients)
 
     # 2. Were the members drawn at random, and independent, the two means would differ this much.

@@ -29,8 +29,10 @@ class StandardisedGenes(NamedTuple):
     """The genes that can be tested in one condition."""
 
     index: Array  # (genes,) Their places in `Membership.genes`.
+    names: Array  # (genes,)
     z_scores: Array  # (genes, samples), with NaN where a value is missing.
     sd: Array  # (genes,) What one unit of the z-scores is, on the scale analysed.
+    level: Array  # (genes,) The mean, on that scale.
 
 
 def match_members(study: Study, sets: Mapping[str, Sequence[str]]) -> Membership:
@@ -58,21 +60,25 @@ def match_members(study: Study, sets: Mapping[str, Sequence[str]]) -> Membership
     return Membership(np.array(list(sets), dtype=object), genes, gene_of_row, matrix)
 
 
-def standardise_genes(condition: Condition, gene_of_row: Array) -> StandardisedGenes:
+def standardise_genes(condition: Condition, membership: Membership) -> StandardisedGenes:
     """Average each gene's testable rows, and scale it to mean 0 and standard deviation 1.
 
     The scale is the gene's whole spread, and not that of its residuals. That weight is blind to the
     times, so it cannot make a rhythm in a mean of genes.
     """
     testable = condition.status == "ok"
-    index, gene = np.unique(gene_of_row[testable], return_inverse=True)
+    index, gene = np.unique(membership.gene_of_row[testable], return_inverse=True)
     rows = np.arange(len(gene))
     rows_of_gene = csr_array((np.ones(len(gene)), (gene, rows)), shape=(len(index), len(gene)))
     values = condition.values[testable]
     centred = group_means(rows_of_gene, values - row_means(values))
     sd = np.nanstd(centred, axis=1)
+    level = group_means(rows_of_gene, row_means(values))[:, 0]
     varies = sd > 0  # Two probes may cancel.
-    return StandardisedGenes(index[varies], centred[varies] / sd[varies, None], sd[varies])
+    index, sd = index[varies], sd[varies]
+    return StandardisedGenes(
+        index, membership.genes[index], centred[varies] / sd[:, None], sd, level[varies]
+    )
 
 
 def group_means(groups: csr_array, values: Array) -> Array:

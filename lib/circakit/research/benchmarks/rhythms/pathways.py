@@ -98,21 +98,19 @@ def calibration_table(
     studies: Mapping[str, GeneTable],
     sets: Sets,
     detector: RhythmDetector,
-    repeats: int,
+    shuffles: int,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """Give each method's false positives and power: for each study, and for all of them."""
-    rows = [
-        {"study": name, "experiment": experiment, **shares}
-        for name, study in studies.items()
-        for _ in range(repeats)
-        for experiment, shares in _experiments(study, sets, detector, rng)
-    ]
+    """Give each method's false positives and power, as means over the studies."""
+    rows = []
+    for name, study in studies.items():
+        experiments = [_shuffled(study, sets, detector, rng) for _ in range(shuffles)]
+        experiments += _dealt_and_planted(study, sets, detector, rng)
+        rows += [{"study": name, "experiment": kind, **shares} for kind, shares in experiments]
     runs = pd.DataFrame(rows)
-    groups = pd.concat([runs, runs.assign(study="all")]).groupby(
-        ["experiment", "study"], sort=False
-    )
-    return group_means_with_se(groups).reset_index()
+    by_study = runs.groupby(["experiment", "study"], sort=False).mean()
+    means = group_means_with_se(by_study.groupby("experiment", sort=False))
+    return means.reset_index()
 
 
 def agreement_table(
@@ -135,31 +133,36 @@ def agreement_table(
     return pairs
 
 
-def _experiments(
+def _shuffled(
+    study: GeneTable, sets: Sets, detector: RhythmDetector, rng: np.random.Generator
+) -> tuple[str, pd.Series]:
+    """Give each method's share of sets called, once the samples are shuffled over the times."""
+    logs = rng.permutation(study.normalised_logs(), axis=1)
+    return "shuffled times", _share_called(score_sets(logs, study, sets, detector)[METHODS])
+
+
+def _dealt_and_planted(
     study: GeneTable, sets: Sets, detector: RhythmDetector, rng: np.random.Generator
 ) -> Iterator[tuple[str, pd.Series]]:
-    """Run each experiment once, and yield its name with each method's share of sets called."""
+    """Yield each experiment on the study's residuals, with each method's share of sets called."""
     logs = study.normalised_logs()
-    shuffled = score_sets(rng.permutation(logs, axis=1), study, sets, detector)
-    yield "shuffled times", _share_called(shuffled[METHODS])
-
     # The residuals are shuffled, or they would have no part that looks like a cosine.
     fit = regress(logs, cosine_design(study.times, DAY_H))
     noise = rng.permutation(fit.residuals, axis=1)
     sd = noise.std(axis=1, keepdims=True)
     dealt = noise + sd * rng.permutation((logs - fit.residuals - fit.intercept[:, None]) / sd)
-    null = score_sets(dealt, study, sets, detector)[METHODS]
-    yield "rhythms dealt at random", _share_called(null)
+    null = score_sets(dealt, study, sets, detector)
+    yield "rhythms dealt at random", _share_called(null[METHODS])
 
-    eligible = shuffled.index[shuffled.features.between(*PLANTED_SIZES)]
+    eligible = null.index[null.features.between(*PLANTED_SIZES)]
     planted = rng.choice(eligible, min(PLANTED_SETS, len(eligible)), replace=False)
     waves = sd * _planted_waves(study, [sets[name] for name in planted], rng)
     for name, base in (("noise", noise), ("dealt rhythms", dealt)):
-        before = null if base is dealt else score_sets(base, study, sets, detector)[METHODS]
+        before = null if base is dealt else score_sets(base, study, sets, detector)
         after = score_sets(base + waves, study, sets, detector).loc[planted, METHODS].fillna(1)
         yield f"planted in {name}", _share_called(after)
         # Each method's cut-off is the one that calls 5% of the sets before anything is planted.
-        cut_offs = before.fillna(1).quantile(LEVEL)
+        cut_offs = before[METHODS].fillna(1).quantile(LEVEL)
         yield f"planted in {name}, at a true 5%", (after < cut_offs).mean()
 
 
