@@ -22,6 +22,7 @@ include: "rules/training.smk"
 include: "rules/benchmarks_biocycle.smk"
 include: "rules/benchmarks_detector.smk"
 include: "rules/replication.smk"
+include: "rules/pathways.smk"
 include: "rules/benchmarks_compare.smk"
 include: "rules/benchmarks_clock.smk"
 include: "rules/real_data.smk"
@@ -70,6 +71,7 @@ rule studies:
     input:
         expand(f"{STUDIES}/{{study}}/rhythms.tsv", study=studies_of("detect")),
         expand(f"{STUDIES}/{{study}}/periods.tsv", study=studies_of("period")),
+        expand(f"{STUDIES}/{{study}}/pathways.tsv", study=studies_with_sets()),
         study_results,
 
 

@@ -64,6 +64,7 @@ PAIRED_DATASETS = ["zhang2014", "wang2026"] if REPLICATION["tissues"] else []
 REPLICATION_DATASETS = sorted(
     {*PAIRED_DATASETS, *REPLICATION["liver_studies"], "gene_symbols", "yang2016"}
 )
+PATHWAY_DATASETS = [*REPLICATION["liver_studies"], "gene_symbols", "reactome"]
 REAL_SETS = {row["dataset"]: row["design"] for row in BIOCYCLE["real_sets"]}
 CONTENTS = yaml.safe_load((ROOT / "rules/contents.yaml").read_bytes())
 SHIPPED_REFERENCE = ROOT / "results/reference" / ("demo" if CONFIG["scale"] == "demo" else "")
@@ -179,6 +180,16 @@ def studies_of(command):
     return [name for name, study in CONFIG["studies"].items() if study_command(study) == command]
 
 
+def studies_with_sets():
+    """Name the studies that `pathways` analyses too."""
+    return [name for name, study in CONFIG["studies"].items() if "sets" in study]
+
+
+def study_sets(wildcards):
+    """Name a study's file of gene sets."""
+    return os.path.expanduser(CONFIG["studies"][wildcards.study]["sets"])
+
+
 def study_files(wildcards):
     """Name a study's input files: its tables, and its sheet of samples or wells if it has one."""
     study = CONFIG["studies"][wildcards.study]
@@ -192,18 +203,23 @@ def study_files(wildcards):
 def study_options(wildcards, without=()):
     """Pick out the keys of a study that are options of its command."""
     study = CONFIG["studies"][wildcards.study]
-    not_options = {"table", "sheet", "wells", "command", *without}
+    not_options = {"table", "sheet", "wells", "sets", "command", *without}
     return {key: value for key, value in study.items() if key not in not_options}
 
 
 def detection_options(wildcards):
     """Pick out a study's options for `detect`."""
-    return study_options(wildcards, without=["reference", "within"])
+    return study_options(wildcards, without=["reference", "within", "size"])
+
+
+def pathway_options(wildcards):
+    """Pick out a study's options for `pathways`."""
+    return study_options(wildcards, without=["reference", "within", "method"])
 
 
 def comparison_options(wildcards):
     """Pick out a study's options for `compare`, which takes the middle of the range of periods."""
-    options = study_options(wildcards, without=["method"])
+    options = study_options(wildcards, without=["method", "size"])
     if "period" in options:
         options["period"] = sum(options["period"]) / 2
     return options
@@ -239,6 +255,7 @@ def why_unavailable(need):
         "liver": LIVER_DATASETS,
         "labelled": [*REAL_SETS, *LABEL_DATASETS, "hughes2009"],
         "replication": REPLICATION_DATASETS,
+        "pathways": PATHWAY_DATASETS,
         "compared": [*COMPARED_DATASETS, "gene_symbols"],
         "plates": PLATE_DATASETS,
         "planted": [*CHANGES["planted_studies"], *CHANGES["pilot_studies"]],

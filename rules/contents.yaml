@@ -234,6 +234,18 @@
   needs: replication
   caption: Replication, false positives and power, with each part of the model turned off in turn.
 
+- stage: &pathways "4. Benchmarks: pathways"
+  file: tables/pathways_calibration.tsv
+  needs: pathways
+  caption: >-
+    The share of Reactome's sets with p < 0.05 in real liver studies: with the times shuffled, with
+    the rhythms dealt to random genes, and among planted sets. rhythm and enrichment are the two
+    tests of pathways; psea is Kuiper's test of the rhythmic genes' peaks.
+- stage: *pathways
+  file: tables/pathways_agreement.tsv
+  needs: pathways
+  caption: How far apart two liver studies put the peaks of the sets that both find rhythmic.
+
 - stage: &clock "4. Benchmarks: time stamps"
   file: tables/bioclock_error.tsv
   needs: clock

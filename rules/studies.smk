@@ -2,7 +2,7 @@
 #
 # Inputs:  the table and sample sheet of each of the config's studies
 # Outputs: studies/<study>/rhythms.{tsv,html}, and changes.{tsv,html} if it has several conditions;
-#          for a recording, periods.{tsv,html} and groups.tsv
+#          pathways.{tsv,html} if it has sets; for a recording, periods.{tsv,html} and groups.tsv
 # Target:  studies (in the Snakefile, since it can be the default)
 
 
@@ -50,6 +50,31 @@ rule compare_study:
         code=code("studies/analyse_study", shipped_models=["detector.npz"]),
         command="compare",
         options=comparison_options,
+    script:
+        "../scripts/studies/analyse_study.py"
+
+
+rule pathway_study:
+    """Find which of a study's sets of genes are rhythmic, and when they peak."""
+    input:
+        unpack(study_files),
+        sets=study_sets,
+    output:
+        table=f"{STUDIES}/{{study}}/pathways.tsv",
+        page=f"{STUDIES}/{{study}}/pathways.html",
+    log:
+        f"{LOGS}/pathway_study/{{study}}.log",
+    benchmark:
+        f"{TIMINGS}/pathway_study/{{study}}.tsv"
+    conda:
+        "../envs/analysis.yaml"
+    resources:
+        mem_mb=4000,
+        runtime=30,
+    params:
+        code=code("studies/analyse_study", shipped_models=["detector.npz"]),
+        command="pathways",
+        options=pathway_options,
     script:
         "../scripts/studies/analyse_study.py"
 

@@ -25,6 +25,7 @@ properties:
       type: object
       additionalProperties: false
       required: [table]
+      dependentRequired: { size: [sets] }
       properties:
         table:
           description: The table's path, from the working folder, or a list with one for each condition.
@@ -40,6 +41,13 @@ properties:
           items: { type: string }
         fdr: { type: number, exclusiveMinimum: 0, exclusiveMaximum: 1 }
         within: { type: string, description: The sheet's column in whose levels conditions are compared. }
+        sets: { type: string, description: "A GMT file. With one, pathways runs too." }
+        size:
+          description: The fewest and the most members of a set that pathways tests.
+          type: array
+          minItems: 2
+          maxItems: 2
+          items: { type: integer, minimum: 1 }
         min_amplitude: { type: number, minimum: 0 }
         command: { enum: [detect, period], description: period is for a reporter recording. }
         wells: { type: string, description: A recording's sheet of wells. It implies the command period. }

@@ -1,4 +1,4 @@
-"""Run `detect` or `compare` on one of the user's studies."""
+"""Run `detect`, `compare` or `pathways` on one of the user's studies."""
 
 import logging
 from pathlib import Path
@@ -6,15 +6,17 @@ from pathlib import Path
 from __main__ import snakemake
 from circakit.api.compare import comparison
 from circakit.api.detect import detection
+from circakit.api.pathways import pathway_analysis
 from circakit.reports.notes import record_messages
 from circakit.reports.pages import report_page
 from circakit.tables.write import write_table
 from circakit.workflow.job import log_study
 
 files, output, params = snakemake.input, snakemake.output, snakemake.params
-analyse = detection if params.command == "detect" else comparison
+analyse = {"detect": detection, "compare": comparison, "pathways": pathway_analysis}[params.command]
+sets = {"sets": files.sets} if params.command == "pathways" else {}
 with log_study(snakemake.log[0]), record_messages() as notes:
-    result = analyse(list(files.table), files.get("sheet"), **params.options)
+    result = analyse(list(files.table), files.get("sheet"), **sets, **params.options)
 title = ", ".join(Path(path).name for path in files.table)
 report_page(result).save(output.page, title, notes)
 write_table(result.results, output.table)

@@ -194,7 +194,7 @@ def test_the_name_and_main_results_are_in_view(browser, rhythms, changes, width)
 def test_it_works_by_keyboard_and_can_be_read(browser, changes):
     browser.open(changes).find("#search").send_keys("")
     stops = []
-    while len(stops) < 8 and "TR" not in stops:
+    while len(stops) < 10 and "TR" not in stops:
         browser.press(Keys.TAB)
         stops.append(browser.script("return document.activeElement.tagName"))
     assert {"BUTTON", "SELECT", "INPUT", "TR"} <= set(stops)

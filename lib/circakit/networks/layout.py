@@ -7,6 +7,7 @@ index of the source, and that of the target.
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 
 from circakit.errors import InputError, format_names
 from circakit.stats.arrays import Array
@@ -29,10 +30,22 @@ def automatic_positions(count: int, edges: Array) -> Array:
     graph = nx.empty_graph(count)
     graph.add_edges_from(edges.tolist())
     if count <= MOST_ON_A_CIRCLE:
-        positions = nx.circular_layout(graph)
-    else:
-        positions = nx.spring_layout(graph, seed=0, iterations=100)
-    return np.array([positions[cell] for cell in range(count)])
+        return np.array(list(nx.circular_layout(graph).values()))
+    springs = nx.spring_layout(graph, seed=0, iterations=100)
+    return _spread_evenly(np.array(list(springs.values())))
+
+
+def _spread_evenly(positions: Array) -> Array:
+    """Move the cells, as little as can be, onto points that fill a disc as a sunflower's seeds do.
+
+    Springs pull linked cells into knots and fling the rest far out, which leaves an edge no length.
+    """
+    seeds = np.arange(len(positions))
+    golden_angle = np.pi * (3 - np.sqrt(5))
+    points = np.sqrt((seeds + 0.5) / len(seeds)) * np.exp(1j * golden_angle * seeds)
+    disc = np.column_stack([points.real, points.imag])
+    _, places = linear_sum_assignment(positions @ disc.T, maximize=True)
+    return disc[places]
 
 
 def called_edges(pairs: pd.DataFrame) -> Array:

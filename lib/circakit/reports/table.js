@@ -176,9 +176,11 @@ function addFilter(headerCell, column) {
   return menu;
 }
 
-// The Tab key stops at one column's header and filter, so that the rows are a few presses away.
+// The Tab key stops at the names' filter, and at one column's header and filter. So the rows are a
+// few presses away, however many columns there are.
 function makeTabStop(current) {
   for (const column of columns) column.sorter.tabIndex = column.filter.tabIndex = column === current ? 0 : -1;
+  columns[0].filter.tabIndex = 0;
 }
 
 // Moves from a column's "sorter" or "filter" to its neighbour's, by the left and right arrow keys.

@@ -66,6 +66,12 @@ tables:
   detector_nulls:
     # The rows of a table share what is learnt from it, so their standard error is too small.
     within: { below_0.05: 0.03, below_0.001: 0.002 }
+  pathways_agreement:
+    # Sets overlap, so dozens can cross the cut-off together.
+    share: { sets: 0.3 }
+    within: { sets: 10, median_gap_h: 0.5, within_3_h: 0.15 }
+  pathways_calibration:
+    within: { rhythm: 0.02, enrichment: 0.02, psea_even: 0.02, psea_background: 0.02, mean_cosinor: 0.02 }
   detector_replication:
     within:
       circakit: 0.005

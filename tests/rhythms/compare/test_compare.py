@@ -176,14 +176,14 @@ def test_each_kind_of_change_has_a_test_that_the_others_do_not_move(changed):
         assert share > 0.95 if name == changed else 0.03 < share < 0.07
 
 
-def test_a_rhythm_too_noisy_to_judge_is_undetermined_and_not_counted():
+def test_a_rhythm_too_noisy_to_judge_is_undetermined_and_still_a_rhythm():
     table = side_by_side(
         a=time_course(TIMES, 100, noise=0.8), b=time_course(TIMES, 100, noise=0.8, seed=1)
     )
     analysis = comparison(table, scale="as-is")
     unproven = analysis.results.change == "undetermined"
     assert unproven.mean() > 0.8
-    assert not analysis.rhythmic[:, unproven].any()
+    assert analysis.rhythmic[:, unproven].any(axis=0).all()
     assert f"{unproven.sum()} undetermined" in analysis.headline
 
 

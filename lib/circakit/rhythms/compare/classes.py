@@ -55,7 +55,6 @@ class ChangeClasses(NamedTuple):
     detail: Array  # (rows,) Such as "weaker+later", or empty. It has the words of every pair.
     pairwise: Array  # (pairs, rows)
     pairwise_details: Array  # (pairs, rows)
-    rhythmic: Array  # (conditions, rows) Whether the class says that the condition has a rhythm.
 
 
 def classify(evidence: ClassEvidence) -> ChangeClasses:
@@ -79,7 +78,6 @@ def classify(evidence: ClassEvidence) -> ChangeClasses:
         detail=np.where(change == "changed", _describe(directions), ""),
         pairwise=pairwise,
         pairwise_details=np.where(pairwise == "changed", pairwise_details, ""),
-        rhythmic=np.where(evidence.significant, evidence.has_rhythm, change == "same"),
     )
 
 

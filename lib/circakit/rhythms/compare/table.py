@@ -56,12 +56,12 @@ def fitted_curves(levels: list[LevelChanges]) -> list[Curves]:
 
 
 def rhythmic_flags(levels: list[LevelChanges]) -> Array:
-    """Say whether its class gives each feature a rhythm in each group, (groups, features)."""
+    """Say whether each feature has a rhythm in each group, (groups, features)."""
     return np.array(
         [
             _expand(rhythmic, level.tested, blank=False)
             for level in levels
-            for rhythmic in level.changes.classes.rhythmic
+            for rhythmic in level.changes.has_rhythm
         ]
     )
 

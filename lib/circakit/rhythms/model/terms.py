@@ -21,6 +21,7 @@ class SampleTerms:
     covariates: Array | None = None  # (terms, samples), each centred.
     subjects: Array | None = None  # (samples,) A whole number for each subject.
     weights: Array | None = None  # (rows, samples) Each count's relative precision.
+    factors: Array | None = None  # (terms, samples) Latent factors, if learnt from other rows.
 
     @property
     def n_covariates(self) -> int:
@@ -40,7 +41,8 @@ def independent_noise_model(values: Array, terms: SampleTerms) -> LinearModel:
     fixed = np.ones((1, values.shape[1]))
     if terms.covariates is not None:
         fixed = np.vstack([fixed, terms.covariates])
-    return LinearModel.from_values(values - row_means(values), fixed, terms.weights)
+    model = LinearModel.from_values(values - row_means(values), fixed, terms.weights)
+    return model if terms.factors is None else replace(model, random=terms.factors)
 
 
 def remove_covariate_effects(

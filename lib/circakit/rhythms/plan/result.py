@@ -20,14 +20,16 @@ class Plan(Result):
     assumed: list[str]  # Sentences on what was simulated.
 
     @property
-    def headline(self) -> str:
+    def chosen_design(self) -> pd.Series:
+        """The smallest design with enough power, or else the largest."""
         adequate = self.results[self.results.power >= ENOUGH_POWER]
-        if adequate.empty:
-            design = self.results.iloc[-1]
-            caveat = f"; no design tried reaches {ENOUGH_POWER:.0%}"
-        else:
-            design = adequate.iloc[0]
-            caveat = ""
+        return self.results.iloc[-1] if adequate.empty else adequate.iloc[0]
+
+    @property
+    def headline(self) -> str:
+        design = self.chosen_design
+        enough = design.power >= ENOUGH_POWER
+        caveat = "" if enough else f"; no design tried reaches {ENOUGH_POWER:.0%}"
         return (
             f"{design.replicates:.0f} at each time ({design.samples:.0f} samples) would find "
             f"{design.power:.0%} of the {self.sought} at q < {self.fdr:g}{caveat}."
