@@ -38,7 +38,7 @@ docs: $(INSTALLED)
 # One at a time, on an idle machine.
 speed: $(INSTALLED)
 	mkdir -p $(SPEED)
-	set -e; for name in detect compare period geo networks training; do \
+	set -e; for name in commands detect compare period geo networks training; do \
 		$(BIN)/python benchmarks/$$name.py $(SPEED)/$$name.tsv; \
 	done
 	$(BIN)/python -m circakit.workflow.documents

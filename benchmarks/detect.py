@@ -1,10 +1,10 @@
 """How fast is `detect` on made-up tables?
 
-It and its baselines are set against R's MetaCycle, and the whole command against a bare read.
+It and its baselines are set against R's MetaCycle, and the whole command on tables of other
+shapes against the usual one.
 """
 
 import logging
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -61,11 +61,9 @@ def measure(folder: Path) -> Iterator[Timing]:
         return made_up_table(LONG_ROWS, np.arange(n_times), missing=0.12).add_prefix("ZT")
 
     usual = time_command(made_up_table(ROWS, TIMES))
-    read = time_process(sys.executable, "-c", f"import pandas; pandas.read_table({str(path)!r})")
-    yield Timing(f"`circakit detect`, {ROWS:,} rows by {len(TIMES)}", usual, "A pandas read", read)
-
     with_gaps = time_command(made_up_table(ROWS, TIMES, missing=0.12))
-    yield Timing("The same with 12% missing", with_gaps, "None missing", usual)
+    what = f"`circakit detect`, {ROWS:,} rows by {len(TIMES)}, 12% missing"
+    yield Timing(what, with_gaps, "None missing", usual)
 
     many_rows = time_command(made_up_table(MANY_ROWS, TIMES))
     yield Timing(f"The same with {MANY_ROWS:,} rows", many_rows, f"{ROWS:,} rows", usual)

@@ -26,7 +26,7 @@ from circakit.tables.write import write_table
 from circakit.workflow.record import run_record
 
 CIRCAKIT = [sys.executable, "-m", "circakit"]
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 # Work is repeated up to this many times, or until it has taken this many seconds in all.
 MOST_RUNS = 3
 ENOUGH_SECONDS = 6
@@ -90,6 +90,17 @@ def time_process(*command: object, most_runs: int = MOST_RUNS) -> CpuCost:
     return _median_cost(once, most_runs)
 
 
+def time_wall(*command: object, threads: int) -> CpuCost:
+    """Time a command by the clock on the wall, with this many threads."""
+
+    def once() -> CpuCost:
+        start = time.perf_counter()
+        _run(command, threads)
+        return CpuCost(time.perf_counter() - start)
+
+    return _median_cost(once)
+
+
 def time_r(package: str, *arguments: object) -> CpuCost:
     """Run an R script that prints its own CPU seconds, which leave out start-up and reading."""
     return _median_cost(lambda: CpuCost(float(_run([find_rscript(package), *arguments]))))
@@ -147,11 +158,11 @@ def _median_cost(once: Callable[[], CpuCost], most_runs: int = MOST_RUNS) -> Cpu
     return CpuCost(runs.seconds.median(), runs.megabytes.max(), runs.seconds.std())
 
 
-def _run(command: Sequence[object]) -> str:
-    """Give what a command prints, on one thread. If it fails, exit with its error."""
+def _run(command: Sequence[object], threads: int = 1) -> str:
+    """Give what a command prints. If it fails, exit with its error."""
     process = subprocess.run(
         list(map(str, command)),
-        env=os.environ | ONE_THREAD,
+        env=os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads)),
         capture_output=True,
         text=True,
         check=False,

@@ -27,9 +27,9 @@ MEASURED = re.compile(
 
 
 def test_the_readmes_commands_work(public_series, tmp_path):
-    commands = re.findall(r"^circakit (.*)", README.partition("## A first")[2], re.MULTILINE)
+    commands = re.findall(r"^circakit (.*)", README, re.MULTILINE)
     assert len(commands) == 6
-    for command in map(shlex.split, commands):
+    for command in (shlex.split(line, comments=True) for line in commands):
         subprocess.run([sys.executable, "-m", "circakit", *command], cwd=tmp_path, check=True)
     assert len(list(tmp_path.glob("*.html"))) == 4
     changes, rhythms = (

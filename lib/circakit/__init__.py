@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from circakit.study import Study as Study
     from circakit.tables.formats.text import read_table as read_table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The module that defines each public name.
 _MODULES = {

@@ -1,6 +1,10 @@
 """The two engines, against each other and against the published equations."""
 
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -164,3 +168,25 @@ def test_an_inhibitory_link_follows_its_own_ode():
     mrna = direct.run(tissue, times, 1, np.random.default_rng(0)).mrna[0] / 50_000
     assert mrna == pytest.approx(ode[[0, 3, 0]].T, abs=0.1)
     assert np.abs(ode[0] - ode[3]).max() > 0.5
+
+
+def test_the_compiled_engine_is_kept_until_the_model_changes(tmp_path):
+    shutil.copytree(
+        Path(direct.__file__).parents[1],
+        tmp_path / "circakit",
+        ignore=shutil.ignore_patterns("__pycache__", "research"),
+    )
+    program = (
+        "import circakit; from circakit.networks.direct import _compiled;"
+        "total = circakit.simulate('chain3', 10).m0.sum();"
+        "print(total, len(_compiled.stats.cache_hits))"
+    )
+
+    def run():
+        return subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path).split()
+
+    (first, hits), (again, later_hits) = run(), run()
+    assert (again, hits, later_hits) == (first, b"0", b"1")
+    model = tmp_path / "circakit/networks/cell_model.py"
+    model.write_text(model.read_text().replace("0.83 * {V}", "0.5 * {V}"))
+    assert int(run()[0]) < int(first)

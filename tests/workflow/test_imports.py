@@ -25,7 +25,7 @@ LAYERS = [
     {"preprocess"},
     {"study", "results", "clock_genes"},
     {"stats", "weights"},
-    {"errors", "files", "progress", "location", "__version__"},
+    {"errors", "files", "progress", "parallel", "location", "__version__"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 

@@ -61,3 +61,5 @@ def main() -> None:
     except (CircakitError, OSError) as error:
         typer.echo(f"circakit: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()  # Python would otherwise search all its objects for cycles as it exits.

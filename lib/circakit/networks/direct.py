@@ -4,10 +4,19 @@ The cells' total propensities are the leaves of a binary tree, in which each nod
 its two children. Finding the cell of the next event then takes time in the log of their number.
 """
 
+from contextlib import suppress
+from typing import Any
+
 import numpy as np
 from numba import njit
 
-from circakit.networks.cell_model import REACTIONS, SPECIES, initial_counts, propensity_function
+from circakit.networks.cell_model import (
+    DRIVE,
+    REACTIONS,
+    SPECIES,
+    initial_counts,
+    propensity_function,
+)
 from circakit.networks.simulation import Simulation, Tissue
 from circakit.progress import track
 from circakit.stats.arrays import Array, row_blocks
@@ -60,18 +69,18 @@ def run(
         state = initial_state.copy()
         for block in track(row_blocks(len(times), tissue.cells, CELL_FRAMES_AT_ONCE), "Simulating"):
             frames = slice(block.start, block.stop + 1)  # Up to the next block's first frame.
-            _simulate(
-                state=state,
-                first_links=first_links,
-                targets=targets,
-                weights=weights,
-                times=times[frames],
-                light=light[frames],
-                coupling=float(tissue.coupling),
-                volume=float(tissue.volume),
-                form=COUPLING_FORMS.index(tissue.form),
-                rng=rng,
-                counts=run_counts[frames],
+            _compiled(
+                state,
+                first_links,
+                targets,
+                weights,
+                times[frames],
+                light[frames],
+                float(tissue.coupling),
+                float(tissue.volume),
+                COUPLING_FORMS.index(tissue.form),
+                rng,
+                run_counts[frames],
             )
     return Simulation(times, counts, tissue.edges)
 
@@ -190,3 +199,23 @@ def _simulate(
                     state[targets[link], _DRIVERS_MRNA] += weights[link] * mrna_change
                     _update_cell(state, tree, targets[link], light[frame], coupling, volume, form)
             hours_left -= rng.standard_exponential() / tree[1]
+
+
+def _compile_once(model: str) -> Any:
+    """Wrap `_simulate` so that numba keeps its machine code on disk, for the next process.
+
+    numba compiles again when this file changes, or a value that the wrapper closes over. So the
+    wrapper holds the text of the `model`, which is in another file.
+    """
+
+    @njit
+    def simulate(*arguments: Any) -> str:
+        _simulate(*arguments)
+        return model
+
+    with suppress(RuntimeError):  # numba found no folder that it may write to.
+        simulate.enable_caching()
+    return simulate
+
+
+_compiled = _compile_once(repr((DRIVE, REACTIONS)))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from itertools import pairwise, permutations, product
 
-import networkx as nx
 import numpy as np
 
 from circakit.networks.simulation import Tissue
@@ -33,6 +32,8 @@ def _miniature_scn(rng: np.random.Generator) -> Edges:
 
 def _scale_free(rng: np.random.Generator) -> Edges:
     """Grow a tree by preferential attachment. The older cell, and so each hub, is the driver."""
+    import networkx as nx  # Slow to load, and only this network needs it.
+
     tree = nx.barabasi_albert_graph(100, 1, seed=int(rng.integers(2**31)))
     return [(min(edge), max(edge)) for edge in tree.edges]
 

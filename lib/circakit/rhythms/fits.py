@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from circakit.progress import track
+from circakit.parallel import map_blocks
 from circakit.rhythms.model.periods import PeriodRange
 from circakit.stats.arrays import Array, row_blocks
 
@@ -36,8 +36,9 @@ def fit_in_blocks(fit: Callable[[Array], Fits], values: Array, cells_per_row: in
 
     `cells_per_row` is roughly how many numbers `fit` holds for each row.
     """
-    blocks = track(row_blocks(len(values), cells_per_row), "Fitting rows")
-    return Fits(*np.hstack([fit(values[block]).columns() for block in blocks]))
+    blocks = row_blocks(len(values), cells_per_row)
+    columns = map_blocks(lambda block: fit(values[block]).columns(), blocks, "Fitting rows")
+    return Fits(*np.hstack(columns))
 
 
 def neg_log10(p_values: Array) -> Array:

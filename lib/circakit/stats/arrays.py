@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+# Work on this many numbers at once stays within a few tens of megabytes.
+CELLS_PER_BLOCK = 2_000_000
+
 
 def row_means(values: Array) -> Array:
     """Return each row's mean as a column, (rows, 1), ignoring NaN. No row may be all NaN."""
@@ -24,11 +27,8 @@ def z_scores(values: Array) -> Array:
     return centred / np.where(sd > 0, sd, 1)
 
 
-def row_blocks(rows: int, cells_per_row: int, cells: int = 2_000_000) -> Iterator[slice]:
-    """Yield slices that cover `rows` rows, so that the work on one needs about `cells` numbers.
-
-    The default keeps that work within a few tens of megabytes.
-    """
+def row_blocks(rows: int, cells_per_row: int, cells: int = CELLS_PER_BLOCK) -> Iterator[slice]:
+    """Yield slices that cover `rows` rows, so that the work on one needs about `cells` numbers."""
     block_size = max(1, cells // cells_per_row)
     for start in range(0, rows, block_size):
         yield slice(start, min(start + block_size, rows))

@@ -41,6 +41,11 @@ class Correlation:
         Returns the standardised innovations, (groups, columns, samples), and the log determinant
         of each group's covariance. Missing values are exact, and the cost is linear in the samples.
         """
+        n_samples = len(self.times)
+        if columns.shape[1] > 2 * n_samples:
+            # The filter is linear, so for many columns it is quicker to find its matrix.
+            matrix, log_det = self.whiten(np.eye(n_samples)[None], weights)
+            return columns @ np.ascontiguousarray(matrix), log_det
         order = np.lexsort((self.times, self.series))
         decays = np.exp(-np.abs(np.diff(self.times[order], prepend=0)) / self.memory)
         decays[np.diff(self.series[order], prepend=-1) != 0] = 0

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from circakit.parallel import map_blocks
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.correlation import Correlation, whiten
 from circakit.stats.regression import regress
@@ -99,10 +100,12 @@ class LinearModel:
         """
         n_terms = terms.shape[-2] + len(self.fixed) + len(self.random)
         cells_per_row = n_terms * (n_terms + terms.shape[-1])
-        fits = []
-        for block in row_blocks(max(len(self.values), 1), cells_per_row):
+
+        def fit_block(block: slice) -> LinearFit:
             block_terms = terms[None] if terms.ndim == 2 else terms[block]
-            fits.append(self.rows(block)._fit_block(block_terms, variances))
+            return self.rows(block)._fit_block(block_terms, variances)
+
+        fits = map_blocks(fit_block, row_blocks(max(len(self.values), 1), cells_per_row))
         return LinearFit(*(np.concatenate(field) for field in zip(*fits, strict=True)))
 
     def _fit_block(self, terms: Array, variances: Array | float) -> LinearFit:

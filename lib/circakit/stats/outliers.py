@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
+from circakit.parallel import map_blocks
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.regression import Regression, regress
 
@@ -28,7 +29,8 @@ def shrink_outliers(values: Array, terms: Array) -> Array:
     noise is not made to look smaller than it is. One past twice the limit becomes NaN.
     """
     values = values.copy()
-    for block in row_blocks(len(values), terms.size):
+
+    def shrink_block(block: slice) -> None:
         rows = np.arange(len(values))[block]
         for _ in range(outliers_to_seek(values.shape[1])):
             fit = regress(values[rows], terms, ridge=1e-9)
@@ -44,6 +46,8 @@ def shrink_outliers(values: Array, terms: Array) -> Array:
             shift = deleted_residual[is_outlier] * (1 - share_kept)
             shift[share_kept < LEAST_SHARE_KEPT] = np.nan
             values[rows, worst[is_outlier]] -= shift
+
+    map_blocks(shrink_block, row_blocks(len(values), terms.size))
     return values
 
 

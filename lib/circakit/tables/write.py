@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 import sys
 from collections.abc import Iterable
@@ -68,6 +67,6 @@ def _format_column(column: pd.Series, digits: int) -> list[str]:
         return [f"'{cell}" if cell and _FORMULA.match(cell) else cell for cell in text]
     if column.name == "time_h" and column.max() > 100:
         digits += 4  # Minutes must still differ at hour 1000.
-    template = f"%.{digits}g"
-    numbers = column.to_numpy(float, na_value=np.nan).tolist()
-    return ["" if math.isnan(number) else template % number for number in numbers]
+    # One format for the whole column is much quicker than one for each number.
+    numbers = tuple(column.to_numpy(float, na_value=np.nan).tolist())
+    return (f"%.{digits}g\n" * len(numbers) % numbers).replace("nan", "").splitlines()

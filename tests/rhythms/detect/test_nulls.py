@@ -15,7 +15,7 @@ from circakit.research.signals.sets import signal_sampler
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.model.nuisance import nuisance_models
 from circakit.rhythms.model.periods import CIRCADIAN
-from circakit.rhythms.model.scan import blocks_by_weights, scan, wave_terms
+from circakit.rhythms.model.scan import blocks_by_weights, residual_sums, scan, wave_terms
 from circakit.stats.circular import circular_distance
 from circakit.stats.correlation import Correlation
 from circakit.stats.cosine import cosine_design
@@ -48,6 +48,18 @@ def test_the_scan_equals_dense_least_squares(share):
             fit = sm.GLS(row[seen], design, covariance[np.ix_(seen, seen)]).fit()
             log_p = tests.likelihood_and_p(0, fit.df_resid / 2)[1][0, 1, 0]
             assert np.exp(log_p) == pytest.approx(fit.f_test(np.eye(3)[1:]).pvalue, rel=1e-3)
+
+
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_rows_that_share_weights_get_the_sums_that_they_get_alone(share):
+    rng, count = np.random.default_rng(0), len(TWO_DAYS)
+    patterns = rng.uniform(0.5, 2, (4, count))
+    weights = rng.permutation(patterns.repeat([400, 97, 31, 2], axis=0))
+    model = LinearModel.from_values(rng.normal(size=weights.shape), np.ones((1, count)), weights)
+    if share:
+        model = replace(model, correlation=Correlation(TWO_DAYS, np.zeros(count, int), share, 3))
+    alone = model.fit(model.fixed[:0])
+    np.testing.assert_allclose(residual_sums(model)[:, 0], [alone.rss, alone.log_det], rtol=1e-7)
 
 
 @pytest.mark.parametrize("times", [ONE_DAY, TWO_DAYS], ids=["one day", "two days"])

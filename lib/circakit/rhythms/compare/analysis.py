@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from circakit.parallel import share_cores
 from circakit.rhythms.compare.changes import LevelChanges, find_changes
 from circakit.rhythms.compare.condition_model import condition_models
 from circakit.rhythms.compare.design import comparison_design, comparison_statuses, take_rows
@@ -29,6 +30,7 @@ from circakit.stats.sandwich import Clusters
 from circakit.study import Study
 
 
+@share_cores()
 def compare_study(
     study: Study,
     period: float,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.errors import InputError
+from circakit.parallel import share_cores
 from circakit.rhythms.conditions import Condition
 from circakit.rhythms.detect.detector import RhythmDetector
 from circakit.rhythms.detect.result import Detection
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 MOST_SAMPLES, MOST_CYCLES = 20_000, 500
 
 
+@share_cores()
 def detect_study(
     study: Study,
     periods: PeriodRange,

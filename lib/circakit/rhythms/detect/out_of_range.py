@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from circakit.parallel import map_blocks
 from circakit.rhythms.model.nuisance import (
     NuisanceModels,
     excerpt_of_long_series,
@@ -133,7 +134,8 @@ def _best_period(
     waves = wave_terms(times, grid)
     rounding = rounding_error(model)
     half_df = np.maximum((model.weights > 0).sum(axis=1) - len(model.fixed) - 2, 0) / 2
-    for rows in blocks_by_weights(model, len(waves), len(nuisance.terms)):
+
+    def fill_block(rows: Array) -> None:
         floor = rounding[rows][:, None]
         scanned = scan(model, rows, waves, nuisance)
         for kind, tests in zip(nuisance.models, scanned, strict=True):
@@ -147,6 +149,8 @@ def _best_period(
             better = log_likelihood[:, 0] > best.log_likelihood[rows]
             for column, new in zip(best, candidate, strict=True):
                 column[rows[better]] = new[:, 0][better]
+
+    map_blocks(fill_block, blocks_by_weights(model, len(waves), len(nuisance.terms)))
     return best
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.progress import track
+from circakit.parallel import map_blocks
 from circakit.rhythms.model.noise import NoiseModel
 from circakit.rhythms.model.nuisance import NuisanceModels, no_nuisance
 from circakit.rhythms.model.periods import PeriodRange
@@ -98,10 +98,13 @@ def typical_period(model: LinearModel, times: Array, periods: PeriodRange) -> fl
     waves, plain = wave_terms(times, grid), no_nuisance(len(times))
     floor, half_df = rounding_error(model), np.maximum(model.residual_df - 2, 0) / 2
     log_p = np.empty((len(grid), len(floor)))
-    for rows in blocks_by_weights(model, len(waves), 0):
+
+    def fill_block(rows: Array) -> None:
         (tests,) = scan(model, rows, waves, plain)
         _, block_log_p = tests.likelihood_and_p(floor[rows][:, None], half_df[rows][:, None])
         log_p[:, rows] = block_log_p.swapaxes(0, 1)
+
+    map_blocks(fill_block, blocks_by_weights(model, len(waves), 0))
     # For a given row, a period's profile likelihood is in proportion to 1 / p.
     row_periods = grid @ component_posteriors(-log_p, priors)
     weights = _rhythm_weights(np.exp(log_p.min(axis=0)))
@@ -132,7 +135,8 @@ def _evidence(
     prior_ss = prior.df * prior.variance + rounding_error(model)
     half_df = np.maximum(model.residual_df - 2 + prior.df, 1e-9) / 2
     evidence = Evidence(*np.empty((2, len(nuisance.models), 2, len(half_df))))
-    for rows in track(blocks_by_weights(model, len(waves), len(nuisance.terms)), "Testing rows"):
+
+    def fill_block(rows: Array) -> None:
         block_ss, block_df = prior_ss[rows][:, None], half_df[rows][:, None]
         for index, tests in enumerate(scan(model, rows, waves, nuisance)):
             log_likelihood, log_p = tests.likelihood_and_p(block_ss, block_df)
@@ -141,6 +145,10 @@ def _evidence(
             free = top + np.log(np.exp(log_likelihood[:, 1:] - top[:, None]).mean(axis=1))
             evidence.log_likelihood[index][:, rows] = log_likelihood[:, 0], free
             evidence.cauchy[index][:, rows] = cauchy[:, 0], cauchy[:, 1:].mean(axis=1)
+
+    map_blocks(
+        fill_block, blocks_by_weights(model, len(waves), len(nuisance.terms)), "Testing rows"
+    )
     return evidence
 
 

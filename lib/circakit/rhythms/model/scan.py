@@ -4,13 +4,15 @@ Fitting each combination afresh would repeat nearly all the work. So the cross p
 terms, the waves and the values are taken once, and each model is swept out of them.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from circakit.parallel import map_blocks
 from circakit.rhythms.model.nuisance import NuisanceModels, no_nuisance
-from circakit.stats.arrays import Array, row_blocks
+from circakit.stats.arrays import CELLS_PER_BLOCK, Array, row_blocks
 from circakit.stats.correlation import whiten
 from circakit.stats.cosine import cosine_design
 from circakit.stats.linear import FIXED_TERM_RIDGE, LinearModel
@@ -84,7 +86,9 @@ def wave_terms(times: Array, periods: Array) -> Array:
 def blocks_by_weights(model: LinearModel, n_waves: int, n_terms: int) -> Iterator[Array]:
     """Yield the row numbers in blocks of shape (groups, rows), each small enough to scan.
 
-    The rows of a group have the same weights. A block is one large group, or many single rows.
+    The rows of a group have the same weights, and a row may stand in it twice. Many rows with the
+    same weights are cut into groups of one size, so that they can be stacked. Any other row is a
+    group by itself.
     """
     samples = model.values.shape[1]
     n_terms += len(model.fixed) + len(model.random)
@@ -95,11 +99,22 @@ def blocks_by_weights(model: LinearModel, n_waves: int, n_terms: int) -> Iterato
     keys = model.weights @ np.random.default_rng(0).random(samples)
     _, group, sizes = np.unique(keys.round(10), return_inverse=True, return_counts=True)
     is_large = (sizes >= SMALLEST_SHARED_GROUP) | (sizes == len(keys))
-    for large_group in np.flatnonzero(is_large):
-        rows = np.flatnonzero(group == large_group)
-        yield from (rows[None, block] for block in row_blocks(len(rows), 10 * n_waves + samples))
+    if is_large.any():
+        cells_per_row = 10 * n_waves + 2 * samples
+        shared = [np.flatnonzero(group == large) for large in np.flatnonzero(is_large)]
+        groups = _equal_groups(shared, most_rows=max(CELLS_PER_BLOCK // cells_per_row, 1))
+        cells = cells_per_group + groups.shape[1] * cells_per_row
+        yield from (groups[block] for block in row_blocks(len(groups), cells))
     rows = np.flatnonzero(~is_large[group])
     yield from (rows[block, None] for block in row_blocks(len(rows), cells_per_group))
+
+
+def _equal_groups(row_sets: list[Array], most_rows: int) -> Array:
+    """Cut each set of row numbers into groups of one size, and fill its last with repeated rows."""
+    # Among several sets, groups of half their mean size hold few repeats.
+    wanted = np.mean([len(rows) for rows in row_sets]) / min(len(row_sets), 2)
+    size = math.ceil(wanted / math.ceil(wanted / most_rows))
+    return np.vstack([np.resize(rows, (math.ceil(len(rows) / size), size)) for rows in row_sets])
 
 
 def scan(
@@ -130,18 +145,24 @@ def scan(
         )
 
 
-def residual_sums(model: LinearModel, nuisance: NuisanceModels | None = None) -> Array:
+def residual_sums(
+    model: LinearModel, nuisance: NuisanceModels | None = None, blocks: list[Array] | None = None
+) -> Array:
     """Give each row's penalised residual sum of squares, and its likelihood's log determinant.
 
     Each is (nuisance models, rows). Rows with the same weights share their work, so on a large
-    table this is much faster than `LinearModel.fit`.
+    table this is much faster than `LinearModel.fit`. Models that differ only in their correlation
+    can share their `blocks`, from `blocks_by_weights`.
     """
     nuisance = nuisance or no_nuisance(model.values.shape[1])
     sums = np.empty((2, len(nuisance.models), len(model.values)))
-    for rows in blocks_by_weights(model, 0, len(nuisance.terms)):
+
+    def fill_block(rows: Array) -> None:
         for index, tests in enumerate(scan(model, rows, nuisance.terms[:0], nuisance)):
             sums[0, index, rows] = tests.null_rss[:, 0]
             sums[1, index, rows] = tests.log_det[:, 0]
+
+    map_blocks(fill_block, blocks or blocks_by_weights(model, 0, len(nuisance.terms)))
     return sums
 
 
@@ -161,10 +182,9 @@ def _cross_products(model: LinearModel, rows: Array, waves: Array, terms: Array)
         cosines, sines = np.split(waves, 2)
         ww = np.array([weights @ pair.T for pair in (cosines**2, cosines * sines, sines**2)])
     else:
-        design = np.vstack([terms, waves])
-        design = np.broadcast_to(design, (len(rows), *design.shape))
-        white, log_det = model.correlation.whiten(np.hstack([design, model.values[rows]]), weights)
-        t, w, y = np.split(white, [len(terms), len(terms) + len(waves)], axis=1)
+        design, log_det = whiten(np.vstack([terms, waves])[None], weights, model.correlation)
+        y, _ = whiten(model.values[rows], weights, model.correlation)
+        t, w = np.split(design, [len(terms)], axis=1)
         tw, yw, ww = t @ w.mT, y @ w.mT, _wave_products(w.mT)
     yy = np.einsum("grs,grs->gr", y, y)
     return CrossProducts(t @ t.mT, tw, t @ y.mT, ww, np.ascontiguousarray(yw.mT), yy, log_det)

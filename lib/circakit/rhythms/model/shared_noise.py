@@ -13,9 +13,10 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.special import expit, fdtrc, softmax
 
+from circakit.parallel import map_blocks
 from circakit.rhythms.model.nuisance import NuisanceModels, excerpt_of_long_series
 from circakit.rhythms.model.periods import PeriodRange
-from circakit.rhythms.model.scan import residual_sums, rounding_error
+from circakit.rhythms.model.scan import blocks_by_weights, residual_sums, rounding_error
 from circakit.stats.arrays import Array
 from circakit.stats.correlation import Correlation
 from circakit.stats.linear import LinearModel
@@ -126,15 +127,20 @@ def weigh_shared_noise(
     independent = top + np.log(shares @ np.exp(by_nuisance - top))
 
     # 4. ...and with each candidate.
-    likelihood_ratios, variance_ratios = [], []
-    for whole in correlations:
+    blocks = list(blocks_by_weights(with_signal, n_waves=0, n_terms=0))
+
+    def likelihood_and_variance_ratio(whole: Correlation) -> tuple[Array, float]:
         correlation = replace(whole, times=whole.times[excerpt], series=whole.series[excerpt])
-        (shared_rss,), (shared_log_det,) = residual_sums(with_correlation(with_signal, correlation))
+        correlated = with_correlation(with_signal, correlation)
+        (shared_rss,), (shared_log_det,) = residual_sums(correlated, blocks=blocks)
         log_ratios = np.log((shared_rss / np.maximum(df, 1) + floor) / (variance + floor))
-        variance_ratios.append(np.exp(np.average(log_ratios, weights=weights + 1e-300)))
-        gain = log_likelihood(shared_rss, shared_log_det, variance_ratios[-1]) - independent
-        likelihood_ratios.append(np.exp(np.minimum(gain, 500)))
-    return _posterior(correlations, np.array(likelihood_ratios), weights, np.array(variance_ratios))
+        variance_ratio = np.exp(np.average(log_ratios, weights=weights + 1e-300))
+        gain = log_likelihood(shared_rss, shared_log_det, variance_ratio) - independent
+        return np.exp(np.minimum(gain, 500)), variance_ratio
+
+    ratios = map_blocks(likelihood_and_variance_ratio, correlations)
+    likelihood_ratios, variance_ratios = map(np.array, zip(*ratios, strict=True))
+    return _posterior(correlations, likelihood_ratios, weights, variance_ratios)
 
 
 def _posterior(

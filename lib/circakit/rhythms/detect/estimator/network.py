@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.progress import track
+from circakit.parallel import map_blocks
 from circakit.rhythms.detect.estimator.design import SamplingDesign
 from circakit.rhythms.detect.estimator.features import describe_series
 from circakit.rhythms.model.periods import CIRCADIAN, PeriodRange
@@ -54,8 +54,8 @@ class RhythmEstimator:
     ) -> RhythmEstimate:
         """Run the MLP, apply its corrections to the initial estimates, and convert to hours."""
         design = SamplingDesign(times, periods)
-        estimates = []
-        for block in track(row_blocks(len(values), design.cells_per_row), "Fitting rows"):
+
+        def estimate_block(block: slice) -> RhythmEstimate:
             description = describe_series(values[block], design)
             initial = description.estimates
             outputs = self.mlp(description.inputs)
@@ -63,16 +63,16 @@ class RhythmEstimator:
             period = initial.period + period_shift * initial.period_sd
             peak = initial.peak + peak_shift * initial.peak_sd
             amplitude_ratio = np.exp(np.clip(amplitude_output / AMPLITUDE_GAIN, -1, 1))
-            estimates.append(
-                RhythmEstimate(
-                    log_odds=log_odds,
-                    period=periods.middle * period,
-                    peak=design.middle_h + periods.middle * peak,
-                    amplitude=initial.amplitude * amplitude_ratio,
-                    peak_margin=periods.middle * initial.peak_sd * np.exp(log_margin),
-                )
+            return RhythmEstimate(
+                log_odds=log_odds,
+                period=periods.middle * period,
+                peak=design.middle_h + periods.middle * peak,
+                amplitude=initial.amplitude * amplitude_ratio,
+                peak_margin=periods.middle * initial.peak_sd * np.exp(log_margin),
             )
-        return RhythmEstimate(*np.hstack(estimates))
+
+        blocks = row_blocks(len(values), design.cells_per_row)
+        return RhythmEstimate(*np.hstack(map_blocks(estimate_block, blocks, "Fitting rows")))
 
 
 def _middle_of_long_series(
