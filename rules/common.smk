@@ -4,11 +4,13 @@ import atexit
 import os
 import sys
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import yaml
 from snakemake.exceptions import WorkflowError
 from snakemake.logging import logger
+from snakemake.settings.types import DeploymentMethod
 
 ROOT = Path(str(workflow.current_basedir)).resolve().parent
 if (LIB := ROOT / "lib").is_dir():
@@ -85,6 +87,7 @@ TIMINGS = f"{OUT}/benchmarks"
 
 LIBRARY = Library(LIB / "circakit")
 DOWNLOADS = DataAvailability()
+NO_PYBOAT = "pyBOAT, a rival of `period`, is not installed. The extra circakit[pyboat] brings it."
 LEFT_OUT = {}  # The reason for each result that this run's targets want, and cannot have.
 
 # A dry run, -p, --verbose and --quiet each ask for Snakemake's own output.
@@ -283,23 +286,31 @@ def why_unavailable(need):
     return reason
 
 
+def has_pyboat():
+    """Say whether jobs can import pyBOAT. It is optional, because under pip it brings Qt."""
+    under_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    return under_conda or find_spec("pyboat") is not None
+
+
 def keep_available(items):
     """Keep those of these results that can be made. The others are named when the run ends."""
     for item in items:
         if "needs" in item and (reason := why_unavailable(item["needs"])):
             LEFT_OUT[item["file"]] = reason
+        elif item.get("pyboat") and not has_pyboat():
+            LEFT_OUT[item["file"]] = NO_PYBOAT
     return [item for item in items if item["file"] not in LEFT_OUT]
 
 
 def explain_left_out(files):
     """Write the lines that name these results, why each was left out, and the cure."""
-    if not files:
-        return []
     lines = []
-    for reason in dict.fromkeys(LEFT_OUT[file] for file in files):
+    reasons = dict.fromkeys(LEFT_OUT[file] for file in files)
+    for reason in reasons:
         names = ", ".join(file for file in files if LEFT_OUT[file] == reason)
-        lines += [f"Left out, for want of real data: {names}.", f"Why: {reason}"]
-    return [*lines, HOW_TO_GET_DATA]
+        lacking = "a package" if reason == NO_PYBOAT else "real data"
+        lines += [f"Left out, for want of {lacking}: {names}.", f"Why: {reason}"]
+    return [*lines, HOW_TO_GET_DATA] if set(reasons) - {NO_PYBOAT} else lines
 
 
 @atexit.register

@@ -1,5 +1,6 @@
 # Every table and figure of a run, in the order of index.html.
 # `needs` names the real data behind a result (see `why_unavailable` in common.smk).
+# `pyboat` marks a result that needs that package.
 # `published` marks a table that versus_papers reads, and `headline` a figure that `make ship` keeps.
 # It also keeps the papers' figures, which are in research/papers/exhibits.yaml with their captions.
 
@@ -463,15 +464,18 @@
 
 - stage: &periods 7. Periods
   file: tables/period_simulated.tsv
+  pyboat: true
   caption: >-
     Simulated plates, with standard errors over wells. Errors and the coverage of 90% intervals are
     over the rhythmic wells that were found. The rivals have their best settings.
 - stage: *periods
   file: tables/period_real.tsv
+  pyboat: true
   needs: plates
   caption: Periods on real plates, and of BioDare2's reference signals beside its own FFT-NLLS.
 - stage: *periods
   file: tables/period_replicates.tsv
+  pyboat: true
   needs: plates
   caption: >-
     The pooled SD of replicates' periods. Each rival has the setting that is most accurate on the

@@ -54,7 +54,7 @@ def nearly_done(tmp_path):
 
 
 def test_the_installed_workflow_on_one_core_killed_and_resumed(wheel, empty, nearly_done, tmp_path):
-    circakit = install(tmp_path / "full", *PINNED, f"{wheel}[workflow]") / "circakit"
+    circakit = install(tmp_path / "full", *PINNED, f"{wheel}[workflow,pyboat]") / "circakit"
     command = [circakit, "workflow", "--cores", "1", *AS_DEMO]
     with subprocess.Popen(
         [*command, *targets(TABLES)], cwd=empty, stderr=subprocess.DEVNULL, start_new_session=True

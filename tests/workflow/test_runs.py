@@ -184,3 +184,13 @@ def test_the_linter_is_content_and_the_default_target_is_everything(checkout, sn
     linted = checkout.snakemake("--snakefile", snakefile, "--lint")
     assert linted.returncode == 0, linted.stdout
     assert "rule versus_papers:" in checkout.snakemake("--snakefile", snakefile, "--dry-run").stdout
+
+
+def test_without_pyboat_its_tables_are_left_out(checkout, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['pyboat'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    plan = checkout.snakemake("--dry-run")
+    assert plan.returncode == 0, plan.stdout
+    assert re.search(r"(?s)Left out.*period_simulated.tsv.*circakit\[pyboat\]", plan.stdout)
+    assert "fit_rival_periods" not in plan.stdout
+    assert "train_biocycle" in plan.stdout
