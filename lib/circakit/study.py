@@ -48,11 +48,12 @@ class Study:
 
     def __post_init__(self) -> None:
         try:
-            values = np.asarray(self.values, dtype=float)
+            values = np.array(self.values, dtype=float)
         except (TypeError, ValueError) as error:
             raise wrong_type("values", self.values, "an array of numbers") from error
         # R's NA is a signalling NaN, which numpy's fmax and fmin do not skip.
-        object.__setattr__(self, "values", np.where(np.isnan(values), np.nan, values))
+        values[np.isnan(values)] = np.nan
+        object.__setattr__(self, "values", values)
         for field, name_column in (("samples", "sample"), ("features", "id")):
             table = getattr(self, field)
             if not isinstance(table, pd.DataFrame):

@@ -14,6 +14,8 @@ from circakit.stats.regression import regress
 
 # The mode is sought on a square grid with this many points a side, and then on a finer one.
 GRID_POINTS = 25
+# The kernels of this many rows fit in the processor's cache.
+ROWS_AT_ONCE = 1000
 # The kernel's variance is twice a row's, so a flat row lies under it at this height on average.
 FLAT_ROW_HEIGHT = 2 / 3
 
@@ -83,7 +85,12 @@ def _density(coefficients: Array, kernel_variances: Array, points: Array) -> Arr
 
     `points` (2, points) are the grid's two sides, and the result is (points, points).
     """
-    distances = coefficients.T[:, None] - points[:, :, None]
-    # The floor is for speed: products that underflow are slow.
-    along_cosine, along_sine = np.exp(np.maximum(distances**2 / (-2 * kernel_variances), -100))
-    return (along_cosine / kernel_variances) @ along_sine.T
+    density = np.zeros((GRID_POINTS, GRID_POINTS))
+    for start in range(0, len(coefficients), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        variances = kernel_variances[rows]
+        distances = np.ascontiguousarray(coefficients[rows].T)[:, None] - points[:, :, None]
+        # The floor is for speed: products that underflow are slow.
+        along_cosine, along_sine = np.exp(np.maximum(distances**2 * (-0.5 / variances), -100))
+        density += (along_cosine / variances) @ along_sine.T
+    return density

@@ -5,7 +5,9 @@ of material. In a table of wells or animals it is their common rhythm, which mus
 between the two is normalised in part if that changes little, and is otherwise asked about.
 """
 
+import math
 import re
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -95,8 +97,9 @@ def has_genome_wide_size_or_spread(estimate: SizeFactors) -> bool:
 
 def rows_are_wells_or_animals(study: Study) -> bool:
     """Tell whether nearly all the rows have names such as `B07`, `dish 3` or `fly12`."""
-    matches = [_WELL_OR_ANIMAL.fullmatch(str(name)) is not None for name in study.ids]
-    return bool(np.mean(matches) > 0.9)
+    others = filterfalse(_WELL_OR_ANIMAL.fullmatch, map(str, study.ids))
+    tenth = math.ceil(len(study.ids) / 10)
+    return len(list(islice(others, tenth))) < tenth
 
 
 def zeros_of_log1p(logs: Array) -> Array:

@@ -30,6 +30,7 @@ _NUMBER_BY_DECIMAL_MARK = {
     )
     for mark, other in ((".", ","), (",", "."))
 }
+_ANY_NUMBER = re.compile("|".join(number.pattern for number in _NUMBER_BY_DECIMAL_MARK.values()))
 _UNICODE_MINUS = "\u2212"
 
 RowNames = Sequence[object] | Array | None
@@ -43,12 +44,7 @@ def as_numbers(table: pd.DataFrame, row_names: RowNames = None) -> Array:
     try:
         values = table.to_numpy(dtype=float, copy=True)
     except (TypeError, ValueError):
-        grid = table.to_numpy(dtype=object, copy=True)
-        grid[(table.isin(MISSING) | table.isna()).to_numpy()] = "nan"
-        try:
-            values = grid.astype(float)
-        except (TypeError, ValueError):
-            values = _parse_with_separators(table, grid, row_names)
+        values = _parse_with_gaps(table, row_names)
     if (huge := np.abs(values) > LARGEST_VALUE).any():
         problem = "is too large. Leave the cell empty if it has no value"
         raise _bad_cell(table, row_names, huge, problem)
@@ -58,19 +54,42 @@ def as_numbers(table: pd.DataFrame, row_names: RowNames = None) -> Array:
     return values
 
 
+def suggest_thousands_points(values: Array) -> bool:
+    """Say whether values such as 1.165 may mean 1165, because the whole ones are like 950."""
+    floors = np.floor(values)
+    is_fractional, is_whole = values > floors, (values == floors) & (values > 0)
+    if not (is_fractional.any() and is_whole.any() and np.nanmax(values) < 1000):
+        return False
+    fractional = values[is_fractional]
+    return bool(fractional.min() >= 1 and np.median(values[is_whole]) > 10 * np.median(fractional))
+
+
 def _find_thousands_points(table: pd.DataFrame, values: Array) -> Array:
-    """Mark cells such as 1.165 that probably mean 1165, because the others are like 950."""
-    fractional = values > np.floor(values)
-    whole = (values == np.floor(values)) & (values > 0)
-    mixed = fractional.any() and whole.any()
-    if mixed and np.nanmax(values) < 1000 and values[fractional].min() >= 1:
-        three_decimals = all(
-            isinstance(cell, str) and re.fullmatch(r"\d+\.\d{3}", cell)
-            for cell in table.to_numpy(dtype=object)[fractional]
-        )
-        if three_decimals and np.median(values[whole]) > 10 * np.median(values[fractional]):
+    """Mark the cells whose point probably separates thousands, as in 1.165 and 2.400."""
+    if suggest_thousands_points(values):
+        fractional = values > np.floor(values)
+        written = table.to_numpy(dtype=object)[fractional]
+        if all(isinstance(cell, str) and re.fullmatch(r"\d+\.\d{3}", cell) for cell in written):
             return fractional
     return np.zeros(0, dtype=bool)
+
+
+def _parse_with_gaps(table: pd.DataFrame, row_names: RowNames) -> Array:
+    """Convert a table in which some cells are not plain numbers."""
+    is_text = np.array([dtype.kind not in "iuf" for dtype in table.dtypes])
+    values = np.empty(table.shape)
+    values[:, ~is_text] = table.loc[:, ~is_text].to_numpy(dtype=float, na_value=np.nan)
+    try:
+        values[:, is_text] = _with_nan_for_gaps(table.loc[:, is_text]).astype(float)
+    except (TypeError, ValueError):
+        return _parse_with_separators(table, _with_nan_for_gaps(table), row_names)
+    return values
+
+
+def _with_nan_for_gaps(table: pd.DataFrame) -> Array:
+    grid = table.to_numpy(dtype=object, copy=True)
+    grid[(table.isin(MISSING) | table.isna()).to_numpy()] = "nan"
+    return grid
 
 
 def _parse_with_separators(table: pd.DataFrame, grid: Array, row_names: RowNames) -> Array:
@@ -122,8 +141,7 @@ def is_blank(entries: pd.Series) -> bool:
 
 def is_number(cell: str) -> bool:
     """Say whether a cell is a number, with a decimal point or a decimal comma."""
-    text = cell.strip().replace(_UNICODE_MINUS, "-")
-    return any(number.fullmatch(text) for number in _NUMBER_BY_DECIMAL_MARK.values())
+    return bool(_ANY_NUMBER.fullmatch(cell.strip().replace(_UNICODE_MINUS, "-")))
 
 
 def are_whole_numbers(entries: pd.Series | Array) -> bool:

@@ -4,12 +4,11 @@ import csv
 import io
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from circakit.errors import InputError, format_names, prefix_errors, wrong_type
 from circakit.files import PathLike
 from circakit.tables.cells import clean_labels
-from circakit.tables.formats.text import _decode, _read_bytes
+from circakit.tables.formats.text import read_text_lines
 
 GeneSets = PathLike | Mapping[str, Iterable[object]]
 GMT_LAYOUT = "A GMT file has a line for each set: its name, a description, and its members"
@@ -19,7 +18,7 @@ def load_gene_sets(sets: GeneSets) -> dict[str, list[str]]:
     """Give each set's members, by the set's name."""
     if isinstance(sets, str | os.PathLike):
         with prefix_errors(sets):
-            return _parse_gmt(_decode(_read_bytes(Path(sets))))
+            return _parse_gmt(read_text_lines(sets))
     if not isinstance(sets, Mapping) or not all(map(_is_list, sets.values())):
         raise wrong_type("sets", sets, "the path of a GMT file, or a dict of lists of names")
     return {str(name): clean_labels(members) for name, members in sets.items()}

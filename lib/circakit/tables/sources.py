@@ -21,6 +21,7 @@ from circakit.tables.formats.text import (
     restore_first_row,
 )
 from circakit.tables.options import ReadOptions
+from circakit.tables.roles import Role
 
 _PLAIN_TABLES = {"text", "workbook", "frame"}
 _INPUTS_BY_OPTION = {
@@ -132,6 +133,7 @@ def _read_path(path: str, options: ReadOptions) -> FileContents:
         worksheet=options.worksheet,
         value=options.value,
         ragged=options.frames,
+        keep_text=lambda header: options.role(header) is not Role.OTHER,
     )
     if contents.table.empty and contents.samples is not None and not options.frames:
         raise InputError(

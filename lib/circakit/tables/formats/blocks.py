@@ -4,7 +4,6 @@ This serves every instrument's export. The lines are cut into blocks wherever a 
 apart from what is above it. One block is chosen, and what follows its last row is left out.
 """
 
-import logging
 import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -29,8 +28,6 @@ from circakit.tables.formats.lines import (
 )
 from circakit.tables.roles import Role, header_role
 
-log = logging.getLogger(__name__)
-
 # Beside the largest block, one with under this share of its numbers holds settings or a summary.
 LEAST_SHARE_OF_LARGEST = 0.1
 _VALUES = (Kind.NUMBER, Kind.TIME)
@@ -41,6 +38,7 @@ class Block(NamedTuple):
 
     title: str  # The line of one cell above it, or else where it starts.
     lines: list[Line]
+    note: str = ""  # What else the file holds, for the user.
 
     @property
     def size(self) -> float:
@@ -49,7 +47,7 @@ class Block(NamedTuple):
             kinds_of(row).count(Kind.NUMBER) * max(len(filled_cells(row)) / PREVIEW_CELLS, 1)
             for row in spread_sample(self.lines[1:])
         ]
-        return fmean(counts or [0]) * (len(self.lines) - 1)
+        return fmean(counts or [0]) * (self.lines[-1].number - self.lines[0].number)
 
     def has_column(self, name: str) -> bool:
         """Say whether the header has this name."""
@@ -101,13 +99,12 @@ def find_block(lines: list[Line], wanted: str | None) -> Block:
     block, others = _choose_block(list(blocks.values()), wanted)
     if others:
         titles = format_names(other.title for other in others)
-        log.warning("Took the table %r. For %s, give %s.", block.title, titles, option("value"))
-    elif below := [line for line in lines if line.number > block.lines[-1].number]:
-        log.warning(
-            "Left out what follows the table, from line %d: %s.",
-            below[0].number,
-            format_names((filled_cells(line)[0] for line in below), 3),
-        )
+        note = f"Took the table {block.title!r}. For {titles}, give {option('value')}."
+        return block._replace(note=note)
+    if below := [line for line in lines if line.number > block.lines[-1].number]:
+        names = format_names((filled_cells(line)[0] for line in below), 3)
+        note = f"Left out what follows the table, from line {below[0].number}: {names}."
+        return block._replace(note=note)
     return block
 
 

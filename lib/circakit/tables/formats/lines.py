@@ -145,12 +145,8 @@ def lines_to_table(lines: list[Line], *, ragged: bool = False, advice: str = "")
     """
     if len(lines) < 2:
         raise InputError("there is no table here: it needs a header and at least one row.")
-    header, body = lines[0].cells, lines[1:]
+    header, body = full_header(lines), lines[1:]
     width = len(header)
-    rows_are_longer = mode(len(line.cells) for line in body) == width + 1
-    if rows_are_longer and any(line.cells[width:] > [""] for line in body):
-        header = ["", *header]  # R gives the row names no header.
-        width += 1
     least_width = 0 if ragged else _filled_width(header)
     rows = []
     for number, row in body:
@@ -162,14 +158,29 @@ def lines_to_table(lines: list[Line], *, ragged: bool = False, advice: str = "")
         rows.append(row if len(row) == width else (row + [""] * width)[:width])
     # Cells that stay in the order in which they were read convert to numbers twice as fast.
     table = pd.DataFrame(np.array(rows, dtype=object), columns=header, dtype=object, copy=False)
-    return table.loc[:, [bool(name) or table.iloc[:, i].any() for i, name in enumerate(header)]]
+    return without_empty_columns(table)
+
+
+def full_header(lines: list[Line]) -> list[str]:
+    """Return the first line's cells, led by a blank if the rows are longer, as R's are."""
+    header, body = lines[0].cells, lines[1:]
+    rows_are_longer = mode(len(line.cells) for line in body) == len(header) + 1
+    if rows_are_longer and any(line.cells[len(header) :] > [""] for line in body):
+        return ["", *header]
+    return header
+
+
+def without_empty_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Drop the columns of text that have neither a header nor a filled cell."""
+    return table.loc[:, [bool(name) or table.iloc[:, i].any() for i, name in enumerate(table)]]
 
 
 def drop_total_row(table: pd.DataFrame) -> pd.DataFrame:
     """Drop a last row that is named as a total, if its last number is the sum of those above."""
     if len(table) > 2 and normalise_header(table.iat[-1, 0]) in _TOTAL_ROW_NAMES:
         with suppress(InputError):
-            last = max((i for i, cell in enumerate(table.iloc[-1]) if is_number(cell)), default=0)
+            row = map(str, table.iloc[-1])
+            last = max((i for i, cell in enumerate(row) if is_number(cell)), default=0)
             numbers = as_numbers(table.iloc[:, [last]])[:, 0]
             if np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-3):
                 log.info("Left out the last row, which holds totals.")

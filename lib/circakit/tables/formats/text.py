@@ -1,26 +1,27 @@
 """Reading a file as a table of text: its compression, encoding, separator and format."""
 
+import codecs
 import csv
 import gzip
 import io
+import logging
 import os
 import sys
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from bs4 import UnicodeDammit
 
 from circakit.errors import InputError, format_names, option, prefix_errors, wrong_type
 from circakit.files import PathLike
 from circakit.tables.cells import MISSING, is_number, mostly_numbers, same_header
-from circakit.tables.formats import programs, series_matrix, workbook
-from circakit.tables.formats.blocks import find_block
+from circakit.tables.formats import bulk, programs, series_matrix, workbook
+from circakit.tables.formats.blocks import Block, find_block
 from circakit.tables.formats.lines import (
     LONGEST_PREAMBLE,
     PREVIEW_CELLS,
@@ -31,9 +32,13 @@ from circakit.tables.formats.lines import (
     lines_to_table,
 )
 
+log = logging.getLogger(__name__)
+
 LARGEST_FILE_MB = 250
 # Where two give rows of one width, the earlier wins: 1,5;2,5 is two numbers.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+# A large file's table is first sought in this many lines at its start, and at its end.
+FIRST_LINES, LAST_LINES = LONGEST_PREAMBLE + PREVIEW_LINES, 100
 
 
 class FileContents(NamedTuple):
@@ -42,6 +47,13 @@ class FileContents(NamedTuple):
     table: pd.DataFrame
     samples: pd.DataFrame | None = None
     chosen_by_title: bool = False  # Whether `value` named one of the file's tables, and no column.
+
+
+class _Text(NamedTuple):
+    """A text file's lines, not yet split into cells."""
+
+    lines: list[str]
+    separator: str
 
 
 def read_table(
@@ -82,29 +94,46 @@ def read_measurements(
     worksheet: str | None = None,
     value: str | None = None,
     ragged: bool = False,
+    keep_text: Callable[[str], bool] = lambda _: True,
 ) -> FileContents:
-    """Read a table of measurements from among a file's other lines, with every cell as text.
+    """Read a table of measurements from among a file's other lines.
 
     `value` chooses among several tables, by title or by a column. If `ragged`, rows may stop short.
+    Cells are text, but a large table's numbers are converted under any header that `keep_text`
+    does not claim.
     """
-    lines = _read_lines(path, sep, worksheet)
-    if isinstance(lines, FileContents):
-        return lines
-    block = find_block(programs.tidy_lines(lines), value)
-    advice = "" if is_workbook(path) else f" If the cells are split wrongly, give {option('sep')}."
-    table = drop_total_row(lines_to_table(block.lines, ragged=ragged, advice=advice))
+    source = _open(path, sep, worksheet)
+    if isinstance(source, _Text) and (found := _read_large_table(source, value, keep_text)):
+        block, table = found
+    else:
+        lines = _as_lines(source)
+        if isinstance(lines, FileContents):
+            return lines
+        block = find_block(programs.tidy_lines(lines), value)
+        advice = f" If the cells are split wrongly, give {option('sep')}."
+        table = lines_to_table(
+            block.lines, ragged=ragged, advice="" if is_workbook(path) else advice
+        )
+    if block.note:
+        log.warning("%s", block.note)
     by_title = value is not None and same_header(block.title, value) and not block.has_column(value)
-    return FileContents(table, chosen_by_title=by_title)
+    return FileContents(drop_total_row(table), chosen_by_title=by_title)
 
 
 def read_file(
     path: PathLike, headers: Collection[str] = (), *, ragged: bool = False
 ) -> FileContents:
     """Read a list, such as a sample sheet. A line that holds one of `headers` is its header."""
-    lines = _read_lines(path, None, None)
+    lines = _as_lines(_open(path, None, None))
     if isinstance(lines, FileContents):
         return lines
     return FileContents(lines_to_table(lines[find_header(lines, headers) :], ragged=ragged))
+
+
+def read_text_lines(path: PathLike) -> list[str]:
+    """Read the lines of a text file, gzipped or not, in any of the usual encodings."""
+    data = _read_bytes(Path(path))
+    return io.TextIOWrapper(io.BytesIO(data), _encoding(data), errors="replace").readlines()
 
 
 def is_workbook(path: PathLike) -> bool:
@@ -125,29 +154,47 @@ def restore_first_row(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([header, *table.to_numpy().tolist()])
 
 
-def _read_lines(
+def _open(
     path: PathLike, sep: str | None, worksheet: str | None
-) -> list[Line] | FileContents:
-    """Return a file's lines that are not empty, or its contents if its format settles them."""
-    data = _read_bytes(Path(path))
+) -> _Text | list[Line] | FileContents:
+    """Return a text file's lines, a workbook's rows, or the contents of a GEO series matrix."""
     if is_workbook(path):
+        data = _read_bytes(Path(path))
         _check_size(workbook.unpacked_size(data))
-        lines = workbook.read_worksheet(data, worksheet)
-    else:
-        text = _decode(data)
-        source = io.StringIO(text, newline=None)
-        with _cells_of_any_size():
-            if text[:8].lower() in ("!series_", "!sample_"):
-                return _read_series_matrix(source)
-            text_lines = source.readlines()
-            separator = _guess_separator(text_lines) if sep is None else _parse_separator(sep)
-            lines = list(_split_lines(text_lines, separator))
+        return workbook.read_worksheet(data, worksheet)
+    lines = read_text_lines(path)
+    if lines and lines[0][:8].lower() in ("!series_", "!sample_"):
+        return _read_series_matrix(lines)
+    return _Text(lines, _guess_separator(lines) if sep is None else _parse_separator(sep))
+
+
+def _as_lines(source: _Text | list[Line] | FileContents) -> list[Line] | FileContents:
+    """Return a file's lines that are not empty, or its contents if its format settles them."""
+    lines = _split_lines(*source) if isinstance(source, _Text) else source
+    if isinstance(lines, FileContents):
+        return lines
     if not lines:
         raise InputError("there is no table here: the file is empty.")
-    for position, line in enumerate(lines[: min(len(lines) - 2, PREVIEW_LINES)]):
-        if line.cells[0] in ("#1.2", "#1.3") and lines[position + 1].cells[0].isdigit():
-            return _parse_gct(lines[position:])
-    return lines
+    start = _gct_start(lines)
+    return lines if start is None else _parse_gct(lines[start:])
+
+
+def _read_large_table(
+    text: _Text, value: str | None, keep_text: Callable[[str], bool]
+) -> tuple[Block, pd.DataFrame] | None:
+    """Read a table that runs from a file's first lines to its last, if its rows are all plain."""
+    n_before_last = len(text.lines) - LAST_LINES
+    if n_before_last <= FIRST_LINES:
+        return None
+    with suppress(InputError):  # A fault is named once every line has been read.
+        first = _split_lines(text.lines[:FIRST_LINES], text.separator)
+        last = _split_lines(text.lines[n_before_last:], text.separator, n_before_last)
+        if first and _gct_start(first) is None:
+            block = find_block(programs.tidy_lines(first + last), value)
+            if block.lines[0].number < FIRST_LINES <= n_before_last < block.lines[-1].number:
+                table = bulk.read_rows(*text, block.lines, keep_text)
+                return None if table is None else (block, table)
+    return None
 
 
 @contextmanager
@@ -176,11 +223,19 @@ def _check_size(n_bytes: int) -> None:
         raise InputError(f"holds more than the limit of {LARGEST_FILE_MB} MB. Split it by rows.")
 
 
-def _decode(data: bytes) -> str:
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or "\0" in text:
+def _encoding(data: bytes) -> str:
+    """Go by a byte-order mark, or else take UTF-8 if the bytes allow it, or else Windows' own."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in data:
         raise InputError("is not text. Save it as CSV, TSV or .xlsx; a gzipped file ends in .gz.")
-    return text
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "windows-1252"
+    return "utf-8-sig"
 
 
 def _parse_separator(sep: str) -> str:
@@ -190,6 +245,7 @@ def _parse_separator(sep: str) -> str:
     return separator
 
 
+@_cells_of_any_size()
 def _guess_separator(text_lines: list[str]) -> str:
     """Choose the separator that gives the most rows of one width."""
     filled = filter(str.strip, text_lines)
@@ -226,8 +282,10 @@ def _guess_separator(text_lines: list[str]) -> str:
     return max(SEPARATORS.values(), key=score)
 
 
-def _split_lines(text_lines: list[str], separator: str) -> Iterator[Line]:
-    """Yield the lines that are not empty, and refuse a stray quote that would hide some."""
+@_cells_of_any_size()
+def _split_lines(text_lines: list[str], separator: str, n_above: int = 0) -> list[Line]:
+    """Split the lines that are not empty, and refuse a stray quote that would hide some."""
+    lines = []
     reader = csv.reader(text_lines, delimiter=separator, skipinitialspace=True)
     start = 0
     for row in reader:
@@ -240,19 +298,29 @@ def _split_lines(text_lines: list[str], separator: str) -> Iterator[Line]:
                 "rows one cell. Remove the quote."
             )
         if any(row := list(map(str.strip, row))):
-            yield Line(start + 1, row)
+            lines.append(Line(n_above + start + 1, row))
         start = stop
+    return lines
 
 
-def _read_series_matrix(source: io.StringIO) -> FileContents:
+def _read_series_matrix(text_lines: list[str]) -> FileContents:
+    source = iter(text_lines)
     try:
         samples = programs.geo_sample_sheet(series_matrix.read_header(source))
     except ValueError as error:
         raise InputError(f"starts as a GEO series matrix does, but {error}.") from error
-    lines = list(_split_lines(list(series_matrix.table_lines(source)), "\t"))
-    if series_matrix.TABLE_END not in source.getvalue()[-1000:].lower():
+    lines = _split_lines(list(series_matrix.table_lines(source)), "\t")
+    if series_matrix.TABLE_END not in "".join(text_lines[-100:]).lower():
         raise InputError("this GEO series matrix is cut short. Download it again.")
     return FileContents(lines_to_table(lines) if len(lines) > 1 else pd.DataFrame(), samples)
+
+
+def _gct_start(lines: list[Line]) -> int | None:
+    """Return the position of a GCT file's line with its version, or None for any other file."""
+    for position, line in enumerate(lines[: min(len(lines) - 2, PREVIEW_LINES)]):
+        if line.cells[0] in ("#1.2", "#1.3") and lines[position + 1].cells[0].isdigit():
+            return position
+    return None
 
 
 def _parse_gct(lines: list[Line]) -> FileContents:

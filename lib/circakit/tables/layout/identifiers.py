@@ -93,7 +93,7 @@ def _is_poor_identifier(column: pd.Series) -> bool:
 
 
 def _warn_of_dates(ids: pd.Series) -> None:
-    if dates := [name for name in map(str, ids) if _GENE_AS_DATE.fullmatch(name)]:
+    if dates := list(filter(_GENE_AS_DATE.fullmatch, map(str, ids.tolist()))):
         log.warning(
             "Excel has changed names such as Sept2 and March1 into dates: %s. Take them from the "
             "original file, or name another column with %s.",
