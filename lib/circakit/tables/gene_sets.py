@@ -1,7 +1,6 @@
 """Reading sets of genes: a GMT file, or a dict of lists."""
 
 import csv
-import io
 import os
 from collections.abc import Iterable, Mapping
 
@@ -28,10 +27,10 @@ def _is_list(members: object) -> bool:
     return isinstance(members, Iterable) and not isinstance(members, str)
 
 
-def _parse_gmt(text: str) -> dict[str, list[str]]:
+def _parse_gmt(lines: list[str]) -> dict[str, list[str]]:
     """Split a GMT file's lines. A spreadsheet pads them with empty cells, and quotes some names."""
     sets: dict[str, list[str]] = {}
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+    for number, line in enumerate(lines, 1):
         cells = _split_cells(line, number)
         if not any(cells) or (len(cells) == 1 and line.startswith("#")):
             continue
