@@ -214,3 +214,85 @@ def test_a_header_that_only_groups_the_columns_is_dropped(tmp_path):
     (tmp_path / "t.csv").write_text(f"Details,,Values,\nDate,Time,Per2,Dbp\n{rows}")
     study = read_study(tmp_path / "t.csv")
     assert (list(study.ids), list(study.times)) == (["Per2", "Dbp"], [8, 32, 80])
+
+
+@pytest.mark.parametrize("header", ["Image", "Timepoint"])
+def test_numbered_images_and_time_points_ask_for_the_interval(header):
+    table = pd.DataFrame({header: COUNT}).join(TRACES)
+    with pytest.raises(InputError, match="interval="):
+        read(table)
+    assert_is_the_recording(read(table, 30))
+
+
+@pytest.mark.parametrize(
+    "times", [{"Time [ms]": 3.6e6 * HOURS}, {"Time": [f"{3600 * hour:.0f}s" for hour in HOURS]}]
+)
+def test_small_units_are_converted(times):
+    assert_is_the_recording(read(pd.DataFrame(times).join(TRACES)))
+
+
+def test_numbers_along_the_top_are_never_a_trace():
+    table = TRACES.T.set_axis(np.sort(COUNT**2 % 9973), axis=1).rename_axis("well")
+    assert list(read(table, 30).ids) == list(TRACES)
+
+
+def test_traces_beside_their_own_times_must_share_them():
+    def side_by_side(lag):
+        parts = [
+            pd.DataFrame({"Time": HOURS + i * lag, n: TRACES[n]}) for i, n in enumerate(TRACES)
+        ]
+        return pd.concat(parts, axis=1)
+
+    assert_is_the_recording(read(side_by_side(0.02)))
+    with pytest.raises(InputError, match="different times"):
+        read(side_by_side(5))
+
+
+def test_replicates_under_a_merged_header_are_not_lost():
+    table = TRACES.set_axis(["WT", "", ""], axis=1).assign(ZT=HOURS)
+    with pytest.raises(InputError, match="numbers but no header"):
+        read_study(table)
+
+
+def test_a_sheet_without_times_is_told_how_to_head_them():
+    sheet = pd.DataFrame({"sample": list("abcd"), "Collected": [0, 6, 12, 18]})
+    with pytest.raises(InputError, match=r"'Collected'.*Name the right one time_h"):
+        read_study(PANEL, sheet)
+
+
+@pytest.mark.parametrize("header", ["Per2 CT", "per2_ct", "Per2 C\u0442"])
+def test_a_feature_s_header_marks_thresholds_in_any_case(header):
+    assert read_study(pd.DataFrame({"ZT": [0, 6, 12], header: [24.5, 25, 23]})).scale == "ct"
+
+
+@pytest.mark.parametrize("form", ["ZT{}_CT", "CT-{}"])
+def test_ct_in_a_sample_s_name_marks_no_thresholds(form):
+    table = (PANEL + 20).set_axis([form.format(hour) for hour in (0, 6, 12, 18)], axis=1)
+    assert read_study(table).scale == "auto"
+
+
+def test_numbered_thresholds_are_wells_of_one_sample():
+    rows = [(f"m{h}{k}", h, gene) for gene in ("Per2", "Dbp") for h in (0, 12) for k in "ab"]
+    table = pd.DataFrame(rows, columns=["sample", "ZT", "gene"]).assign(Ct1=20, Ct2=21, Ct3=25)
+    study = read_study(table)
+    assert (study.scale, list(study.times)) == ("ct", [0, 0, 12, 12])
+    np.testing.assert_array_equal(study.values, 22)
+
+
+def test_another_column_of_thresholds_leaves_ct_no_time():
+    table = pd.DataFrame({"Well": range(4), "Sample Name": ["ZT0", "ZT12"] * 2, "Reporter": "SYBR"})
+    table = table.assign(Target=np.repeat(["Per2", "Dbp"], 2), CT=[21.5, 22, 23, 24], Cq=25.0)
+    study = read_study(table, value="Cq")
+    assert (list(study.times), set(study.values.flat)) == ([0, 12], {25})
+
+
+def test_rsem_s_files_are_samples(tmp_path):
+    header = "gene_id\ttranscript_id(s)\tlength\teffective_length\texpected_count\tTPM\tFPKM\n"
+    for hour in (0, 12):
+        rows = [f"g{i}\tt{i}\t900\t800\t{hour + i}\t1.5\t2.5\n" for i in (1, 2)]
+        (tmp_path / f"ZT{hour}.genes.results").write_text(header + "".join(rows), encoding="utf-8")
+    study = read_study(sorted(tmp_path.iterdir()))
+    assert (list(study.names), study.scale) == (["ZT0", "ZT12"], "counts")
+    assert study.values.tolist() == [[1, 13], [2, 14]]
+    with pytest.raises(InputError, match="is a folder"):
+        read_study(tmp_path)

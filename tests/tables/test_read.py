@@ -82,7 +82,7 @@ def test_row_numbers_are_not_identifiers(tmp_path):
         (b"id\tZT0\tZT6\na\t1,234\t2\n", "decimal comma or a thousands separator"),
         (b"id;ZT0;ZT6\na;1.234;950\nb;2.005;80\n", "'1.234' could have a point for a thousands"),
         (b"id;ZT0;ZT6\na;1,5;2,5\nb;1.5;2\n", "'1.5' is not a number like the others"),
-        (b"id,ZT0,,ZT6,\na,1,2,3,4\n", "column 3 has numbers but no header"),
+        (b"id,ZT0,,ZT6,\na,1,2,3,4\n", "column after 'ZT0' has numbers but no header"),
     ],
 )
 def test_a_bad_table_gets_the_place_and_the_cause(tmp_path, content, message):

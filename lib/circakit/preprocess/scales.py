@@ -29,9 +29,10 @@ USUAL_CT_RANGE = (14, 40)
 EARLY_CT = 34
 # Even 18S rRNA takes more cycles than this. Smaller values are differences of thresholds.
 LOWEST_RAW_CT = 5
-# What marks a threshold within a name, as in `Per2 delta Ct`. Ct4 is a time.
+# What marks a threshold within a name, as in `Per2 delta Ct`. Ct4 is a time. Applied Biosystems'
+# programs write a Cyrillic letter for the t.
 THRESHOLD_WORDS = re.compile(
-    r"(?<![^\W_])(?:(?i:(?:(?:delta|[dδ∆])[ _.]?){1,2}c[tq])|C[tq])(?![^\W_]|[ _.]?\d)"
+    r"(?<![^\W_])(?:(?:delta|[dδ∆])[ _.]?){0,2}c[tq\u0442](?![^\W_]|[ _.]?\d)", re.IGNORECASE
 )
 # Log2 protein intensities lie in the same range, but a proteome has more rows than a qPCR panel.
 MOST_QPCR_TARGETS = 200

@@ -14,7 +14,7 @@ from circakit.stats.arrays import Array
 
 _MISSING_WORDS = (
     *("", "NA", "N/A", "#N/A", "n.a.", "NaN", "null", "None", "missing", "-", "--", ".", "?"),
-    *("ND", "n.d.", "Undetermined", "Filtered"),  # As qPCR and proteomics programs write it.
+    *("ND", "n.d.", "Undetermined", "No Ct", "No Cq", "Filtered"),  # From qPCR and proteomics.
 )
 MISSING = {case(word) for word in _MISSING_WORDS for case in (str, str.lower, str.upper, str.title)}
 # These are also what `str` makes of pandas' own missing values.
@@ -137,6 +137,16 @@ def mostly_numbers(entries: pd.Series | Array) -> bool:
 def is_blank(entries: pd.Series) -> bool:
     """Say whether every cell of a column is missing."""
     return all(cell in _MISSING_AS_TEXT for cell in map(str, entries))
+
+
+def refuse_unnamed_numbers(table: pd.DataFrame) -> None:
+    """Refuse a column of numbers that has no header, unless it is the first."""
+    for position in np.flatnonzero(table.columns[1:] == "") + 1:
+        if mostly_numbers(column := table.iloc[:, position]) and not is_blank(column):
+            raise InputError(
+                f"the column after {format_names([table.columns[position - 1]])} has numbers but "
+                "no header. Merged headers are saved as blanks: write a name above every column."
+            )
 
 
 def is_number(cell: str) -> bool:

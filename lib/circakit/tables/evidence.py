@@ -18,6 +18,7 @@ CLOCK_TIME = re.compile(
     r"(\d+)(?::(\d\d)(?::(\d\d(?:\.\d+)?))?|(?= ?[AP]M))(?: ?([AP]M))?",
     re.IGNORECASE,
 )
+SECONDS = re.compile(r"(\d+(?:\.\d+)?) ?s(?:ecs?)?")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 # This only recognises that a cell starts with a date. It is pandas that reads it.
 DATE = re.compile(
@@ -65,6 +66,12 @@ def is_counter(
     return length >= shortest
 
 
+def are_serial(numbers: Array) -> bool:
+    """Say whether the distinct numbers are 1, 2, 3 and so on, in any order."""
+    distinct = np.unique(numbers)
+    return np.array_equal(distinct, np.arange(len(distinct)) + 1)
+
+
 def is_sampling_design(numbers: Array) -> bool:
     """Say whether bare numbers are laid out as hours are: by a regular step, or in replicates.
 
@@ -73,7 +80,7 @@ def is_sampling_design(numbers: Array) -> bool:
     distinct = np.unique(numbers)
     if len(distinct) < 2:
         return True
-    if np.array_equal(distinct, np.arange(len(distinct)) + 1):
+    if are_serial(distinct):
         return False
     steps = np.diff(distinct)
     usual_step = np.sort(steps)[len(steps) // 2]

@@ -76,7 +76,7 @@ _WORDS_BY_ROLE = {
     Role.ROW_NUMBER: r"(unnamed\d+|index|level0|row(no|number)?)?",
     Role.VALUE: "values?|signal|(relative)?expr(ession)?|level|intensity|counts?|abundance|"
     "measure(ment)?|reading|(bio)?lum(inescence)?|rlu|cps|foldchange|rq|y",
-    Role.CYCLE_THRESHOLD: "(mean|d|delta|δ)*c[tq](mean|value)?",
+    Role.CYCLE_THRESHOLD: "(mean|d|delta|δ)*c[tq\u0442](mean|value)?",
 }
 _ANY_ROLE = re.compile(
     "|".join(f"(?P<{role.name}>{words})" for role, words in _WORDS_BY_ROLE.items())
@@ -119,6 +119,7 @@ _HOURS_PER_UNIT = {
     "d|days?": 24,
     "m|mins?|minutes?": 1 / 60,
     "s|secs?|seconds?": 1 / 3600,
+    "ms|msecs?|milliseconds?": 1 / 3_600_000,
 }
 _FRAME_TIME = re.compile(
     r"(elapsed|time|date|timestamp|datetime|duration|hours?|days?|minutes?|mins|seconds?)(_\D+)?"
@@ -217,9 +218,15 @@ def is_replicate_header(header: str) -> bool:
     return normalise_header(header).startswith("replicate")
 
 
-def is_numbered_replicate(header: str) -> bool:
-    """Say whether a column holds one replicate's values, as `rep1` does."""
-    return bool(re.fullmatch(r"(?i)rep(licate)?[ _.]?\d+", header))
+def are_numbered_replicates(headers: Sequence[str]) -> bool:
+    """Say whether each of several columns holds one replicate's values, as `rep1` and `Ct1` do."""
+    matches = [re.fullmatch(r"(?i)(rep|replicate|c[tq])[ _.]?(\d+)", header) for header in headers]
+    if len(headers) < 2 or not all(matches):
+        return False
+    # Ct0, Ct4 and Ct8 are times.
+    return all(
+        m[1].lower() != "ct" or int(m[2]) == i for i, m in enumerate(filter(None, matches), 1)
+    )
 
 
 # Features and values
@@ -258,10 +265,15 @@ def is_threshold_column(header: str) -> bool:
     return is_threshold and not _NOT_A_THRESHOLD.search(header)
 
 
-def mentions_threshold(header: str) -> bool:
-    """Say whether a header marks its values as qPCR's thresholds, alone or beside a name."""
-    is_marked = is_threshold_column(header) or THRESHOLD_WORDS.search(header)
-    return bool(is_marked) and not _NOT_A_THRESHOLD.search(header)
+def mentions_threshold(header: str, *, over_samples: bool = False) -> bool:
+    """Say whether a header marks its values as qPCR's thresholds, alone or beside a name.
+
+    `over_samples`, a plain CT or ct is no evidence: it is circadian time, or a control.
+    """
+    words = THRESHOLD_WORDS.findall(header)
+    if over_samples and words and set(words) <= {"CT", "ct"}:
+        return False
+    return bool(words or is_threshold_column(header)) and not _NOT_A_THRESHOLD.search(header)
 
 
 # Recordings
@@ -276,7 +288,7 @@ _TREATMENT = re.compile(r"(drug|compound|dose|conc(entration)?|sirna|line)(_.*)?
 
 def is_counter_header(header: str) -> bool:
     """Say whether a recording's column is headed as the count of its frames."""
-    words = "frame|cycle|reading|(kinetic)?read|repeat|scan"
+    words = "frame|image|cycle|reading|(kinetic)?read|repeat|scan"
     return bool(
         re.fullmatch(f"({words})s?(id|no|nr|num(ber)?|index)?", _letters_and_digits(header))
     )

@@ -59,7 +59,7 @@ def _name_files(paths: Sequence[PathLike]) -> list[str]:
     """Name files by their stems, or by their folders where the stems repeat."""
     files = [Path(path).absolute() for path in paths]
     stems = [Path(file.name.removesuffix(".gz")).stem for file in files]
-    stems = [re.sub(r"[._]?ReadsPerGene\.out$", "", stem) for stem in stems]
+    stems = [re.sub(r"[._]?ReadsPerGene\.out$|\.(genes|isoforms)$", "", stem) for stem in stems]
     folders = [file.parent.name for file in files]
     both = [f"{folder}_{stem}" for folder, stem in zip(folders, stems, strict=True)]
     for names in (stems, folders, both):

@@ -12,7 +12,7 @@ import pandas as pd
 from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.tables import cells
-from circakit.tables.evidence import CLOCK_TIME, DATE, clock_hours
+from circakit.tables.evidence import CLOCK_TIME, DATE, SECONDS, clock_hours
 from circakit.tables.roles import hours_per_unit
 from circakit.tables.samples.names import holds_time, holds_time_of_day, times_from_names
 
@@ -112,6 +112,9 @@ def _read_text(labels: list[str]) -> Times:
         matches = map(CLOCK_TIME.fullmatch, labels)
         hours = np.array([clock_hours(match) if match else np.nan for match in matches])
         return Times(hours, Origin.MIDNIGHT if hours.max() <= 24 else Origin.START)
+    if SECONDS.fullmatch(labels[0]):
+        matches = map(SECONDS.fullmatch, labels)
+        return Times(np.array([float(match[1]) / 3600 if match else np.nan for match in matches]))
     is_time = [holds_time(label, explicit=True) for label in labels]
     return read_names(labels) if all(is_time) else Times(np.where(is_time, 0, np.nan))
 

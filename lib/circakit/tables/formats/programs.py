@@ -30,6 +30,8 @@ STRAND_RATIO = 4
 QUANTIFIERS: dict[tuple[str, ...], tuple[str, str]] = {
     ("name", "length", "effectivelength"): ("salmon", "NumReads"),
     ("target_id", "length", "eff_length"): ("kallisto", "est_counts"),
+    ("gene_id", "transcript_id_s", "length"): ("RSEM", "expected_count"),
+    ("transcript_id", "gene_id", "length"): ("RSEM", "expected_count"),
 }
 # What they call that file, in the sample's folder.
 QUANTIFIER_FILES = ("quant.sf", "abundance.tsv", "ReadsPerGene.out.tab")
@@ -101,6 +103,8 @@ def find_one_sample(
     program, reads = QUANTIFIERS.get(
         tuple(map(cells.normalise_header, table.columns[:3])), ("", "")
     )
+    # A table of many samples may begin with the same columns.
+    reads = reads if cells.has_column(table, reads) else ""
     note = f"Used {program}'s {options.value or reads}."
     if list(table.columns) == STAR_COLUMNS:
         reads = options.value or _choose_strand(table)
@@ -176,8 +180,8 @@ def _keep_qpcr_results(table: pd.DataFrame, options: ReadOptions) -> pd.DataFram
         log.warning("Left out the wells that are empty, omitted, controls or standards: %s.", wells)
     values = cells.get_column(table, threshold)
     design = (Role.SAMPLE, Role.SUBJECT, Role.GROUP, Role.TIME, Role.COVARIATE, Role.FEATURE)
-    kept = table.loc[:, [options.role(name) in design and name != values.name for name in table]]
     # Here CT is no circadian time.
+    kept = table.loc[:, [options.role(name) in design and name != "CT" for name in table]]
     return kept.assign(**{"Ct" if values.name == "CT" else str(values.name): values})[~is_unused]
 
 

@@ -208,6 +208,8 @@ def _cells_of_any_size() -> Iterator[None]:
 
 
 def _read_bytes(path: Path) -> bytes:
+    if path.is_dir():
+        raise InputError(f"is a folder. Name the files or the samples' folders in it: {path / '*'}")
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:

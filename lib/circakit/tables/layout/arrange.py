@@ -8,6 +8,7 @@ import logging
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ from circakit.tables.layout.rows import (
     find_measurements,
 )
 from circakit.tables.options import ReadOptions
-from circakit.tables.roles import Role, header_role, mentions_threshold
+from circakit.tables.roles import Role, are_numbered_replicates, header_role, mentions_threshold
 from circakit.tables.samples.names import find_time_headers, holds_time
 
 log = logging.getLogger(__name__)
@@ -82,7 +83,9 @@ def _samples_are_in_rows(
             rows_are_samples = (
                 has_time_column or Role.SAMPLE in roles or _row_names_are_times(table, options)
             )
-            return features_repeat and rows_are_samples and not _headers_are_times(headers)
+            times = list(filter(holds_time, headers))
+            times_on_top = _headers_are_times(headers) and not are_numbered_replicates(times)
+            return features_repeat and rows_are_samples and not times_on_top
 
     if not _headers_are_times(headers):
         return has_time_column or _row_names_are_times(table, options)
@@ -142,6 +145,7 @@ def _time_column_outranks_headers(headers: list[str], roles: list[Role]) -> bool
 
 
 def _from_sample_rows(rows: SampleRows, sheet_names: Collection[str]) -> Study:
+    cells.refuse_unnamed_numbers(rows.table.iloc[:, rows.is_measurement.argmax() :])
     measurements = rows.table.loc[:, rows.is_measurement]
     log.info(
         "Samples are in rows. Features: %s. Not features: %s.",
@@ -154,10 +158,14 @@ def _from_sample_rows(rows: SampleRows, sheet_names: Collection[str]) -> Study:
     return Study(values.T, samples, features, _stated_scale(list(measurements.columns), values))
 
 
-def _stated_scale(headers: list[str], values: Array, corner: str = "") -> str:
-    """Return "ct" if the headers of all the values, or the table's corner, say so; else "auto"."""
-    thresholds = list(filter(mentions_threshold, headers))
-    if not (thresholds or mentions_threshold(corner)):
+def _stated_scale(headers: list[str], values: Array, corner: str | None = None) -> str:
+    """Return "ct" if the headers of all the values, or the table's corner, say so; else "auto".
+
+    There is a `corner` only if the headers are the samples'.
+    """
+    is_threshold = partial(mentions_threshold, over_samples=corner is not None)
+    thresholds, corner = list(filter(is_threshold, headers)), corner or ""
+    if not (thresholds or is_threshold(corner)):
         return "auto"
     # Ct also stands for a control, so the values must bear it out. Differences may be small.
     are_differences = re.search(r"(?i)(delta|[dδ∆])[ _.]?c[tq]", " ".join([corner, *thresholds]))
@@ -182,7 +190,7 @@ def _from_sample_columns(
     if sheet_names:
         is_sample = _columns_in_sheet(list(table.columns), sheet_names)
     elif options.timed:
-        is_sample = _columns_with_times(table, is_numeric, could_be_sample)
+        is_sample = _columns_with_times(table, could_be_sample)
     else:
         is_sample = _columns_of_values(table, is_numeric, could_be_sample)
 
@@ -197,10 +205,8 @@ def _from_sample_columns(
         log.warning("Left out these columns, which %s: %s.", cause, format_names(left_out))
     values = cells.as_numbers(table.loc[:, is_sample], features["id"].to_numpy())
     names = list(table.columns[is_sample])
-    corner = "" if id_header in (None, "CT", "ct") else str(id_header)
-    return Study(
-        values, pd.DataFrame({"sample": names}), features, _stated_scale(names, values, corner)
-    )
+    scale = _stated_scale(names, values, corner=id_header or "")
+    return Study(values, pd.DataFrame({"sample": names}), features, scale)
 
 
 def _columns_in_sheet(headers: list[str], sheet_names: Collection[str]) -> Array:
@@ -214,20 +220,14 @@ def _columns_in_sheet(headers: list[str], sheet_names: Collection[str]) -> Array
     return is_sample
 
 
-def _columns_with_times(table: pd.DataFrame, is_numeric: Array, could_be_sample: Array) -> Array:
+def _columns_with_times(table: pd.DataFrame, could_be_sample: Array) -> Array:
     headers = list(table.columns)
     # Headers that repeat are a recording's, which gets other advice.
     if not any(map(holds_time, headers)) and table.columns.is_unique:
         _refuse_unnamed_times(table.iloc[:, :LEADING_COLUMNS])
     positions = find_time_headers(headers, list(table.columns[could_be_sample]))
-    is_sample = np.isin(np.arange(len(headers)), positions)
-    for position in range(1, len(headers)):
-        if is_numeric[position] and not headers[position]:
-            raise InputError(
-                f"column {position + 1} has numbers but no header. Merged headers are saved as "
-                "blanks: write the time above every replicate."
-            )
-    return is_sample
+    cells.refuse_unnamed_numbers(table)
+    return np.isin(np.arange(len(headers)), positions)
 
 
 def _refuse_unnamed_times(table: pd.DataFrame) -> None:

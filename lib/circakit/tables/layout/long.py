@@ -140,12 +140,16 @@ def from_long_table(rows: SampleRows, feature_at: int, sheet_names: Collection[s
 def _stack_replicate_columns(rows: SampleRows, feature_at: int) -> tuple[SampleRows, int]:
     """Turn `gene,time,rep1,rep2` into `gene,time,replicate,value`, and find `gene` again."""
     headers = rows.table.columns[rows.is_measurement]
-    if rows.options.value or len(headers) < 2 or not all(map(roles.is_numbered_replicate, headers)):
+    if rows.options.value or not roles.are_numbered_replicates(list(headers)):
         return rows, feature_at
-    parts = [rows.descriptions.assign(replicate=name, value=rows.table[name]) for name in headers]
+    # Several thresholds in one row are wells of one sample, so nothing may set them apart.
+    value = "value" if headers[0].lower().startswith("rep") else "Ct"
+    parts = [rows.descriptions.assign(**{value: rows.table[name]}) for name in headers]
+    if value != "Ct":
+        parts = [part.assign(replicate=name) for part, name in zip(parts, headers, strict=True)]
     table = pd.concat(parts, ignore_index=True)
     new_feature_at = int((~rows.is_measurement[:feature_at]).sum())
-    return SampleRows(table, table.columns == "value", rows.options), new_feature_at
+    return SampleRows(table, table.columns == value, rows.options), new_feature_at
 
 
 def _find_value_column(rows: SampleRows) -> int:

@@ -11,7 +11,7 @@ from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 from circakit.tables import cells
-from circakit.tables.evidence import CLOCK_TIME, DATE, is_date_and_time
+from circakit.tables.evidence import CLOCK_TIME, DATE, are_serial, is_date_and_time
 from circakit.tables.options import POOLED, ReadOptions
 from circakit.tables.roles import Role, header_role, hours_per_unit, is_stamp_header
 from circakit.tables.samples.names import groups_from_names, holds_time
@@ -40,6 +40,11 @@ def add_times_and_conditions(
     """
     names = cells.clean_labels(samples["sample"])
     column = time_column(samples)
+    if declared and column is None and not any(map(holds_time, names)):
+        raise InputError(
+            "there is no time in the samples' names, and none of the columns "
+            f"{format_names(samples.columns, 12)} is headed as one. Name the right one time_h."
+        )
     times = sample_hours(samples, options)
     # These are the labels in which groups may be written: the names, or times such as WT_ZT4.
     labels = names
@@ -109,9 +114,8 @@ def _checked_times(column: pd.Series, names: list[str]) -> Times:
             f"{column.name} is empty for {format_names(np.array(names)[np.isnan(times)])}. Give a "
             f"sample sheet ({option('samples')}) with a time for every sample that it lists."
         )
-    distinct = np.unique(times)
     has_no_unit = hours_per_unit(str(column.name)) is None and holds_numbers(column)
-    if has_no_unit and np.array_equal(distinct, np.arange(len(distinct)) + 1):
+    if has_no_unit and are_serial(times):
         raise InputError(
             f"{format_names([column.name])} could hold hours or serial numbers. If they are hours, "
             "name it time_h."

@@ -17,6 +17,7 @@ from circakit.stats.circular import DAY_H
 from circakit.tables.evidence import (
     CLOCK_TIME,
     DATE,
+    are_serial,
     clock_hours,
     is_date_and_time,
     is_sampling_design,
@@ -258,7 +259,7 @@ def _decimals_are_replicates(parsed: list[_ParsedName]) -> bool:
 def _check_are_hours(names: Sequence[str], times: list[float]) -> None:
     """Refuse bare numbers that could be serial numbers, or a first row of measurements."""
     distinct = np.unique(times)
-    if len(distinct) > 1 and np.array_equal(distinct, np.arange(1, len(distinct) + 1)):
+    if len(distinct) > 1 and are_serial(distinct):
         raise ask_for_sheet(f"{format_names(names)} could be hours or sample numbers", names)
     steps = np.diff(distinct)
     mostly_rising = len(times) < 2 or (np.diff(times) < 0).mean() < 0.25

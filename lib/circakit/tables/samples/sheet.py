@@ -48,12 +48,17 @@ class Sheet(NamedTuple):
             table = self.table.drop(columns=[column.name, ""], errors="ignore")
             table = table.rename(columns={"sample": "sample_name"})
             table.insert(0, "sample", cells.required_text(column))
-            table = table[~table.astype(str).duplicated()]
-            if (repeated := table["sample"][table["sample"].duplicated()]).size:
-                raise InputError(
-                    f"{format_names(repeated)}: listed twice, with different values. Keep one row."
-                )
-        return self._replace(table=table)
+            return self._replace(table=list_once(table, "sample"))
+
+
+def list_once(sheet: pd.DataFrame, header: str, key: Callable[[str], str] = str) -> pd.DataFrame:
+    """Drop rows that repeat others, and refuse a name under `header` whose rows then differ."""
+    sheet = sheet[~sheet.astype(str).duplicated()]
+    if (repeated := sheet[header][sheet[header].map(key).duplicated()]).size:
+        raise InputError(
+            f"{format_names(repeated)}: listed twice, with different values. Keep one row."
+        )
+    return sheet
 
 
 def tidy_sheet(sheet: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,14 @@ import pandas as pd
 from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.tables import cells, roles
-from circakit.tables.evidence import DATE, could_be_time, is_counter, is_sampling_design
+from circakit.tables.evidence import (
+    DATE,
+    SECONDS,
+    are_serial,
+    could_be_time,
+    is_counter,
+    is_sampling_design,
+)
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role, hours_per_unit, written_unit
 from circakit.tables.samples.names import holds_time
@@ -20,8 +27,8 @@ log = logging.getLogger(__name__)
 
 
 def is_time_cell(cell: str) -> bool:
-    """Say whether a cell could be a frame's time, as 0.5, 0:30:00 and "30 min" could."""
-    return could_be_time(cell) or holds_time(cell, explicit=True)
+    """Say whether a cell could be a frame's time, as 0.5, 0:30:00, "30 min" and 1800s could."""
+    return could_be_time(cell) or holds_time(cell, explicit=True) or bool(SECONDS.fullmatch(cell))
 
 
 def holds_times(column: pd.Series, is_time: Callable[[str], bool] = is_time_cell) -> bool:
@@ -75,6 +82,7 @@ def read_frame_times(
     Numbers under a bare `Time` are minutes or frames as often as hours. So if the user has given
     `interval_min`, they show only the frames' order and gaps. Any other times must agree with it.
     """
+    _refuse_separate_times(time_columns)
     column = _choose_time_column(time_columns, by_clock=options.lights_on is not None)
     header = str(column.name)
     times = read_times(column)
@@ -83,6 +91,10 @@ def read_frame_times(
             times = Times(
                 _space_by_interval(cells.as_numbers(column.to_frame())[:, 0], interval_min)
             )
+        elif cells.normalise_header(header) in ("timepoint", "time_point") and are_serial(
+            times.hours
+        ):
+            return evenly_spaced_times(times.hours, options, interval_min)
         elif written_unit(header) is None:
             log.info("Took %s as the time in hours.", format_names([header]))
     passed_midnight = np.diff(times.hours, prepend=times.hours[0]) < -12
@@ -146,6 +158,18 @@ def _check_interval(times: Array, interval_min: float, headers: pd.Index) -> Non
             f"{format_names(headers)} has the times, which step by {step_min:.3g} min, not "
             f"{interval_min:g}. Leave {option('interval')} out."
         )
+
+
+def _refuse_separate_times(time_columns: pd.DataFrame) -> None:
+    """Refuse traces that each stand beside times of their own, if those differ by over a frame."""
+    for header in time_columns.columns[time_columns.columns.duplicated()].unique():
+        columns = [read_times(column).hours for _, column in time_columns[header].items()]
+        steps = np.diff(np.unique(columns[0]))
+        if len(steps) and (np.ptp(columns, axis=0) > np.nanmedian(steps)).any():
+            raise InputError(
+                f"the columns headed {format_names([header])} hold different times. Give each "
+                "trace a file of its own, or write a long table, with a row for each reading."
+            )
 
 
 def _choose_time_column(time_columns: pd.DataFrame, *, by_clock: bool) -> pd.Series:

@@ -48,6 +48,8 @@ def arrange_traces(table: pd.DataFrame, options: ReadOptions, interval_min: floa
     table, labels = (turn_rows if in_rows else split_label_rows)(table, options)
     # 2. Find the columns that tell the time, or that at least count the frames.
     is_time = _find_time_columns(table, options)
+    if in_rows and interval_min and not is_counter(table.iloc[:, 0]):
+        is_time[0] = True  # The header's numbers are no trace, whatever they count.
     if is_time.any():
         table = _drop_unread_frames(table, is_time)
     elif not in_rows:
@@ -135,9 +137,7 @@ def _from_trace_columns(
         is_trace = table.columns == cells.get_column(table, only).name
     else:
         is_trace = np.array([_could_be_trace(column) for _, column in table.items()], dtype=bool)
-        unnamed = table.iloc[:, 1:].loc[:, table.columns[1:] == ""]
-        if any(cells.mostly_numbers(c) and not cells.is_blank(c) for _, c in unnamed.items()):
-            raise InputError("a column has numbers but no header. Write a name above every trace.")
+        cells.refuse_unnamed_numbers(table)
         if not is_trace.any():
             raise InputError(
                 "no column holds a trace. Give a column of times and one for each well."

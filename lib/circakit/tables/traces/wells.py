@@ -15,7 +15,7 @@ from circakit.tables.formats.text import read_file
 from circakit.tables.load import Samples
 from circakit.tables.options import POOLED, ReadOptions
 from circakit.tables.roles import TRACE_NAME_HEADERS, is_treatment_header
-from circakit.tables.samples.sheet import find_name_column
+from circakit.tables.samples.sheet import find_name_column, list_once
 from circakit.tables.sources import open_table, path_of
 from circakit.tables.traces.plates import parse_plate_grid, well_position
 
@@ -44,13 +44,8 @@ def _tidy_well_sheet(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     sheet = sheet.drop(columns=[names.name, ""], errors="ignore").assign(
         well=cells.required_text(names)
     )
-    sheet = sheet[~sheet.astype(str).duplicated()]
-    sheet.index = pd.Index(map(_well_key, sheet["well"]))
-    if (repeated := sheet["well"][sheet.index.duplicated()]).size:
-        raise InputError(
-            f"{format_names(repeated)}: listed twice, with different values. Keep one row."
-        )
-    return sheet
+    sheet = list_once(sheet, "well", _well_key)
+    return sheet.set_axis(sheet["well"].map(_well_key).tolist())
 
 
 def _well_key(name: str) -> str:
