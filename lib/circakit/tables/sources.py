@@ -21,6 +21,7 @@ from circakit.tables.formats.text import (
     restore_first_row,
 )
 from circakit.tables.options import ReadOptions
+from circakit.tables.roles import Role
 
 _PLAIN_TABLES = {"text", "workbook", "frame"}
 _INPUTS_BY_OPTION = {
@@ -58,7 +59,7 @@ def _name_files(paths: Sequence[PathLike]) -> list[str]:
     """Name files by their stems, or by their folders where the stems repeat."""
     files = [Path(path).absolute() for path in paths]
     stems = [Path(file.name.removesuffix(".gz")).stem for file in files]
-    stems = [re.sub(r"[._]?ReadsPerGene\.out$", "", stem) for stem in stems]
+    stems = [re.sub(r"[._]?ReadsPerGene\.out$|\.(genes|isoforms)$", "", stem) for stem in stems]
     folders = [file.parent.name for file in files]
     both = [f"{folder}_{stem}" for folder, stem in zip(folders, stems, strict=True)]
     for names in (stems, folders, both):
@@ -132,6 +133,7 @@ def _read_path(path: str, options: ReadOptions) -> FileContents:
         worksheet=options.worksheet,
         value=options.value,
         ragged=options.frames,
+        keep_text=lambda header: options.role(header) is not Role.OTHER,
     )
     if contents.table.empty and contents.samples is not None and not options.frames:
         raise InputError(
