@@ -46,8 +46,18 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def rhythms(folder):
-    """Write `detect`'s report of 40,000 rows, with a noisy sample, a gap and awkward names."""
-    table = time_course(TIMES, 400, 39_600, peak=12)
+    return write_rhythms(folder, 2000)
+
+
+@pytest.fixture(scope="module")
+def large_rhythms(tmp_path_factory):
+    """Only one test opens this, since each opening takes seconds."""
+    return write_rhythms(tmp_path_factory.mktemp("large"), 40_000)
+
+
+def write_rhythms(folder, n_rows):
+    """Write `detect`'s report of a table with a noisy sample, a gap and awkward names."""
+    table = time_course(TIMES, 400, n_rows - 400, peak=12)
     # Rhythms of one phase cannot tell a sample's time, and the report would lack that figure.
     table.iloc[400:600] = time_course(TIMES, 200, peak=6, seed=1).to_numpy()
     table.iloc[:, 4] += np.random.default_rng(1).normal(0, 2, len(table))
@@ -86,8 +96,8 @@ def picked_text(browser):
     return browser.texts("#picked svg > text")
 
 
-def test_a_large_report_shows_what_was_found_and_keeps_text_as_text(browser, rhythms):
-    browser.open(rhythms)
+def test_a_large_report_shows_what_was_found_and_keeps_text_as_text(browser, large_rhythms):
+    browser.open(large_rhythms)
     assert "'ZT4_5': it is labelled 4 h, but fits no time" in browser.text("aside")
     assert "a steady rise or fall" in " ".join(browser.texts(".summary"))
     assert "18 samples" in browser.text("#notes")
@@ -142,17 +152,17 @@ def test_the_plot_shows_the_picked_row_or_nothing(browser, rhythms, changes):
     heights = re.split("[ ,]", browser.find("polyline").get_attribute("points"))[1::2]
     assert np.argmin(list(map(float, heights))) / len(heights) * 20 == pytest.approx(12, abs=1)
 
-    browser.type("#search", "g39999_alias")
-    assert picked_text(browser)[0] == "G39999"
+    browser.type("#search", "g1999_alias")
+    assert picked_text(browser)[0] == "G1999"
     browser.type("#search", "no such gene")
     assert picked_text(browser) == []
     browser.type("#search", "")
     for _ in ("rising", "falling"):
         browser.find("#headers button").click()
     browser.find("#next").click()
-    assert picked_text(browser)[0] == browser.column("symbol")[0] == "G39899"
+    assert picked_text(browser)[0] == browser.column("symbol")[0] == "G1899"
 
-    browser.type("#search", "G12345")
+    browser.type("#search", "G1234")
     browser.open(changes).driver.back()
     browser.wait(lambda _: browser.find("#search").get_property("value") in browser.text("tbody"))
     assert picked_text(browser)[0] == browser.text("tr.picked td:nth-child(2)")

@@ -19,8 +19,10 @@ MARKUP = '</script><img src=x onerror="document.title=1">$\\frac$'
 TIMES = np.arange(0, 24, 4).repeat(3)
 
 
-def tick_labels(axis):
-    return [text.get_text() for text in axis.get_ticklabels()]
+def row_names(panel):
+    """List the names down the left of a panel, from the top."""
+    names = [text for text in panel.texts if text.get_horizontalalignment() == "right"]
+    return [text.get_text() for text in sorted(names, key=lambda text: text.get_position()[1])]
 
 
 @pytest.mark.parametrize("analyse", [circakit.detection, circakit.comparison])
@@ -71,7 +73,7 @@ def test_a_curve_has_its_symbol_whole_hours_a_night_and_text_that_can_be_edited(
     assert [panel.get_title() for panel in figure.axes] == ["Dbp", "Per2"]
     assert set(np.diff(figure.axes[0].get_xticks())) == {6}
     assert (14, 10) in [(span.get_x(), span.get_width()) for span in figure.axes[0].patches]
-    assert sorted(tick_labels(plots.heat_map(analysis).axes[0].yaxis)) == ["Dbp", "Per2"]
+    assert sorted(row_names(plots.heat_map(analysis).axes[0])) == ["Dbp", "Per2"]
     figure.savefig(tmp_path / "curve.pdf")
     pdf = (tmp_path / "curve.pdf").read_bytes()
     assert b"/CIDFontType2" in pdf
@@ -125,9 +127,18 @@ def test_amplitudes_and_peaks_are_set_against_the_references():
 def test_the_sample_checks_name_their_dots():
     table, sheet = circakit.example()
     figure = plots.sample_fit(circakit.detection(table, sheet))
-    assert {name for panel in figure.axes for name in tick_labels(panel.yaxis)} == set(
-        sheet["sample"]
+    assert {name for panel in figure.axes for name in row_names(panel)} == set(sheet["sample"])
+
+
+def test_samples_that_could_not_be_checked_are_not_drawn_as_sound():
+    rhythms = [time_course(TIMES, 30, peak=peak, seed=peak) for peak in (0, 6)]
+    wild = pd.concat(rhythms, ignore_index=True).rename(index="g{}".format)
+    analysis = circakit.detection({"WT": wild, "KO": time_course(TIMES, 0, 60)})
+    sound, unchecked = (
+        [len(panel.lines[kind].get_xdata()) for panel in plots.sample_fit(analysis).axes]
+        for kind in (0, 1)
     )
+    assert (sound, unchecked) == ([18, 0], [0, 18])
 
 
 def test_a_higher_score_draws_a_wider_edge_between_cells_named_in_full():
@@ -145,14 +156,15 @@ def test_a_comparisons_heat_map_has_a_panel_for_each_class_and_omits_no_rhythm()
     analysis = circakit.comparison(table, sheet)
     counts = analysis.results.change.value_counts().drop("arrhythmic")
     assert counts["undetermined"] > 0
-    cells = [panel for panel in plots.heat_map(analysis).axes if panel.images]
-    assert [panel.get_title() for panel in cells[:2]] == ["control", "treated"]
-    drawn = {
-        panel.get_ylabel().split()[0]: len(panel.images[0].get_array()) for panel in cells[::2]
-    }
-    assert drawn == counts.to_dict()
-    dial = plots.peak_dial(analysis).axes[0]
-    totals = [sum(bar.get_height() for bar in bars) for bars in dial.containers]
+    columns = [panel for panel in plots.heat_map(analysis).axes if panel.images]
+    assert [panel.get_title() for panel in columns] == ["control", "treated"]
+    headings = [text.get_text() for text in columns[0].texts]
+    for column in columns:
+        sizes = [len(image.get_array()) for image in column.images]
+        assert sizes == [counts[heading.split(":")[0]] for heading in headings]
+    assert set(headings) == {f"{name}: {count}" for name, count in counts.items()}
+    # Each outline has five points for each of the 24 hours.
+    totals = [bars.get_xy()[:120:5, 1].sum() for bars in plots.peak_dial(analysis).axes[0].patches]
     assert totals == circakit.detection(table, sheet).rhythmic.sum(axis=1).tolist()
 
 
@@ -165,7 +177,7 @@ def test_a_heat_map_of_a_list_is_in_the_references_order(caplog):
         {"KO": study([2, 20, 7, 9]), "WT": study([22, 10, 14, 19])}, reference="WT"
     )
     figure = plots.heat_map(analysis, ["ARNTL", "Per2"], "Dbp", "Absent")
-    assert tick_labels(figure.axes[0].yaxis) == ["Dbp", "Per2", "Arntl"]
+    assert row_names(figure.axes[0]) == ["Dbp", "Per2", "Arntl"]
     assert "'Absent'" in caplog.text
 
 
@@ -203,6 +215,12 @@ def test_the_pathway_dial_puts_each_set_at_its_peak_and_skips_repeats():
     )
     (panel,) = plots.set_members(analysis, "dawn").axes
     assert sum(line.get_color() == "#cccccc" for line in panel.lines) == 20
+
+
+def test_a_report_of_pathways_opens_with_a_condition_that_has_a_rhythm():
+    tables = {"KO": time_course(TIMES, 0, 100), "WT": time_course(TIMES, 20, 80, seed=1)}
+    analysis = circakit.pathway_analysis(tables, sets={"clock": tables["WT"].index[:20]}, fdr=1e-3)
+    assert [caption.split(".")[0][-2:] for caption in report_page(analysis).figures] == ["WT", "KO"]
 
 
 @pytest.mark.parametrize("name", ["WT", "a_condition_with_a_rather_long_name"])

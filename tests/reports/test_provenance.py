@@ -1,7 +1,10 @@
 """Every result, and its report, says how it was made."""
 
 import html
+import subprocess
+import sys
 from hashlib import sha256
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -51,6 +54,17 @@ def test_the_methods_name_only_the_steps_that_ran():
     assert "could test no feature" in flat
 
 
+def test_a_report_of_rhythms_loads_nothing_of_networks(tmp_path):
+    time_course(np.arange(0, 48, 4), 5).to_csv(tmp_path / "t.csv")
+    code = (
+        "import sys, circakit; from circakit.reports.pages import report_page; "
+        "report_page(circakit.detection('t.csv')).save('r.html', ''); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
+    assert "circakit.plots.heat_maps" in loaded
+    assert not {"networkx", "circakit.networks.result"} & set(loaded)
+
+
 def test_a_comparisons_methods_follow_its_design():
     times = np.arange(0, 24, 4).repeat(4)
     first, second = (time_course(times, 20, 20, seed=seed) for seed in (0, 1))
@@ -86,4 +100,5 @@ def test_a_table_in_memory_has_a_checksum_of_its_cells():
 
 @pytest.mark.parametrize("kind", PAGE_BUILDERS)
 def test_every_kind_of_report_has_a_paragraph(kind):
-    assert kind.__name__ in PARAGRAPHS
+    assert kind in PARAGRAPHS
+    assert callable(resolve_name(PAGE_BUILDERS[kind]))

@@ -4,7 +4,6 @@
 index of the source, and that of the target.
 """
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
@@ -27,6 +26,9 @@ def cell_positions(pairs: pd.DataFrame, positions: pd.DataFrame | None) -> Array
 
 def automatic_positions(count: int, edges: Array) -> Array:
     """Lay out `count` cells: a few on a circle, and more with springs along their edges."""
+    # Imported here, since it is slow to load, and every report loads this module.
+    import networkx as nx
+
     graph = nx.empty_graph(count)
     graph.add_edges_from(edges.tolist())
     if count <= MOST_ON_A_CIRCLE:

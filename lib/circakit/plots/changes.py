@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from circakit.errors import wrong_type
@@ -56,8 +57,8 @@ class _ContrastPanel(NamedTuple):
         for name in classes:
             members = (change == name).to_numpy(bool, na_value=False)
             points = np.asarray(x)[members], np.asarray(y)[members]
-            dots = self.panel.scatter(*points, s=diameter**2, c=CLASS_COLOURS[name], linewidths=0)
-            handles.append(dots)
+            self.panel.scatter(*points, s=diameter**2, c=CLASS_COLOURS[name], linewidths=0)
+            handles.append(Line2D([], [], color=CLASS_COLOURS[name], marker="o", linestyle=""))
         return handles
 
 
@@ -76,7 +77,7 @@ def change_map(analysis: Comparison) -> Figure:
         handles = contrast.scatter(shift, log_ratio, DRAWN_CLASSES)
         panel.axhline(0, **style.REFERENCE_LINE)
         panel.axvline(0, **style.REFERENCE_LINE)
-        handles.append(_draw_overall_change(panel, overall))
+        handles.append(_draw_overall_change(panel, overall, analysis.cycle))
         panel.set(xlim=(-half_cycle, half_cycle), xticks=np.linspace(-half_cycle, half_cycle, 5))
         panel.set(xlabel="Shift of peak (h)", ylabel="Ratio of amplitudes")
         panel.set_yticks(range(-3, 4), ["≤ 1/8", "1/4", "1/2", "1", "2", "4", "≥ 8"])
@@ -94,7 +95,7 @@ def amplitude_against_amplitude(analysis: Comparison) -> Figure:
     largest = max(max(panel.get_xlim()[1], panel.get_ylim()[1]) for panel in axes)
     for panel in axes:
         _make_square(panel, largest)
-        panel.ticklabel_format(scilimits=(-3, 4), useMathText=True)
+        panel.ticklabel_format(scilimits=(-3, 4))
     figure.set_layout_engine(style.FIXED_ASPECT_LAYOUT)
     style.figure_legend(figure, handles, DRAWN_CLASSES)
     return figure
@@ -135,15 +136,17 @@ def _contrast_panels(analysis: Comparison) -> tuple[Figure, list[_ContrastPanel]
     return figure, contrasts
 
 
-def _draw_overall_change(panel: Axes, overall: Any) -> Any:
+def _draw_overall_change(panel: Axes, overall: Any, cycle: float) -> Any:
     """Draw a row of `Comparison.overall` as a cross of its intervals, and return its handle."""
     ratio, low, high = _clipped_log2(
         [overall.amplitude_ratio, overall.amplitude_ratio_low, overall.amplitude_ratio_high]
     )
     shift = overall.peak_shift_h
-    shift_interval = [overall.peak_shift_low_h, overall.peak_shift_high_h]
+    ends = np.array([overall.peak_shift_low_h, overall.peak_shift_high_h])
     panel.plot([shift, shift], [low, high], color=style.BLUE, linewidth=2)
-    (line,) = panel.plot(shift_interval, [ratio, ratio], color=style.BLUE, linewidth=2)
+    # Shifts go round the clock, so an interval that leaves by one side comes back by the other.
+    for turn in (-cycle, cycle, 0):
+        (line,) = panel.plot(ends + turn, [ratio, ratio], color=style.BLUE, linewidth=2)
     return line
 
 

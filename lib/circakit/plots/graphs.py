@@ -1,6 +1,7 @@
 """Figures of networks, as arrows from driver to driven cell."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from circakit.networks.layout import called_edges, cell_positions, edge_weights
-from circakit.networks.result import Inference
 from circakit.plots import style
 from circakit.plots.arguments import results_table
 from circakit.stats.arrays import Array
+
+if TYPE_CHECKING:  # It is slow to load, and every report loads this module.
+    from circakit.networks.result import Inference
 
 MOST_LARGE_CELLS = 50  # A network of more cells is drawn with small marks.
 MOST_NAMED_CELLS = 200
@@ -20,7 +23,7 @@ ARROW_WIDTHS = (0.0015, 0.003, 0.005)  # As shares of the panel's width.
 
 
 def inferred_graph(
-    pairs: Inference | pd.DataFrame, positions: pd.DataFrame | None = None
+    pairs: "Inference | pd.DataFrame", positions: pd.DataFrame | None = None
 ) -> Figure:
     """Draw the called edges of `network`'s result, wider for a higher score.
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -22,8 +23,9 @@ log = logging.getLogger(__name__)
 MOST_COLUMNS, MOST_LEVELS = 24, 6
 MOST_NAMED_ROWS = 60
 PANEL_ORDER = ("lost", "gained", "changed", "same", "undetermined", "arrhythmic", "not tested")
-# In inches. A small class is drawn taller than its share, so that it can be seen and labelled.
-NAMED_ROW_HEIGHT, UNNAMED_HEIGHT, LEAST_PANEL_HEIGHT = 0.125, 3.4, 0.34
+# In inches. A small class is drawn taller than its share, so that it can be seen.
+NAMED_ROW_HEIGHT, UNNAMED_HEIGHT, HEADING_HEIGHT = 0.125, 3.2, 0.2
+COLOURS = colormaps["RdBu_r"].with_extremes(bad=style.GREY)  # A gap is grey.
 
 
 class _Panel(NamedTuple):
@@ -50,19 +52,21 @@ def heat_map(analysis: RhythmResult, *features: object) -> Figure:
         return style.message(f"No feature is rhythmic at q < {analysis.fdr:g}.")
 
     named = all(sum(len(panel.rows) for panel in panels) <= MOST_NAMED_ROWS for _, panels in blocks)
-    heights = [_panel_heights(panels, named) for _, panels in blocks]
+    edges = [_row_edges(panels, named) for _, panels in blocks]
+    height = max(block[-1][-1] for block in edges)
     n_columns = sum(len(conditions) for conditions, _ in blocks)
-    width = 2.2 + np.clip(2.2 * n_columns, 4, max(7, 0.85 * n_columns))
-    size = (width, 1 + max(map(sum, heights)) + 0.1 * max(map(len, heights)))
-    figure = style.EditableFigure(figsize=size, layout="constrained")
-    outer = figure.add_gridspec(1, len(blocks))
-    for place, (conditions, panels) in enumerate(blocks):
-        grid = outer[place].subgridspec(len(panels), len(conditions), height_ratios=heights[place])
-        axes = np.reshape(grid.subplots(), (len(panels), len(conditions)))
+    width = 1.6 + np.clip(2.6 * n_columns, 4.4, max(7.4, 0.85 * n_columns))
+    figure = style.EditableFigure(figsize=(width, 0.9 + height), layout="constrained")
+    axes = iter(figure.subplots(1, n_columns, squeeze=False)[0])
+    titles = analysis.study.titles if named else None
+    for (conditions, panels), block_edges in zip(blocks, edges, strict=True):
         drawn = [analysis.conditions[index] for index in conditions]
-        titles = analysis.study.titles if named else None
-        image = _draw_block(axes, drawn, panels, titles, crowded=n_columns > 4)
-    bar = figure.colorbar(image, ax=figure.axes, shrink=0.6, aspect=25, pad=0.02)
+        columns = [next(axes) for _ in drawn]
+        image = _draw_block(columns, drawn, panels, block_edges, crowded=n_columns > 4)
+        _label_rows(columns[0], panels, block_edges, titles)
+        for column in columns:
+            column.set_ylim(height, 0)
+    bar = figure.colorbar(image, ax=figure.axes, shrink=0.6, aspect=25, pad=0.02, ticks=[-2, 0, 2])
     bar.set_label("Level (z-score)")
     return figure
 
@@ -113,43 +117,48 @@ def _panels(
     return [panel for panel in panels if panel.rows.size]
 
 
-def _panel_heights(panels: Sequence[_Panel], named: bool) -> Array:
+def _row_edges(panels: Sequence[_Panel], named: bool) -> list[Array]:
+    """Stack the panels, each under its heading. Gives their rows' edges, in inches from the top."""
     counts = np.array([len(panel.rows) for panel in panels])
-    row_height = NAMED_ROW_HEIGHT if named else UNNAMED_HEIGHT / counts.sum()
-    return np.maximum(row_height * counts, LEAST_PANEL_HEIGHT)
+    # Most rhythms are often undetermined, and in proportion they would dwarf those that change.
+    shares = np.sqrt(counts) / np.sqrt(counts).sum()
+    heights = NAMED_ROW_HEIGHT * counts if named else UNNAMED_HEIGHT * shares
+    bottoms = np.cumsum(heights + HEADING_HEIGHT)
+    return list(map(np.linspace, bottoms - heights, bottoms, counts + 1))
 
 
 def _draw_block(
-    axes: Array,
+    columns: Sequence[Axes],
     conditions: Sequence[Condition],
     panels: Sequence[_Panel],
-    titles: Array | None,
+    edges: Sequence[Array],
     crowded: bool,
 ) -> Any:
-    """Fill the `axes` (panels, conditions), naming the rows if given `titles`. Returns an image."""
-    for line, (label, rows) in zip(axes, panels, strict=True):
-        z_scores = _standardise_means(conditions, rows)
-        for cell, condition, values in zip(line, conditions, z_scores, strict=True):
-            image = _draw_cells(cell, np.unique(condition.times), values, crowded)
-            cell.label_outer(remove_inner_ticks=True)
-        line[0].set_ylabel(f"{label}\n{len(rows):,}", rotation=0, ha="right", va="center", size=9)
-        if titles is not None:
-            names = [style.shorten(title) for title in titles[rows]]
-            line[0].set_yticks(np.arange(len(rows)) + 0.5, names, size=7, parse_math=False)
-    names = style.distinct_labels(
-        [condition.name for condition in conditions], 14 if crowded else 26
-    )
-    for cell, name in zip(axes[0], names, strict=True):
-        cell.set_title(name, size=8 if crowded else 10, parse_math=False)
+    """Draw the panels in each condition's column. Returns an image, for the colour bar."""
+    for panel, row_edges in zip(panels, edges, strict=True):
+        z_scores = _standardise_means(conditions, panel.rows)
+        for column, condition, values in zip(columns, conditions, z_scores, strict=True):
+            time_edges = _cell_edges(np.unique(condition.times))
+            image = column.pcolorfast(time_edges, row_edges, values, cmap=COLOURS, vmin=-2, vmax=2)
+    names = style.distinct_labels([each.name for each in conditions], 14 if crowded else 26)
+    for column, condition, name in zip(columns, conditions, names, strict=True):
+        column.set(frame_on=False, yticks=[])
+        style.time_axis(column, *condition.times[[0, -1]], most_ticks=2 if crowded else 4)
+        style.set_title(column, name, size=8 if crowded else 10)
     return image
 
 
-def _draw_cells(panel: Axes, times: Array, values: Array, crowded: bool) -> Any:
-    rows = np.arange(len(values) + 1)
-    image = panel.pcolorfast(_cell_edges(times), rows, values, cmap="RdBu_r", vmin=-2, vmax=2)
-    panel.set(ylim=(len(values), 0), yticks=[], facecolor=style.GREY)  # Gaps show as grey.
-    style.time_axis(panel, times[0], times[-1], most_ticks=2 if crowded else 4)
-    return image
+def _label_rows(
+    column: Axes, panels: Sequence[_Panel], edges: Sequence[Array], titles: Array | None
+) -> None:
+    """Head each panel with its class and its size, and name the rows if given their `titles`."""
+    for (label, rows), row_edges in zip(panels, edges, strict=True):
+        place = {"transform": column.get_yaxis_transform(), "in_layout": False}
+        column.text(0, row_edges[0] - 0.04, f"{label}: {len(rows):,}", size=9, **place)
+    if titles is not None:
+        middles = np.concatenate([(each[1:] + each[:-1]) / 2 for each in edges])
+        names = [style.shorten(title) for panel in panels for title in titles[panel.rows]]
+        style.name_rows(column, middles, names)
 
 
 def _standardise_means(conditions: Sequence[Condition], rows: Array) -> list[Array]:

@@ -35,7 +35,9 @@ def pathway_dial(
     if condition is not None and condition not in names:
         raise InputError(f"no set was tested in {condition!r}. Choose from {format_names(names)}.")
     index = 0 if condition is None else names.index(condition)
-    sets = leading_sets(analysis, index).sort_values("peak_h")
+    sets = leading_sets(analysis, index)
+    # The key shows tenths of an hour, and 23.97 h must read 0.0 and come first.
+    sets = sets.assign(peak_h=sets.peak_h.round(1) % analysis.cycle).sort_values("peak_h")
     if sets.empty:
         return style.message(f"No set is rhythmic at q < {analysis.fdr:g}.")
 

@@ -51,13 +51,12 @@ def peak_dial(analysis: RhythmResult, *, night: style.Night = False) -> Figure:
     for index, (peaks, rhythmic) in enumerate(zip(analysis.peaks, analysis.rhythmic, strict=True)):
         counts, _ = np.histogram(peaks[rhythmic] * tau / analysis.cycle, edges)
         colour = style.colour(index)
-        bars = panel.bar(
-            edges[:-1], counts, tau / 24, align="edge", edgecolor=colour, facecolor=(colour, 0.35)
-        )
-        handles.append(bars)
+        # One outline goes round all the bars, with points enough for each bar's top to be an arc.
+        angles = np.linspace(edges[:-1], edges[1:], 5, axis=1).ravel()
+        handles += panel.fill(angles, counts.repeat(5), edgecolor=colour, facecolor=(colour, 0.35))
     panel.yaxis.set_major_locator(MaxNLocator(3, integer=True, prune="lower"))
     panel.tick_params(axis="y", labelsize=8)
-    panel.set_ylim(0, max(1, 1.05 * max(bar.get_height() for bars in handles for bar in bars)))
+    panel.set_ylim(0, max(1, 1.05 * panel.dataLim.y1))
     _add_condition_legend(figure, handles, analysis)
     return figure
 
@@ -109,9 +108,10 @@ def level_label(analysis: RhythmResult) -> str:
 
 
 def sample_fit(analysis: RhythmResult) -> Figure:
-    """Draw how far each sample's best-fitting time lies from its label. Suspects are crosses.
+    """Draw how far each sample's best-fitting time lies from its label.
 
-    Of more than 150 samples, those furthest off are drawn.
+    Suspects are crosses, and samples that could not be checked are grey rings. Of more than 150
+    samples, those furthest off are drawn.
     """
     check_analysis(analysis)
     best, stated = analysis.checks[["best_time_h", "time_h"]].to_numpy(float).T
@@ -127,14 +127,16 @@ def sample_fit(analysis: RhythmResult) -> Figure:
         samples = checks[checks.condition == condition]
         y = np.arange(len(samples))
         suspect = samples.status.isin([FITS_NO_TIME, FITS_ANOTHER_TIME]).to_numpy()
-        panel.plot(samples.gap[~suspect], y[~suspect], "o", color=style.BLUE, markersize=3.5)
+        ok = (samples.status == "ok").to_numpy()
+        unchecked = ~ok & ~suspect
+        panel.plot(samples.gap[ok], y[ok], "o", color=style.BLUE, markersize=3.5)
+        panel.plot(samples.gap[unchecked], y[unchecked], "o", color=style.GREY, ms=3.5, mfc="none")
         panel.plot(samples.gap[suspect], y[suspect], "x", color=style.RED, markersize=7, mew=2)
         panel.axvline(0, **style.REFERENCE_LINE)
-        names = style.distinct_labels(samples["sample"])
-        panel.set_yticks(y, names, size=7, parse_math=False)
+        style.name_rows(panel, y, style.distinct_labels(samples["sample"]))
         panel.set(xlabel="Best time less label (h)", xlim=(-limit, limit), ylim=(len(samples), -1))
         panel.set_xticks(np.linspace(-0.5, 0.5, 5) * analysis.cycle)
-        panel.grid(axis="y", color=style.PALE_GREY)
+        panel.hlines(y, -limit, limit, color=style.PALE_GREY, linewidth=0.8, zorder=0)
         style.set_title(panel, style.shorten(condition))
     return figure
 

@@ -16,6 +16,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.ticker import MaxNLocator, MultipleLocator
+from matplotlib.transforms import offset_copy
 
 from circakit.errors import wrong_type
 from circakit.files import PathLike
@@ -186,9 +187,19 @@ def night_hours(night: Night) -> tuple[float, float] | None:
     return dusk % DAY_H, (dawn - dusk) % DAY_H
 
 
-def set_title(panel: Axes, text: str) -> None:
+def set_title(panel: Axes, text: str, size: float = 10) -> None:
     """Give one panel a title."""
-    panel.set_title(text, fontsize=10, parse_math=False)
+    # Left to find the height, matplotlib measures every label again. A clock face needs that.
+    height = None if panel.name == "polar" else 1
+    panel.set_title(text, y=height, fontsize=size, parse_math=False)
+
+
+def name_rows(panel: Axes, heights: Iterable[float], names: Iterable[str]) -> None:
+    """Write names down the left of a panel. As ticks, many names take far longer to draw."""
+    panel.set_yticks([])
+    beside = offset_copy(panel.get_yaxis_transform(), panel.figure, x=-3, units="points")
+    for y, name in zip(heights, names, strict=True):
+        panel.text(0, y, name, transform=beside, size=7, ha="right", va="center", parse_math=False)
 
 
 def label_all(figure: Figure, x: str, y: str) -> None:

@@ -4,9 +4,10 @@
 
 const find = (selector) => document.querySelector(selector);
 const data = JSON.parse(find("#data").textContent);
-// JSON has no infinity, so that comes as text.
+// Fractions keep the TSV's six digits, so that filters and downloads agree with it. A gap is null.
 for (const column of data.columns.filter(({ numeric }) => numeric)) {
-  column.cells = column.cells.map((cell) => (typeof cell === "string" ? Number(cell) : cell));
+  const round = (number) => (column.whole ? number : Number(number.toPrecision(6)));
+  column.cells = Array.from(unpack(column.cells, Float64Array), (number) => (Number.isNaN(number) ? null : round(number)));
 }
 const PNG_DPI = 300;
 const INK = "#222222";

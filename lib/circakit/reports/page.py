@@ -5,7 +5,6 @@ The file holds its style, scripts, data and figures. page.html.jinja is its temp
 
 import base64
 import io
-import math
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -105,7 +104,7 @@ def estimate_with_interval(phrase: str, column: str) -> VerdictLine:
 def pack_numbers(numbers: Array, dtype: str = "<f4") -> str:
     """Encode an array in base64, for `unpack` in common.js. JSON would be four times the size."""
     largest = np.finfo(dtype).max
-    return base64.b64encode(np.clip(numbers, -largest, largest).astype(dtype).tobytes()).decode()
+    return _base64(np.clip(numbers, -largest, largest).astype(dtype))
 
 
 def move_to_front(table: pd.DataFrame, names: Sequence[str | None]) -> pd.DataFrame:
@@ -127,6 +126,10 @@ def _render_figure(figure: Figure, caption: str) -> dict[str, Any]:
         for layer in panel.collections:
             marks = max(len(layer.get_paths()), len(np.asarray(layer.get_offsets())))
             layer.set_rasterized(marks > MOST_VECTOR_MARKS)
+    if layout := figure.get_layout_engine():
+        # A figure that still has its layout engine is drawn twice when it is saved.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", dpi=300, metadata={"Date": None})
     return {
@@ -147,33 +150,28 @@ def _add_title(figure: Figure, title: str) -> None:
 
 
 def _column_data(name: object, column: pd.Series) -> dict[str, Any]:
-    """Convert a column of results for table.js. A missing number is None, and missing text ""."""
-    numeric = column.dtype.kind in "fiu" and name != "id"
-    cells: list[Any]
-    if numeric:
-        numbers = column.to_numpy(float, na_value=math.nan).tolist()
-        cells = [_json_number(number) for number in numbers]
-    else:
-        text = column.astype("string").fillna("")
-        cells = (text.str.lower() if column.dtype.kind == "b" else text).tolist()
-    wraps = bool(TIME_OF_DAY_COLUMN.fullmatch(str(name)))
-    return {"name": str(name), "numeric": numeric, "wraps": wraps, "cells": cells}
+    """Convert a column of results for common.js. Missing text is "", and numbers are packed."""
+    about = {"name": str(name), "wraps": bool(TIME_OF_DAY_COLUMN.fullmatch(str(name)))}
+    if column.dtype.kind in "fiu" and name != "id":
+        packed = _base64(column.to_numpy("<f8", na_value=np.nan))
+        return about | {"numeric": True, "whole": column.dtype.kind != "f", "cells": packed}
+    text = column.astype("string").fillna("")
+    cells = (text.str.lower() if column.dtype.kind == "b" else text).tolist()
+    return about | {"numeric": False, "cells": cells}
 
 
-def _json_number(number: float) -> float | str | None:
-    """Keep the TSV's digits, so that filters and downloads agree with it. JSON has no infinity."""
-    if math.isinf(number):
-        return "Infinity" if number > 0 else "-Infinity"
-    return None if math.isnan(number) else float(f"{number:.6g}")
+def _base64(numbers: Array) -> str:
+    return base64.b64encode(numbers.tobytes()).decode()
 
 
 def _format_table(table: pd.DataFrame) -> dict[str, Any]:
-    """Convert an extra table for the template, which writes it as plain HTML."""
-    rows = [[_format_cell(cell) for cell in row] for row in table.itertuples(index=False)]
-    return {"header": list(table.columns), "rows": rows}
+    """Convert an extra table for the template, as plain HTML, without its empty columns."""
+    cells = table.astype(object).map(_format_cell)
+    cells = cells.loc[:, (cells != "").any()]
+    return {"header": list(cells.columns), "rows": cells.to_numpy().tolist()}
 
 
-def _format_cell(cell: object) -> object:
+def _format_cell(cell: Any) -> str:
     if pd.isna(cell):
         return ""
-    return f"{cell:.4g}" if isinstance(cell, float) else cell
+    return f"{cell:.4g}" if isinstance(cell, float) else str(cell)

@@ -1,39 +1,26 @@
 """Choosing the report's page for each kind of result."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from pkgutil import resolve_name
 
-from circakit.networks.result import Inference
-from circakit.recordings.result import Periodicity
-from circakit.reports.network import network_page
 from circakit.reports.page import Page
-from circakit.reports.pathways import pathways_page
-from circakit.reports.periods import periods_page
-from circakit.reports.plan import plan_page
-from circakit.reports.stamps import stamps_page
-from circakit.reports.study import comparison_page, detection_page
 from circakit.results import Result
-from circakit.rhythms.compare.result import Comparison
-from circakit.rhythms.detect.result import Detection
-from circakit.rhythms.pathways.result import Pathways
-from circakit.rhythms.plan.result import Plan
-from circakit.timing.result import TimeStamps
-from circakit.timing.untimed import UntimedDetection
 
-PAGE_BUILDERS: dict[type[Result], Callable[[Any], Page]] = {
-    Detection: detection_page,
-    UntimedDetection: detection_page,
-    Comparison: comparison_page,
-    Pathways: pathways_page,
-    Plan: plan_page,
-    TimeStamps: stamps_page,
-    Periodicity: periods_page,
-    Inference: network_page,
+# The function that builds the page, for each class of result. Both are named and not imported, so
+# that one command's report loads no other's modules.
+PAGE_BUILDERS = {
+    "Detection": "circakit.reports.study.detection_page",
+    "UntimedDetection": "circakit.reports.study.detection_page",
+    "Comparison": "circakit.reports.study.comparison_page",
+    "Pathways": "circakit.reports.pathways.pathways_page",
+    "Plan": "circakit.reports.plan.plan_page",
+    "TimeStamps": "circakit.reports.stamps.stamps_page",
+    "Periodicity": "circakit.reports.periods.periods_page",
+    "Inference": "circakit.reports.network.network_page",
 }
 
 
 def report_page(result: Result) -> Page:
     """Build a result's report, with the record of how the result was made."""
-    build_page = PAGE_BUILDERS[type(result)]
-    return replace(build_page(result), made=result.made)
+    page: Page = resolve_name(PAGE_BUILDERS[type(result).__name__])(result)
+    return replace(page, made=result.made)

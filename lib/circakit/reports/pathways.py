@@ -60,8 +60,12 @@ def _key_numbers(analysis: Pathways) -> list[KeyNumber]:
 
 
 def _dials(analysis: Pathways) -> dict[str, Figure]:
+    """Draw each condition's dial. Empty ones come last, so that the report opens with a picture."""
+    is_empty = {
+        name: not (sets.q_value < analysis.fdr).any() for name, sets in analysis.by_condition
+    }
     figures = {}
-    for name, _ in analysis.by_condition[:MOST_CONDITIONS]:
+    for name in sorted(is_empty, key=is_empty.__getitem__)[:MOST_CONDITIONS]:
         where = f" in {name}".replace(". ", ".\N{NO-BREAK SPACE}") if name else ""
         caption = (
             f"When the leading pathways peak{where}. Rhythmic sets, with 90% intervals; those in "

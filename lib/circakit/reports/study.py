@@ -63,7 +63,7 @@ def detection_page(analysis: RhythmResult) -> Page:
     ]
     numbers = count_by_condition(counts, "features", analysis.fdr)
     numbers.append(KeyNumber(f"{len(analysis.checks):,}", "samples"))
-    caption = "Rhythmic features. Each cell is a mean of replicates."
+    caption = "Rhythmic features. A row for each, in order of peak. Replicates are averaged."
     figures = {caption: plots.heat_map(analysis)}
     if len(analysis.conditions) > 2:
         figures[SHARED_CAPTION] = plots.shared_rhythms(analysis)
@@ -112,7 +112,7 @@ def comparison_page(analysis: Comparison) -> Page:
     caption = (
         f"Rhythms by class of change. In the order of their peaks in {reference}. Those with no "
         "rhythm there follow, by the first condition that has it. Undetermined rhythms are shown "
-        "neither to change nor to stay the same."
+        "neither to change nor to stay the same. A small class is drawn taller than its share."
     )
     figures = {caption: plots.heat_map(analysis)}
     if len(others) == 1:
@@ -162,7 +162,11 @@ def study_sections(analysis: StudyResult) -> dict[str, Any]:
         "table_notes": {},
     }
     if analysis.checks_line in details:
-        guide = f"best_time_h is the time that a sample fits best, modulo {analysis.cycle:g} h."
+        guide = (
+            f"best_time_h is the time that a sample fits best, modulo {analysis.cycle:g} h. "
+            "visible_error_h and visible_swap_h are the smallest error of its label, and the "
+            "closest swap with another sample, that would probably have shown."
+        )
         sections["extra_tables"] = {"Sample checks": analysis.checks}
         sections["table_notes"] = {"Sample checks": [analysis.checks_line, guide]}
     return sections
@@ -254,7 +258,10 @@ def _study_figures(analysis: RhythmResult, tested: str) -> dict[str, Figure]:
         p_values: plots.p_value_histogram(analysis),
     }
     if analysis.checks.best_time_h.notna().any():
-        caption = "Sample checks. Each sample's best time, judged by the other samples' rhythms."
+        caption = (
+            "Sample checks. Each sample's best time, judged by the other samples' rhythms. A cross "
+            "is suspect, and a grey ring could not be checked."
+        )
         figures[caption] = plots.sample_fit(analysis)
     return figures
 

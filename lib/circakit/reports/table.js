@@ -202,7 +202,8 @@ for (const column of columns) {
   column.filter = addFilter(add(find("#filters"), "th", alignment), column);
   column.filter.oninput = applyFilters;
   for (const control of ["sorter", "filter"]) {
-    column[control].onfocus = () => makeTabStop(column);
+    // Tab always passes through the names' filter, which must then leave the other stop as it is.
+    if (column[control] !== columns[0].filter) column[control].onfocus = () => makeTabStop(column);
     column[control].onkeydown = (event) => changeColumn(event, column, control);
   }
 }

@@ -139,6 +139,8 @@ def _detection(result: Any, options: Options) -> str:
             "BIO_CYCLE (Agostinelli et al. 2016), whose two neural networks were trained on "
             "simulated series at the study's own times, with Monte Carlo p-values"
         )
+        if any(len(set(each.times)) < len(each.times) for each in result.conditions):
+            model = " Replicates were averaged."
     elif method in BASELINES:
         citation = f" ({BASELINE_CITATIONS[method]})" if method in BASELINE_CITATIONS else ""
         test = f"{BASELINES[method].label}{citation}, as MetaCycle computes it (Wu et al. 2016)"

@@ -43,11 +43,13 @@ def match_members(study: Study, sets: Mapping[str, Sequence[str]]) -> Membership
         for name, gene in zip(names, gene_of_row.tolist(), strict=True):
             genes_by_name[_lookup_key(name)].add(gene)
 
+    # A name recurs in many sets, and is looked up once.
+    all_names = set().union(*sets.values())
+    genes_of = {name: genes_by_name.get(_lookup_key(name), ()) for name in all_names}
     members: list[int] = []
     ends = [0]
     for names in sets.values():
-        found = {gene for name in names for gene in genes_by_name.get(_lookup_key(name), ())}
-        members += sorted(found)
+        members += sorted({gene for name in names for gene in genes_of[name]})
         ends.append(len(members))
     if not members:
         listed = next((names for names in sets.values() if names), [])
