@@ -143,7 +143,8 @@ def _draw_block(
     names = style.distinct_labels([each.name for each in conditions], 14 if crowded else 26)
     for column, condition, name in zip(columns, conditions, names, strict=True):
         column.set(frame_on=False, yticks=[])
-        style.time_axis(column, *condition.times[[0, -1]], most_ticks=2 if crowded else 4)
+        first, last = condition.times[[0, -1]]
+        style.time_axis(column, first, last, most_ticks=2 if crowded else 4)
         style.set_title(column, name, size=8 if crowded else 10)
     return image
 
@@ -152,8 +153,8 @@ def _label_rows(
     column: Axes, panels: Sequence[_Panel], edges: Sequence[Array], titles: Array | None
 ) -> None:
     """Head each panel with its class and its size, and name the rows if given their `titles`."""
+    place: dict[str, Any] = {"transform": column.get_yaxis_transform(), "in_layout": False}
     for (label, rows), row_edges in zip(panels, edges, strict=True):
-        place = {"transform": column.get_yaxis_transform(), "in_layout": False}
         column.text(0, row_edges[0] - 0.04, f"{label}: {len(rows):,}", size=9, **place)
     if titles is not None:
         middles = np.concatenate([(each[1:] + each[:-1]) / 2 for each in edges])

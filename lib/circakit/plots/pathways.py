@@ -42,7 +42,7 @@ def pathway_dial(
         return style.message(f"No set is rhythmic at q < {analysis.fdr:g}.")
 
     figure = style.EditableFigure(figsize=(9, 4.2), layout="constrained")
-    face, key = figure.subfigures(1, 2, width_ratios=[4.2, 4.8])
+    face, key = figure.subfigures(1, 2, width_ratios=[4.2, 4.8], squeeze=False)[0]
     panel = style.add_clock_face(face, analysis.cycle, night)
     angles = sets[["peak_h", "peak_low_h", "peak_high_h"]].to_numpy() * tau / analysis.cycle
     # Sets that follow each other in time go on rings far apart, so that their dots do not touch.

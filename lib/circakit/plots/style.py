@@ -16,7 +16,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.ticker import MaxNLocator, MultipleLocator
-from matplotlib.transforms import offset_copy
 
 from circakit.errors import wrong_type
 from circakit.files import PathLike
@@ -197,7 +196,7 @@ def set_title(panel: Axes, text: str, size: float = 10) -> None:
 def name_rows(panel: Axes, heights: Iterable[float], names: Iterable[str]) -> None:
     """Write names down the left of a panel. As ticks, many names take far longer to draw."""
     panel.set_yticks([])
-    beside = offset_copy(panel.get_yaxis_transform(), panel.figure, x=-3, units="points")
+    beside, _, _ = panel.get_yaxis_text1_transform(pad_points=3)
     for y, name in zip(heights, names, strict=True):
         panel.text(0, y, name, transform=beside, size=7, ha="right", va="center", parse_math=False)
 

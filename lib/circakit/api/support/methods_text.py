@@ -87,7 +87,7 @@ def _describe_f_test(result: Any, options: Options) -> str:
     """Name `detect`'s test, with only the nuisance terms that the sampling times gave it."""
     periods = PeriodRange(*options["period"])
     times = {c.name: c.times for c in result.conditions if c.name in result.noise}
-    builders = {
+    builders: dict[str, Callable[..., Any]] = {
         "trends": trend_terms,
         "steps between days": step_terms,
         "harmonics": harmonic_terms,

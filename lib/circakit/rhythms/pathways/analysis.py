@@ -49,7 +49,7 @@ def analyse_pathways(
     tables, rhythms, counts = [], [], []
     for condition in prepared.conditions:
         genes = standardise_genes(condition, membership)
-        members = membership.matrix[:, genes.index]
+        members = membership.matrix[:, genes.places]
         n_members = members.sum(axis=1)
         counts.append(n_members)
         chosen = np.flatnonzero((size[0] <= n_members) & (n_members <= size[1]))

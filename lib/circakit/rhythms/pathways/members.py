@@ -28,7 +28,7 @@ class Membership(NamedTuple):
 class StandardisedGenes(NamedTuple):
     """The genes that can be tested in one condition."""
 
-    index: Array  # (genes,) Their places in `Membership.genes`.
+    places: Array  # (genes,) Their indices in `Membership.genes`.
     names: Array  # (genes,)
     z_scores: Array  # (genes, samples), with NaN where a value is missing.
     sd: Array  # (genes,) What one unit of the z-scores is, on the scale analysed.
@@ -39,8 +39,8 @@ def match_members(study: Study, sets: Mapping[str, Sequence[str]]) -> Membership
     """Find the sets' members among the table's identifiers and symbols, in any letter case."""
     genes, gene_of_row = np.unique(study.titles, return_inverse=True)
     genes_by_name = defaultdict(set)
-    for names in (study.ids, study.titles):
-        for name, gene in zip(names, gene_of_row.tolist(), strict=True):
+    for labels in (study.ids, study.titles):
+        for name, gene in zip(labels, gene_of_row.tolist(), strict=True):
             genes_by_name[_lookup_key(name)].add(gene)
 
     # A name recurs in many sets, and is looked up once.
