@@ -35,12 +35,14 @@ def pathway_dial(
     if condition is not None and condition not in names:
         raise InputError(f"no set was tested in {condition!r}. Choose from {format_names(names)}.")
     index = 0 if condition is None else names.index(condition)
-    sets = leading_sets(analysis, index).sort_values("peak_h")
+    sets = leading_sets(analysis, index)
+    # The key shows tenths of an hour, and 23.97 h must read 0.0 and come first.
+    sets = sets.assign(peak_h=sets.peak_h.round(1) % analysis.cycle).sort_values("peak_h")
     if sets.empty:
         return style.message(f"No set is rhythmic at q < {analysis.fdr:g}.")
 
     figure = style.EditableFigure(figsize=(9, 4.2), layout="constrained")
-    face, key = figure.subfigures(1, 2, width_ratios=[4.2, 4.8])
+    face, key = figure.subfigures(1, 2, width_ratios=[4.2, 4.8], squeeze=False)[0]
     panel = style.add_clock_face(face, analysis.cycle, night)
     angles = sets[["peak_h", "peak_low_h", "peak_high_h"]].to_numpy() * tau / analysis.cycle
     # Sets that follow each other in time go on rings far apart, so that their dots do not touch.

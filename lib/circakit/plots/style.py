@@ -186,9 +186,19 @@ def night_hours(night: Night) -> tuple[float, float] | None:
     return dusk % DAY_H, (dawn - dusk) % DAY_H
 
 
-def set_title(panel: Axes, text: str) -> None:
+def set_title(panel: Axes, text: str, size: float = 10) -> None:
     """Give one panel a title."""
-    panel.set_title(text, fontsize=10, parse_math=False)
+    # Left to find the height, matplotlib measures every label again. A clock face needs that.
+    height = None if panel.name == "polar" else 1
+    panel.set_title(text, y=height, fontsize=size, parse_math=False)
+
+
+def name_rows(panel: Axes, heights: Iterable[float], names: Iterable[str]) -> None:
+    """Write names down the left of a panel. As ticks, many names take far longer to draw."""
+    panel.set_yticks([])
+    beside, _, _ = panel.get_yaxis_text1_transform(pad_points=3)
+    for y, name in zip(heights, names, strict=True):
+        panel.text(0, y, name, transform=beside, size=7, ha="right", va="center", parse_math=False)
 
 
 def label_all(figure: Figure, x: str, y: str) -> None:

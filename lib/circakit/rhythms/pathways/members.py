@@ -28,7 +28,7 @@ class Membership(NamedTuple):
 class StandardisedGenes(NamedTuple):
     """The genes that can be tested in one condition."""
 
-    index: Array  # (genes,) Their places in `Membership.genes`.
+    places: Array  # (genes,) Their indices in `Membership.genes`.
     names: Array  # (genes,)
     z_scores: Array  # (genes, samples), with NaN where a value is missing.
     sd: Array  # (genes,) What one unit of the z-scores is, on the scale analysed.
@@ -39,15 +39,17 @@ def match_members(study: Study, sets: Mapping[str, Sequence[str]]) -> Membership
     """Find the sets' members among the table's identifiers and symbols, in any letter case."""
     genes, gene_of_row = np.unique(study.titles, return_inverse=True)
     genes_by_name = defaultdict(set)
-    for names in (study.ids, study.titles):
-        for name, gene in zip(names, gene_of_row.tolist(), strict=True):
+    for labels in (study.ids, study.titles):
+        for name, gene in zip(labels, gene_of_row.tolist(), strict=True):
             genes_by_name[_lookup_key(name)].add(gene)
 
+    # A name recurs in many sets, and is looked up once.
+    all_names = set().union(*sets.values())
+    genes_of = {name: genes_by_name.get(_lookup_key(name), ()) for name in all_names}
     members: list[int] = []
     ends = [0]
     for names in sets.values():
-        found = {gene for name in names for gene in genes_by_name.get(_lookup_key(name), ())}
-        members += sorted(found)
+        members += sorted({gene for name in names for gene in genes_of[name]})
         ends.append(len(members))
     if not members:
         listed = next((names for names in sets.values() if names), [])
