@@ -223,7 +223,7 @@ def detection_options(wildcards):
 
 def pathway_options(wildcards):
     """Pick out a study's options for `pathways`."""
-    return study_options(wildcards, without=["reference", "within", "method"])
+    return study_options(wildcards, without=["reference", "within", "method", "untimed"])
 
 
 def comparison_options(wildcards):

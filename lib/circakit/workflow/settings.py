@@ -78,6 +78,10 @@ def _check_study_keys(name: str, study: Mapping[str, Any]) -> None:
         cure = "Give `command: period`"
     if misplaced:
         raise InputError(f"studies.{name}.{min(misplaced)}: not a key of this command. {cure}.")
+    if "sets" in study and study.get("untimed"):
+        raise InputError(
+            f"studies.{name}.sets: pathways needs stated times. Remove `sets` or `untimed`."
+        )
 
 
 def _explain(error: ValidationError) -> Iterator[str]:
