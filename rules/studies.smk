@@ -6,6 +6,8 @@
 #          for `clock`, times.{tsv,html} and verdicts.tsv
 # Target:  studies (in the Snakefile, since it can be the default)
 
+CLOCKS = ["clock.npz", "clock_human.npz"]
+
 
 checkpoint detect_study:
     """Find a study's rhythms. Its conditions then decide whether there is a comparison."""
@@ -19,15 +21,16 @@ checkpoint detect_study:
     benchmark:
         f"{TIMINGS}/detect_study/{{study}}.tsv"
     conda:
-        "../envs/analysis.yaml"
+        lambda wildcards: (
+            "../envs/training.yaml"
+            if study_options(wildcards).get("method") == "biocycle"
+            else "../envs/analysis.yaml"
+        )
     resources:
         mem_mb=4000,
         runtime=30,
     params:
-        code=code(
-            "studies/analyse_study",
-            shipped_models=["detector.npz", "clock.npz", "clock_human.npz"],
-        ),
+        code=code("studies/analyse_study", shipped_models=["detector.npz", *CLOCKS]),
         command="detect",
         options=detection_options,
     script:
@@ -125,9 +128,7 @@ rule clock_study:
         mem_mb=4000,
         runtime=30,
     params:
-        code=code(
-            "studies/clock_study", shipped_models=["clock.npz", "clock_human.npz", "bioclock.npz"]
-        ),
+        code=code("studies/clock_study", shipped_models=[*CLOCKS, "bioclock.npz"]),
         options=lambda wildcards: study_options(wildcards, without=["model"]),
     script:
         "../scripts/studies/clock_study.py"

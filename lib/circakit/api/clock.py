@@ -25,8 +25,6 @@ from circakit.timing.inputs.scales import apply_scale_options
 from circakit.timing.result import TimeStamps, Training
 from circakit.timing.shipped.model import ClockModel
 from circakit.timing.trained.model import TrainedClock
-from circakit.timing.trained.reading import stamp_with_trained_clock, verdict_inputs
-from circakit.timing.verdicts.conditions import judge_conditions, read_design
 from circakit.weights.files import SHIPPED_FOLDER, load_model
 
 CLOCK_METHODS = ("circakit", "bioclock")
@@ -149,6 +147,9 @@ def time_stamps(
     reference = arguments.condition_name("reference", reference)
 
     if isinstance(given_model, TrainedClock):
+        # Imported here, as are the verdicts below, since a plain run needs none of SciPy.
+        from circakit.timing.trained.reading import stamp_with_trained_clock, verdict_inputs
+
         _refuse_for_trained_clock(
             tissue=tissue, species=species, hours=hours, probe_maps=probe_maps
         )
@@ -173,6 +174,8 @@ def time_stamps(
         if not wants_verdicts:
             return TimeStamps(stamped.stamps)
         stamps, profiles = stamped.stamps, stamped.comparable_profiles(model)
+
+    from circakit.timing.verdicts.conditions import judge_conditions, read_design
 
     with prefix_errors(file_names(samples) or file_names(table)):
         design = read_design(study.samples, reading, has_sheet=samples is not None)

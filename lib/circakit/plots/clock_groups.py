@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MultipleLocator
 
 from circakit.errors import InputError
 from circakit.plots import style
-from circakit.stats.circular import DAY_H, circular_difference
+from circakit.stats.arrays import Array
+from circakit.stats.circular import DAY_H, circular_difference, from_circle, to_circle
 from circakit.timing.result import TimeStamps
 
-# Times are drawn up to this far before hour 0 and after hour 24.
-OVERHANG_H = 3
 # The axis of shifts reaches at least this far each way, so that a small shift looks small.
 LEAST_SHIFT_AXIS_H = 3
 MOST_TWO_LINE_LABELS = 6
@@ -36,7 +36,7 @@ def clock_groups(stamps: TimeStamps) -> Figure:
 
     _draw_intervals(strengths, groups[["strength", "strength_low", "strength_high"]], normal=1)
     strengths.set_yticks(range(len(groups)), [""] * len(groups))
-    strengths.set(xlabel="Strength", xlim=(0, None))
+    strengths.set(xlabel="Strength (relative size of rhythm)", xlim=(0, None))
     return figure
 
 
@@ -44,28 +44,37 @@ def _draw_times(panel: Axes, times: pd.Series, design: pd.DataFrame, conditions:
     """Draw the estimated `times` against the stated ones, or by condition if none are stated."""
     has_stated_times = design.stated_time_h.notna().any()
     for index, condition in enumerate(conditions):
-        members = (design.condition == condition).to_numpy()
-        y = times[members]
-        if has_stated_times:
-            x = design.stated_time_h[members] % DAY_H
-            # A sample of 0 h that reads 23 h is drawn an hour under its line, not a day above it.
-            nearest: pd.Series = circular_difference(y, x) + x
-            y = y.mask(nearest.between(-OVERHANG_H, DAY_H + OVERHANG_H), nearest)
-        else:
-            x = np.full(members.sum(), index)
+        members = (design.condition == condition).to_numpy() & times.notna().to_numpy()
+        if not members.any():
+            continue
+        stated = design.stated_time_h.fillna(0).to_numpy()[members] % DAY_H
+        x = stated if has_stated_times else np.full(members.sum(), index)
+        y = _unwrap(times.to_numpy()[members], stated)
         panel.plot(x, y, "o", color=style.colour(index), markersize=4, alpha=0.7)
 
     hours = range(0, 25, 6)
-    panel.set(
-        ylabel="Time that the sample reads (h)",
-        yticks=hours,
-        ylim=(-OVERHANG_H - 1, DAY_H + OVERHANG_H + 1),
-    )
+    low, high = panel.get_ylim()
+    panel.set(ylabel="Time that the sample reads (h)", ylim=(min(low, -1), max(high, DAY_H + 1)))
+    panel.yaxis.set_major_locator(MultipleLocator(6))
+    panel.yaxis.set_major_formatter(lambda hour, _: f"{hour if hour == DAY_H else hour % DAY_H:g}")
     if has_stated_times:
         panel.plot([0, DAY_H], [0, DAY_H], color=style.GREY, linestyle=":")
         panel.set(xlabel="Stated time (h)", xticks=hours)
     else:
         panel.set(xlabel="Condition", xticks=[], xlim=(-0.5, len(conditions) - 0.5))
+
+
+def _unwrap(times: Array, stated: Array) -> Array:
+    """Move one condition's times by whole days, so that their line does not break at midnight.
+
+    The line is whichever fits better: a running clock's diagonal, or a stopped one's flat line.
+    """
+    lead, level = to_circle(times - stated).mean(axis=0), to_circle(times).mean(axis=0)
+    if np.ptp(stated) == 0 or np.hypot(*level) > np.hypot(*lead):
+        line = from_circle(level)
+    else:
+        line = stated + circular_difference(from_circle(lead), 0)
+    return line + circular_difference(times, line)
 
 
 def _draw_intervals(panel: Axes, estimates: pd.DataFrame, normal: float) -> None:

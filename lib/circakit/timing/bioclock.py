@@ -22,7 +22,7 @@ from circakit.stats.mlp import MLP
 from circakit.timing.inputs.profiles import panel_levels
 from circakit.timing.inputs.scales import has_enough_genes, read_profiles
 from circakit.timing.shipped.model import ClockModel
-from circakit.timing.stamps import TimeEstimates, stamp_table
+from circakit.timing.stamps import MAYBE_CT, TimeEstimates, stamp_table
 from circakit.weights.files import SHIPPED_FOLDER, load_model, save_model
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,9 @@ class BioClock:
                 option("scale"),
             )
         genes_found = (~np.isnan(panel_levels(values, gene_indices)[:, :PAPER_GENES])).sum(axis=1)
-        return stamp_table(TimeEstimates(time, ~samples.maybe_ct, no_margin), usable, genes_found)
+        reason = np.where(samples.maybe_ct, MAYBE_CT, "")
+        estimates = TimeEstimates(time, ~samples.maybe_ct, no_margin, reason)
+        return stamp_table(estimates, usable, genes_found)
 
     def digest(self) -> bytes:
         """Hash the parameters, to name a cache of stamps."""

@@ -16,7 +16,7 @@ from circakit.timing.inputs.blood import find_blood_samples
 from circakit.timing.inputs.gene_rows import match_genes
 from circakit.timing.inputs.scales import apply_scale_options, has_enough_genes, read_profiles
 from circakit.timing.shipped.model import ClockModel
-from circakit.timing.stamps import TimeEstimates, mark_uncertain, stamp_table
+from circakit.timing.stamps import MAYBE_CT, TimeEstimates, mark_uncertain, stamp_table
 
 log = logging.getLogger(__name__)
 
@@ -117,7 +117,7 @@ def stamp_values(
             option("scale", "ct"),
             option("scale", "as-is"),
         )
-    return mark_uncertain(stamps, samples.maybe_ct, "could be qPCR thresholds")
+    return mark_uncertain(stamps, samples.maybe_ct, MAYBE_CT)
 
 
 def check_cohort_size(usable: Array) -> None:

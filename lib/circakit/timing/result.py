@@ -10,16 +10,20 @@ from circakit.files import PathLike
 from circakit.results import Result
 from circakit.stats.circular import DAY_H
 from circakit.timing.trained.model import TrainedClock
-from circakit.timing.verdicts.judge import USUAL_CLOCK
 
+# What a condition is compared with where there is no reference.
+USUAL_CLOCK = "usual clock"
+STRENGTH_NOTE = (
+    "Strength is the size of the clock genes' rhythm, in logs, over that of the clock it is "
+    "compared with: 1 is the same, 0.5 is half, and 0 is no rhythm."
+)
 SPECIES_NOTES = {
     "mouse": "The samples were taken to be mouse. Times are ZT.",
     "human": "The samples were taken to be human solid tissue. Times are those on the wall clock "
     "of a person with ordinary hours.",
 }
 BIOCLOCK_NOTE = (
-    "The times are BIO_CLOCK's, as published. It has no intervals, and calls a sample ok whether "
-    "or not its clock runs."
+    "The times are BIO_CLOCK's, as published. It calls a sample ok whether or not its clock runs."
 )
 # The mean error of a time that is drawn at random.
 GUESSING_ERROR_H = DAY_H / 4
@@ -61,12 +65,14 @@ class TimeStamps(Result):
 
     @property
     def details(self) -> list[str]:
+        lines = [SPECIES_NOTES[self.species]] if self.species in SPECIES_NOTES else []
         if self.by_bioclock:
-            return [SPECIES_NOTES["mouse"], BIOCLOCK_NOTE]
-        species = [SPECIES_NOTES[self.species]] if self.species in SPECIES_NOTES else []
+            lines.append(BIOCLOCK_NOTE)
+        lines += self.verdicts
+        if self.groups is not None and self.groups.strength.notna().any():
+            lines.append(STRENGTH_NOTE)
         reasons = self.results.reason[self.results.status == "uncertain"].value_counts()
-        doubts = [f"{count:,} uncertain: {reason}." for reason, count in reasons.items()]
-        return [*species, *self.verdicts, *doubts]
+        return [*lines, *(f"{count:,} uncertain: {reason}." for reason, count in reasons.items())]
 
     @property
     def verdicts(self) -> list[str]:
@@ -91,7 +97,7 @@ class TimeStamps(Result):
         return alerts
 
 
-def _earlier_or_later(shift_h: float) -> str:
+def earlier_or_later(shift_h: float) -> str:
     """Word a shift. A clock that is ahead, whose shift is positive, does everything earlier."""
     return f"{abs(shift_h):.1f} h {'earlier' if shift_h > 0 else 'later'}"
 
@@ -102,7 +108,7 @@ def _describe_verdict(row: Any) -> str:
         return f"{name}: {row.verdict}; the reference."
     measures = []
     if pd.notna(row.shift_h):
-        shift, low, high = map(_earlier_or_later, (row.shift_h, row.shift_low_h, row.shift_high_h))
+        shift, low, high = map(earlier_or_later, (row.shift_h, row.shift_low_h, row.shift_high_h))
         measures.append(f"{shift} ({low} to {high})")
     if pd.notna(row.strength):
         measures.append(

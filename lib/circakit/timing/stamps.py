@@ -23,6 +23,7 @@ STUDY_MARGIN_H = NormalDist().inv_cdf((1 + TIME_COVERAGE) / 2) * STUDY_SPREAD_H
 NO_RHYTHM = "no sign of a running clock"
 UNLIKE_TRAINING = "unlike the training samples"
 TOO_VAGUE = "fits too many times of day"
+MAYBE_CT = "could be qPCR thresholds"
 
 
 class TimeEstimates(NamedTuple):

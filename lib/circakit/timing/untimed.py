@@ -55,11 +55,10 @@ class UntimedDetection(Detection):
     @property
     def details(self) -> list[str]:
         return [
-            f"The samples' times were inferred from the clock genes, which are not tested. "
+            "The samples' times were inferred from the clock genes, which are not tested. "
             f"{SPECIES_NOTES[self.species]}",
             "A call means that a feature follows the phase of the tissue's clock.",
-            f"Values: {self.scaled.description}.",
-            *(f"Adjusted for {name!r}." for name in self.covariates),
+            *self.model_lines,
         ]
 
 

@@ -144,12 +144,21 @@ def test_a_trained_clock_gives_verdicts(trained):
     assert groups.shift_h[1] == pytest.approx(-4, abs=1)
 
 
-def test_a_wrong_scale_and_the_shipped_clocks_options_are_refused(trained):
+@pytest.mark.parametrize("scale", ["ct", "log2"])
+def test_a_stated_scale_is_obeyed_with_a_warning_if_another_fits(trained, scale, caplog):
+    table = people(2, 2)[0]
+    right = clock(table, model=trained)
+    same = {"ct": -table, "log2": 2**table}[scale]
+    assert list(clock(same, model=trained, scale=scale).time_h) == pytest.approx(list(right.time_h))
+    assert "show no time" not in caplog.text
+    assert "ok" not in set(clock(table, model=trained, scale=scale).status)
+    assert 'They do with scale="as-is"' in caplog.text
+
+
+def test_an_unknown_scale_and_the_shipped_clocks_options_are_refused(trained):
     table = people(2, 2)[0]
     for options, message in [
         ({"scale": "logs"}, "unknown scale"),
-        ({"scale": "ct", "cohort": True}, 'fit as those were read, with scale="as-is"'),
-        ({"scale": "log2"}, 'fit as those were read, with scale="as-is"'),
         ({"hours": (8, 18), "cohort": True}, "is for the shipped clock"),
         ({"tissue": "liver"}, "is for the shipped clock"),
     ]:

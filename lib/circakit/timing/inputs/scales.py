@@ -89,8 +89,9 @@ def _guess_scale(
 ) -> tuple[Array, Array]:
     """Return the profiles on the likeliest scale, and whether each sample may be Ct values."""
     highest = np.fmax.reduce(values, axis=0)
-    kinds = [possible_kinds(column[:, None]) for column in values.T]
-    may_be_logs = (highest <= HIGHEST_LOG) & [ValueKind.LOGS in kind for kind in kinds]
+    may_be_logs = highest <= HIGHEST_LOG
+    for sample in np.flatnonzero(may_be_logs):
+        may_be_logs[sample] = ValueKind.LOGS in possible_kinds(values[:, [sample]])
     few_rows = (~np.isnan(values)).sum(axis=0) < ROWS_THAT_SHOW_SCALE
     may_be_unlogged = ~may_be_logs | (few_rows & ~(values < 0).any(axis=0))
     may_be_log10 = may_be_logs & (highest < HIGHEST_LOG10)

@@ -7,10 +7,10 @@ in turn, for a few rounds, in the manner of an EM algorithm. `profiles` is (samp
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from circakit.stats.arrays import Array, row_means
 from circakit.timing.hours import ALL_DAY, SamplingHours
+from circakit.timing.shipped.log_space import probabilities
 from circakit.timing.shipped.mixture import (
     CONTEXT_FIELDS,
     FREE_LEVEL_VARIANCE,
@@ -98,7 +98,7 @@ def _fit_baseline(mixture: Mixture, profiles: Array, log_prior: Array) -> LogLik
     when the samples cover the day unevenly.
     """
     rhythm_by_hour = HOURLY_DESIGN @ mixture.rhythm.mean(axis=0)
-    posterior = softmax(log_prior)
+    posterior = probabilities(log_prior)
     for _ in range(BASELINE_ROUNDS):
         baseline = _gene_means(profiles - posterior @ rhythm_by_hour)
         likelihoods = mixture.log_likelihoods(profiles - baseline)

@@ -7,14 +7,15 @@ Student t, whose marginals are Student t too, so that missing genes drop out exa
 """
 
 from collections.abc import Sequence
+from math import lgamma
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, logsumexp, softmax
 
 from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.circular import DAY_H
 from circakit.stats.cosine import cosine_design
+from circakit.timing.shipped.log_space import log_sum, probabilities
 
 # The times that are tried. The step is finer than any prediction's error.
 HOUR_GRID = np.arange(0, DAY_H, 0.5)
@@ -44,12 +45,12 @@ class LogLikelihoods(NamedTuple):
     @property
     def evidence(self) -> Array:
         """The log marginal likelihood of a running clock, with all times equally likely."""
-        return logsumexp(self.by_hour, axis=1) - np.log(len(HOUR_GRID))
+        return log_sum(self.by_hour) - np.log(len(HOUR_GRID))
 
     @property
     def posterior(self) -> Array:
         """The tempered posterior probability of each time, as (samples, hours)."""
-        return softmax(self.by_hour / TEMPERATURE, axis=1)
+        return probabilities(self.by_hour / TEMPERATURE)
 
 
 class Mixture(NamedTuple):
@@ -109,7 +110,7 @@ class Mixture(NamedTuple):
         levels = profiles[:, genes]
         filled = np.where(np.isnan(levels), np.nanmean(levels, axis=0), levels)
         densities, _ = self._context_densities(filled, means, genes)
-        by_context = logsumexp(densities, axis=2).sum(axis=0)
+        by_context = log_sum(densities).sum(axis=0)
         best = np.argsort(self.scatter, kind="stable")[by_context.argmax()]
         fourier_coefficients = 2 * HOURLY_DESIGN.T @ means[best] / len(HOUR_GRID)
         return str(self.tissue[best]), fourier_coefficients
@@ -126,13 +127,11 @@ class Mixture(NamedTuple):
     def _sum_over_contexts(self, levels: Array, means: Array, genes: Array) -> tuple[Array, Array]:
         """Do the work of `log_densities` for samples that all have just these `genes`."""
         densities, misfit = self._context_densities(levels, means, genes)
-        # scipy's logsumexp takes twice as long on this array.
-        largest = densities.max(axis=1)
-        total = largest + np.log(np.exp(densities - largest[:, None]).sum(axis=1))
+        total = log_sum(densities, axis=1)
         n_genes = genes.sum()
         student_constant = (
-            gammaln((NOISE_DF + n_genes) / 2)
-            - gammaln(NOISE_DF / 2)
+            lgamma((NOISE_DF + n_genes) / 2)
+            - lgamma(NOISE_DF / 2)
             - n_genes / 2 * np.log(np.pi * NOISE_DF)
         )
         return student_constant - np.log(self.prior.sum()) + total, misfit

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
 
 from circakit.stats.arrays import Array
+from circakit.timing.shipped.log_space import log_sum
 from circakit.timing.shipped.mixture import UNKNOWN_TISSUE, Mixture
 
 # Log prior odds against a running clock. A stopped clock can pass for a good time of day, and a
@@ -28,7 +28,7 @@ class StoppedClocks(NamedTuple):
         stopped = _log_density_at_rest(mixture, profiles, self.spread) + NEW_STOP_LOG_ODDS
         if len(self.known):
             by_state, _ = mixture.log_densities(profiles, self.known)
-            known_stop = logsumexp(by_state, axis=1, b=1 / len(self.known)) + KNOWN_STOP_LOG_ODDS
+            known_stop = log_sum(by_state) - np.log(len(self.known)) + KNOWN_STOP_LOG_ODDS
             stopped = np.maximum(stopped, known_stop)
         return mixture.log_likelihoods(profiles).evidence - stopped
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, option
+from circakit.errors import InputError
 from circakit.files import PathLike
 from circakit.preprocess.scales import SCALES, ZEROS
 from circakit.stats.arrays import Array
@@ -87,18 +87,11 @@ class TrainedClock:
         """Put `values` (samples, features), as measured, on the scale of the model's logs.
 
         Under "auto", that is read as the training values were, unless only another scale fits.
-        Each sample gets a guess of its own, unless `one_scale` says that they share one. A
-        stated scale is refused if the samples fit on the training values' and not on it.
+        Each sample gets a guess of its own, unless `one_scale` says that they share one.
         """
-        logs = self._to_logs(values, self.scale)
         if scale != "auto":
-            stated = self._to_logs(values, scale)
-            if self._mostly_fit(logs) and not self._mostly_fit(stated):
-                raise InputError(
-                    f"with {option('scale', scale)}, the samples show no time. "
-                    f"They fit as those were read, with {option('scale', self.scale)}."
-                )
-            return stated
+            return self._to_logs(values, scale)
+        logs = self._to_logs(values, self.scale)
         if self.scale == "ct":
             return logs
         other_logs = self._to_logs(values, "log2" if self.scale == "as-is" else "as-is")
@@ -185,9 +178,6 @@ class TrainedClock:
             and self.scale in SCALES
             and self.zeros in ZEROS
         )
-
-    def _mostly_fit(self, logs: Array) -> bool:
-        return bool(self.predict(logs).reliable.mean() > 0.5)
 
     def _to_logs(self, values: Array, scale: str) -> Array:
         """Put values of the given scale on that of the model's logs."""

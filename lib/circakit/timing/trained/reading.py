@@ -5,7 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError, check_choice, format_names
+from circakit.errors import InputError, check_choice, format_names, option
 from circakit.preprocess.scales import SCALES, ZEROS
 from circakit.stats.arrays import Array
 from circakit.study import Study
@@ -41,15 +41,20 @@ def stamp_with_trained_clock(
     values = _model_values(study, clock, clock.zeros if zeros == "auto" else zeros)
     logs = clock.read_logs(values, scale, one_scale=options.cohort)
     estimates = clock.predict(logs)
+    if scale != "auto" and estimates.reliable.mean() <= 0.5:
+        _suggest_training_scale(values, clock, scale)
     usable = ~np.isnan(estimates.time)
+    subject_column = None
     if options.cohort:
         check_cohort_size(usable)
-        estimates = clock.predict(_on_training_baseline(logs, study.samples, usable, clock))
+        moved, subject_column = _on_training_baseline(logs, study.samples, usable, clock)
+        estimates = clock.predict(moved)
     stamps = stamp_table(estimates, usable, (~np.isnan(values)).sum(axis=1))
     if options.cohort and np.mean(np.asarray(estimates.reason)[usable] == NO_RHYTHM) > 0.5:
         # The samples share one clock, or one time of day, so the rest show a rhythm by chance.
         stamps = mark_uncertain(stamps, (stamps.status == "ok").to_numpy(), NO_RHYTHM)
     stamps.insert(0, "sample", study.names)
+    stamps.attrs["baseline_by"] = subject_column
     return stamps, logs
 
 
@@ -78,10 +83,23 @@ def verdict_inputs(clock: TrainedClock, logs: Array) -> tuple[Array, ClockModel]
     return logs[:, chief], model
 
 
+def _suggest_training_scale(values: Array, clock: TrainedClock, stated: str) -> None:
+    """Warn if samples that show no time on the `stated` scale would on that of training."""
+    if clock.predict(clock.read_logs(values, clock.scale)).reliable.mean() > 0.5:
+        log.warning(
+            "With %s, most samples show no time. They do with %s, as the training samples had.",
+            option("scale", stated),
+            option("scale", clock.scale),
+        )
+
+
 def _on_training_baseline(
     logs: Array, samples: pd.DataFrame, usable: Array, clock: TrainedClock
-) -> Array:
-    """Take away each subject's baseline, or the cohort's from a subject that has one sample."""
+) -> tuple[Array, str | None]:
+    """Take away each subject's baseline, or the cohort's from a subject that has one sample.
+
+    Also returns the column of subjects, if any had a baseline of their own.
+    """
     moved = logs.copy()
     moved[usable] = clock.remove_baselines(logs[usable], np.zeros(usable.sum()))
     for column in matching_headers(samples.columns, SUBJECT_WORDS)[:1]:
@@ -90,7 +108,8 @@ def _on_training_baseline(
         if repeated.any():
             log.info("Each %s with several samples has its own baseline.", column)
             moved[repeated] = clock.remove_baselines(logs[repeated], subjects[repeated].to_numpy())
-    return moved
+            return moved, str(column)
+    return moved, None
 
 
 def _model_values(study: Study, clock: TrainedClock, zeros: str) -> Array:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H, circular_difference, from_circle, to_circle
+from circakit.timing.result import USUAL_CLOCK
 from circakit.timing.shipped.mixture import UNKNOWN_TISSUE
 from circakit.timing.shipped.model import ClockModel
 from circakit.timing.verdicts.axes import ClockAxes, ShiftAndStrength
@@ -23,7 +24,6 @@ from circakit.timing.verdicts.course import (
 )
 from circakit.timing.verdicts.one_time import ControlClock, TimedProfiles, fit_beside_controls
 
-USUAL_CLOCK = "usual clock"
 GROUP_TABLE_COLUMNS = [
     "condition",
     "samples",
