@@ -1,5 +1,8 @@
 """The shipped mouse clock, on single samples and on cohorts."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -184,3 +187,10 @@ def test_the_unit_of_a_whole_transcriptome_does_not_change_the_time():
     others = np.random.default_rng(0).lognormal(4, 2, (600, 1)) * np.ones(4)
     table = pd.concat([2**TABLE, pd.DataFrame(others, columns=TABLE.columns).rename("x{}".format)])
     assert list(clock(table * 1e-5).time_h) == pytest.approx(list(clock(TABLE).time_h))
+
+
+def test_a_plain_run_does_not_wait_for_scipy_to_load(tmp_path):
+    clock_table().to_csv(tmp_path / "genes.csv")
+    program = "import circakit, sys; circakit.clock(sys.argv[1]); print('scipy' in sys.modules)"
+    command = [sys.executable, "-c", program, tmp_path / "genes.csv"]
+    assert subprocess.check_output(command, text=True).strip() == "False"

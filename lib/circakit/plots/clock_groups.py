@@ -32,7 +32,7 @@ def clock_groups(stamps: TimeStamps) -> Figure:
     _draw_intervals(shifts, groups[["shift_h", "shift_low_h", "shift_high_h"]], normal=0)
     shifts.set_yticks(range(len(groups)), _labels(groups), parse_math=False)
     limit = max(LEAST_SHIFT_AXIS_H, *np.abs(shifts.get_xlim()))
-    shifts.set(xlabel="← later     Shift (h)     earlier →", xlim=(-limit, limit))
+    shifts.set(xlabel="Shift (h): ← later, earlier →", xlim=(-limit, limit))
 
     _draw_intervals(strengths, groups[["strength", "strength_low", "strength_high"]], normal=1)
     strengths.set_yticks(range(len(groups)), [""] * len(groups))

@@ -94,10 +94,11 @@ def test_replicates_that_share_a_batch_do_no_better_than_a_guess():
 
 
 def test_batches_that_cross_the_subjects_are_left_out_too():
-    table, sheet = batches_by_time(6, 0)
-    result = train(table, sheet.assign(batch=sheet.time_h // 4))
-    assert result.left_out == "donor and batch"
-    assert result.results.error_h[0] > 4.5
+    # With six batches, one table's error varies by 1.4 h about chance.
+    studies = [batches_by_time(6, seed) for seed in range(6)]
+    results = [train(table, sheet.assign(batch=sheet.time_h // 4)) for table, sheet in studies]
+    assert {result.left_out for result in results} == {"donor and batch"}
+    assert np.mean([result.results.error_h[0] for result in results]) == pytest.approx(6, abs=1.3)
     table, sheet = people(12, 1)
     assert train(table, sheet.assign(batch=sheet.donor // 3)).left_out == "batch"
     assert train(table, sheet.assign(batch=np.arange(72) // 2 % 2)).results.error_h[0] < 3
@@ -150,9 +151,10 @@ def test_a_stated_scale_is_obeyed_with_a_warning_if_another_fits(trained, scale,
     right = clock(table, model=trained)
     same = {"ct": -table, "log2": 2**table}[scale]
     assert list(clock(same, model=trained, scale=scale).time_h) == pytest.approx(list(right.time_h))
-    assert "show no time" not in caplog.text
-    assert "ok" not in set(clock(table, model=trained, scale=scale).status)
-    assert 'They do with scale="as-is"' in caplog.text
+    assert "fit better" not in caplog.text
+    wrong = clock(table, model=trained, scale=scale)
+    assert circular_distance(wrong.time_h, right.time_h).mean() > 3
+    assert 'fit better with scale="as-is"' in caplog.text
 
 
 def test_an_unknown_scale_and_the_shipped_clocks_options_are_refused(trained):

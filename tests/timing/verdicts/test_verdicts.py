@@ -6,6 +6,7 @@ import pytest
 
 import circakit
 from circakit import InputError
+from circakit.plots import clock_groups
 from circakit.reports.pages import report_page
 from circakit.research.datasets.load import load
 from command_line import run, table_of
@@ -164,6 +165,30 @@ def test_a_faint_but_clear_rhythm_is_never_stopped():
     (row,) = groups(table[alone["sample"]], alone).itertuples()
     assert row.strength_high < 0.25
     assert row.verdict != "stopped"
+
+
+def test_a_healthy_brain_is_not_stopped_for_having_a_faint_rhythm(public_data):
+    for brain in load("mure2018", "putamen") + load("mure2018", "substantia-nigra"):
+        sheet = brain.samples[["sample", "time_h"]]
+        result = circakit.time_stamps(brain.values, samples=sheet, species="human")
+        assert result.groups.verdict.item() != "stopped"
+
+
+def test_the_report_opens_with_the_verdicts_and_defines_strength():
+    table, sheet = study(AROUND_THE_CLOCK, WT=(0, 1), late=(-3, 1), KO=(0, 0))
+    page = report_page(circakit.time_stamps(table, samples=sheet, scale="as-is"))
+    (shift, _), (verdict, _), *_ = page.numbers
+    assert shift.endswith("h later")
+    assert verdict == "Stopped"
+    assert "Strength is the size" in next(iter(page.figures))
+
+
+def test_a_clock_that_rests_at_midnight_is_drawn_as_one_flat_line():
+    table, sheet = study(np.tile([-2, 0], 6), KO=(0, 1))
+    result = circakit.time_stamps(table, samples=sheet.assign(time_h=AROUND_THE_CLOCK))
+    assert np.ptp(result.results.time_h) > 20
+    points = clock_groups(result).axes[0].lines[0]
+    assert np.ptp(points.get_ydata()) < 4
 
 
 def test_a_real_knock_out_is_stopped_and_never_runs_at_one_time(public_data):

@@ -41,8 +41,8 @@ def stamp_with_trained_clock(
     values = _model_values(study, clock, clock.zeros if zeros == "auto" else zeros)
     logs = clock.read_logs(values, scale, one_scale=options.cohort)
     estimates = clock.predict(logs)
-    if scale != "auto" and estimates.reliable.mean() <= 0.5:
-        _suggest_training_scale(values, clock, scale)
+    if scale != "auto":
+        _suggest_training_scale(values, clock, scale, estimates.reliable.mean())
     usable = ~np.isnan(estimates.time)
     subject_column = None
     if options.cohort:
@@ -83,11 +83,13 @@ def verdict_inputs(clock: TrainedClock, logs: Array) -> tuple[Array, ClockModel]
     return logs[:, chief], model
 
 
-def _suggest_training_scale(values: Array, clock: TrainedClock, stated: str) -> None:
-    """Warn if samples that show no time on the `stated` scale would on that of training."""
-    if clock.predict(clock.read_logs(values, clock.scale)).reliable.mean() > 0.5:
+def _suggest_training_scale(
+    values: Array, clock: TrainedClock, stated: str, share_ok: float
+) -> None:
+    """Warn if most samples are `ok` on the scale of training, and fewer on the `stated` one."""
+    if clock.predict(clock.read_logs(values, clock.scale)).reliable.mean() > max(share_ok, 0.5):
         log.warning(
-            "With %s, most samples show no time. They do with %s, as the training samples had.",
+            "The samples were read with %s, but they fit better with %s, as in training.",
             option("scale", stated),
             option("scale", clock.scale),
         )

@@ -157,13 +157,15 @@ def _judge_alone(group: Group, model: ClockModel, tissue: str | None, cohort: bo
 
     if (fit := _fit_if_course(group, axes)) is not None:
         clear = fit.p_value < CLEAR_RHYTHM_P
-        # A healthy spleen's rhythm is a fifth of the usual one, so a new tissue's may be too.
-        never_damped = axes.tissue == UNKNOWN_TISSUE and clear
+        # A healthy spleen's rhythm is a fifth of the usual one, so a new tissue's may be too. It is
+        # then not damped if it is clear, and not stopped just because it is too faint to show.
+        is_new = axes.tissue == UNKNOWN_TISSUE
         return _classify(
             against_usual_clock(fit, model.usual),
             rhythmic=fit.p_value < RHYTHM_P,
             clear=clear,
-            damped_top=0 if never_damped else DAMPED_TOP_ALONE,
+            damped_top=0 if is_new and clear else DAMPED_TOP_ALONE,
+            flat_top=STOPPED_TOP if is_new else STOPPED_TOP_IF_FLAT,
         )
     if group.stated is None and cohort and len(group.profiles) >= FEWEST_IN_COURSE:
         estimate = strength_without_times(axes, group.profiles, None, model.usual)
@@ -241,10 +243,11 @@ def _classify(
     rhythmic: bool,
     clear: bool = False,
     damped_top: float = DAMPED_TOP,
+    flat_top: float = STOPPED_TOP_IF_FLAT,
 ) -> Judgement:
     """Give the first verdict whose rule the estimate meets. A `clear` rhythm is never stopped."""
     shift_excludes_zero = estimate.shift_low_h > 0 or estimate.shift_high_h < 0
-    if not clear and estimate.strength_high < (STOPPED_TOP if rhythmic else STOPPED_TOP_IF_FLAT):
+    if not clear and estimate.strength_high < (STOPPED_TOP if rhythmic else flat_top):
         verdict = "stopped"
     elif estimate.strength < DAMPED_STRENGTH and estimate.strength_high < damped_top:
         verdict = "damped"
