@@ -31,10 +31,11 @@ ZT_NOTE = (
 def stamps_page(stamps: TimeStamps) -> Page:
     """Make the page of samples' estimated times of day, and of any conditions' clocks."""
     summary = [stamps.headline, *(line for line in stamps.details if line != STRENGTH_NOTE)]
-    if (stamps.results.status == "uncertain").any():
+    if stamps.species == "mouse":
+        summary.append(ZT_NOTE)
+    if not stamps.by_bioclock:
         summary.append(UNCERTAIN_NOTE)
-    zt_note = f" {ZT_NOTE}" if stamps.species == "mouse" else ""
-    figures = {f"Times of day. {DIAL_CAPTION}{zt_note}": plots.dial(stamps)}
+    figures = {f"Times of day. {DIAL_CAPTION}": plots.dial(stamps)}
     if stamps.groups is not None:
         figures = {GROUPS_CAPTION: plots.clock_groups(stamps)} | figures
     return Page(
