@@ -14,7 +14,8 @@ ANALYSIS = [
 NUMERICAL = ["python=3.12", "pandas>=3", "pyyaml", "scipy"]
 ENVIRONMENTS = {
     "analysis": ANALYSIS,
-    "training": [*NUMERICAL, "scikit-learn", "tensorflow-cpu"],
+    # A study with `method: biocycle` trains a network, and also reads tables and writes a report.
+    "training": [*ANALYSIS, "tensorflow-cpu"],
     "gillespy2": [
         *NUMERICAL,
         *("gxx", "matplotlib-base", "networkx", "numba", "pip", "plotly", "scons"),

@@ -5,6 +5,9 @@ dependencies:
   - _openmp_mutex=4.5=20_gnu
   - _python_abi3_support=1.0=hd8ed1ab_3
   - absl-py=2.5.0=pyhd8ed1ab_0
+  - anndata=0.13.4=pyhd8ed1ab_0
+  - annotated-types=0.8.0=pyhd8ed1ab_0
+  - array-api-compat=1.15.0=pyhc364b38_0
   - astunparse=1.6.3=pyhd8ed1ab_3
   - aws-c-auth=1.0.0=h7648d90_2
   - aws-c-cal=1.0.0=hcf7459e_1
@@ -16,20 +19,42 @@ dependencies:
   - aws-c-sdkutils=1.0.0=ha404f16_1
   - aws-checksums=1.0.1=ha404f16_0
   - backports.zstd=1.8.0=py312h3f22e6b_0
+  - beautifulsoup4=4.15.0=pyha770c72_0
+  - brotli-bin=1.2.1=h9908984_0
   - brotli-python=1.2.1=py312he9c40d5_0
+  - brotli=1.2.1=h505cf86_0
   - bzip2=1.0.8=hda65f42_10
   - c-ares=1.34.8=hebe6cf0_2
   - ca-certificates=2026.10.18=hbd8a1cb_0
   - cached-property=2.0.1=pyhcf101f3_0
   - cached_property=2.0.1=pyhcf101f3_0
+  - cairo=1.18.6=h3c89d7e_0
   - certifi=2026.10.18=pyhd8ed1ab_1
   - charset-normalizer=3.5.2=h1114479_0
   - cloudpickle=3.1.2=pyhcf101f3_1
+  - contourpy=1.4.0=py312h9be0db6_1
   - cpython=3.12.15=py312hd8ed1ab_2
+  - cycler=0.12.1=pyhcf101f3_2
+  - deprecated=3.0.0=pyhc364b38_0
+  - donfig=0.8.1.post1=pyhd8ed1ab_1
+  - et_xmlfile=2.0.0=pyhd8ed1ab_1
+  - filelock=4.2.0=pyhd8ed1ab_0
   - flatbuffers=25.9.23=hb7d4c21_0
+  - font-ttf-dejavu-sans-mono=2.37=hab24e00_0
+  - font-ttf-inconsolata=3.000=h77eed37_0
+  - font-ttf-source-code-pro=2.038=h77eed37_0
+  - font-ttf-ubuntu=0.83=h77eed37_3
+  - fontconfig=2.18.3=h4db4eae_1
+  - fonts-conda-ecosystem=1=0
+  - fonts-conda-forge=1=hc364b38_1
+  - fonttools=4.67.0=py312hfd18d64_0
+  - freetype=2.14.3=ha770c72_2
+  - fribidi=1.0.17=h7cc23a3_0
   - gast=0.7.0=pyhd8ed1ab_0
   - giflib=5.2.2=ha257d8a_1
+  - google-crc32c=1.8.0=py312hda0ef95_2
   - google-pasta=0.2.0=pyhd8ed1ab_2
+  - graphite2=1.3.15=h54a6638_1
   - grpcio=1.73.1=py312h6f3464c_1
   - h2=4.4.1=pyhcf101f3_0
   - h5py=3.16.0=nompi_py312h7082e50_105
@@ -39,25 +64,41 @@ dependencies:
   - icu=78.3=py310h44b86e0_2
   - idna=3.20=pyh5ded981_0
   - importlib-metadata=9.0.1=pyhcf101f3_0
+  - jinja2=3.1.6=pyhcf101f3_1
   - joblib=1.6.0=pyhcf101f3_0
   - keras=3.15.1=pyh753f3f9_0
   - keyutils=1.6.3=h7cc23a3_1
+  - kiwisolver=1.5.1=py312h9be0db6_3
   - krb5=1.22.2=hbc21106_2
+  - lcms2=2.19.1=h9073bf1_3
   - ld_impl_linux-64=2.46.1=default_hbd61a6d_103
+  - legacy-api-wrap=1.5=pyhd8ed1ab_0
+  - lerc=4.2.0=hdb68285_0
   - libabseil=20250512.1=cxx17_hba17884_0
   - libaec=1.1.5=h088129d_0
   - libblas=3.11.0=11_h4a7cf45_openblas
+  - libbrotlicommon=1.2.1=h39a168f_0
+  - libbrotlidec=1.2.1=ha411449_0
+  - libbrotlienc=1.2.1=h018ffa1_0
   - libcblas=3.11.0=11_h0358290_openblas
+  - libcrc32c=1.1.2=h9c3ff4c_0
   - libcurl=8.23.0=ha042cf0_0
+  - libdeflate=1.25=hd45a770_1
   - libedit=3.1.20260512=pl5321h373387f_0
   - libev=4.33=h280c20c_3
   - libexpat=2.8.5=hd2095e1_0
   - libffi=3.7.0=h81df57d_1
+  - libfreetype6=2.14.3=h5e6c136_2
+  - libfreetype=2.14.3=ha770c72_2
+  - libgcc-ng=16.2.0=h69a702a_7
   - libgcc=16.2.0=ha9f2e26_7
   - libgfortran5=16.2.0=h6b99dfc_7
   - libgfortran=16.2.0=h69a702a_7
+  - libglib=2.90.0=h569388d_0
   - libgomp=16.2.0=he0feb66_7
   - libgrpc=1.73.1=h3288cfb_1
+  - libharfbuzz=14.6.0=h23af247_2
+  - libiconv=1.18=h0cb94f2_3
   - libjpeg-turbo=3.2.0=hb03c661_1
   - liblapack=3.11.0=11_h47877c9_openblas
   - liblzma=5.8.3=hb03c661_1
@@ -69,39 +110,67 @@ dependencies:
   - libprotobuf=6.31.1=hfb7daa7_5
   - libpsl=0.23.1=hd9e3e90_1
   - libpython=3.12.15=ha57cdbe_2_cpython
+  - libraqm=0.11.0=h6406941_0
   - libre2-11=2025.11.05=h7b12aa8_0
   - libsqlite=3.54.1=h13e7031_0
   - libssh2=1.11.1=h6154650_1
+  - libstdcxx-ng=16.2.0=hdf11a46_7
   - libstdcxx=16.2.0=h934c35e_7
   - libtensorflow_cc=2.19.1=cpu_hb92d953_54
   - libtensorflow_framework=2.19.1=cpu_h5de84e6_54
+  - libtiff=4.7.2=hcc2c06a_1
   - libuuid=2.42.4=hcfc3c73_0
+  - libwebp-base=1.6.0=hd42ef1d_1
+  - libxcb=1.17.0=hb83e432_2
   - libxcrypt=4.4.38=h280c20c_0
   - libzlib=1.3.2=h25fd6f3_3
+  - llvmlite=0.50.0=py312hb491018_0
   - markdown-it-py=4.2.0=pyhd8ed1ab_0
   - markdown=3.11=pyh5ded981_0
   - markupsafe=3.0.4=py312h8b7ec3f_1
+  - matplotlib-base=3.11.2=py312hfe9aac7_1
   - mdurl=0.1.2=pyhd8ed1ab_1
   - ml_dtypes=0.5.4=np2py312h748b537_2
+  - msgpack-python=1.2.3=py312h9be0db6_0
+  - msgspec=0.21.1=py312h5cc1888_1
+  - munkres=1.1.4=pyhd8ed1ab_1
   - namex=0.1.0=pyhd8ed1ab_0
   - narwhals=2.27.1=pyh5ded981_0
+  - natsort=8.4.0=pyhcf101f3_2
   - ncurses=6.6=hdb14827_1
+  - networkx=3.7=pyhc364b38_0
+  - numba=0.68.0=py312h80505a6_1
+  - numcodecs=0.16.5=py312hf79963d_0
   - numpy=2.5.4=py312he827f4e_0
+  - openjpeg=2.5.4=heb1ab33_2
+  - openpyxl=3.1.5=py312hafd94c1_4
   - openssl=3.6.5=h781a0a9_0
   - opt_einsum=3.4.0=pyhd8ed1ab_1
   - optree=0.20.0=py312ha5105d2_1
   - packaging=26.3=pyhc364b38_0
   - pandas=3.0.6=np2py312h91ec553_0
+  - pcre2=10.47=h8b3dc9c_1
+  - pillow=12.3.0=py312h38079b3_4
   - pip=26.2.1=pyh8b19718_0
+  - pixman=0.46.4=h54a6638_3
+  - platformdirs=4.13.0=pyh5ded981_0
   - protobuf=6.31.1=py312hb8af0ac_2
+  - pthread-stubs=0.4=h7cc23a3_1004
+  - pydantic-core=2.50.1=py312hc767a74_0
+  - pydantic-settings=2.16.0=pyh5ded981_0
+  - pydantic=2.14.1=pyh5ded981_0
   - pygments=2.21.0=pyhcf101f3_0
+  - pyparsing=3.3.3=pyh5ded981_0
   - pysocks=1.7.1=pyha55dd90_7
   - python-dateutil=2.9.0.post0=pyhe01879c_2
+  - python-dotenv=1.2.4=pyh5ded981_0
   - python-flatbuffers=25.12.19=pyh9d96877_0
   - python-gil=3.12.15=hd8ed1ab_2
   - python=3.12.15=h5f976f7_2_cpython
   - python_abi=3.12=9_cp312
   - pyyaml=6.0.3=py312h8a5da7c_1
+  - qhull=2020.2=h434a139_5
+  - rdata=1.1.0=pyhd8ed1ab_0
   - re2=2025.11.05=h5301d42_0
   - readline=8.3=hd6e31c0_1
   - requests=2.34.2=pyhcf101f3_0
@@ -109,9 +178,13 @@ dependencies:
   - s2n=1.7.7=ha5dc4ae_0
   - scikit-learn=1.9.1=np2py312h91ec553_1
   - scipy=1.18.1=py312h106c528_1
+  - scverse-misc=0.1.6=pyhc364b38_0
+  - session-info2=0.4.2=pyhd8ed1ab_0
   - setuptools=84.0.0=pyh332efcf_0
   - six=1.17.0=pyhe01879c_1
   - snappy=1.2.2=h34e00bb_2
+  - soupsieve=3.0.3=pyhd8ed1ab_0
+  - tenacity=9.2.1=pyh5ded981_0
   - tensorboard-data-server=0.7.0=py312h4eba8b5_4
   - tensorboard=2.19.0=pyhd8ed1ab_0
   - tensorflow-base=2.19.1=cpu_py312ha3e65cd_54
@@ -121,12 +194,24 @@ dependencies:
   - threadpoolctl=3.7.0=pyhc455866_0
   - tk=8.6.13=noxft_h1df4ec4_4
   - typing-extensions=4.16.0=h69aa097_0
+  - typing-inspection=0.4.4=pyhcf101f3_0
   - typing_extensions=4.16.0=pyhcf101f3_0
   - tzdata=2026c=h151e31d_0
+  - unicodedata2=18.0.0=py312h5cc1888_0
   - urllib3=2.8.0=pyhd8ed1ab_0
   - werkzeug=3.1.9=pyh5ded981_0
   - wheel=0.48.0=pyhd8ed1ab_0
   - wrapt=2.5.0=py312h1b36aeb_0
+  - xarray=2026.9.0=pyh5ded981_0
+  - xorg-libice=1.1.2=h280c20c_0
+  - xorg-libsm=1.2.6=h0d788c3_1
+  - xorg-libx11=1.8.13=he1eb515_1
+  - xorg-libxau=1.0.12=h7cc23a3_2
+  - xorg-libxdmcp=1.1.5=h7cc23a3_2
+  - xorg-libxext=1.3.7=h7cc23a3_1
+  - xorg-libxrender=0.9.12=hb03c661_1
   - yaml=0.2.5=hebe6cf0_3
+  - zarr=3.4.1=pyhc364b38_0
   - zipp=4.1.1=pyh5ded981_0
+  - zlib-ng=2.3.3=hce19668_1
   - zstd=1.5.7=hb78ec9c_7

@@ -10,7 +10,7 @@ from circakit.results import Result
 # that one command's report loads no other's modules.
 PAGE_BUILDERS = {
     "Detection": "circakit.reports.study.detection_page",
-    "UntimedDetection": "circakit.reports.study.detection_page",
+    "UntimedDetection": "circakit.reports.stamps.untimed_page",
     "Comparison": "circakit.reports.study.comparison_page",
     "Pathways": "circakit.reports.pathways.pathways_page",
     "Plan": "circakit.reports.plan.plan_page",

@@ -8,7 +8,6 @@ import numpy as np
 from circakit import __version__
 from circakit.results import Result
 from circakit.rhythms.methods import BASELINES
-from circakit.rhythms.model.nuisance import harmonic_terms, step_terms, trend_terms
 from circakit.rhythms.model.periods import PeriodRange
 
 Options = Mapping[str, Any]
@@ -85,6 +84,9 @@ def _describe_periods(options: Options) -> str:
 
 def _describe_f_test(result: Any, options: Options) -> str:
     """Name `detect`'s test, with only the nuisance terms that the sampling times gave it."""
+    # Imported here, since it loads SciPy, which `clock` does without.
+    from circakit.rhythms.model.nuisance import harmonic_terms, step_terms, trend_terms
+
     periods = PeriodRange(*options["period"])
     times = {c.name: c.times for c in result.conditions if c.name in result.noise}
     builders: dict[str, Callable[..., Any]] = {
@@ -155,18 +157,22 @@ def _detection(result: Any, options: Options) -> str:
 
 
 def _untimed_detection(result: Any, options: Options) -> str:
-    adjusted = (
-        f" The model included {' and '.join(result.covariates)}." if result.covariates else ""
-    )
+    adjusted = f" The model included {_join(result.covariates)}." if result.covariates else ""
+    apart = ", within each condition" if len(result.conditions) > 1 else ""
+    leak = ""
+    if any(round(fit.factors, 1) for fit in result.noise.values()):
+        leak = (
+            " Each p-value was the larger of those with and without the factors, which absorb "
+            "noise that leaks into inferred times."
+        )
     return (
         f"The data were {len(result.study.ids):,} features in {len(result.study.times):,} "
-        f"{result.species} samples of unknown time. Values were {result.scaled.description}."
-        f"{adjusted} With {TOOL}, each sample's time of day was inferred from the clock genes"
-        f"{_hours_clause(options)}, and every other feature was tested for a cosine of 24 h, with "
-        "moderated variances (Smyth 2004). Its p-value was the larger of those with and without "
-        f"latent factors, which absorb noise that leaks into inferred times. p-values were "
-        f"{ADJUSTED}, and features with q < {result.fdr:g}{_amplitude_clause(options)} were called "
-        "rhythmic."
+        f"{result.species} samples. Values were {result.scaled.description}.{adjusted} With "
+        f"{TOOL}, each sample's time of day was inferred from {result.stamps.genes_found.max()} "
+        f"clock genes{apart}{_hours_clause(options)}. The other features were tested against those "
+        f"times, by an F test of a cosine of 24 h.{_describe_count_weights(result)}"
+        f"{_describe_noise(result)}{leak} p-values were {ADJUSTED}, and features with "
+        f"q < {result.fdr:g}{_amplitude_clause(options)} were called rhythmic."
     )
 
 
@@ -221,33 +227,60 @@ def _comparison(result: Any, options: Options) -> str:
 
 
 def _time_stamps(result: Any, options: Options) -> str:
-    series = result.results.series.unique() if "series" in result.results else []
-    source = f" of GEO's {', '.join(series)}" if len(series) else ""
-    opening = (
-        f"The time of day of {len(result.results):,} samples{source} was estimated with {TOOL}"
-    )
-    if not result.species:  # The clock is one that the user trained.
-        return (
-            f"{opening}, by a ridge regression that it had trained on timed samples, with 90% "
-            "conformal intervals (Lei et al. 2018)."
-        )
+    timed = result.results.dropna(subset="time_h")
+    if timed.empty:
+        return f"{TOOL} could estimate the time of day of no sample."
+    source = f" of GEO's {_join(list(timed.series.unique()))}" if "series" in timed else ""
+    samples = "1 sample" if len(timed) == 1 else f"{len(timed):,} samples"
+    opening = f"The time of day of {samples}{source} was estimated with {TOOL}"
     if result.by_bioclock:
         return (
             f"{opening}, by BIO_CLOCK (Agostinelli et al. 2016): a neural network on 16 clock "
             "genes, built as published, and trained on public mouse time courses."
         )
-    tissue = f" of {options['tissue']}" if options.get("tissue") else ""
-    manner = "as one cohort, less its own baseline" if options.get("cohort") else "one by one"
-    text = (
-        f"{opening}, whose model of clock genes was grown from BIO_CLOCK (Agostinelli et al. 2016) "
-        f"and trained on public time courses. They were read as {result.species} samples"
-        f"{tissue}, {manner}{_hours_clause(options)}. The 90% intervals were calibrated on "
-        "studies left out of training, and samples that showed no working clock were marked "
-        "uncertain."
-    )
-    if result.groups is not None:
-        text += " Each condition's shift and strength were fitted to its samples' stated times."
-    return text
+    if subject := result.results.attrs.get("baseline_by"):
+        manner = f"as one cohort, less each {subject}'s own baseline"
+    elif options.get("cohort"):
+        manner = f"as one cohort, less its own baseline{_hours_clause(options)}"
+    else:
+        manner = "one by one"
+    if result.species:
+        tissue = f" of {options['tissue']}" if options.get("tissue") else ""
+        calibration = {
+            "mouse": "The 90% intervals were calibrated on studies left out of training.",
+            "human": "Timed human studies set its offset from the mouse and its 90% intervals.",
+        }[result.species]
+        model = (
+            "whose model of clock genes was grown from BIO_CLOCK (Agostinelli et al. 2016) and "
+            f"trained on public mouse time courses. {calibration} The samples were read as "
+            f"{result.species} samples{tissue}, {manner}."
+        )
+    else:  # The clock is one that the user trained.
+        model = (
+            "by a ridge regression that it had trained on timed samples, with 90% conformal "
+            f"intervals (Lei et al. 2018). The samples were read {manner}."
+        )
+    n_uncertain = (timed.status == "uncertain").sum()
+    doubts = f" The time of {n_uncertain:,} of them was marked uncertain." if n_uncertain else ""
+    return f"{opening}, {model}{doubts}{_describe_verdicts(result)}"
+
+
+def _describe_verdicts(result: Any) -> str:
+    """Say what was measured of the conditions' clocks, and against what."""
+    if result.groups is None:
+        return ""
+    judged = result.groups[result.groups.condition != result.groups.compared_with]
+    measures = {"shift_h": "shift", "strength": "strength (the relative size of its rhythm)"}
+    measured = [name for column, name in measures.items() if judged[column].notna().any()]
+    if not measured:
+        return ""
+    clock = "each condition's clock" if len(result.groups) > 1 else "the samples' clock"
+    conditions = set(result.groups.condition)
+    against = [
+        name if name in conditions else f"a {name}" for name in judged.compared_with.unique()
+    ]
+    times = ", at the samples' stated times" if result.design.stated_time_h.notna().any() else ""
+    return f" Against {' or '.join(against)}{times}, {clock} was judged by its {_join(measured)}."
 
 
 def _training(result: Any, _: Options) -> str:
