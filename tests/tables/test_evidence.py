@@ -296,3 +296,9 @@ def test_rsem_s_files_are_samples(tmp_path):
     assert study.values.tolist() == [[1, 13], [2, 14]]
     with pytest.raises(InputError, match="is a folder"):
         read_study(tmp_path)
+
+
+def test_a_recording_is_not_sent_to_a_sample_sheet():
+    with pytest.raises(InputError, match="sample numbers") as refusal:
+        read(TRACES.assign(Time=[f"T{number}" for number in COUNT]))
+    assert "samples=" not in str(refusal.value)

@@ -63,6 +63,12 @@ _LETTER_SUFFIX = re.compile(r"[a-z]?\d*[a-z]?(?<![a-z]{2})", re.IGNORECASE)
 _ILLUMINA_NUMBER = re.compile(r"_s\d+$")  # The sequencer's own number for a sample.
 
 
+class SheetNeededError(InputError):
+    """The names do not settle the times. A command that takes no sheet gives only the `cause`."""
+
+    cause = ""
+
+
 @dataclass(frozen=True)
 class _ParsedName:
     """The parts of a sample's name."""
@@ -145,10 +151,12 @@ def ask_for_sheet(cause: str, names: Sequence[str], verb: str = "Give") -> Input
     """Make an error that asks for a sample sheet, and shows how one would begin."""
     samples = [name for name in names if header_role(name) not in (Role.UNIT, Role.POSITION)]
     rows = "".join(f"\n  {name[:40]},<hours>,<optional>" for name in samples[:2])
-    return InputError(
+    error = SheetNeededError(
         f"{cause}. {verb} a sample sheet ({option('samples')}), with a row for each sample:"
         f"\n  sample,time_h,condition{rows}"
     )
+    error.cause = cause
+    return error
 
 
 def _simplify(name: str) -> str:

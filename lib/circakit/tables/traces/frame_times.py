@@ -20,7 +20,7 @@ from circakit.tables.evidence import (
 )
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role, hours_per_unit, written_unit
-from circakit.tables.samples.names import holds_time
+from circakit.tables.samples.names import SheetNeededError, holds_time
 from circakit.tables.times import Origin, Times, holds_numbers, join_date_and_time, read_times
 
 log = logging.getLogger(__name__)
@@ -85,7 +85,10 @@ def read_frame_times(
     _refuse_separate_times(time_columns)
     column = _choose_time_column(time_columns, by_clock=options.lights_on is not None)
     header = str(column.name)
-    times = read_times(column)
+    try:
+        times = read_times(column)
+    except SheetNeededError as error:
+        raise InputError(f"{error.cause}. Write the hours as numbers, under time_h.") from error
     if holds_numbers(column) and times.origin is Origin.START:
         if interval_min and hours_per_unit(header) is None:
             times = Times(
