@@ -60,10 +60,16 @@ properties:
         value: { type: string, description: A long table's column of measurements. }
         sep: { type: string }
         worksheet: { type: string }
+        layer: { type: string, description: An AnnData's layer. }
+        lights_on: { type: string, description: 'A time of day, in quotes: "07:00".' }
         symbols: { enum: [mouse, human, rat] }
         scale: { enum: [auto, as-is, log2, counts, ct] }
         zeros: { enum: [auto, missing, measured] }
         normalise: { type: boolean }
+        normalise_to:
+          description: The reference row that each sample is set against, or a list of them.
+          type: [string, array]
+          items: { type: string }
         method: { type: string, description: One that the command's --method takes. }
         untimed: { type: boolean, description: "For detect: the samples have no times." }
         cohort: { type: boolean, description: "For clock: one tissue, from around the clock." }

@@ -15,7 +15,7 @@ from circakit.rhythms.methods import METHODS
 ONLY_PERIOD_KEYS = {"wells", "from", "to", "interval"}
 PERIOD_KEYS = ONLY_PERIOD_KEYS | {
     *("command", "table", "sheet", "by", "reference", "period", "fdr"),
-    *("layout", "id", "value", "sep", "worksheet"),
+    *("layout", "id", "value", "sep", "worksheet", "layer", "lights_on"),
 }
 # The same for `clock`.
 ONLY_CLOCK_KEYS = {"cohort", "tissue", "model"}
