@@ -166,7 +166,11 @@ class PlateModel:
                     break
             # A well that has settled keeps its variances, but they are part of the plate's.
             updated, self.sds = reml.update_log_variances(
-                fits.log_variances - self.offsets, fits.gradient, fits.information, first_guess, self.sds
+                fits.log_variances - self.offsets,
+                fits.gradient,
+                fits.information,
+                first_guess,
+                self.sds,
             )
             updated = np.minimum(updated + self.offsets, np.log(LARGEST_VARIANCES))
             fits.log_variances[wells] = updated[wells]
