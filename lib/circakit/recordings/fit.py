@@ -153,6 +153,8 @@ class PlateModel:
         terms = wave_terms(self.plate, fits.steps, bends=self.bends)
         first_guess = self.first_log_variances.mean(axis=0)
         for round_number in range(1, MOST_ROUNDS + 1):
+            if not len(wells):
+                break
             settled = []
             for batch in reml.batches(len(wells), len(self.plate.times) ** 2):
                 some = wells[batch]
@@ -162,8 +164,6 @@ class PlateModel:
                 fits.put(some, own_fits)
             if round_number >= FEWEST_ROUNDS:
                 wells = wells[~np.concatenate(settled)]
-                if not len(wells):
-                    break
             # A well that has settled keeps its variances, but they are part of the plate's.
             updated, self.sds = reml.update_log_variances(
                 fits.log_variances - self.offsets,

@@ -129,7 +129,8 @@ def _amplitude_columns(groups: _Groups) -> Columns:
     # Amplitudes in different units cannot be compared, so only those in the commonest are.
     units = groups.traces.amplitude_unit
     commonest = max(("baseline", "signal"), key=lambda unit: np.sum(units == unit))
-    logs, _, high = np.log2(np.where(units == commonest, groups.estimates("amplitude", ""), np.nan))
+    amplitudes = np.where(units == commonest, groups.estimates("amplitude", ""), np.nan)
+    logs, high = np.log2(amplitudes[[0, 2]])  # The low end may be 0.
     means = groups.means(logs, 2 * (high - logs))
     tests = _name_tests(groups.test(means), "amplitude_log2_change", "", "amplitude_p_value")
     return {"amplitude": 2**means.average, **tests}

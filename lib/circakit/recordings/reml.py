@@ -16,8 +16,6 @@ from circakit.stats.arrays import Array
 FIRST_WELL_SD, LEAST_WELL_SD = 1.5, 1.0
 # The SD of that mean about its first guess.
 PLATE_SD = 2.0
-# A variance that may be far smaller than its estimate, but not far larger, would get too few.
-FEWEST_DF = 6
 LARGEST_LOG_STEP = 2.0
 # Wells are taken in batches whose largest array has about this many numbers, and stays in cache.
 BATCH_SIZE = 50_000
@@ -143,11 +141,11 @@ def _limit_step(current: Array, proposed: Array) -> Array:
 def degrees_of_freedom(variance_parts: Array, information: Array, sds: Array) -> Array:
     """Give the degrees of freedom (wells,) of a variance, from its parts (wells, components).
 
-    This is the approximation of Satterthwaite (1946), but never under FEWEST_DF.
+    This is the approximation of Satterthwaite (1946).
     """
     shares = variance_parts / variance_parts.sum(axis=1, keepdims=True)
     posterior = np.linalg.inv(information + np.diag(sds**-2))
-    return np.maximum(2 / np.vecdot(shares, np.matvec(posterior, shares)), FEWEST_DF)
+    return 2 / np.vecdot(shares, np.matvec(posterior, shares))
 
 
 def whiteners(covariances: Array) -> Array:

@@ -26,20 +26,23 @@ PROMISING_CHI_SQUARE = 10
 # The chance of finding a step in a well with none. Steps within NEAR_H count as one test.
 RESET_P = 0.01
 NEAR_H = 10
-LEAST_LOG_GAIN = 0
+# A step has an hour, and a change of phase and of amplitude.
+STEP_PARAMETERS = 3
+# Steps in a smaller share of the wells than this say little about the others.
+TELLING_SHARE = 0.05
 
 
 def fit_resets(model: PlateModel, fits: WellFits) -> None:
     """Give a step to each of the `fits` that needs one, in place."""
     # The steps that one pass finds tell the next where to look, and no longer pass for drift.
     for _ in range(2):
-        if not _add_steps(model, fits):
+        if _add_steps(model, fits) < TELLING_SHARE * len(fits.steps):
             break
         model.refine(fits, np.arange(len(fits.steps)))
 
 
-def _add_steps(model: PlateModel, fits: WellFits) -> bool:
-    """Try a step in each promising well that has none, and say whether any was kept."""
+def _add_steps(model: PlateModel, fits: WellFits) -> int:
+    """Try a step in each promising well that has none, and count those that were kept."""
     times = model.plate.times
     places = (times[:-1] + times[1:]) / 2
     # A change of medium comes to the whole plate, so a step is likelier near those of other wells.
@@ -47,7 +50,7 @@ def _add_steps(model: PlateModel, fits: WellFits) -> bool:
     odds = 1 + nearness.mean(axis=1) * np.ptp(times) / NEAR_H
     wells, place, frequencies = _propose_steps(model, fits, odds)
     if not len(wells):
-        return False
+        return 0
     trial = fits.take(np.arange(len(fits.steps)))
     damping = -fits.size[wells, SLOPE] / DAY
     trial.put(wells, model.start(wells, places[place], np.c_[frequencies, frequencies], damping))
@@ -58,13 +61,24 @@ def _add_steps(model: PlateModel, fits: WellFits) -> bool:
     size = circular_distance(trial.phase[wells, STEP], 0, tau)
     z = size / np.sqrt(trial.covariance[wells, STEP, STEP])
     p_value = 2 * ndtr(-z)
-    # A fit that has gone astray can have a clear step, but it predicts the readings no better.
-    improves = np.nansum(fits.log_errors[wells] - trial.log_errors[wells], axis=1) > LEAST_LOG_GAIN
     # This is Bonferroni's correction, weighted by the odds.
     weights = odds[place] / odds.mean() * NEAR_H / np.ptp(times)
-    kept = wells[(p_value < RESET_P * weights) & (size > SMALLEST_STEP) & improves]
+    clear = wells[(p_value < RESET_P * weights) & (size > SMALLEST_STEP)]
+    kept = clear[_predicts_better(model, fits, trial, clear)]
     fits.put(kept, trial.take(kept))
-    return len(kept) > 0
+    return len(kept)
+
+
+def _predicts_better(model: PlateModel, fits: WellFits, trial: WellFits, wells: Array) -> Array:
+    """Mark the `wells` whose step raises the likelihood as the Bayesian information criterion asks.
+
+    A fit that has gone astray can have a clear step, but it predicts the readings no better.
+    """
+    # The trial has had more rounds, in which its variances alone may have gained that much.
+    stepless = fits.take(np.arange(len(fits.steps)))
+    model.refine(stepless, wells)
+    gains = stepless.log_errors[wells] - trial.log_errors[wells]
+    return np.nansum(gains, axis=1) > STEP_PARAMETERS / 2 * np.log(np.isfinite(gains).sum(axis=1))
 
 
 def _propose_steps(model: PlateModel, fits: WellFits, odds: Array) -> tuple[Array, Array, Array]:

@@ -85,8 +85,10 @@ def search_plate(plate: Plate, shortest: float, longest: float) -> Search:
             response[wells],
             np.hstack([nuisance[wells], removed]),
         )
-        # Anything nearer to the first wave than this is what its fit left over.
-        apart = np.abs(np.log(second.frequency / first.frequency)) > log(1.5)
+        # A harmonic hides only a slower wave, and a swell only a faster one. Anything else, or
+        # anything too near the first wave, is what its fit left over.
+        ratio = second.frequency / first.frequency
+        apart = np.where(could_be_harmonic[wells], 1 / ratio, ratio) > 1.5
         hidden = apart & (second.p_value < CONVINCING_P)
         for kept, found in zip(search[1:], second[1:], strict=True):
             kept[wells[hidden]] = found[hidden]
