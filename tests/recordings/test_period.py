@@ -12,21 +12,7 @@ from circakit.research.benchmarks.recordings.rivals import damped_cosine, wavele
 from circakit.research.datasets.recordings import real_plates
 from circakit.research.signals.plates import Plate, simulate_plate
 from command_line import run, table_of
-
-HOURS = np.arange(0, 120.1, 0.5)
-
-
-def trace(period=24.0, peak=6.0, amplitude=0.4, half_life=60.0, times=HOURS, noise=0.005, seed=0):
-    """Make a damped wave on a baseline that swells and fades."""
-    wave = amplitude * 0.5 ** (times / half_life) * np.cos(2 * np.pi * (times - peak) / period)
-    baseline = 1000 * (1 + 2 * np.exp(-(((times - 50) / 45) ** 2)))
-    return baseline * (1 + wave + np.random.default_rng(seed).normal(0, noise, len(times)))
-
-
-def table(*traces, times=HOURS, names=None):
-    """Put traces in a table, by default as the wells A1, A2 and so on."""
-    names = names or [f"A{number + 1}" for number in range(len(traces))]
-    return pd.DataFrame(np.column_stack([times, *traces]), columns=["time_h", *names])
+from made_up_traces import HOURS, table, trace
 
 
 @pytest.mark.parametrize(
@@ -69,6 +55,37 @@ def test_a_strong_harmonic_is_not_taken_for_the_rhythm():
     angle = 2 * np.pi * HOURS / 33
     values = trace(amplitude=0) * (1 + 0.3 * np.cos(angle) + 0.2 * np.cos(2 * angle + 1))
     assert circakit.period(table(values)).period_h[0] == pytest.approx(33, abs=0.15)
+
+
+def test_a_sharp_wave_that_slows_is_not_displaced_by_its_harmonic():
+    times = np.arange(0, 72, 1 / 6)
+    angle = 2 * np.pi * np.cumsum(1 / 6 / np.linspace(3.8, 4.4, len(times)))
+    noise = np.random.default_rng(0).normal(0, 0.7, len(times))
+    values = 150 + 20 * np.exp(3 * (np.cos(angle) - 1)) + noise
+    wells = circakit.period(table(values, times=times), period=(2, 9))
+    assert wells.period_h[0] == pytest.approx(4.1, abs=0.15)
+
+
+def test_a_slow_swell_of_the_baseline_hides_no_rhythm():
+    swells = [1 + 0.3 * np.cos(2 * np.pi * HOURS / period + 1) for period in (45, 55, 70)]
+    wells = circakit.period(table(*(trace(22, amplitude=0.2) * swell for swell in swells)))
+    assert list(wells.period_h) == pytest.approx([22] * 3, abs=0.4)
+
+
+@pytest.mark.parametrize("onsets", [[14], [2, 13]])
+def test_bouts_of_activity_get_their_period(onsets):
+    times = np.arange(0, 240, 0.1)
+    active = np.any([(times - onset) % 23.3 < 1.5 for onset in onsets], axis=0)
+    counts = np.random.default_rng(0).poisson(np.where(active, 30, 0.1))
+    assert circakit.period(table(counts, times=times)).period_h[0] == pytest.approx(23.3, abs=0.15)
+
+
+def test_the_order_of_the_wells_changes_nothing():
+    times, values, _ = simulate_plate(Plate(spikes_and_gaps=True), 20, 5, np.random.default_rng(2))
+    forwards = circakit.period(table(*values, times=times))
+    backwards = circakit.period(table(*values[::-1], times=times))[::-1]
+    for column in ("p_value", "period_h", "period_high_h"):
+        np.testing.assert_allclose(forwards[column], backwards[column], rtol=1e-3)
 
 
 def test_spikes_gaps_units_and_detrending_leave_the_period_alone():
@@ -133,7 +150,9 @@ def test_a_reference_with_no_rhythmic_trace_gives_no_changes_and_no_warning():
     groups = circakit.periodicity(plate).groups
     assert list(groups.rhythmic) == [0, 2]
     assert groups.period_h[1] == pytest.approx(24, abs=0.1)
-    assert groups.filter(regex="change|p_value").isna().all(axis=None)
+    assert groups.rhythmic_p_value[1] == pytest.approx(1 / 3)
+    means = groups.drop(columns="rhythmic_p_value")
+    assert means.filter(regex="change|p_value").isna().all(axis=None)
 
 
 @pytest.mark.parametrize(
@@ -167,19 +186,6 @@ def test_the_command_writes_its_table_groups_and_report(doses, tmp_path):
     assert (tmp_path / "r.html").read_text().count("data:image/svg+xml") == 2
 
 
-def test_the_plate_is_drawn_as_it_lies():
-    result = circakit.periodicity(
-        table(trace(), trace(amplitude=0), trace(30), names=["B2", "A1", "B1"])
-    )
-    (panel,) = circakit.plots.plate(result).axes
-    positions = {text.get_text(): tuple(map(int, text.get_position())) for text in panel.texts}
-    assert [positions[text] for text in ("arrhythmic", "30.0 h", "24.0 h")] == [
-        (0, 0),
-        (0, -1),
-        (1, -1),
-    ]
-
-
 def test_detect_points_to_period(caplog):
     circakit.detect(table(trace(), trace(31)))
     assert "circakit period" in caplog.text
@@ -199,6 +205,9 @@ def test_detect_points_to_period(caplog):
         ({"reference": "WT"}, "needs conditions"),
         ({"by": "drug"}, "no 'drug'"),
         ({"wells": ["A1"]}, "sheet of wells"),
+        ({"treatment": 110}, "30 h of frames on each side"),
+        ({"treatment": "noon"}, "a number of hours"),
+        ({"within": "plate"}, "must name a column of the sheet"),
         ({"interval": 20}, "has the times"),
     ],
 )

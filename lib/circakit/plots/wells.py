@@ -1,13 +1,17 @@
 """Figures of a recording: its traces with their fits, and its periods by condition."""
 
+from collections.abc import Collection
 from math import ceil, sqrt
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
 from scipy.special import stdtrit
 
 from circakit.errors import wrong_type
@@ -23,6 +27,7 @@ MOST_DRAWN_TRACES = 1536
 MOST_POINTS_PER_WELL = 300
 MOST_DRAWN_CONDITIONS = 100
 WIDEST_INCHES = 24
+POINTS_PER_INCH = 72
 # The colour and width of each kind of line in a well.
 WELL_LINES = {
     "readings": ("#aaaaaa", 1.6),
@@ -77,9 +82,10 @@ def periods_by_condition(result: Periodicity) -> Figure:
         panel.set(
             xlabel=label, ylim=(len(groups) - 0.4, -0.6), yticks=range(len(groups)), yticklabels=[]
         )
+    names = _short_names(result.comparisons.labels[: len(groups)], 32)
     labels = [
-        f"{style.shorten(name) or 'All'} ({group.rhythmic}/{group.traces})"
-        for name, group in zip(result.comparisons.labels, groups.itertuples(), strict=False)
+        f"{name or 'All'} ({group.rhythmic}/{group.traces})"
+        for name, group in zip(names, groups.itertuples(), strict=True)
     ]
     panels[0].set_yticklabels(labels, fontsize=9, parse_math=False)
     if not groups.rhythmic.any():
@@ -129,25 +135,24 @@ def _grid_positions(result: Periodicity) -> Array:
 
 
 def _draw_wells(panel: Axes, result: Periodicity, positions: Array, well_inches: float) -> None:
-    """Fill each well's square with two lines of text, and its curves below them."""
-    font_size = float(np.clip(7 * well_inches, 3, 9))
-    most_letters = int(np.clip(17 * well_inches, 16, 32))
-    line_height = font_size / well_inches / 48  # As a share of the well's height.
-    extent = (0.9, 0.94 - 2 * line_height)
+    """Fill each well's square with its name and its verdict, and its curves below them."""
+    table = result.results[: len(positions)]
+    names = _well_names(table, most_letters=int(np.clip(18 * well_inches, 16, 32)))
+    verdicts = [_verdict(fit) for fit in table.itertuples()]
+    largest_size = float(np.clip(7 * well_inches, 3, 9))
+    sizes = [_size_to_fit(texts, well_inches, largest_size) for texts in (*names, verdicts)]
+    # The tops of the lines of text, and then of the curves, as shares of the well's height.
+    tops = 0.02 + np.cumsum([0, *sizes]) / well_inches / 48
+    extent = (0.9, 0.96 - tops[-1])
     lines: dict[str, list[Array]] = {kind: [] for kind in WELL_LINES}
     for index, (row, column) in enumerate(positions):
-        fit = result.results.iloc[index]
         rhythm = result.rhythms[index]
-        if rhythm:
-            shift = "" if np.isnan(fit.phase_shift_h) else f", step {fit.phase_shift_h:+.1f}"
-            verdict = (f"{fit.period_h:.1f} h{shift}", style.BLUE)
-        else:
-            verdict = (fit.status.replace("_", " "), style.RED_TEXT)
-        name = (_well_label(fit, most_letters), style.BLACK)
+        colours = [style.BLACK] * len(names) + [style.BLUE if rhythm else style.RED_TEXT]
         left = column + 0.04
-        for line, (text, colour) in enumerate([name, verdict]):
-            top = -row - 0.02 - line * line_height
-            panel.text(left, top, text, color=colour, size=font_size, va="top", parse_math=False)
+        for texts, colour, size, top in zip((*names, verdicts), colours, sizes, tops, strict=False):
+            panel.text(
+                left, -row - top, texts[index], color=colour, size=size, va="top", parse_math=False
+            )
 
         corner = np.array([left, -row - 0.97])
         curves = _unit_curves(result.study.times, result.study.values[index], rhythm)
@@ -159,14 +164,43 @@ def _draw_wells(panel: Axes, result: Periodicity, positions: Array, well_inches:
         )
 
 
-def _well_label(fit: pd.Series, most_letters: int) -> str:
-    """Name a trace and its condition, unless its name already starts with the condition."""
-    label = fit.id if fit.id.startswith(fit.condition) else f"{fit.id} {fit.condition}"
-    label = style.shorten(label)
-    if len(label) <= most_letters:
-        return label
-    half = most_letters // 2
-    return f"{label[:half]}…{label[1 - half :]}"
+def _well_names(table: pd.DataFrame, most_letters: int) -> list[list[str]]:
+    """Name the traces and their conditions, as (lines, traces): on one line if they all fit."""
+    pairs = list(zip(table["id"], table.condition, strict=True))
+    if all(condition in name for name, condition in pairs):
+        return [_short_names(table["id"], most_letters)]
+    joined = [f"{name} {condition}" for name, condition in pairs]
+    if max(map(len, joined)) <= most_letters:
+        return [_short_names(joined, most_letters)]
+    return [_short_names(table[column], most_letters) for column in ("id", "condition")]
+
+
+def _short_names(names: Collection[str], most_letters: int) -> list[str]:
+    """Shorten names to `most_letters`, or to as many more as it takes to tell them apart."""
+    for letters in range(most_letters, max(map(len, names)), 4):
+        labels = style.distinct_labels(names, letters)
+        if len(set(labels)) == len(set(names)):
+            return labels
+    return [style.shorten(name, len(name)) for name in names]
+
+
+def _verdict(fit: Any) -> str:
+    """Give a trace's period and any step of phase, or else its status."""
+    if fit.status != "ok":
+        return str(fit.status).replace("_", " ")
+    shift = "" if np.isnan(fit.phase_shift_h) else f", step {fit.phase_shift_h:+.1f}"
+    return f"{fit.period_h:.1f} h{shift}"
+
+
+def _size_to_fit(texts: Collection[str], well_inches: float, largest_size: float) -> float:
+    """Give the font size at which the widest of the `texts` stays within a well."""
+    font = FontProperties(size=largest_size)
+    widest = max(
+        text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+        for text in set(texts)
+    )
+    room = 0.88 * well_inches * POINTS_PER_INCH
+    return largest_size * room / max(widest, room)
 
 
 def _unit_curves(times: Array, trace: Array, rhythm: Rhythm | None) -> dict[str, Array]:

@@ -15,7 +15,7 @@ from circakit.study import Study
 
 # With more conditions than this, the summary leaves them to the table of groups.
 MOST_SUMMARISED_CONDITIONS = 24
-# The summary notes a loss or gain of rhythm with such a p-value.
+# The summary and the report note a difference from the reference with such a p-value.
 NOTED_P = 0.05
 
 

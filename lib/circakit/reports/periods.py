@@ -4,11 +4,13 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from circakit import plots
-from circakit.recordings.result import Periodicity
+from circakit.recordings.result import NOTED_P, Periodicity
 from circakit.reports.page import (
     WELL_SCRIPTS,
+    KeyNumber,
     Page,
     estimate_with_interval,
     move_to_front,
@@ -20,10 +22,6 @@ MOST_STORED_FRAMES = 400
 
 def periods_page(result: Periodicity) -> Page:
     """Make the page of a recording's periods."""
-    periods_caption = (
-        "Periods by condition. Each rhythmic trace, and each condition's mean with its 90% "
-        "interval. In brackets, how many traces are rhythmic."
-    )
     main_columns = ["id", "condition", "status", "period_h", "q_value", "first_peak_h", "amplitude"]
     if result.results.phase_shift_h.notna().any():
         main_columns.insert(4, "phase_shift_h")
@@ -31,10 +29,8 @@ def periods_page(result: Periodicity) -> Page:
     return Page(
         heading="Periods",
         summary=[result.headline, *result.details],
-        figures={
-            periods_caption: plots.periods_by_condition(result),
-            "Traces and their fits. Each is on its own scale.": plots.plate(result),
-        },
+        numbers=_key_numbers(result),
+        figures=_figures(result),
         table=move_to_front(result.results, main_columns),
         guide=f"Intervals are 90%. The amplitude is that {start}, and halves in half_life_h; a "
         "rhythm that does not fade has none. A positive phase shift is a delay.",
@@ -43,6 +39,44 @@ def periods_page(result: Periodicity) -> Page:
         scripts=WELL_SCRIPTS,
         extra_tables={"Conditions": result.groups} if len(result.groups) > 1 else {},
     )
+
+
+def _key_numbers(result: Periodicity) -> list[KeyNumber]:
+    """Count the rhythmic traces, give their period, and count the conditions that differ."""
+    table, groups = result.results, result.groups
+    periods = table.period_h.dropna()
+    numbers = [KeyNumber(f"{len(periods):,}", f"of {len(table):,} traces are rhythmic")]
+    if len(periods):
+        after = "" if result.treatment is None else " after the treatment"
+        label = "is their median period" if len(periods) > 1 else "is its period"
+        numbers.append(KeyNumber(f"{periods.median():.1f} h", label + after))
+    for column, measure in {
+        "q_value": "period (q",
+        "phase_shift_p_value": "phase shift (p",
+        "rhythmic_p_value": "share of rhythmic traces (p",
+    }.items():
+        tests = groups[column].dropna()
+        n_differing = np.count_nonzero(tests < NOTED_P)
+        # A loss of rhythm is rare, so it is a headline only where there is one.
+        if n_differing or (len(tests) and column != "rhythmic_p_value"):
+            label = f"of {len(tests):,} conditions changed in {measure} < {NOTED_P})"
+            numbers.append(KeyNumber(f"{n_differing:,}", label))
+    return numbers
+
+
+def _figures(result: Periodicity) -> dict[str, Figure]:
+    """Lead with the conditions if there is a comparison to see, and otherwise with the traces."""
+    measures = "Periods" if result.treatment is None else "Periods and phase shifts"
+    by_condition = (
+        f"{measures} by condition. Each rhythmic trace, and each condition's mean with its 90% "
+        "interval. In brackets, how many traces are rhythmic."
+    )
+    figures = [
+        (by_condition, plots.periods_by_condition(result)),
+        ("Traces and their fits. Each is on its own scale.", plots.plate(result)),
+    ]
+    has_comparison = len(result.groups) > 1 and result.groups.rhythmic.any()
+    return dict(figures if has_comparison else reversed(figures))
 
 
 def _trace_data(result: Periodicity) -> dict[str, Any]:

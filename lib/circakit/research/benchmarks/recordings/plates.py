@@ -12,6 +12,8 @@ from circakit.study import Study
 # The rivals are slow, so they fit only these plates, and only this condition where one is named:
 # the usual simulated plate's rhythmic wells, and the real wells that have replicates.
 RIVAL_CONDITIONS = {"usual": "rhythmic", "baggs2009": "neg.si", "biodare2_prr": None}
+# The hour of the treatment, on the plates where `period` is told it.
+TREATMENTS = {name: plate.step_at_h for name, plate in PLATES.items() if plate.stated}
 
 
 def simulated_plates(wells: int, seed: int) -> dict[str, Study]:
@@ -31,7 +33,10 @@ def simulated_plates(wells: int, seed: int) -> dict[str, Study]:
 
 def fit_plates(studies: Mapping[str, Study]) -> pd.DataFrame:
     """Run `period` on every plate, and give a row for each well."""
-    return pd.concat(period(study).assign(plate=name) for name, study in studies.items())
+    return pd.concat(
+        period(study, treatment=TREATMENTS.get(name)).assign(plate=name)
+        for name, study in studies.items()
+    )
 
 
 def traces_for_rivals(studies: Mapping[str, Study]) -> pd.DataFrame:

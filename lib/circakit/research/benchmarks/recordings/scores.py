@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from circakit.research.benchmarks import OURS
+from circakit.research.signals.plates import PLATES, Plate
 from circakit.research.standard_errors import means_with_se
 from circakit.stats.circular import circular_difference
 
@@ -29,7 +30,9 @@ def simulated_scores(fits: pd.DataFrame, rivals: pd.DataFrame) -> pd.DataFrame:
     """
     rows = []
     for name, wells in fits.groupby("plate", sort=False):
-        rows.append({"plate": name, "method": OURS} | means_with_se(_well_measures(name, wells)))
+        rows.append(
+            {"plate": name, "method": OURS} | means_with_se(_well_measures(PLATES[name], wells))
+        )
         true_periods = wells.set_index("id").true_period_h
         for method, estimates in rivals[rivals.plate == name].groupby("method"):
             errors = (estimates.period_h - estimates.id.map(true_periods)).abs()
@@ -76,25 +79,33 @@ def replicate_scores(
     return pd.DataFrame(rows)
 
 
-def _well_measures(plate: str, wells: pd.DataFrame) -> dict[str, Any]:
+def _well_measures(plate: Plate, wells: pd.DataFrame) -> dict[str, Any]:
     """Give each measure's value in every well of a simulated plate that it applies to."""
     flat = wells[wells.condition == "flat"]
     rhythmic = wells[wells.condition == "rhythmic"]
     ok = rhythmic[rhythmic.status == "ok"]
-    peak_error = circular_difference(ok.first_peak_h, ok.true_first_peak_h, ok.true_period_h)
-    nearest_true_peak = ok.first_peak_h - peak_error
+    first_period = ok.true_period_h - plate.period_change_h
+    peak_error, peak_covered = _circular_errors(ok, "first_peak", first_period)
     measures = {
         "found": rhythmic.status == "ok",
         "period_error_h": (ok.period_h - ok.true_period_h).abs(),
         "period_covered": ok.true_period_h.between(ok.period_low_h, ok.period_high_h),
-        "first_peak_error_h": abs(peak_error),
-        "first_peak_covered": nearest_true_peak.between(ok.first_peak_low_h, ok.first_peak_high_h),
+        "period_margin_h": (ok.period_high_h - ok.period_low_h) / 2,
+        "first_peak_error_h": peak_error.abs(),
+        "first_peak_covered": peak_covered,
         "flat_below_0.05": flat.p_value < 0.05,
         "flat_called": flat.status == "ok",
     }
+    if not plate.stated:
+        measures["step_found"] = ok.reset_h.notna()
+    if np.isfinite(plate.step_at_h):
+        shift_error, shift_covered = _circular_errors(ok, "phase_shift", ok.true_period_h)
+        measures["shift_bias_h"] = shift_error
+        measures["shift_error_h"] = shift_error.abs()
+        measures["shift_covered"] = shift_covered
     # The simulator's amplitude and half-life mean what ours do only if the wave multiplies the
-    # baseline.
-    if plate not in ("additive", "detrended"):
+    # baseline, and if ours are not those after a treatment.
+    if not (plate.additive or plate.detrended or plate.stated):
         measures["amplitude_covered"] = ok.true_amplitude.between(
             ok.amplitude_low, ok.amplitude_high
         )
@@ -102,6 +113,18 @@ def _well_measures(plate: str, wells: pd.DataFrame) -> dict[str, Any]:
             ok.half_life_low_h, ok.half_life_high_h
         )
     return measures
+
+
+def _circular_errors(
+    wells: pd.DataFrame, name: str, periods: pd.Series
+) -> tuple[pd.Series, pd.Series]:
+    """Give a phase's errors, and whether its intervals cover, in the wells that have it."""
+    estimates = wells[f"{name}_h"]
+    errors = circular_difference(estimates, wells[f"true_{name}_h"], periods)
+    nearest_truth = estimates - errors
+    covered = nearest_truth.between(wells[f"{name}_low_h"], wells[f"{name}_high_h"])
+    known = estimates.notna()
+    return (estimates - nearest_truth)[known], covered[known]
 
 
 def _replicate_wells(fits: pd.DataFrame, rivals: pd.DataFrame) -> pd.DataFrame:
