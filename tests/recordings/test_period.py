@@ -80,6 +80,12 @@ def test_bouts_of_activity_get_their_period(onsets):
     assert circakit.period(table(counts, times=times)).period_h[0] == pytest.approx(23.3, abs=0.15)
 
 
+@pytest.mark.parametrize("period", [12, 14])
+def test_quick_bouts_are_not_taken_for_a_rhythm_of_twice_their_period(period):
+    counts = np.random.default_rng(0).poisson(np.where((HOURS - 3) % period < 2, 30, 0.5))
+    assert circakit.period(table(counts)).status[0] == "out_of_range"
+
+
 def test_the_order_of_the_wells_changes_nothing():
     times, values, _ = simulate_plate(Plate(spikes_and_gaps=True), 20, 5, np.random.default_rng(2))
     forwards = circakit.period(table(*values, times=times))

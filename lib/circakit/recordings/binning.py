@@ -14,6 +14,7 @@ from circakit.stats.arrays import Array
 # A plate gets about USUAL_BINS, since the time to fit it grows with their cube. But the shortest
 # period always spans between these numbers of them, frames allowing.
 USUAL_BINS = 56
+FINE_BINS = 400  # For a second look at a few traces.
 MOST_BINS_PER_CYCLE = 11
 FEWEST_BINS_PER_CYCLE = 4
 # The SD of the filter that gives a trace's level, in circadian hours.
@@ -107,8 +108,8 @@ class Plate:
         return np.where(np.isnan(level), response * self.sd, relative)
 
 
-def bin_traces(traces: list[Frames], shortest: float, edge: float = 0) -> Plate:
-    """Average the frames in bins that are narrow enough for the `shortest` period.
+def bin_traces(traces: list[Frames], shortest: float, edge: float, wanted_bins: int) -> Plate:
+    """Average the frames in about `wanted_bins`, if that suits the `shortest` period.
 
     One bin opens at the time `edge`.
     """
@@ -116,7 +117,7 @@ def bin_traces(traces: list[Frames], shortest: float, edge: float = 0) -> Plate:
     span = end - min(trace.times[0] for trace in traces)
     interval = float(np.median([usual_interval(trace.times) for trace in traces]))
     widths = shortest / MOST_BINS_PER_CYCLE, shortest / FEWEST_BINS_PER_CYCLE
-    width = float(np.clip(span / USUAL_BINS, *widths))
+    width = float(np.clip(span / wanted_bins, *widths))
     width = interval * max(1, floor(width / interval + 0.25))  # A whole number of frames.
     # Edges lie a little before the frames, so that rounding cannot move a frame to another bin.
     origin = edge - interval / 4 - width * np.ceil(edge / width)

@@ -4,7 +4,7 @@ The p-value is the harmonic mean (Wilson 2019) of the periodogram's p-values, ov
 backgrounds. Each background is weighted by its likelihood, so doubt about the noise is paid for.
 """
 
-from math import ceil, log, sqrt, tau
+from math import ceil, log, tau
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,7 +21,7 @@ OVERSAMPLING = 4
 OUTSIDE_WEIGHT = 0.05
 SHARP_WEIGHT = 0.05
 # A sharp wave has up to so many harmonics, of which none explains more than this share.
-MOST_HARMONICS = 6
+MOST_HARMONICS = 12
 LARGEST_HARMONIC_SHARE = 0.25
 # In fewer cycles, a slow wave cannot be told from the baseline, or a harmonic from the next.
 FEWEST_CYCLES = 2.7
@@ -111,14 +111,15 @@ def _cosines_in_range(grid: Array, slowest: float, fastest: float) -> _Candidate
 
 
 def _all_waves(grid: Array, slowest: float, fastest: float) -> _Candidates:
-    """List the cosines in the range, those outside it, and the sharp waves in it."""
+    """List the cosines in the range, those outside it, and the sharp waves."""
     step = grid[0]
     resolved = FEWEST_CYCLES * OVERSAMPLING * step
     inside = _cosines_in_range(grid, slowest, fastest).columns
     outside = np.setdiff1d(np.flatnonzero(grid >= max(slowest / 2, resolved)), inside)
     # Sharp waves lie closer together than the grid's, so that their harmonics miss no peak.
-    sharp = np.arange(max(slowest, resolved), fastest, step / 3)
-    orders = np.arange(1, min(ceil(grid[-1] / sqrt(abs(slowest) * fastest)), MOST_HARMONICS) + 1)
+    # They go on past the range, or bouts every 12 h would be best fitted as a wave of 24.
+    sharp = np.arange(max(slowest, resolved), max(fastest, grid[-1] / 2), step / 3)
+    orders = np.arange(1, min(ceil(grid[-1] / max(slowest, resolved)), MOST_HARMONICS) + 1)
     columns = np.round(np.outer(sharp, orders) / step).astype(int) - 1
 
     counts = np.array([len(inside), len(outside), len(sharp)])
@@ -170,11 +171,11 @@ def _sharp_evidence(tests: WaveTests, harmonics: Array) -> Array:
     # Harmonics are nearly orthogonal, so their R² add up, though perhaps to more than all.
     explained = np.minimum(shares @ harmonics, 0.9)
     # With an even number of terms, the tail of the F distribution is a finite series.
-    count = int(harmonics.sum(axis=0).max(initial=1))
-    power = np.maximum(tests.powers[:, :1, None] - count + 1, 0)
+    counts = harmonics.sum(axis=0)
+    power = np.maximum(tests.powers[:, :1, None] - counts + 1, 0)
     series = np.ones_like(explained)
-    for order in range(count - 1, 0, -1):
-        series = 1 + series * explained * ((power + order - 1) / order)
+    for order in range(int(counts.max(initial=1)) - 1, 0, -1):
+        series = 1 + series * explained * ((order < counts) * (power + order - 1) / order)
     log_p = power * np.log(1 - explained) + np.log(series)
     return _log_mean((tests.log_weights[..., None] - log_p)[:, :, None])
 

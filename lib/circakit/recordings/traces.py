@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from circakit.recordings.binning import Plate, bin_traces
+from circakit.recordings.binning import FINE_BINS, USUAL_BINS, Plate, bin_traces
 from circakit.recordings.cleaning import Frames, clean_trace
 from circakit.recordings.estimates import Estimates, estimate_rhythms
 from circakit.recordings.fit import PlateModel
@@ -83,18 +83,29 @@ def fit_traces(
     elapsed = (times - times[0]) / scale
     traces = [clean_trace(elapsed, trace) for trace in np.ascontiguousarray(values)]
     rows = np.flatnonzero([_is_long_enough(trace, settings) for trace in traces])
+    _bin_and_fit(traces, rows, USUAL_BINS, settings, outcome)
+    # Wide bins blur two bouts a day, as at dawn and dusk, into one wave of half the period.
+    too_fast = (outcome.estimates.period[:, 0] < shortest) & (outcome.p_values <= largest_p)
+    _bin_and_fit(traces, np.flatnonzero(too_fast), FINE_BINS, settings, outcome)
+    return outcome
+
+
+def _bin_and_fit(
+    traces: list[Frames], rows: Array, wanted_bins: int, settings: _Settings, outcome: TraceFits
+) -> None:
+    """Bin and fit these `rows` of the `traces`, and write what is found in the `outcome`."""
     # Traces share their bins, unless one is under half as long as another.
     spans = np.array([traces[row].times[-1] - traces[row].times[0] for row in rows])
     halvings = np.floor(np.log2(spans.max(initial=0) / spans))
     for count in np.unique(halvings):
         alike = rows[halvings == count]
-        plate = bin_traces([traces[row] for row in alike], settings.shortest, edge=step or 0)
+        edge = settings.treatment or 0
+        plate = bin_traces([traces[row] for row in alike], settings.shortest, edge, wanted_bins)
         enough_bins = plate.present.sum(axis=1) >= FEWEST_TRACE_BINS
         outcome.p_values[alike[enough_bins]] = 1
         usable = enough_bins & (plate.sd[:, 0] > 1e-12 * np.abs(plate.values).max(axis=1))
         if usable.any():
             _fit_plate(plate.take(usable), settings, outcome, alike[usable])
-    return outcome
 
 
 def _fit_plate(plate: Plate, settings: _Settings, outcome: TraceFits, rows: Array) -> None:
@@ -124,7 +135,7 @@ def _fit_plate(plate: Plate, settings: _Settings, outcome: TraceFits, rows: Arra
     estimates = estimate_rhythms(model, fits, settings.origin_h, settings.time_scale)
     if treatment is None:
         has_step = np.isfinite(fits.steps)
-        outcome.resets_h[rows[has_step]] = settings.hours(fits.steps[has_step])
+        outcome.resets_h[rows] = np.where(has_step, settings.hours(fits.steps), np.nan)
         estimates.phase_shift[~has_step] = np.nan
     else:
         p_before, p_after = side_p_values(model, fits).T
