@@ -1,5 +1,6 @@
 """Each rhythm's period, first peak, amplitude, damping and step of phase, with 90% intervals."""
 
+from collections.abc import Mapping
 from math import tau
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ def estimate_rhythms(
     day_h = DAY * time_scale
     start_h = origin_h + time_scale * plate.starts
 
-    def with_interval(value: Array, gradient: dict[int, Array | float]) -> Array:
+    def with_interval(value: Array, gradient: Mapping[int, Array | float]) -> Array:
         """Add an interval, given the derivatives by the fixed coefficients."""
         weights = np.zeros((len(value), 2 * N_FIXED))
         for term, derivative in gradient.items():
@@ -59,7 +60,8 @@ def estimate_rhythms(
     # The amplitude is that at the start, or just after a treatment.
     days = (fits.steps - plate.starts) / DAY if treated else 0
     amplitude_weights = {INTERCEPT: 1, SLOPE: days, STEP: treated}
-    log_amplitude = sum(fits.size[:, term] * weight for term, weight in amplitude_weights.items())
+    log_amplitude = fits.size[:, INTERCEPT] + days * fits.size[:, SLOPE]
+    log_amplitude += treated * fits.size[:, STEP]
     log_amplitudes = with_interval(
         log_amplitude, {N_FIXED + term: weight for term, weight in amplitude_weights.items()}
     )
