@@ -56,7 +56,7 @@ def remove_spikes(times: Array, values: Array) -> Array:
 
 def is_at_rest(values: Array) -> bool:
     """Say whether a trace mostly stands still, as counts of activity do between their bouts."""
-    return 2 * np.count_nonzero(values[1:] != values[:-1]) <= len(values)
+    return bool(2 * np.count_nonzero(values[1:] != values[:-1]) <= len(values))
 
 
 def usual_interval(times: Array) -> float:
