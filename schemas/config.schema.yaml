@@ -53,6 +53,7 @@ properties:
         wells: { type: string, description: A recording's sheet of wells. It implies the command period. }
         from: { type: number, description: The hour from which a recording is analysed. }
         to: { type: number }
+        treatment: { type: number, description: The hour of a recording's pulse or change of medium. }
         interval: { type: number, exclusiveMinimum: 0, description: Minutes between untimed frames. }
         reference: { type: [string, number], description: The condition that changes are from. }
         layout: { enum: [columns, rows, long] }

@@ -12,9 +12,9 @@ from circakit.errors import InputError
 from circakit.rhythms.methods import METHODS
 
 # Of a study's keys, those that only `period` takes, and all that it takes.
-ONLY_PERIOD_KEYS = {"wells", "from", "to", "interval"}
+ONLY_PERIOD_KEYS = {"wells", "from", "to", "treatment", "interval"}
 PERIOD_KEYS = ONLY_PERIOD_KEYS | {
-    *("command", "table", "sheet", "by", "reference", "period", "fdr"),
+    *("command", "table", "sheet", "by", "reference", "within", "period", "fdr"),
     *("layout", "id", "value", "sep", "worksheet", "layer", "lights_on"),
 }
 # The same for `clock`.

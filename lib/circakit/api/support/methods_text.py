@@ -311,19 +311,41 @@ def _inference(result: Any, _: Options) -> str:
 
 
 def _periodicity(result: Any, options: Options) -> str:
-    times = result.study.times
+    times, table, groups = result.study.times, result.results, result.groups
     shortest, longest = result.period_range
     text = (
-        f"{len(result.results):,} traces were analysed from {times[0]:.4g} to {times[-1]:.4g} h "
-        f"with {TOOL}. Each was fitted with a damped cosine, by generalised least squares on a "
-        f"Gaussian-process baseline and noise, for periods of {shortest:g} to {longest:g} h. "
-        f"Likelihood-ratio p-values were {ADJUSTED}, and traces with "
-        f"q < {options['fdr']:g} were called rhythmic."
+        f"{len(table):,} traces were analysed from {times[0]:.4g} to {times[-1]:.4g} h with {TOOL}."
     )
-    if len(result.groups) > 1:
+    if table.p_value.isna().all():
+        return f"{text} All were too short to test."
+    text += (
+        f" Each was tested for a rhythm of {shortest:g} to {longest:g} h against a "
+        "Gaussian-process baseline and noise, by the harmonic mean of the p-values of a "
+        f"periodogram. These were {ADJUSTED}, and traces with q < {options['fdr']:g} were called "
+        "rhythmic."
+    )
+    if table.period_h.notna().any():
         text += (
-            f" Conditions were compared with {result.groups.condition[0]} by Welch's test, with "
-            "the well as the unit."
+            " Rhythms were fitted as damped waves whose phase may drift, by restricted maximum "
+            "likelihood."
+        )
+        if result.treatment is not None:
+            text += (
+                f" Phase, period and amplitude could change at the treatment, at "
+                f"{result.treatment:g} h."
+            )
+        elif n_resets := table.reset_h.count():
+            text += f" A step of phase was found and fitted in {n_resets:,} of them."
+    tests = {
+        "in their means by t tests (Welch's, given replicates)": groups.p_value,
+        "in their shares of rhythmic traces by Fisher's exact test": groups.rhythmic_p_value,
+    }
+    if ran := [name for name, p_values in tests.items() if p_values.notna().any()]:
+        within = result.comparisons.within
+        reference = f"the reference of their own {within}" if within else groups.condition[0]
+        text += (
+            f" With the trace as the unit, conditions were compared with {reference} "
+            f"{', and '.join(ran)}."
         )
     return text
 
