@@ -84,7 +84,10 @@ def _listed_rows(analysis: RhythmResult, features: Sequence[object]) -> Array:
     """Find the rows of a list of names. A list from elsewhere often has some that a table lacks."""
     names: list[object] = []
     for entry in features:
-        names += entry if isinstance(entry, Iterable) and not isinstance(entry, str) else [entry]
+        if isinstance(entry, Iterable) and not isinstance(entry, str):
+            names.extend(entry)
+        else:
+            names.append(entry)
     matches = rows_by_name(analysis.study, names, need_all=False)
     if absent := [name for name, rows in matches.items() if not rows]:
         log.warning("Not in the table, and left out of the heat map: %s.", format_names(absent))

@@ -141,11 +141,12 @@ def _overlaps(signals: Array, loadings: Array, noise: Array, df: int) -> tuple[A
     terms), and each factor's variance of them. The ridge is the prior of a factor blind to time.
     """
     n_terms = signals.shape[1]
-    weights = 1 / noise
+    # Start from slopes of 0. Least squares would follow the real rhythms where many rows have one,
+    # and the rounds would then keep the rows that agree with it.
+    slopes = np.zeros((loadings.shape[1], n_terms))
     for _ in range(ROBUST_ROUNDS):
-        weighted = loadings.T * weights
+        chi_squares = ((signals - loadings @ slopes) ** 2).sum(axis=1) / noise
+        weighted = loadings.T * expit(1 + (n_terms - chi_squares) / 2) / noise
         covariance = np.linalg.inv(weighted @ loadings + df * np.eye(len(weighted)))
         slopes = covariance @ (weighted @ signals)
-        chi_squares = ((signals - loadings @ slopes) ** 2).sum(axis=1) / noise
-        weights = expit(1 + (n_terms - chi_squares) / 2) / noise
     return slopes, np.diag(covariance)
