@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 ANALYSIS = [
-    *("python=3.12", "anndata", "beautifulsoup4", "filelock", "h5py", "jinja2"),
+    *("python=3.12", "anndata", "filelock", "h5py", "jinja2"),
     *("matplotlib-base", "networkx", "numba", "openpyxl", "pandas>=3", "platformdirs", "pyyaml"),
     *("rdata", "requests", "scikit-learn", "scipy", "tenacity", "threadpoolctl"),
 ]

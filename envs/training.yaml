@@ -19,7 +19,6 @@ dependencies:
   - aws-c-sdkutils=1.0.0=ha404f16_1
   - aws-checksums=1.0.1=ha404f16_0
   - backports.zstd=1.8.0=py312h3f22e6b_0
-  - beautifulsoup4=4.15.0=pyha770c72_0
   - brotli-bin=1.2.1=h9908984_0
   - brotli-python=1.2.1=py312he9c40d5_0
   - brotli=1.2.1=h505cf86_0
@@ -183,7 +182,6 @@ dependencies:
   - setuptools=84.0.0=pyh332efcf_0
   - six=1.17.0=pyhe01879c_1
   - snappy=1.2.2=h34e00bb_2
-  - soupsieve=3.0.3=pyhd8ed1ab_0
   - tenacity=9.2.1=pyh5ded981_0
   - tensorboard-data-server=0.7.0=py312h4eba8b5_4
   - tensorboard=2.19.0=pyhd8ed1ab_0

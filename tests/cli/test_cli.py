@@ -50,7 +50,7 @@ def test_a_simulated_edge_list_is_recovered(tmp_path):
     ("arguments", "message"),
     [
         (["detect", "absent.csv"], "absent.csv: cannot be read"),
-        (["detect", "STUDY", "--method", "fft"], "Choose from: biocycle"),
+        (["detect", "STUDY", "--method", "fft"], "Choose from: circakit, biocycle"),
         (["detect", "STUDY", "--period", 28, 20], "the shorter first"),
         (["detect", "STUDY", "--samples", "STUDY"], "study.csv: there is no time"),
         (["detect", "STUDY", "-o", "STUDY"], "would overwrite"),

@@ -34,6 +34,9 @@ def packages_imported_by(script, library):
 
 def test_every_import_of_every_script_is_in_its_rules_environment(root, rules_text):
     library = Library(root / "lib/circakit")
+    # Only a study with `method: biocycle` follows this import, and it gets training.yaml.
+    lazy = library.source("circakit.rhythms.biocycle.cached")
+    lazy.imports = {name for name in lazy.imports if ".biocycle.training." not in name}
     providers = packages_distributions()
     pairs = set(re.findall(r'(?s)(envs/\w+\.yaml)".*?(scripts/\w+/\w+\.py)"', rules_text))
     assert {root / script for _, script in pairs} == set(root.glob("scripts/*/*.py"))

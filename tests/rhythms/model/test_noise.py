@@ -100,6 +100,18 @@ def test_a_factor_is_found_whole_though_it_is_partly_a_wave():
     assert abs(np.corrcoef(factors.terms[0], factor)[0, 1]) > 0.995
 
 
+def test_rhythms_that_follow_a_factors_loadings_are_not_printed_on_flat_rows():
+    rng, times = np.random.default_rng(0), np.arange(0, 24, 2.0)
+    loadings = rng.normal(0, 1, (4000, 1))
+    loadings[:1800] = rng.normal(2, 0.3, (1800, 1))
+    factor = rng.normal(size=12)
+    values = rng.normal(size=(4000, 12)) + loadings * factor
+    values[:1800] += 1.2 * loadings[:1800] * cosine_design(times, 24)[0]
+    p_values = run(values, times).significance.p_value
+    assert (p_values[1800:] < 0.05).mean() < 0.08
+    assert (p_values[:1800] < 0.05).mean() > 0.8
+
+
 @pytest.mark.parametrize("by_subject", [False, True])
 def test_noise_with_a_memory_is_traced_to_the_hour_or_to_the_subject(by_subject):
     times, subjects = TWO_DAYS.repeat(2), np.arange(48) % 2
