@@ -12,10 +12,10 @@ import numpy as np
 from circakit.stats.arrays import Array
 from circakit.tables import cells
 
-# As 26:30, 1.02:30:00, "1 day, 2:30:00", 2:30 PM or 2pm.
+# As 26:30, 8h30, 1.02:30:00, "1 day, 2:30:00", 2:30 PM or 2pm.
 CLOCK_TIME = re.compile(
     r"(?:(\d+)(?:\.| days?,? |d ))?"
-    r"(\d+)(?::(\d\d)(?::(\d\d(?:\.\d+)?))?|(?= ?[AP]M))(?: ?([AP]M))?",
+    r"(\d+)(?:[:h](\d\d)(?::(\d\d(?:\.\d+)?))?|(?= ?[AP]M))(?: ?([AP]M))?",
     re.IGNORECASE,
 )
 SECONDS = re.compile(r"(\d+(?:\.\d+)?) ?s(?:ecs?)?")
@@ -33,6 +33,8 @@ DATE = re.compile(
 SHORTEST_COUNTER = 6
 # Few time courses start this late, whereas animals and readings are often numbered from here up.
 LATEST_FIRST_HOUR = 100
+# Few are sampled for over two weeks, whereas a day in minutes, or from 0800 to 2000, spans more.
+LONGEST_UNSTATED_SPAN = 14 * 24
 
 
 def could_be_time(cell: str) -> bool:

@@ -22,7 +22,7 @@ from circakit.errors import InputError, format_names, option, prefix_errors, wro
 from circakit.files import PathLike
 from circakit.study import Study
 from circakit.tables import cells
-from circakit.tables.formats import programs
+from circakit.tables.formats import programs, qpcr
 from circakit.tables.formats.text import read_file
 from circakit.tables.layout.arrange import arrange_table
 from circakit.tables.layout.header_rows import merge_header_rows
@@ -63,7 +63,7 @@ def load_study(table: Table, samples: Samples, options: ReadOptions) -> Study:
     If `options.timed`, the samples have `time_h` and `condition`, and are in order of time.
     """
     sheet = _load_sheet(samples)
-    sources = name_sources(table)
+    sources = name_sources(table, sheet.possible_names if sheet else ())
     with prefix_errors(file_names(table)):
         check_options_apply(sources.values(), options)
     tables = _load_tables(sources, sheet, options)
@@ -168,8 +168,7 @@ def _load_plain_table(
     """Arrange a file or a DataFrame as a Study, and match the sheet to its samples' names."""
     if options.timed and not sheet and has_default_columns(source):
         raise ask_for_sheet("the columns are only numbered, not named by time", ["0", "1"])
-    table, file_sheet, chosen_by_title = open_table(source, options)
-    options = replace(options, value=None) if chosen_by_title else options
+    table, file_sheet, options = open_table(source, options)
     table = merge_header_rows(table, sheet.possible_names if sheet else ())
     if one_sample := programs.find_one_sample(table, options, several=bool(name)):
         if not name:
@@ -185,9 +184,10 @@ def _load_plain_table(
     elif file_sheet is not None:
         sheet_names = file_sheet["sample"].tolist()
 
-    study = arrange_table(
-        programs.drop_bookkeeping(table, sheet_names, options), sheet_names, options
-    )
+    measurements = programs.drop_bookkeeping(table, sheet_names, options)
+    if qpcr.is_table_of_wells(table):
+        options = replace(options, value=None)  # It has chosen among the thresholds already.
+    study = arrange_table(measurements, sheet_names, options)
     if one_sample:
         study = replace(study, scale=one_sample.scale)
     if programs.is_maxquant(table):

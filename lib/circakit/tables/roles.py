@@ -55,21 +55,28 @@ CELL_HEADER = "cell"
 COORDINATE_HEADERS = ("x", "y")
 
 _ID = "(ids?|names?|no|number)?"
-_STAMP = "date(and)?time|timestamp|timeofday|clocktime|time(hhmm(ss)?|hrmin)"
+# A sheet may date other events too, such as a birth or the sequencing.
+_SAMPLING = "(collection|sampling|sample|harvest|sacrifice|meas(urement)?)"
+_STAMP = (
+    f"{_SAMPLING}?(date(and)?time|timestamp|timeofday|clocktime|time(hhmm(ss)?|hrmin))|"
+    f"{_SAMPLING}time"
+)
+_DATE = f"{_SAMPLING}?date"
 _TIME = "(times?(point)?|zt|ct|hours?|hrs?|(zeitgeber|circadian|elapsed)time)(in)?"
 # These are matched against a header in lower case, without its spaces and punctuation.
 _WORDS_BY_ROLE = {
     Role.TIME: f"{_TIME}(h|hrs?|hours?|zt|ct)?|{_STAMP}|time(in)?(d|days?|mins?|minutes|sec)",
     Role.SAMPLE: f"(sample|(bio(logical)?|tech(nical)?)?rep(licate)?|frames?){_ID}",
     Role.SUBJECT: f"({'|'.join(SUBJECT_WORDS)}){_ID}",
-    Role.GROUP: "condition|group|genotype(variation)?|strain|treatment|diet|tissue|dose|age",
-    Role.DAY: "day|date",
+    Role.GROUP: "condition|group|genotype(variation)?|strain|treatment|diet|tissue|dose|age|"
+    "bio(logical)?(set|group)(name)?",
+    Role.DAY: f"day|{_DATE}",
     Role.COVARIATE: f"({'|'.join(BATCH_WORDS)}|cage|litter|lane|plate|run){_ID}|"
     f"{'|'.join(SEX_WORDS)}|rin|bmi|"
     "(body)?weight(g|kg)?|lib(rary)?size|sizefactor|(total|mapped)?reads|(read|seq)?depth",
     Role.FEATURE: "idref|(ensembl|entrez)?(gene|transcript)?(symbol|ids?|names?)(?<=....)|"
     "(ensembl|entrez)?(gene|transcript)|ensembl|entrez|ensgene|(probe(set)?|feature|target|"
-    f"detector|assay|protein|uniprot|peptide|metabolite|analyte|compound|variable){_ID}",
+    f"detector|assay|primers?|protein|uniprot|peptide|metabolite|analyte|compound|variable){_ID}",
     Role.UNIT: f"(well|dish|cell|roi|fly|trace|channel){_ID}|ids?",
     Role.POSITION: "chr(om(osome)?)?|seqnames|start|end|stop|strand|width|"
     "(gene|eff(ective)?)?length",
@@ -86,6 +93,7 @@ _ANY_ROLE = re.compile(
 _ROLE_BY_SPELLING = {
     "Ct": Role.CYCLE_THRESHOLD,
     "ct": Role.CYCLE_THRESHOLD,
+    "C(t)": Role.CYCLE_THRESHOLD,
     "name": Role.UNIT,
     "Name": Role.UNIT,
 }
@@ -138,9 +146,14 @@ def is_frame_time_header(header: str) -> bool:
     return not is_state and bool(_FRAME_TIME.fullmatch(normalise_header(header)))
 
 
+def is_date_header(header: str) -> bool:
+    """Say whether a column is headed as the samples' dates."""
+    return bool(re.fullmatch(_DATE, _letters_and_digits(header)))
+
+
 def is_stamp_header(header: str) -> bool:
     """Say whether a column is headed as a date or a reading of the clock, and not as hours."""
-    return bool(re.fullmatch(f"date|{_STAMP}", _letters_and_digits(header)))
+    return bool(re.fullmatch(f"{_DATE}|{_STAMP}", _letters_and_digits(header)))
 
 
 def could_be_minimum(header: str) -> bool:

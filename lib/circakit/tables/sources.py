@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,13 +40,13 @@ def path_of(source: object) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
 
 
-def name_sources(given: object) -> dict[str, Any]:
-    """Give each of the user's tables a name. One that was given alone has an empty name."""
+def name_sources(given: object, listed: Collection[str] = ()) -> dict[str, Any]:
+    """Name each of several tables, if possible as a sheet has `listed` it. A lone one gets none."""
     if isinstance(given, Mapping) and given:
         return {str(name): source for name, source in given.items()}
     if isinstance(given, Sequence) and not path_of(given) and given and all(map(path_of, given)):
         paths = list(map(file_in_folder, given))
-        return dict(zip(_name_files(paths), paths, strict=True))
+        return dict(zip(_name_files(paths, listed), paths, strict=True))
     return {"": given}
 
 
@@ -55,17 +56,33 @@ def file_in_folder(path: PathLike) -> PathLike:
     return next(filter(os.path.isfile, files), path)
 
 
-def _name_files(paths: Sequence[PathLike]) -> list[str]:
-    """Name files by their stems, or by their folders where the stems repeat."""
+def _name_files(paths: Sequence[PathLike], listed: Collection[str]) -> list[str]:
+    """Name files by their stems, or else by the nearest folders that differ.
+
+    Any of these may also lose an ending that all share, as in S1_quant, to match `listed` names.
+    """
     files = [Path(path).absolute() for path in paths]
     stems = [Path(file.name.removesuffix(".gz")).stem for file in files]
     stems = [re.sub(r"[._]?ReadsPerGene\.out$|\.(genes|isoforms)$", "", stem) for stem in stems]
-    folders = [file.parent.name for file in files]
-    both = [f"{folder}_{stem}" for folder, stem in zip(folders, stems, strict=True)]
-    for names in (stems, folders, both):
-        if len(set(names)) == len(names):
-            return names
-    raise InputError(f"two of the tables have one name, among {format_names(stems)}. Rename one.")
+    folders = list(zip(*(reversed(file.parent.parts) for file in files), strict=False))
+    both = [f"{folder}_{stem}" for folder, stem in zip(folders[0], stems, strict=True)]
+    namings = [
+        shorter
+        for names in (stems, folders[0], both, *folders[1:])
+        if len(set(names)) == len(names)
+        for shorter in _without_shared_endings(list(names))
+    ]
+    if not namings:
+        raise InputError(f"two tables have one name, among {format_names(stems)}. Rename one.")
+    return max(namings, key=lambda names: sum(name in listed for name in names))
+
+
+def _without_shared_endings(names: list[str]) -> Iterator[list[str]]:
+    """Yield the names, and again without each further last word that they all share."""
+    yield names
+    parts = [re.split(r"[._-](?=[^._-]*$)", name) for name in names]
+    if all(len(part) == 2 and part[1] == parts[0][-1] for part in parts):
+        yield from _without_shared_endings([part[0] for part in parts])
 
 
 def check_options_apply(sources: Iterable[Any], options: ReadOptions) -> None:
@@ -92,8 +109,13 @@ def open_study(source: Any, options: ReadOptions) -> Study | None:
     return source if isinstance(source, Study) else None
 
 
-def open_table(source: Any, options: ReadOptions) -> FileContents:
-    """Open a plain table, with text for headers, and any meaningful index as its first column."""
+def open_table(
+    source: Any, options: ReadOptions
+) -> tuple[pd.DataFrame, pd.DataFrame | None, ReadOptions]:
+    """Open a plain table, with text for headers, and any meaningful index as its first column.
+
+    Also return any sheet that its file carries, and the options, without a `value` that chose it.
+    """
     file_sheet, chosen_by_title = None, False
     if path := path_of(source):
         table, file_sheet, chosen_by_title = _read_path(path, options)
@@ -115,8 +137,11 @@ def open_table(source: Any, options: ReadOptions) -> FileContents:
     headers = cells.clean_labels(table.columns)
     if table.index.name is not None or not table.index.equals(pd.RangeIndex(len(table))):
         headers = [str(name or "") for name in table.index.names] + headers
-        table = table.reset_index(allow_duplicates=True)
-    return FileContents(table.set_axis(headers, axis=1), file_sheet, chosen_by_title)
+        levels = range(table.index.nlevels)
+        names = pd.DataFrame(dict(enumerate(map(table.index.get_level_values, levels))))
+        table = pd.concat([names, table.reset_index(drop=True)], axis=1)
+    options = replace(options, value=None) if chosen_by_title else options
+    return table.set_axis(headers, axis=1), file_sheet, options
 
 
 def has_default_columns(source: object) -> bool:

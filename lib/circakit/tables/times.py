@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ import pandas as pd
 from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.tables import cells
-from circakit.tables.evidence import CLOCK_TIME, DATE, SECONDS, clock_hours
-from circakit.tables.roles import hours_per_unit
+from circakit.tables.evidence import CLOCK_TIME, DATE, SECONDS, clock_hours, could_be_time
+from circakit.tables.roles import hours_per_unit, is_date_header
 from circakit.tables.samples.names import holds_time, holds_time_of_day, times_from_names
 
 # The years 1982 to 2064, in days as Excel counts them.
@@ -35,8 +36,10 @@ class Times(NamedTuple):
     hours: Array
     origin: Origin = Origin.START
 
-    def since_lights_on(self, lights_on_h: float) -> Array:
-        """Count the hours from lights-on of the first day, or refuse if they are off no clock."""
+    def since_lights_on(self, lights_on_h: float | None) -> Array:
+        """Count the hours from the first day's lights-on, if given. They must be off a clock."""
+        if lights_on_h is None:
+            return self.hours
         if self.origin is Origin.START:
             raise InputError(
                 f"{option('lights_on')} is for dates and times of day, and the times here are "
@@ -74,6 +77,11 @@ def read_names(names: Sequence[str]) -> Times:
     return Times(np.array(times_from_names(names)), origin)
 
 
+def is_time_cell(cell: str) -> bool:
+    """Say whether a cell could be a time, as 0.5, 0:30:00, "30 min" and 1800s could."""
+    return could_be_time(cell) or holds_time(cell, explicit=True) or bool(SECONDS.fullmatch(cell))
+
+
 def holds_numbers(column: pd.Series) -> bool:
     """Say whether a column of times holds plain numbers."""
     return column.dtype.kind not in "mM" and cells.mostly_numbers(column)
@@ -81,10 +89,15 @@ def holds_numbers(column: pd.Series) -> bool:
 
 def join_date_and_time(columns: Sequence[pd.Series]) -> pd.Series:
     """Return the first of these columns, or their dates and times of day as one column."""
-    columns = list(map(_write_excel_days, columns))
+    columns = list(map(_write_dates, columns))
     dates = next((column for column in columns if DATE.match(str(column.iloc[0]))), None)
     clock = next((column for column in columns if CLOCK_TIME.fullmatch(str(column.iloc[0]))), None)
     if dates is None or clock is None:
+        unread = [c.name for c in columns if is_date_header(str(c.name)) and not cells.is_blank(c)]
+        if dates is None and clock is not None and unread:
+            raise InputError(
+                f"{format_names(unread)} holds no dates that can be read. Write them as 2021-03-01."
+            )
         return columns[0] if dates is None else dates
     days = pd.Series(cells.required_text(dates), dates.index, name=dates.name)
     if (days := days.str.replace(r"[ T]00:00(:00)?$", "", regex=True)).str.contains(":").any():
@@ -96,9 +109,12 @@ def _are_excel_days(numbers: Array) -> bool:
     return bool(((numbers > FIRST_EXCEL_DAY) & (numbers < LAST_EXCEL_DAY)).all())
 
 
-def _write_excel_days(column: pd.Series) -> pd.Series:
-    """Write a column of Excel's day numbers as dates. Return any other as it is."""
-    numbers = pd.to_numeric(column.astype(str), errors="coerce")
+def _write_dates(column: pd.Series) -> pd.Series:
+    """Write numbers that are dates, as 20210301 and Excel's 44256 are, as such."""
+    text = column.astype(str)
+    if text.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all():
+        return text.str[:4] + "-" + text.str[4:6] + "-" + text.str[6:]
+    numbers = pd.to_numeric(text, errors="coerce")
     if not _are_excel_days(numbers.to_numpy(float)):
         return column
     return pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s").astype(str)
@@ -111,6 +127,11 @@ def _read_text(labels: list[str]) -> Times:
     if CLOCK_TIME.fullmatch(labels[0]):
         matches = map(CLOCK_TIME.fullmatch, labels)
         hours = np.array([clock_hours(match) if match else np.nan for match in matches])
+        # Some instruments leave out the hours until there is one: 59:00, and then 1:00:00.
+        n_short = sum(1 for _ in takewhile(lambda label: label.count(":") == 1, labels))
+        are_long = [label.count(":") == 2 for label in labels[n_short:]]
+        if n_short and are_long and all(are_long) and 1 <= hours[n_short] < hours[n_short - 1] < 60:
+            hours[:n_short] /= 60
         return Times(hours, Origin.MIDNIGHT if hours.max() <= 24 else Origin.START)
     if SECONDS.fullmatch(labels[0]):
         matches = map(SECONDS.fullmatch, labels)

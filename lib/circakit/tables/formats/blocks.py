@@ -13,7 +13,7 @@ from typing import NamedTuple
 from circakit.errors import InputError, format_names, option
 from circakit.tables import roles
 from circakit.tables.cells import normalise_header, same_header
-from circakit.tables.evidence import could_be_time
+from circakit.tables.evidence import could_be_time, is_counter
 from circakit.tables.formats.lines import (
     PREVIEW_CELLS,
     Kind,
@@ -131,7 +131,7 @@ def _starts_block(lines: list[Line], position: int) -> bool:
     corner = filled[0]
     is_time = header_role(corner) is Role.TIME and not roles.could_be_gene_symbol(corner)
     # A header may number the cycles, or a plate's columns.
-    counts_cycles = roles.is_counter_header(corner) and filled[1:3] == ["1", "2"]
+    counts_cycles = is_counter(filled[1:], starts=[1])
     is_grid = not normalise_header(line.cells[0]) and filled[:2] == ["1", "2"]
     return is_time or counts_cycles or is_grid or heads_numbers(lines, position)
 

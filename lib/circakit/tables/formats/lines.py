@@ -90,6 +90,10 @@ def find_header(lines: list[Line], known_headers: Collection[str]) -> int:
     rows = [line.cells for line in lines[:LONGEST_PREAMBLE]]
     for position, row in enumerate(rows[:PREVIEW_LINES] if known_headers else []):
         if any(normalise_header(cell) in known_headers for cell in row[:PREVIEW_CELLS]):
+            is_corner = normalise_header(row[0]) in known_headers
+            is_lower_row = _filled_width(rows[position - 1]) == _filled_width(row) > WIDEST_SETTING
+            if position and is_lower_row and not is_corner:
+                break  # As in BMG's files, the header has begun above.
             return position - (position > 0 and _is_merged_header(rows[position - 1], row))
     widths = [_filled_width(row) for row in rows]
     # The table's width is the one that holds the most cells, with short lines counting for little.

@@ -10,6 +10,7 @@ import pandas as pd
 
 from circakit.errors import format_names
 from circakit.tables import cells, roles
+from circakit.tables.formats import qpcr
 from circakit.tables.formats.lines import PREVIEW_LINES, Line
 from circakit.tables.formats.series_matrix import SeriesHeader
 from circakit.tables.options import ReadOptions
@@ -118,10 +119,14 @@ def find_one_sample(
 
     if not several or options.layout in ("rows", "long"):
         return None
+    corner, last = table.columns[0], table.columns[-1]
     if options.value and ids.is_unique:
         values = cells.get_column(table, options.value)
-    elif table.shape[1] == 2 and header_role(table.columns[1]) in roles.VALUE_ROLES:
+    elif table.shape[1] == 2 and header_role(last) in roles.VALUE_ROLES:
         values = table.iloc[:, 1]
+    elif table.shape[1] == 2 and cells.is_number(last) and header_role(corner) is Role.OTHER:
+        # There is no header, and the first feature was taken for one.
+        return OneSample(pd.DataFrame([[corner, last], *table.to_numpy()], columns=["id", "value"]))
     else:
         return None
     scale = "ct" if roles.is_threshold_column(str(values.name)) else "auto"
@@ -156,33 +161,11 @@ def drop_bookkeeping(
             format_names(first_column[unassigned]),
         )
         table = table[~unassigned]
-    headers = list(map(cells.normalise_header, table.columns[:100]))
-    if headers[:6] == FEATURECOUNTS_COLUMNS:
+    if list(map(cells.normalise_header, table.columns[:6])) == FEATURECOUNTS_COLUMNS:
         return table.drop(columns=table.columns[1:6])
-    if "well" in headers and {"reporter", "fluor"} & set(headers):
-        return _keep_qpcr_results(table, options)
+    if qpcr.is_table_of_wells(table):
+        return qpcr.keep_thresholds(table, options)
     return _keep_maxquant_measure(table, sheet_names, options) if is_maxquant(table) else table
-
-
-def _keep_qpcr_results(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
-    """Keep the samples' thresholds from a table of wells, as QuantStudio or CFX writes it."""
-    threshold = options.value or next(filter(roles.is_threshold_column, table.columns), None)
-    if threshold is None:
-        return table
-    is_unused = pd.Series(False, table.index)
-    for header, column in table.items():
-        if cells.normalise_header(header) in ("omit", "task", "content"):
-            is_unused |= column.astype(str).str.match(r"(?i)true|ntc|nrt|standard|std|neg|pos")
-        elif header_role(header) is Role.FEATURE or cells.same_header(header, "sample_name"):
-            is_unused |= column.fillna("") == ""
-    if is_unused.any():
-        wells = format_names(cells.get_column(table, "well")[is_unused])
-        log.warning("Left out the wells that are empty, omitted, controls or standards: %s.", wells)
-    values = cells.get_column(table, threshold)
-    design = (Role.SAMPLE, Role.SUBJECT, Role.GROUP, Role.TIME, Role.COVARIATE, Role.FEATURE)
-    # Here CT is no circadian time.
-    kept = table.loc[:, [options.role(name) in design and name != "CT" for name in table]]
-    return kept.assign(**{"Ct" if values.name == "CT" else str(values.name): values})[~is_unused]
 
 
 def _keep_maxquant_measure(

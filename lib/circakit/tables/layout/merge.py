@@ -22,7 +22,8 @@ def merge_studies(studies: Mapping[str, Study]) -> Study:
             raise InputError(
                 f"{name!r} has none of the first table's features. It has "
                 f"{format_names(table_keys.get_level_values(0), 2)}, against "
-                f"{format_names(first_keys.get_level_values(0), 2)}."
+                f"{format_names(first_keys.get_level_values(0), 2)}. Several tables are several "
+                "conditions: put the plates of one study in one table."
             )
     all_keys = first_keys.append(other_keys).unique()
 

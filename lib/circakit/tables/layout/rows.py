@@ -55,7 +55,7 @@ class SampleRows(NamedTuple):
             if len(set(names)) == len(names):
                 return names
         for header, column in self.descriptions.items():
-            if header == "sample":
+            if cells.same_header(header, "sample"):
                 return cells.clean_labels(column)
         return [f"row {number + 1}" for number in self.table.index]
 

@@ -11,14 +11,28 @@ from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
 from circakit.stats.circular import DAY_H
 from circakit.tables import cells
-from circakit.tables.evidence import CLOCK_TIME, DATE, are_serial, is_date_and_time
+from circakit.tables.evidence import (
+    CLOCK_TIME,
+    DATE,
+    LONGEST_UNSTATED_SPAN,
+    are_serial,
+    is_date_and_time,
+)
 from circakit.tables.options import POOLED, ReadOptions
-from circakit.tables.roles import Role, header_role, hours_per_unit, is_stamp_header
+from circakit.tables.roles import (
+    SUBJECT_WORDS,
+    Role,
+    header_role,
+    hours_per_unit,
+    is_stamp_header,
+    matching_headers,
+)
 from circakit.tables.samples.names import groups_from_names, holds_time
 from circakit.tables.times import (
     Origin,
     Times,
     holds_numbers,
+    is_time_cell,
     join_date_and_time,
     read_names,
     read_times,
@@ -58,9 +72,22 @@ def add_times_and_conditions(
         samples, times, labels, options, labels_hold_times=labels_hold_times, declared=declared
     )
     design = pd.DataFrame({"sample": names, "time_h": times, "condition": conditions})
+    has_subjects = matching_headers(samples.columns, SUBJECT_WORDS)
+    if not has_subjects and options.by != POOLED and _names_repeat_as_wells_do(design):
+        design["subject"] = names
     others = samples.drop(columns=["sample", "time_h", "condition"], errors="ignore")
     converted = {header: cells.infer_numbers(entries) for header, entries in others.items()}
     return design.join(pd.DataFrame(converted))
+
+
+def _names_repeat_as_wells_do(design: pd.DataFrame) -> bool:
+    """Say whether the names number the replicates, as m1 and m2 do, yet each repeats at its time.
+
+    Samples of one name are then technical replicates, which must not count as independent.
+    """
+    distinct = design.drop_duplicates()
+    stems = distinct.assign(sample=distinct["sample"].str.replace(r"\d+", "", regex=True))
+    return len(distinct) < len(design) and distinct["sample"].is_unique and stems.duplicated().any()
 
 
 def sample_hours(samples: pd.DataFrame, options: ReadOptions) -> Array:
@@ -68,8 +95,6 @@ def sample_hours(samples: pd.DataFrame, options: ReadOptions) -> Array:
     names = cells.clean_labels(samples["sample"])
     column = time_column(samples)
     times = read_names(names) if column is None else _checked_times(column, names)
-    if options.lights_on_h is None:
-        return times.hours
     hours = times.since_lights_on(options.lights_on_h)
     # With no date to say otherwise, a time before lights-on is late in the cycle.
     return np.where(hours < 0, hours + DAY_H, hours) if times.origin is Origin.MIDNIGHT else hours
@@ -89,25 +114,35 @@ def time_column(samples: pd.DataFrame) -> pd.Series | None:
         if header_role(str(column.name)) is Role.TIME and not is_stamp_header(str(column.name))
     ]
     stated = [column for column in stated if cells.same_header(column.name, "time_h")] or stated
+    if len(stated) > 1:  # Beside ZT, the clock only records when that was.
+        stated = [column for column in stated if not _is_clock(column)] or stated
     if len(stated) > 1:
         headers = format_names(column.name for column in stated)
         raise InputError(f"{headers} could each be the time. Name the right one time_h.")
     if stated:
-        is_clock = CLOCK_TIME.fullmatch(str(stated[0].iloc[0]))
-        return join_date_and_time([stated[0], *stamps]) if is_clock else stated[0]
+        return join_date_and_time([stated[0], *stamps]) if _is_clock(stated[0]) else stated[0]
 
     names = cells.clean_labels(samples["sample"])
     if any(map(is_date_and_time, names)) and all(map(DATE.match, names)):
         return samples["sample"]
     if not stamps or all(holds_time(name, explicit=True) for name in names):
         return None
-    column = join_date_and_time(stamps)
-    has_clock = any(map(is_date_and_time, cells.text_or_blank(column)))
-    return column if has_clock or header_role(str(column.name)) is Role.TIME else None
+    column = join_date_and_time(sorted(stamps, key=lambda c: header_role(str(c.name)) is Role.DAY))
+    labels = cells.text_or_blank(column)
+    is_headed = header_role(str(column.name)) is Role.TIME
+    # A date alone is no time of sampling, and nor is "morning".
+    has_times = any(
+        is_date_and_time(label) or (is_headed and is_time_cell(label)) for label in labels
+    )
+    return column if has_times else None
+
+
+def _is_clock(column: pd.Series) -> bool:
+    return bool(CLOCK_TIME.fullmatch(str(column.iloc[0])))
 
 
 def _checked_times(column: pd.Series, names: list[str]) -> Times:
-    """Read the times, and refuse gaps, or numbers that may only count the time points."""
+    """Read the times, and refuse gaps, or numbers that may well be no hours."""
     times, origin = read_times(column, names)
     if np.isnan(times).any():
         raise InputError(
@@ -119,6 +154,11 @@ def _checked_times(column: pd.Series, names: list[str]) -> Times:
         raise InputError(
             f"{format_names([column.name])} could hold hours or serial numbers. If they are hours, "
             "name it time_h."
+        )
+    if has_no_unit and origin is Origin.START and np.ptp(times) > LONGEST_UNSTATED_SPAN:
+        raise InputError(
+            f"{format_names([column.name])} runs to {times.max():g}, and names no unit. Head it "
+            "time_h or time_min, or write times of day as 08:00."
         )
     return Times(times, origin)
 

@@ -17,6 +17,7 @@ from circakit.stats.circular import DAY_H
 from circakit.tables.evidence import (
     CLOCK_TIME,
     DATE,
+    LONGEST_UNSTATED_SPAN,
     are_serial,
     clock_hours,
     is_date_and_time,
@@ -37,7 +38,7 @@ _TIME_STYLES = [
     for pattern in (
         rf"{_WORD_START}(?P<clock>ZT|CT|LD|DD|LL)[ _]?{_HOUR}{_UNIT}?",
         rf"(?<![a-z\d.,])(?:X|T)?(?!(?<=\w)-){_HOUR}{_UNIT}",
-        rf"(?<![a-z])(?:time[ _.]?point|time|hour|TP|T|H)[ _.]?{_HOUR}",
+        rf"(?<![a-z])(?:time[ _.]?point|time|hour|TP|T|H(?!2O))[ _.]?{_HOUR}",
         rf"^X?{_HOUR}(?=$|[ _-]+(?:r|rep|replicate)?[ _.]?\d{{1,2}}$|[ _-][a-z]$)",
     )
 ]
@@ -149,7 +150,7 @@ def groups_from_names(names: Sequence[str]) -> list[str]:
 
 def ask_for_sheet(cause: str, names: Sequence[str], verb: str = "Give") -> InputError:
     """Make an error that asks for a sample sheet, and shows how one would begin."""
-    samples = [name for name in names if header_role(name) not in (Role.UNIT, Role.POSITION)]
+    samples = [name for name in names if header_role(name) is Role.OTHER]
     rows = "".join(f"\n  {name[:40]},<hours>,<optional>" for name in samples[:2])
     error = SheetNeededError(
         f"{cause}. {verb} a sample sheet ({option('samples')}), with a row for each sample:"
@@ -275,6 +276,9 @@ def _check_are_hours(names: Sequence[str], times: list[float]) -> None:
     if np.abs(distinct).max() > LATEST_HOUR_IN_NAME or not (mostly_rising or evenly_spaced):
         cause = f"{format_names(names)} do not look like hours (is the header missing?)"
         raise ask_for_sheet(cause, names)
+    if np.ptp(distinct) > LONGEST_UNSTATED_SPAN:
+        cause = f"{format_names(names)} could be minutes or times of day. Write them as 4h or 04:00"
+        raise ask_for_sheet(cause, names, verb="Or give")
     if not is_sampling_design(np.array(times)):
         numbers = format_names(f"{number:g}" for number in distinct)
         cause = (

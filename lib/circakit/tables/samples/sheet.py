@@ -12,7 +12,14 @@ from circakit.errors import InputError, format_names, prefix_errors
 from circakit.study import Study
 from circakit.tables import cells
 from circakit.tables.formats.programs import short_name
-from circakit.tables.roles import SAMPLE_NAME_HEADERS, Role, header_role, preferred_header
+from circakit.tables.roles import (
+    SAMPLE_NAME_HEADERS,
+    Role,
+    header_role,
+    is_batch_or_sex_header,
+    is_stamp_header,
+    preferred_header,
+)
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +55,23 @@ class Sheet(NamedTuple):
             table = self.table.drop(columns=[column.name, ""], errors="ignore")
             table = table.rename(columns={"sample": "sample_name"})
             table.insert(0, "sample", cells.required_text(column))
-            return self._replace(table=list_once(table, "sample"))
+            return self._replace(table=list_once(_without_details_of_runs(table), "sample"))
+
+
+def _without_details_of_runs(sheet: pd.DataFrame) -> pd.DataFrame:
+    """Drop the columns that only tell one sample's rows apart, as its lanes' files do."""
+    if sheet["sample"].is_unique:
+        return sheet
+    varies = sheet.astype(str).groupby("sample").nunique().max() > 1
+    details = [
+        header
+        for header in varies.index[varies]
+        if header_role(header) in (Role.OTHER, Role.COVARIATE)
+        and not is_batch_or_sex_header(header)
+    ]
+    if details:
+        log.warning("Left out the sheet's %s, which differ within a sample.", format_names(details))
+    return sheet.drop(columns=details)
 
 
 def list_once(sheet: pd.DataFrame, header: str, key: Callable[[str], str] = str) -> pd.DataFrame:
@@ -111,7 +134,9 @@ def join_sheet(study: Study, sheet: Sheet) -> Study:
     study = study.take(order)
     samples = sheet.table.iloc[sheet_rows[order]].reset_index(drop=True)
 
-    sheet_has_times = Role.TIME in map(header_role, samples.columns)
+    sheet_has_times = any(
+        header_role(header) is Role.TIME and not is_stamp_header(header) for header in samples
+    )
     kept = [
         header
         for header in study.samples

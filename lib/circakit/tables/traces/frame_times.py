@@ -9,10 +9,10 @@ import pandas as pd
 
 from circakit.errors import InputError, format_names, option
 from circakit.stats.arrays import Array
+from circakit.stats.circular import DAY_H
 from circakit.tables import cells, roles
 from circakit.tables.evidence import (
     DATE,
-    SECONDS,
     are_serial,
     could_be_time,
     is_counter,
@@ -20,15 +20,17 @@ from circakit.tables.evidence import (
 )
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role, hours_per_unit, written_unit
-from circakit.tables.samples.names import SheetNeededError, holds_time
-from circakit.tables.times import Origin, Times, holds_numbers, join_date_and_time, read_times
+from circakit.tables.samples.names import SheetNeededError
+from circakit.tables.times import (
+    Origin,
+    Times,
+    holds_numbers,
+    is_time_cell,
+    join_date_and_time,
+    read_times,
+)
 
 log = logging.getLogger(__name__)
-
-
-def is_time_cell(cell: str) -> bool:
-    """Say whether a cell could be a frame's time, as 0.5, 0:30:00, "30 min" and 1800s could."""
-    return could_be_time(cell) or holds_time(cell, explicit=True) or bool(SECONDS.fullmatch(cell))
 
 
 def holds_times(column: pd.Series, is_time: Callable[[str], bool] = is_time_cell) -> bool:
@@ -100,18 +102,18 @@ def read_frame_times(
             return evenly_spaced_times(times.hours, options, interval_min)
         elif written_unit(header) is None:
             log.info("Took %s as the time in hours.", format_names([header]))
+            if np.nanmax(times.hours, initial=0) < DAY_H:
+                log.warning("That is under a day. If it counts days, as Excel does, head it days.")
     passed_midnight = np.diff(times.hours, prepend=times.hours[0]) < -12
     if times.origin is Origin.MIDNIGHT and passed_midnight.any():
         times = Times(times.hours + 24 * passed_midnight.cumsum(), Origin.FIRST_MIDNIGHT)
     if interval_min:
         _check_interval(times.hours, interval_min, time_columns.columns)
 
-    if options.lights_on_h is not None:
-        return times.since_lights_on(options.lights_on_h)
-    if times.origin is Origin.FIRST_MIDNIGHT:
+    if times.origin is Origin.FIRST_MIDNIGHT and options.lights_on is None:
         log.info("Time 0 is the first frame, %s.", column.iloc[int(times.hours.argmin())])
         return times.hours - times.hours.min()
-    return times.hours
+    return times.since_lights_on(options.lights_on_h)
 
 
 def evenly_spaced_times(frames: Array, options: ReadOptions, interval_min: float | None) -> Array:
@@ -122,9 +124,7 @@ def evenly_spaced_times(frames: Array, options: ReadOptions, interval_min: float
             f"column time_h, or give the minutes between frames with {option('interval')}."
         )
     times = Times(_space_by_interval(frames.astype(float), interval_min))
-    return (
-        times.hours if options.lights_on_h is None else times.since_lights_on(options.lights_on_h)
-    )
+    return times.since_lights_on(options.lights_on_h)
 
 
 def number_frames(times: Array) -> Array:

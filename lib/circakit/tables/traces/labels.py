@@ -1,25 +1,29 @@
 """Bringing a table of traces to one form: a column for each trace, with its labels set apart."""
 
+import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from circakit.errors import InputError
+from circakit.errors import InputError, format_names, option
 from circakit.tables import cells, roles
 from circakit.tables.evidence import could_be_time, is_counter
 from circakit.tables.layout.header_rows import MOST_HEADER_ROWS
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role
+from circakit.tables.times import is_time_cell
 from circakit.tables.traces.frame_times import (
     are_bare_times,
     find_headed_times,
     holds_times,
-    is_time_cell,
 )
 from circakit.tables.traces.plates import well_position
+
+log = logging.getLogger(__name__)
 
 _NAMING_ROLES = (Role.UNIT, Role.FEATURE, Role.ROW_NUMBER)
 _LABEL_ROLES = (Role.SAMPLE, Role.SUBJECT, Role.GROUP, Role.COVARIATE)
@@ -30,6 +34,26 @@ class Columns(NamedTuple):
 
     table: pd.DataFrame
     labels: pd.DataFrame  # A row for each column of the table.
+
+
+def keep_one_read(table: pd.DataFrame, options: ReadOptions) -> tuple[pd.DataFrame, ReadOptions]:
+    """Keep the raw data, or the read that `value` names, where other reads follow in one table.
+
+    Each frame is then titled by its read, along the top or down the side. The options come back
+    without a `value` that this has obeyed.
+    """
+    for axis, labels in ((1, table.columns), (0, table.iloc[:, 0])):
+        titles = pd.Series(cells.clean_labels(labels))
+        is_frame = titles.duplicated(keep=False) & titles.str.match("(?i)raw data").cummax()
+        if reads := list(titles[is_frame].unique()):
+            named = [read for read in reads if cells.same_header(read, options.value or "")]
+            chosen = (named or reads)[0]
+            if others := [read for read in reads if read != chosen and not named]:
+                message = "Took the read %r. For %s, give %s."
+                log.warning(message, chosen, format_names(others), option("value"))
+            table = table.loc(axis=axis)[(~is_frame | (titles == chosen)).to_numpy()]
+            return table.reset_index(drop=True), replace(options, value=None) if named else options
+    return table, options
 
 
 def traces_are_in_rows(table: pd.DataFrame, options: ReadOptions, *, spaced: bool) -> bool:
@@ -79,6 +103,10 @@ def turn_rows(table: pd.DataFrame, options: ReadOptions) -> Columns:
         )
         times = pd.Series(range(is_frame.sum()), name="frame")
 
+    # A row with neither a name nor a number holds units, or temperatures such as 37.0 °C.
+    first_row = cells.text_or_blank(table.iloc[0])
+    if len(table) > 1 and not first_row[0] and not any(map(cells.is_number, first_row)):
+        table = table[1:]
     labels = table.loc[:, ~is_frame].reset_index(drop=True)
     if not options.id and _starts_with_row_numbers(labels):
         labels = labels.iloc[:, 1:]

@@ -13,21 +13,23 @@ from circakit.tables.evidence import is_counter
 from circakit.tables.layout.header_rows import merge_header_rows
 from circakit.tables.options import ReadOptions
 from circakit.tables.roles import Role, header_role
+from circakit.tables.times import is_time_cell
 from circakit.tables.traces.frame_times import (
     are_bare_times,
     evenly_spaced_times,
     find_headed_times,
-    is_time_cell,
     read_frame_times,
     refuse_missing_header,
 )
 from circakit.tables.traces.labels import (
+    keep_one_read,
     refuse_plate_grid,
     split_label_rows,
     traces_are_in_rows,
     turn_rows,
 )
 from circakit.tables.traces.matrix import empty_matrix, make_recording
+from circakit.tables.traces.plates import join_rows_and_columns
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +44,10 @@ def arrange_traces(table: pd.DataFrame, options: ReadOptions, interval_min: floa
     refuse_missing_header(list(table.columns))
     if options.layout is None:
         refuse_plate_grid(table)
+
+    table, options = keep_one_read(table, options)
+    if not options.id:
+        table = join_rows_and_columns(table)
 
     # 1. Give each trace a column, under a header of one row.
     in_rows = traces_are_in_rows(table, options, spaced=bool(interval_min))
@@ -173,6 +179,11 @@ def _find_long_columns(table: pd.DataFrame, options: ReadOptions) -> tuple[pd.Se
         if column.name != readings.name and not roles.is_counter_header(str(column.name))
     ]
     names = find(options.id, could_name, _NAMING_ROLES)
+    for header in roles.matching_headers(table.columns, ["plate"])[:1]:
+        # Every plate has an A1.
+        if table[header].groupby(names).nunique().max() > 1:
+            pairs = zip(*map(cells.required_text, (table[header], names)), strict=True)
+            names = pd.Series(list(map("_".join, pairs)), names.index, name=names.name)
     if names.is_unique and len(names) > 1:
         raise InputError(
             f"no name in {format_names([names.name])} has more than one reading. Give "

@@ -74,8 +74,7 @@ def _load_source(source: Any, name: str, options: ReadOptions, interval_min: flo
     with prefix_errors(path):
         study = open_study(source, options)
         if study is None:
-            table, _, chosen_by_title = open_table(source, options)
-            options = replace(options, value=None) if chosen_by_title else options
+            table, _, options = open_table(source, options)
             study = arrange_traces(table, options, interval_min)
         else:
             study = _from_study(study, options, interval_min)

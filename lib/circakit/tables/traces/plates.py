@@ -1,7 +1,7 @@
 """A plate's wells: their names, and the grid in which people write what each one holds."""
 
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import pandas as pd
 
@@ -18,6 +18,26 @@ def well_position(name: str) -> tuple[int, int] | None:
     letters, number = match.groups()
     row = 26 * (len(letters) - 1) + ord(letters[-1].upper()) - ord("A")
     return row, int(number) - 1
+
+
+def join_rows_and_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Make one column, `well`, of a well's row and its column. If they head the table, one row."""
+    headers = list(table.columns)
+    if _are_row_and_column(headers[0], str(table.iat[0, 0])):
+        pairs = zip(headers[1:], cells.text_or_blank(table.iloc[0, 1:]), strict=True)
+        return table[1:].set_axis(["well", *map("".join, pairs)], axis=1).reset_index(drop=True)
+    for at, (first, second) in enumerate(pairwise(headers)):
+        if _are_row_and_column(first, second) and not cells.has_column(table, "well"):
+            parts = zip(*(cells.text_or_blank(table.iloc[:, i]) for i in (at, at + 1)), strict=True)
+            wells = pd.Series(list(map("".join, parts)), table.index, name="well")
+            if all(map(well_position, filter(None, wells.unique()))):
+                return pd.concat([table.iloc[:, :at], wells, table.iloc[:, at + 2 :]], axis=1)
+    return table
+
+
+def _are_row_and_column(first: str, second: str) -> bool:
+    both = f"{cells.normalise_header(first)} {cells.normalise_header(second)}"
+    return bool(re.fullmatch(r"(well_?|plate_?)?row (well_?|plate_?)?col(umn)?", both))
 
 
 def parse_plate_grid(table: pd.DataFrame) -> pd.DataFrame | None:

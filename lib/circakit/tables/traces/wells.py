@@ -17,7 +17,7 @@ from circakit.tables.options import POOLED, ReadOptions
 from circakit.tables.roles import TRACE_NAME_HEADERS, is_treatment_header
 from circakit.tables.samples.sheet import find_name_column, list_once
 from circakit.tables.sources import open_table, path_of
-from circakit.tables.traces.plates import parse_plate_grid, well_position
+from circakit.tables.traces.plates import join_rows_and_columns, parse_plate_grid, well_position
 
 log = logging.getLogger(__name__)
 
@@ -25,20 +25,20 @@ log = logging.getLogger(__name__)
 def add_trace_conditions(study: Study, wells: Samples, by: str | None) -> Study:
     """Give each trace its `condition`. If there is a sheet, keep only the traces that it lists."""
     if wells is None:
-        return _assign_conditions(study, by)
+        return _assign_conditions(study, by, declared=False)
     if not isinstance(wells, pd.DataFrame | str | os.PathLike):
         raise wrong_type("wells", wells, "a DataFrame or the path of a sheet of wells")
     with prefix_errors(path_of(wells)):
         table = read_file(wells, ragged=True).table if path_of(wells) else wells
-        sheet = _tidy_well_sheet(open_table(table, ReadOptions()).table, study)
-        return _assign_conditions(_join_well_sheet(study, sheet), by)
+        sheet = _tidy_well_sheet(open_table(table, ReadOptions())[0], study)
+        return _assign_conditions(_join_well_sheet(study, sheet), by, declared=True)
 
 
 def _tidy_well_sheet(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     """Return one row for each well, named in the column `well` and indexed by `_well_key`."""
     sheet = parse_plate_grid(table)
     if sheet is None:
-        sheet = table.set_axis(cells.number_repeats(table.columns), axis=1)
+        sheet = join_rows_and_columns(table.set_axis(cells.number_repeats(table.columns), axis=1))
     traces = {*study.features["id"], *study.features["well"]}
     names = find_name_column(sheet, traces, TRACE_NAME_HEADERS, _well_key)
     sheet = sheet.drop(columns=[names.name, ""], errors="ignore").assign(
@@ -81,12 +81,12 @@ def _join_well_sheet(study: Study, sheet: pd.DataFrame) -> Study:
     return replace(study, values=study.values[is_listed], features=features)
 
 
-def _assign_conditions(study: Study, by: str | None) -> Study:
+def _assign_conditions(study: Study, by: str | None, *, declared: bool) -> Study:
     """Join the columns that make up the conditions into one, as in "LiCl 10"."""
     features = study.features
     if by == POOLED and not cells.has_column(features, POOLED):
         return _set_conditions(study, [""] * len(features))
-    headers = _choose_condition_columns(features, by)
+    headers = _choose_condition_columns(features, by, declared=declared)
     conditions = [""] * len(features)
     if headers:
         columns = [cells.text_or_blank(cells.get_column(features, header)) for header in headers]
@@ -108,8 +108,13 @@ def _assign_conditions(study: Study, by: str | None) -> Study:
     return _set_conditions(study, conditions)
 
 
-def _choose_condition_columns(features: pd.DataFrame, by: str | None) -> list[str]:
-    """Choose `by`, `condition`, or else the columns such as `genotype`, `drug` and `dose`."""
+def _choose_condition_columns(
+    features: pd.DataFrame, by: str | None, *, declared: bool
+) -> list[str]:
+    """Choose `by`, `condition`, or else the columns such as `genotype`, `drug` and `dose`.
+
+    A lone column of any name will do if a sheet has `declared` it, or if it puts traces together.
+    """
     described_by = [header for header in features if header not in ("id", "well")]
     if by:
         headers = [by] if cells.has_column(features, by) else by.split(",")
@@ -123,7 +128,7 @@ def _choose_condition_columns(features: pd.DataFrame, by: str | None) -> list[st
     if cells.has_column(features, "condition"):
         return ["condition"]
     headers = described_by
-    if len(headers) > 1:
+    if len(headers) != 1 or not (declared or 1 < features[headers[0]].nunique() < len(features)):
         headers = list(filter(is_treatment_header, headers))
     if headers:
         log.info("Took the conditions from %s.", format_names(headers))
