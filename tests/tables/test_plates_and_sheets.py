@@ -62,6 +62,12 @@ def test_a_wells_row_and_column_name_it_and_one_read_is_taken(save, form, caplog
     assert list(read(path, sheet).features.condition) == list("xyyx")
 
 
+def test_a_resaved_plate_keeps_its_wells_and_times(save):
+    rows = [["Row", "Col", "Content", *["Signal"] * 60, "note"], ["", "", "Time", *HOURS, ""]]
+    rows += [[w[0], float(w[1]), "X", *row, "ok"] for w, row in zip(WELLS, READINGS, strict=True)]
+    assert_is_the_plate(read(save(rows)))
+
+
 def test_plates_in_one_list_stay_apart_and_an_area_is_no_condition(save):
     rows = [["Plate", "Well", "time_h", "CPS"]]
     for i, row in enumerate(READINGS):
@@ -115,6 +121,9 @@ def test_any_instruments_wells_give_thresholds_if_their_genes_are_named(save, ca
         study = read_study(save(rows), **options)
         np.testing.assert_allclose(study.values, CYCLES)
         assert study.scale == "ct"
+    np.testing.assert_allclose(
+        read_study(save([map(str.upper, rows[0]), *rows[1:]])).values, CYCLES
+    )
     assert "standards: 'H1', 'H2'" in caplog.text
     with pytest.raises(InputError, match="no column says which gene"):
         read_study(save([row[:-1] for row in rows]))

@@ -15,7 +15,7 @@ _WELL_HEADERS = ("well_position", "well", "pos", "position")
 # Only an instrument would write one of these.
 _CHANNEL_HEADERS = ("reporter", "fluor", "dye", "color", "task")
 # Anywhere else, these are circadian time or genes.
-_OTHER_THRESHOLD_HEADERS = ("CT", "Cp", "CP", "Crt", "CRT")
+_OTHER_THRESHOLD_HEADERS = ("ct", "cp", "crt")
 # By the header of a column, the cells that mark a well as no sample's.
 _UNUSED_WELLS = {
     "omit|excluded": "true|checked",
@@ -49,14 +49,14 @@ def keep_thresholds(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
             format_names(wells[is_unused]),
         )
     if not any(options.role(header) is Role.SAMPLE for header in table) and not options.id:
-        table = table.rename(columns={"Name": "sample"})
+        table = table.rename(columns=lambda name: "sample" if name.lower() == "name" else name)
     is_design = [options.role(name) in _DESIGN_ROLES and not _is_threshold(name) for name in table]
-    header = "Ct" if values.name in _OTHER_THRESHOLD_HEADERS else str(values.name)
+    header = "Ct" if str(values.name).lower() in _OTHER_THRESHOLD_HEADERS else str(values.name)
     return table.loc[:, is_design].assign(**{header: values})[~is_unused]
 
 
 def _is_threshold(header: str) -> bool:
-    return header in _OTHER_THRESHOLD_HEADERS or roles.is_threshold_column(header)
+    return header.lower() in _OTHER_THRESHOLD_HEADERS or roles.is_threshold_column(header)
 
 
 def _find_unused_wells(table: pd.DataFrame, options: ReadOptions) -> pd.Series:

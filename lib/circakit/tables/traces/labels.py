@@ -191,8 +191,9 @@ def _split_top_row(table: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
     That is the header, unless it has no times and the next row is named as theirs.
     """
     header, below = list(table.columns), cells.text_or_blank(table.iloc[0])
-    is_timed = any(map(roles.is_frame_time_header, below[:5])) and is_time_cell(below[-1])
-    if is_timed and len(table) > 1 and not is_time_cell(header[-1]):
+    middle = max(len(header) // 2, min(len(header) - 1, 5))  # Past the labels, short of any notes.
+    is_timed = any(map(roles.is_frame_time_header, below[:5])) and is_time_cell(below[middle])
+    if is_timed and len(table) > 1 and not is_time_cell(header[middle]):
         return below, table[1:]
     return header, table
 

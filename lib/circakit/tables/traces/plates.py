@@ -28,9 +28,12 @@ def join_rows_and_columns(table: pd.DataFrame) -> pd.DataFrame:
         return table[1:].set_axis(["well", *map("".join, pairs)], axis=1).reset_index(drop=True)
     for at, (first, second) in enumerate(pairwise(headers)):
         if _are_row_and_column(first, second) and not cells.has_column(table, "well"):
-            parts = zip(*(cells.text_or_blank(table.iloc[:, i]) for i in (at, at + 1)), strict=True)
-            wells = pd.Series(list(map("".join, parts)), table.index, name="well")
-            if all(map(well_position, filter(None, wells.unique()))):
+            letters = cells.text_or_blank(table.iloc[:, at])
+            numbers = cells.text_or_blank(cells.infer_numbers(table.iloc[:, at + 1]))
+            wells = pd.Series(
+                map("".join, zip(letters, numbers, strict=True)), table.index, name="well"
+            )
+            if any(map(well_position, wells)):
                 return pd.concat([table.iloc[:, :at], wells, table.iloc[:, at + 2 :]], axis=1)
     return table
 
