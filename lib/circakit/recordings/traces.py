@@ -11,6 +11,7 @@ from circakit.recordings.estimates import Estimates, estimate_rhythms
 from circakit.recordings.fit import PlateModel
 from circakit.recordings.resets import fit_resets
 from circakit.recordings.search import search_plate
+from circakit.recordings.stretches import search_stretches
 from circakit.recordings.treatment import search_sides, side_p_values
 from circakit.stats.arrays import Array
 
@@ -113,8 +114,10 @@ def _fit_plate(plate: Plate, settings: _Settings, outcome: TraceFits, rows: Arra
     shortest, longest, treatment = settings.shortest, settings.longest, settings.treatment
     # 1. Search for a rhythm.
     search = search_plate(plate, shortest, longest)
-    frequencies = np.c_[search.frequency, search.frequency]
-    if treatment is not None:
+    if treatment is None:
+        search = search_stretches(plate, search, shortest, longest)
+        frequencies = np.c_[search.frequency, search.frequency]
+    else:
         search, frequencies = search_sides(plate, search, treatment, shortest, longest)
     outcome.p_values[rows] = search.p_value
     found = search.p_value <= settings.largest_p

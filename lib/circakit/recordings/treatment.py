@@ -4,11 +4,11 @@ import numpy as np
 
 from circakit.recordings.binning import Plate
 from circakit.recordings.fit import PlateModel, WellFits
-from circakit.recordings.search import CONVINCING_P, Search, search_plate
+from circakit.recordings.search import CONVINCING_P, Search
+from circakit.recordings.stretches import combine_searches, search_part
 from circakit.recordings.wave import DAY
 from circakit.stats.arrays import Array
 
-FEWEST_SIDE_BINS = 12
 # The fit of a side chose among about this many waves, for each day that the side lasts.
 WAVES_PER_DAY = 5
 
@@ -21,24 +21,16 @@ def search_sides(
     Returns each well's most convincing search, with the harmonic mean of the three p-values, and
     the frequencies (wells, 2) from which to start on each side.
     """
-    searches = [whole]
-    for side in (plate.times < step, plate.times >= step):
-        search = Search(np.ones_like(whole.p_value), *(field.copy() for field in whole[1:]))
-        part = plate.take(slice(None), side)
-        wells = np.flatnonzero(part.present.sum(axis=1) >= FEWEST_SIDE_BINS)
-        wells = wells[part.take(wells).sd[:, 0] > 0]
-        if len(wells):
-            found = search_plate(part.take(wells), shortest, longest)
-            for field, values in zip(search, found, strict=True):
-                field[wells] = values
-        searches.append(search)
-
-    stacked = Search(*map(np.array, zip(*searches, strict=True)))
-    best = stacked.take((stacked.p_value.argmin(axis=0), np.arange(len(plate.values))))
-    frequencies = np.where(
-        stacked.p_value[1:] < CONVINCING_P, stacked.frequency[1:], best.frequency
-    )
-    return best._replace(p_value=1 / np.mean(1 / stacked.p_value, axis=0)), frequencies.T
+    wells = np.arange(len(plate.values))
+    sides = [
+        search_part(plate, whole, wells, bins, shortest, longest)
+        for bins in (plate.times < step, plate.times >= step)
+    ]
+    best = combine_searches([whole, *sides], np.full(3, 1 / 3))
+    frequencies = [
+        np.where(side.p_value < CONVINCING_P, side.frequency, best.frequency) for side in sides
+    ]
+    return best, np.column_stack(frequencies)
 
 
 def side_p_values(model: PlateModel, fits: WellFits) -> Array:
