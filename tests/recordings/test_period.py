@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.special import expit
 
 import circakit
 from circakit import InputError
@@ -70,6 +71,33 @@ def test_a_slow_swell_of_the_baseline_hides_no_rhythm():
     swells = [1 + 0.3 * np.cos(2 * np.pi * HOURS / period + 1) for period in (45, 55, 70)]
     wells = circakit.period(table(*(trace(22, amplitude=0.2) * swell for swell in swells)))
     assert list(wells.period_h) == pytest.approx([22] * 3, abs=0.4)
+
+
+@pytest.mark.parametrize("peak", [4, 6, 8])
+def test_a_rhythm_that_turns_faint_as_the_baseline_rises_is_found(peak):
+    times = np.arange(0, 168, 0.5)
+    after = np.clip((times - 60) / 6, 0, 1)
+    wave = (0.6 - 0.58 * after) * np.cos(2 * np.pi * (times - peak - 6 * after) / 25.3)
+    baseline = 120 + 85 * after * (2 * np.exp(-(times - 60) / 140) - 1)
+    noise = np.random.default_rng(0).normal(0, 1, len(times))
+    well = circakit.period(table(baseline * (1 + wave) + noise, times=times)).iloc[0]
+    assert well.status == "ok"
+    assert well.p_value < 0.001
+    assert well.period_h == pytest.approx(25.3, abs=1)
+
+
+@pytest.mark.parametrize(("days", "start", "end"), [(12, 0, 64), (7, 98, 168)])
+def test_a_rhythm_of_three_days_is_found_in_a_longer_recording(days, start, end):
+    times = np.arange(0, 24 * days, 0.5)
+    amplitude = 0.4 * (expit((times - start) / 2) - expit((times - end) / 2))
+    periods = np.linspace(22, 28, 12)
+    traces = [
+        trace(period, amplitude=amplitude, half_life=np.inf, times=times, seed=seed)
+        for seed, period in enumerate(periods)
+    ]
+    wells = circakit.period(table(*traces, times=times))
+    assert set(wells.status) == {"ok"}
+    assert (wells.period_h - periods).abs().mean() < 1
 
 
 @pytest.mark.parametrize("onsets", [[14], [2, 13]])

@@ -63,7 +63,10 @@ def _add_steps(model: PlateModel, fits: WellFits) -> int:
     p_value = 2 * ndtr(-z)
     # This is Bonferroni's correction, weighted by the odds.
     weights = odds[place] / odds.mean() * NEAR_H / np.ptp(times)
-    clear = wells[(p_value < RESET_P * weights) & (size > SMALLEST_STEP)]
+    # A fit that leaves the frequencies scanned has traded its period for the step.
+    extra_cycles = (trial.phase - fits.phase)[wells, SLOPE] / tau * np.ptp(times) / DAY
+    on_course = np.abs(extra_cycles) <= EXTRA_CYCLES.max()
+    clear = wells[(p_value < RESET_P * weights) & (size > SMALLEST_STEP) & on_course]
     kept = clear[_predicts_better(model, fits, trial, clear)]
     fits.put(kept, trial.take(kept))
     return len(kept)
