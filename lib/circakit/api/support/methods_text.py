@@ -321,8 +321,8 @@ def _periodicity(result: Any, options: Options) -> str:
     text += (
         f" Each was tested for a rhythm of {shortest:g} to {longest:g} h against a "
         "Gaussian-process baseline and noise, by the harmonic mean of the p-values of a "
-        f"periodogram, of the whole trace and of any long stretches of it. These were {ADJUSTED}, "
-        f"and traces with q < {options['fdr']:g} were called rhythmic."
+        "periodogram, whole and also in parts if it was long enough. The p-values were "
+        f"{ADJUSTED}, and traces with q < {options['fdr']:g} were called rhythmic."
     )
     if table.period_h.notna().any():
         text += (
