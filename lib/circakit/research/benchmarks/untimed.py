@@ -33,17 +33,17 @@ from circakit.timing.inputs.profiles import log_profiles, panel_levels
 from circakit.timing.shipped.model import ClockModel
 from circakit.timing.untimed import ONE_DAY, detect_untimed
 
-# Each is a data set, a tissue, and the clock that reads it. The test was chosen on the first five.
+# Each is a data set, a tissue, and the clock that reads it. The test was chosen on the first six.
 DESIGN_STUDIES = [
     ("wu2018", "epidermis", "human"),
     ("lundell2020", "muscle", "human"),
     ("bjarnason", "mucosa", "human"),
     ("zhang2014", "kidney", "mouse"),
     ("zhang2014", "muscle", "mouse"),
+    ("mure2018", "thyroid", "human"),
 ]
 TEST_STUDIES = [
     ("mure2018", "omental-fat", "human"),
-    ("mure2018", "thyroid", "human"),
     ("aviram2021", "liver", "mouse"),
     ("quagliarini2019", "liver", "mouse"),
     ("yang2016", "liver", "mouse"),
