@@ -41,6 +41,17 @@ def test_every_uncertain_sample_has_a_reason_and_no_other_does():
     assert list(stamps.reason.notna()) == list(stamps.status == "uncertain")
 
 
+@pytest.mark.parametrize("reference_h", [2, 8, 14, 20])
+def test_fold_changes_against_one_time_are_read_only_as_a_cohort(reference_h):
+    times = np.arange(24)
+    table = cohort(times)
+    changes = table.sub(table.iloc[:, reference_h], axis=0).drop(columns=f"s{reference_h}")
+    assert clock(changes, scale="as-is").reason.str.contains("fold changes").fillna(False).all()
+    stamps = clock(changes, scale="as-is", cohort=True)
+    assert set(stamps.status) == {"ok"}
+    assert circular_distance(stamps.time_h, np.delete(times, reference_h)).mean() < 1.5
+
+
 def test_a_cohort_is_read_though_its_baseline_makes_every_sample_look_alike():
     times = np.arange(0, 24, 2)
     offset = 3 * (clock_table([20]).s20 - clock_table([8]).s8)

@@ -16,7 +16,11 @@ from circakit.timing.hours import ALL_DAY, SamplingHours
 from circakit.timing.shipped.cohort import Adaptation, cohort_log_likelihoods, ring_width
 from circakit.timing.shipped.mixture import Mixture
 from circakit.timing.shipped.prediction import ClockLimits, summarise_posterior
-from circakit.timing.shipped.stopped import ClocklessTissue, StoppedClocks
+from circakit.timing.shipped.stopped import (
+    ClocklessTissue,
+    StoppedClocks,
+    log_density_of_fold_changes,
+)
 from circakit.timing.stamps import STUDY_SPREAD_H, TimeEstimates
 from circakit.weights.files import SHIPPED_FOLDER, check_inputs, load_model, save_model
 
@@ -27,6 +31,7 @@ MOST_BUNCHED_COHORT = 0.9
 LEAST_RING_WIDTH = 0.45
 FEWEST_MOUSE_GENES = 10
 # Reasons for an uncertain time.
+FOLD_CHANGES = "could be fold changes or centred values"
 CLOCKLESS = "could be tissue with no running clock"
 STOPPED = "could be a stopped clock"
 ONE_TIME = "the cohort seems to be of one time of day, or to have no clock"
@@ -110,7 +115,9 @@ class ClockModel:
         mixture = self.alone.of_tissue(tissue) if tissue else self.alone
         likelihoods = mixture.log_likelihoods(profiles)
         doubts = {}
-        if self.clockless is not None:
+        if self.clockless is not None:  # An earlier release's model keeps its statuses.
+            as_fold_changes = log_density_of_fold_changes(self.cohort, profiles)
+            doubts[FOLD_CHANGES] = as_fold_changes >= likelihoods.evidence
             doubts[CLOCKLESS] = self.clockless.explains(self.alone, profiles, likelihoods.evidence)
         if self.stopped is not None:
             log_odds = self.stopped.log_odds_of_running(self.detailed_mixture(tissue), profiles)

@@ -1,4 +1,4 @@
-"""What a sample looks like when its clock has stopped, as learnt from knock-outs."""
+"""What a sample looks like when it cannot tell the time: a stopped clock, or fold changes."""
 
 from typing import NamedTuple
 
@@ -47,6 +47,17 @@ class ClocklessTissue(NamedTuple):
         """Say for each sample whether `evidence`, its log likelihood if running, falls short."""
         at_rest = _log_density_at_rest(mixture.of_tissue(UNKNOWN_TISSUE), profiles, self.spread)
         return evidence - at_rest < self.least_log_odds
+
+
+def log_density_of_fold_changes(centred: Mixture, profiles: Array) -> Array:
+    """Score each sample as the difference between two samples of one tissue, at unknown times.
+
+    Such values have lost the genes' levels, and so tell no time. `centred` has no baselines.
+    """
+    mixture = centred.of_tissue(UNKNOWN_TISSUE)
+    rhythm = mixture.rhythm.mean(axis=0)
+    # Over the day a rhythm's covariance is half this product. Both samples bring that, and noise.
+    return _log_density_at_rest(mixture, profiles, rhythm.T @ rhythm + mixture.covariances[0])
 
 
 def _log_density_at_rest(mixture: Mixture, profiles: Array, spread: Array) -> Array:
