@@ -13,7 +13,7 @@ import pandas as pd
 
 from circakit.errors import InputError, option, prefix_errors
 from circakit.rhythms.detect.analysis import detect_study
-from circakit.rhythms.detect.detector import WIDEST_MARGIN, RhythmDetector
+from circakit.rhythms.detect.detector import WIDEST_MARGIN, RhythmDetector, run_rhythm_test
 from circakit.rhythms.detect.result import Detection
 from circakit.rhythms.fits import Fits
 from circakit.rhythms.model.noise import NoiseSummary
@@ -63,7 +63,7 @@ class UntimedDetection(Detection):
 
 
 class UntimedDetector(RhythmDetector):
-    """`detect`'s test, with peaks' margins for times that were inferred."""
+    """`detect`'s test, made to hold for times that were inferred from other rows of the table."""
 
     def fit(
         self,
@@ -73,11 +73,19 @@ class UntimedDetector(RhythmDetector):
         sample_terms: SampleTerms = NO_SAMPLE_TERMS,
         settings: ModelSettings = UNTIMED_MODEL,
     ) -> tuple[Fits, NoiseSummary]:
-        """Fit each row, and allow for a whole cohort that was placed early or late."""
+        """Give each row the larger of its p-values with the latent factors and without them.
+
+        Without them, leaked noise passes for rhythm. With them, errors in the factors can leave
+        false rhythms on flat rows, which matters where true ones are few. A call must survive both.
+        """
         fits, noise = super().fit(values, times, periods, sample_terms, settings)
+        plain_settings = replace(settings, latent_factors=False)
+        plain = run_rhythm_test(values, times, periods, sample_terms, plain_settings)
+        p_value = np.maximum(fits.p_value, plain.significance.p_value)
         assert fits.peak_margin is not None
+        # The whole cohort may have been placed early or late.
         margin = np.minimum(np.hypot(fits.peak_margin, STUDY_MARGIN_H), WIDEST_MARGIN * DAY_H)
-        return replace(fits, peak_margin=margin), noise
+        return replace(fits, p_value=p_value, score=-np.log(p_value), peak_margin=margin), noise
 
 
 def detect_untimed(

@@ -161,7 +161,10 @@ def _untimed_detection(result: Any, options: Options) -> str:
     apart = ", within each condition" if len(result.conditions) > 1 else ""
     leak = ""
     if any(round(fit.factors, 1) for fit in result.noise.values()):
-        leak = " The factors also absorb noise that leaks into inferred times."
+        leak = (
+            " Each p-value was the larger of those with and without the factors, which absorb "
+            "noise that leaks into inferred times."
+        )
     return (
         f"The data were {len(result.study.ids):,} features in {len(result.study.times):,} "
         f"{result.species} samples. Values were {result.scaled.description}.{adjusted} With "
