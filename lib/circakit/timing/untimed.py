@@ -75,8 +75,8 @@ class UntimedDetector(RhythmDetector):
     ) -> tuple[Fits, NoiseSummary]:
         """Give each row the larger of its p-values with the latent factors and without them.
 
-        Without them, leaked noise passes for rhythm. With them, real rhythms that the factors have
-        absorbed are subtracted from flat rows, and leave false ones. A call must survive both.
+        Without them, leaked noise passes for rhythm. With them, errors in the factors can leave
+        false rhythms on flat rows, which matters where true ones are few. A call must survive both.
         """
         fits, noise = super().fit(values, times, periods, sample_terms, settings)
         plain_settings = replace(settings, latent_factors=False)
