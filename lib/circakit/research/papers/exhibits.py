@@ -136,13 +136,10 @@ def _compared_table(item: Mapping[str, Any], versus: pd.DataFrame) -> Table:
 def _compared_cell(number: Any) -> Cell:
     if number is None:
         return Cell()
-    form = _p_value if number.method == T_TEST else _value
+    is_count = number.published > 100  # No AUC, R squared or error in hours is so large.
+    form = _p_value if number.method == T_TEST else ("{:,.0f}" if is_count else "{:.2f}").format
     ours = "" if pd.isna(number.ours) else form(number.ours)
     return Cell(ours, form(number.published), number.note, fitted=number.kind == "matched")
-
-
-def _value(value: float) -> str:
-    return f"{value:,.0f}" if value > 100 else f"{value:.2f}"
 
 
 def _p_value(value: float) -> str:
@@ -174,7 +171,7 @@ def _missing_replicates(results: Path) -> Table:
     aucs = _read(results, name)
     measures = {f"missing_{count}": f"{count} missing" for count in range(3)} | {"loss": "loss"}
     rows = {
-        f"{_label(dataset)}, {words}": [Cell(_value(value)) for value in by_method[column]]
+        f"{_label(dataset)}, {words}": [Cell(f"{value:.2f}") for value in by_method[column]]
         for dataset, by_method in aucs.groupby("dataset", sort=False)
         for column, words in measures.items()
     }
