@@ -125,6 +125,8 @@ rule vary_biocycle:
         f"{TIMINGS}/vary_biocycle.tsv"
     conda:
         "../envs/analysis.yaml"
+    resources:
+        runtime=15,
     params:
         code=code("benchmarks_biocycle/vary_biocycle"),
         seed=SEED,

@@ -88,3 +88,9 @@ def server(monkeypatch, mirror):
     with Server(mirror) as running:
         monkeypatch.setenv("CIRCAKIT_MIRROR", running.address)
         yield running
+
+
+@pytest.fixture
+def root():
+    """The checkout."""
+    return Path(__file__).parents[1]

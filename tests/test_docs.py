@@ -27,7 +27,7 @@ MEASURED = re.compile(
 
 
 def test_the_readmes_commands_work(public_series, tmp_path):
-    commands = re.findall(r"^circakit (.*)", README, re.MULTILINE)
+    commands = re.findall(r"(?m)^circakit (.*)", "".join(re.findall(r"(?s)```sh(.*?)```", README)))
     assert len(commands) == 6
     for command in (shlex.split(line, comments=True) for line in commands):
         subprocess.run([sys.executable, "-m", "circakit", *command], cwd=tmp_path, check=True)

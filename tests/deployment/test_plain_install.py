@@ -18,13 +18,15 @@ from made_up import clock_table, time_course
 
 pytestmark = pytest.mark.deployment
 
+UNTRAINED = [method for method in METHODS if method != "biocycle"]
 COUNTS = "simulated_counts.csv --samples simulated_samples.csv"
 LINES = [
     "example",
     "detect simulated_counts.csv -o detect.tsv --report detect.html",
-    *(f"detect course.xlsx --method {method} -o {method}.txt" for method in METHODS),
+    *(f"detect course.xlsx --method {method} -o {method}.txt" for method in UNTRAINED),
     "detect course.xlsx --symbols mouse",
     f"compare {COUNTS} -o compare.tsv --report compare.html",
+    "pathways course.xlsx --sets sets.gmt -o pathways.tsv --report pathways.html",
     "plan --times 0,4,8,12,16,20 --replicates 2 --features 300 -o plan.tsv --report plan.html",
     "period plate.csv --wells wells.csv -o period.tsv --groups groups.txt --report period.html",
     "clock genes.csv -o clock.tsv --report clock.html",
@@ -37,7 +39,7 @@ LINES = [
     "workflow --help",
 ]
 ROWS = {"detect": 2000, "compare": 1000, "plan": 1, "period": 4, "clock": 4, "own": 24, "geo": 9}
-ROWS |= {"simulate": 201, "network": 6}
+ROWS |= {"simulate": 201, "network": 6, "pathways": 1}
 
 
 def run_every_command(tools, folder, *more):
@@ -45,6 +47,7 @@ def run_every_command(tools, folder, *more):
     assert {line.split()[0] for line in LINES} == commands
     course = time_course(np.arange(0, 48, 2), flat=20)
     course.rename({"g0": "ENSMUSG00000055116", "g1": "Rev-erbα"}).to_excel(folder / "course.xlsx")  # noqa: RUF001
+    (folder / "sets.gmt").write_text("\t".join(["set", "", *course.index[2:17]]) + "\n")
     clock_table().to_csv(folder / "genes.csv")
     hours = np.arange(0, 120, 0.5)
     plate = 3 + np.cos(2 * np.pi * hours[:, None] / [24, 24.2, 26, 26.2])
@@ -63,7 +66,7 @@ def run_every_command(tools, folder, *more):
     assert {name: len(table) for name, table in tables.items()} == ROWS
     assert len(list(folder.glob("*.html"))) == sum("--report" in line for line in LINES)
     assert list(tables["period"].period_h) == pytest.approx([24, 24.2, 26, 26.2], abs=0.05)
-    for method in METHODS:
+    for method in UNTRAINED:
         actual = pd.read_csv(folder / f"{method}.txt", sep="\t")
         expected = circakit.detect(course, method=method)
         assert list(actual.p_value) == pytest.approx(list(expected.p_value), rel=0.01), method
@@ -75,6 +78,7 @@ def test_from_git_with_the_pinned_versions(empty, tmp_path):
     assert "No module" in run(tools / "python", "-c", "import tensorflow", folder=empty, status=1)
     for command, extra in (
         ("workflow", "workflow"),
+        ("detect course.xlsx --method biocycle", "train"),
         ("simulate chain3 --hours 1 --engine gillespy2", "gillespy2"),
     ):
         printed = run(tools / "circakit", *command.split(), folder=empty, status=1)

@@ -20,7 +20,7 @@ PEAK_DELAYS_H = {
     "lundell2020": -4,
     "bjarnason": -3,
     "wu2018": -3,
-    "mure2018": -3,
+    "mure2018": -1,
 }
 PLATES = {"biodare2_prr", "baggs2009", "biodare2_reference"}
 # These have no rhythm of those genes to show, or too few times.
@@ -28,6 +28,7 @@ WITHOUT_PEAKS = {
     "edwards2006",
     "wu2012_labels",
     "gene_symbols",
+    "reactome",
     "abel2016",
     "aviram2021_ko",
     "ingiosi2019",

@@ -10,7 +10,6 @@ import pytest
 from circakit import InputError, detect, detection, errors
 from circakit.errors import CircakitError
 from circakit.remote.sources import cache_folder
-from circakit.rhythms.biocycle import cached, training
 from circakit.rhythms.biocycle.detector import (
     estimate_amplitude,
     estimate_peak,
@@ -20,21 +19,6 @@ from circakit.stats.circular import circular_distance
 from made_up import time_course
 
 UNEVEN = np.array([30, 35, 39, 44, 49, 54, 60, 66, 73.5]).repeat([3, 3, 2, 3, 3, 3, 3, 3, 2])
-
-
-@pytest.fixture
-def trainings(monkeypatch):
-    """Shortens the training, and lists the designs that it is run for."""
-    designs, train, schedule = [], training.train_biocycle, training.biocycle_schedule(1500)
-
-    def record(examples, *arguments):
-        designs.append(examples.times.tolist())
-        return train(examples, *arguments)
-
-    monkeypatch.setattr(cached, "TRAINING_EXAMPLES", 40_000)
-    monkeypatch.setattr(training, "biocycle_schedule", lambda: schedule)
-    monkeypatch.setattr(training, "train_biocycle", record)
-    return designs
 
 
 def cosines(times, count, period):

@@ -6,22 +6,18 @@ import pytest
 from scipy.stats import false_discovery_control
 
 from circakit import InputError, compare, detect, detection, example
-from circakit.rhythms.methods import METHODS
 from circakit.stats.circular import circular_distance
 from made_up import time_course
 
 TWO_DAYS = np.arange(0, 48, 4)
-every_method = pytest.mark.parametrize("method", METHODS)
 
 
-@every_method
 def test_metacycle_20_a_row_with_one_value_does_not_end_the_run(method):
     table = time_course(TWO_DAYS, 3)
     table.iloc[1, 1:] = np.nan
     assert list(detect(table, method=method).status) == ["ok", "too_few_values", "ok"]
 
 
-@every_method
 def test_metacycle_21_a_constant_row_is_explained(method):
     table = time_course(TWO_DAYS, 2)
     table.iloc[0] = 5
@@ -30,11 +26,11 @@ def test_metacycle_21_a_constant_row_is_explained(method):
     assert row[["period_h", "peak_h"]].isna().all()
 
 
-@every_method
 def test_metacycle_16_a_long_series_every_half_hour_with_gaps(method):
     table = time_course(np.arange(0, 120, 0.5), 3)
     result = detect(table.mask(np.random.default_rng(0).random(table.shape) < 0.1), method=method)
-    assert (result.q_value < 1e-6).all()
+    # BIO_CYCLE's p-value is a share of 20,000 nulls, and can go no lower.
+    assert (result.q_value < (1 / 20_000 if method == "biocycle" else 1e-6)).all()
     assert circular_distance(result.peak_h, 7).max() < 1
 
 

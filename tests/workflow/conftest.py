@@ -47,11 +47,6 @@ def checkout(tmp_path):
 
 
 @pytest.fixture
-def root():
-    return ROOT
-
-
-@pytest.fixture
 def rules_text():
     """The Snakefile and every file of rules, joined."""
     return "".join(path.read_text() for path in [ROOT / "Snakefile", *ROOT.glob("rules/*.smk")])

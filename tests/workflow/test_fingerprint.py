@@ -121,7 +121,8 @@ def test_every_data_file_is_named_in_full_by_a_module(root):
     library = Library(root / "lib/circakit")
     strings = {string for module in library.modules for string in library.source(module).strings}
     paths = [path for path in library.folder.rglob("*.*") if path.is_file()]
-    assert {path.name for path in paths if path.suffix not in (".py", ".pyc", ".typed")} <= strings
+    paths = [path for path in paths if path.parent.name != "__pycache__"]
+    assert {path.name for path in paths if path.suffix not in (".py", ".typed")} <= strings
 
 
 def test_no_script_imports_a_module_whose_name_is_built_at_run_time(root):

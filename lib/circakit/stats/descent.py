@@ -41,7 +41,7 @@ __all__ = [
 BATCH_SIZE = 100
 MOMENTUM = 0.9
 # More steps in a call to TensorFlow spread its cost further, but hold more batches in memory.
-STEPS_PER_CALL = 500
+MOST_STEPS_PER_CALL, MOST_INPUTS_PER_CALL = 500, 2_500_000
 
 Tensor = Any
 Loss = Callable[[Tensor, Tensor], Tensor]
@@ -98,9 +98,11 @@ def train_mlp(
     parameters = _initial_parameters([inputs.shape[1], *hidden, targets.shape[1]], rng)
     velocities = [np.zeros_like(parameter) for parameter in parameters]
     rates = (schedule.rate / schedule.decay ** np.arange(schedule.steps)).astype(np.float32)
-    batches = _shuffled_batches(len(inputs), rng)
-    for start in track(range(0, schedule.steps, STEPS_PER_CALL), "Training a network"):
-        next_rates = rates[start : start + STEPS_PER_CALL]
+    steps_that_fit = max(MOST_INPUTS_PER_CALL // (BATCH_SIZE * inputs.shape[1]), 1)
+    steps_per_call = min(steps_that_fit, MOST_STEPS_PER_CALL)
+    batches = _shuffled_batches(len(inputs), steps_per_call, rng)
+    for start in track(range(0, schedule.steps, steps_per_call), "Training a network"):
+        next_rates = rates[start : start + steps_per_call]
         rows = next(batches)[: len(next_rates)]
         parameters, velocities = _compile_descent(loss)(
             parameters, velocities, inputs[rows], targets[rows], next_rates
@@ -127,15 +129,15 @@ def _initial_parameters(widths: Sequence[int], rng: np.random.Generator) -> list
     return [parameter.astype(np.float32) for parameter in parameters]
 
 
-def _shuffled_batches(examples: int, rng: np.random.Generator) -> Iterator[Array]:
-    """Yield row numbers of shape (STEPS_PER_CALL, BATCH), in a new order each epoch."""
-    wanted = STEPS_PER_CALL * BATCH_SIZE
+def _shuffled_batches(examples: int, steps: int, rng: np.random.Generator) -> Iterator[Array]:
+    """Yield row numbers of shape (steps, BATCH_SIZE), in a new order each epoch."""
+    wanted = steps * BATCH_SIZE
     queue = np.empty(0, dtype=int)
     while True:
         if len(queue) < wanted:
             epochs = ceil((wanted - len(queue)) / examples)
             queue = np.concatenate([queue, *(rng.permutation(examples) for _ in range(epochs))])
-        yield queue[:wanted].reshape(STEPS_PER_CALL, BATCH_SIZE)
+        yield queue[:wanted].reshape(steps, BATCH_SIZE)
         queue = queue[wanted:]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import betainc, betaln
+from scipy.special import betainc, betaln, digamma
 
 from circakit.stats.arrays import Array
 
@@ -38,16 +38,22 @@ def posterior_probability(p_values: Array) -> Array:
     p = np.clip(p_values, 1e-100, 1 - 1e-9)
     log_p, log_1_minus_p = np.log(p), np.log1p(-p)
 
-    def density(parameters: Array) -> Array:
-        beta_share, a, b = parameters
-        beta_density = np.exp((a - 1) * log_p + (b - 1) * log_1_minus_p - betaln(a, b))
-        return 1 - beta_share + beta_share * beta_density
+    def beta_density(a: float, b: float) -> Array:
+        return np.exp((a - 1) * log_p + (b - 1) * log_1_minus_p - betaln(a, b))
 
-    def loss(parameters: Array) -> float:
-        return -np.log(density(parameters)).mean()
+    def loss_and_gradient(parameters: Array) -> tuple[float, Array]:
+        share, a, b = parameters
+        beta = beta_density(a, b)
+        density = 1 - share + share * beta
+        in_beta = share * beta / density
+        gradient = [
+            ((beta - 1) / density).sum(),
+            in_beta @ (log_p - digamma(a) + digamma(a + b)),
+            in_beta @ (log_1_minus_p - digamma(b) + digamma(a + b)),
+        ]
+        return -np.log(density).mean(), -np.array(gradient) / len(p)
 
-    best = minimize(loss, x0=MIXTURE_START, bounds=MIXTURE_BOUNDS).x
-    beta_share, a, b = best
+    beta_share, a, b = minimize(loss_and_gradient, MIXTURE_START, jac=True, bounds=MIXTURE_BOUNDS).x
     # A nearly flat beta could stand in for the nulls, so its mass above 0.5 is counted as null.
     null_share = 1 - beta_share + 2 * beta_share * (1 - betainc(a, b, 0.5))
-    return np.clip(1 - null_share / density(best), 0, 1)
+    return np.clip(1 - null_share / (1 - beta_share + beta_share * beta_density(a, b)), 0, 1)

@@ -6,7 +6,6 @@ from statsmodels.stats.multitest import multipletests
 from circakit import InputError, detect, detection
 from circakit.research.datasets.load import load
 from circakit.rhythms.detect.detector import RhythmDetector
-from circakit.rhythms.methods import METHODS
 from circakit.stats.circular import circular_distance
 from circakit.weights.files import SHIPPED_FOLDER
 from made_up import time_course
@@ -16,7 +15,6 @@ TWO_DAYS = np.arange(18, 66, 2)
 RELEASED_INPUTS = 121
 
 
-@pytest.mark.parametrize("method", METHODS)
 def test_every_method_finds_a_cosine(method):
     result = detect(time_course(TWO_DAYS, 30, 170), method=method)
     rhythmic, flat = result[:30], result[30:]
@@ -29,7 +27,6 @@ def test_every_method_finds_a_cosine(method):
     assert list(result.q_value) == pytest.approx(multipletests(result.p_value, method="fdr_bh")[1])
 
 
-@pytest.mark.parametrize("method", METHODS)
 def test_a_bad_row_gets_a_status_and_no_numbers(method):
     table = time_course(TWO_DAYS, 5)
     table.iloc[0], table.iloc[1], table.iloc[2, 1:], table.iloc[3, 4:] = 3, np.nan, np.nan, np.nan
@@ -40,7 +37,6 @@ def test_a_bad_row_gets_a_status_and_no_numbers(method):
     assert result.p_value[3:].between(0, 1).all()
 
 
-@pytest.mark.parametrize("method", METHODS)
 def test_neither_the_order_of_columns_nor_the_units_matter(method):
     table = time_course(TWO_DAYS, 5, 5)
     result = detect(table, method=method)
@@ -51,7 +47,7 @@ def test_neither_the_order_of_columns_nor_the_units_matter(method):
 
 @pytest.mark.parametrize("missing", [0, 0.25])
 @pytest.mark.parametrize("drift", [0, 0.01, 0.1])
-def test_biocycle_p_values_hold_under_the_null(drift, missing):
+def test_p_values_hold_under_the_null(drift, missing):
     table = time_course(TWO_DAYS, 0, 10_000) + drift * TWO_DAYS
     table = table.mask(np.random.default_rng(1).random(table.shape) < missing)
     share = (detect(table).p_value < 0.05).mean()

@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 
 # The paper's number. A design with many samples gets fewer, so that training stays within a minute.
 TRAINING_EXAMPLES = 1_000_000
-MOST_SIMULATED_VALUES = 50_000_000
-# This leaves 100,000 examples, several for each of a network's weights.
+MOST_SIMULATED_VALUES = 40_000_000
+# This leaves 80,000 examples, more than one for each of a network's weights.
 MOST_SAMPLES = 500
 # Fixed, so that a table's results do not depend on what the cache holds.
 SEED = 0

@@ -29,7 +29,7 @@ def make_biocycle_examples(draw: Callable[[int], Signals], count: int) -> BioCyc
     """Make `count` examples from `draw`, which simulates a given number of series."""
     inputs, periods = [], []
     # In batches, since a million series with their replicates fill gigabytes.
-    for rows in track(row_blocks(count, 1, cells=20_000), "Simulating series"):
+    for rows in track(row_blocks(count, 1, cells=4000), "Simulating series"):
         signals = draw(rows.stop - rows.start)
         inputs.append(mlp_inputs(signals.values, signals.times))
         periods.append(signals.period)
