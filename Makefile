@@ -10,8 +10,9 @@ UV := $(BIN)/uv --system-certs
 demo: $(INSTALLED)
 	@$(BIN)/snakemake --cores $(CORES) --config scale=demo
 
+# With a test process on every core, BLAS's threads would only spin.
 test: lint
-	$(BIN)/pytest
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
 
 deployments: demo
 	$(BIN)/pytest -m deployment --durations=0
