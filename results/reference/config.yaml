@@ -27,6 +27,7 @@ added_clock_datasets:
 human_clock_datasets:
 - lundell2020
 - bjarnason
+- wu2018
 geo_series:
   GSE9202:
   - GPL1261
@@ -65,7 +66,7 @@ paper:
     - '24_4'
     - '48_4'
     neighbour_examples: 100000
-    variant_signals: 4000
+    variant_signals: 16000
     real_sets:
     - dataset: quagliarini2019
       design: '20_4'
@@ -203,7 +204,7 @@ demo:
     - form_24_4
     - gauss_24_4
     - arser_44_4
-    - jtk_24_4
+    - jtk_48_4
     - form_24_2_P12
     missing_designs:
     - '24_4'
