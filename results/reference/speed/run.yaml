@@ -1,5 +1,5 @@
 versions:
-  circakit: 0.1.0
+  circakit: 0.2.0
   python: 3.11.7
   gillespy2: 1.8.3
   matplotlib: 3.11.2
