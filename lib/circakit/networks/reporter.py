@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
 
 from circakit.stats.arrays import Array
 
@@ -60,6 +59,8 @@ def _simulate_enzyme(
     They start at their steady state. The noise of their births and deaths is normal, with the exact
     variance, which serves from about a hundred molecules up.
     """
+    from scipy.signal import lfilter  # Slow to load, and only a reporter needs it.
+
     survival = 0.5 ** (step_h / luciferase.half_life_h)
 
     def accumulate(added: Array) -> Array:

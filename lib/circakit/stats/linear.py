@@ -57,8 +57,9 @@ class LinearModel:
     @classmethod
     def from_values(cls, values: Array, fixed: Array, weights: Array | None = None) -> Self:
         """Make a model with independent noise and no random terms. NaN marks a missing value."""
+        values = np.ascontiguousarray(values)  # Rows are picked often, so each is kept together.
         present = ~np.isnan(values)
-        weights = present * (1.0 if weights is None else weights)
+        weights = np.ascontiguousarray(present * (1.0 if weights is None else weights))
         return cls(np.where(present, values, 0), weights, fixed, random=fixed[:0])
 
     @property
@@ -79,9 +80,8 @@ class LinearModel:
     def samples(self, chosen: Array) -> Self:
         """Return a model of only the `chosen` samples, without correlation."""
         fixed = orthonormal_basis(self.fixed[:, chosen])
-        return type(self)(
-            self.values[:, chosen], self.weights[:, chosen], fixed, self.random[:, chosen]
-        )
+        values, weights = (array.take(chosen, axis=1) for array in (self.values, self.weights))
+        return type(self)(values, weights, fixed, self.random[:, chosen])
 
     def impute(self, terms: Array) -> Array:
         """Return the values, with the missing ones imputed from the fixed terms and `terms`."""

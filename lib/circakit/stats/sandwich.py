@@ -62,6 +62,12 @@ class ClusterInfluence(NamedTuple):
             np.einsum("rt,rtc->rc", gradient**2, self.expected_squares[:, :n_terms]),
         )
 
+    def times(self, factor: float) -> Self:
+        """Give the influence on a multiple of the estimate."""
+        return type(self)(
+            factor * self.errors, factor**2 * self.variances, factor**2 * self.expected_squares
+        )
+
     @property
     def variance_shares(self) -> Array:
         """Each cluster's share of the variance, which sum to 1.

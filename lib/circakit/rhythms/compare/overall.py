@@ -157,11 +157,11 @@ def _amplitude_ratio(fits: Sequence[CosinorFit], weights: Array) -> Array:
     """
     variances = [(_influence(fit).unbiased_errors[:, WAVE] ** 2).sum(axis=(1, 2)) for fit in fits]
     powers = _powers(fits, variances, weights)
-    gradients = [2 * weights * _complex_wave(fit) for fit in fits]
+    first, second = (_influence_on_sum(fit, 2 * weights * _complex_wave(fit)) for fit in fits)
 
     def excess_over_margin(log_ratio: float) -> float:
         ratio = np.exp(log_ratio)
-        margin = _margin_of_sums(fits, [ratio * gradients[0], gradients[1]])
+        margin = _margin_of_difference(first.times(ratio), second)
         return float(abs(powers[1] - ratio * powers[0]) - margin)
 
     estimate = np.log(powers[1] / powers[0])
@@ -181,8 +181,9 @@ def _common_angle(fits: Sequence[CosinorFit], weights: Array) -> tuple[float, fl
     before, after = map(_complex_wave, fits)
     product = weights @ (after * before.conj())
     # These are the directions in which an error in each condition's waves turns the product.
-    turning = [1j * after * abs(product) / product, 1j * before * product / abs(product)]
-    sine = _margin_of_sums(fits, [weights * direction for direction in turning]) / abs(product)
+    first = _influence_on_sum(fits[0], weights * 1j * after * abs(product) / product)
+    second = _influence_on_sum(fits[1], weights * 1j * before * product / abs(product))
+    sine = _margin_of_difference(first, second) / abs(product)
     return np.angle(product), np.arcsin(sine) if sine < 1 else np.pi
 
 
@@ -195,17 +196,19 @@ def _powers(fits: Sequence[CosinorFit], variances: Sequence[Array], weights: Arr
     return np.maximum(powers, LEAST_AMPLITUDE_RATIO**2 * np.abs(powers).max())
 
 
-def _margin_of_sums(fits: Sequence[CosinorFit], gradients: Sequence[Array]) -> float:
-    """Give the margin of error of the second condition's sum over its rows, less the first's.
+def _influence_on_sum(fit: CosinorFit, gradient: Array) -> ClusterInfluence:
+    """Give each cluster's influence on a sum over the rows, as (1, clusters).
 
-    Each sum's gradient in its rows' waves is complex, (rows,).
+    The sum's `gradient` in the rows' waves is complex, (rows,).
     """
-    totals = []
-    for fit, gradient in zip(fits, gradients, strict=True):
-        by_term = np.column_stack([np.zeros(len(gradient)), gradient.real, gradient.imag])
-        by_row = _influence(fit).project(by_term)
-        totals.append(ClusterInfluence(*(array.sum(axis=0, keepdims=True) for array in by_row)))
-    scatter = cluster_robust_variance(totals, reference_contrasts(2))
+    by_term = np.column_stack([np.zeros(len(gradient)), gradient.real, gradient.imag])
+    by_row = _influence(fit).project(by_term)
+    return ClusterInfluence(*(array.sum(axis=0, keepdims=True) for array in by_row))
+
+
+def _margin_of_difference(first: ClusterInfluence, second: ClusterInfluence) -> float:
+    """Give the margin of error of the difference between two conditions' sums."""
+    scatter = cluster_robust_variance([first, second], reference_contrasts(2))
     # That variance is of the contrast of length 1, which is the difference over the root of 2.
     return float((t_quantile(scatter.df) * np.sqrt(2 * scatter.variance))[0])
 

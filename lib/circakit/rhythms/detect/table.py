@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from circakit.parallel import map_blocks
 from circakit.rhythms.conditions import Condition
 from circakit.rhythms.fits import Fits
 from circakit.rhythms.model.periods import PeriodRange
-from circakit.stats.arrays import Array
+from circakit.stats.arrays import Array, row_blocks
 from circakit.stats.circular import circular_difference
 from circakit.stats.cosine import cosine_design
 from circakit.stats.multiple_testing import posterior_probability, q_values
@@ -56,9 +57,18 @@ def _numeric_columns(
         "probability": posterior_probability(fits.p_value),
         "period_h": fits.period,
         "amplitude": fits.amplitude,
-        "mesor": regress(values, cosine_design(times, period)).intercept,
+        "mesor": _mesors(values, times, period),
         "peak_h": peak % cycle,
         "peak_low_h": (peak - margin) % cycle,
         "peak_high_h": (peak + margin) % cycle,
         "peak_time_h": peak,
     }
+
+
+def _mesors(values: Array, times: Array, period: Array) -> Array:
+    """Give the level about which each row's cosine, of its own `period` (rows,), swings."""
+
+    def fit_block(rows: slice) -> Array:
+        return regress(values[rows], cosine_design(times, period[rows])).intercept
+
+    return np.concatenate(map_blocks(fit_block, row_blocks(len(values), 10 * len(times))))

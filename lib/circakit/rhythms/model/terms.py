@@ -60,7 +60,8 @@ def shrink_outliers_from_cosinor(
 ) -> Array:
     """Shrink gross outliers towards each row's fit of a cosine, any drift and the covariates."""
     # Of two outliers that tie, the first is taken first. So the values must decide which that is.
-    order = np.lexsort([np.nansum((values - row_means(values)) ** 3, axis=0), times])
+    centred = values - row_means(values)
+    order = np.lexsort([np.nansum(centred**2 * centred, axis=0), times])  # `** 3` is far slower.
     shrunk = shrink_outliers(values[:, order], _cosinor_design(times, periods, terms)[:, order])
     return shrunk[:, np.argsort(order)]
 

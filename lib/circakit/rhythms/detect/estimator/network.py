@@ -19,6 +19,8 @@ AMPLITUDE_GAIN = 4
 MOST_CYCLES_TO_ESTIMATE = 60
 # Another period must lead a circadian one by these log odds to be believed.
 CIRCADIAN_LOG_ODDS_BONUS = 1.0
+# A block is worked through in many short steps. In smaller ones, threads mostly wait for the lock.
+CELLS_PER_ESTIMATE = 6_000_000
 
 
 class RhythmEstimate(NamedTuple):
@@ -71,7 +73,7 @@ class RhythmEstimator:
                 peak_margin=periods.middle * initial.peak_sd * np.exp(log_margin),
             )
 
-        blocks = row_blocks(len(values), design.cells_per_row)
+        blocks = row_blocks(len(values), design.cells_per_row, CELLS_PER_ESTIMATE)
         return RhythmEstimate(*np.hstack(map_blocks(estimate_block, blocks, "Fitting rows")))
 
 
