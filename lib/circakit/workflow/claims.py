@@ -39,7 +39,7 @@ def stated_claims(table: str, *, demo: bool) -> list[Claim]:
 
 def t_test_claims(reference: pd.DataFrame, keys: Sequence[str]) -> list[Claim]:
     """Make one claim for each row of the reference whose t-test finds a clear lead."""
-    if "t_test_p" not in reference:
+    if not {"best_network", "best_baseline", "t_test_p"} <= set(reference):
         return []
     return [
         {

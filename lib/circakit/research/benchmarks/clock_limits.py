@@ -19,6 +19,8 @@ from circakit.timing.shipped.model import ClockModel
 MODES = {"circakit": "alone", "circakit_cohort": "cohort"}
 # The mouse tissue that is left out of training when a primate's is tested, if it has another name.
 MOUSE_COUNTERPARTS = {"omental-fat": "white-fat", "putamen": "brain", "substantia-nigra": "brain"}
+# Training chooses among candidates by leaving each study out, and needs some others to fit to.
+FEWEST_TRAINING_STUDIES = 3
 
 
 def coverage_table(
@@ -32,26 +34,27 @@ def coverage_table(
 
     A mouse study is read by a model without it, and each of its tissues by a model without that
     tissue. A primate's tissue is read by a model that saw neither its study nor such a tissue.
+    A tissue is passed over if too few studies have any other to train on.
     """
     primates = pd.concat([people, baboons], ignore_index=True)
     primates = primates.assign(course=primates.study + " " + primates.tissue)
     counterparts = primates.tissue.replace(MOUSE_COUNTERPARTS)
-    without_tissue = {
-        tissue: ClockTrainer(mice[mice.tissue != tissue].reset_index(drop=True), stops).model()[1]
-        for tissue in sorted({*mice.tissue, *counterparts})
-    }
 
     parts = []
     for study, samples in mice.groupby("study"):
         rows = predict_courses(without_study[str(study)], samples, "study")
         parts.append(rows.assign(species="mouse", tissue="all"))
-    for tissue, samples in mice.groupby("tissue"):
-        rows = predict_courses(without_tissue[str(tissue)], samples, "tissue")
-        parts.append(rows.assign(species="mouse"))
-    for (study, tissue), samples in primates.groupby([primates.study, counterparts]):
-        model = fit_human_clock(without_tissue[str(tissue)], people[people.study != study])
-        species = "human" if study in set(people.study) else "baboon"
-        parts.append(predict_courses(model, samples, "both").assign(species=species))
+    for tissue in sorted({*mice.tissue, *counterparts}):
+        others = mice[mice.tissue != tissue].reset_index(drop=True)
+        if others.study.nunique() < FEWEST_TRAINING_STUDIES:
+            continue
+        _, without_tissue = ClockTrainer(others, stops).model()
+        if len(samples := mice[mice.tissue == tissue]):
+            parts.append(predict_courses(without_tissue, samples, "tissue").assign(species="mouse"))
+        for study, samples in primates[counterparts == tissue].groupby("study"):
+            model = fit_human_clock(without_tissue, people[people.study != study])
+            species = "human" if study in set(people.study) else "baboon"
+            parts.append(predict_courses(model, samples, "both").assign(species=species))
     return _count_covered(pd.concat(parts, ignore_index=True))
 
 

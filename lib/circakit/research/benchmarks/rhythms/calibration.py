@@ -87,15 +87,17 @@ def lone_rhythm_table(
 ) -> pd.DataFrame:
     """Give, in a row for each method, how often one clear cosine among 20,000 genes has q < 0.05.
 
-    A method whose p-values have a floor cannot call it. The other genes are not simulated: their
-    p-values are drawn as uniform.
+    A method whose p-values have a floor cannot call it. The other genes' p-values are drawn as
+    uniform. Ours learns the noise from the whole table, so its table is filled up with flat genes.
     """
     waves = np.cos(2 * np.pi * (times / CIRCADIAN.middle - rng.random((LONE_TRIALS, 1))))
     values = LONE_SNR * waves + rng.standard_normal(waves.shape)
     null_p_values = rng.random(TRANSCRIPTOME_GENES - 1)
+    flat_genes = white_noise(times, TRANSCRIPTOME_GENES - LONE_TRIALS, rng)
     rows = []
     for method, detector in detectors.items():
-        p_values = detector(values, times, CIRCADIAN).p_value
+        table = np.vstack([values, flat_genes]) if method == OURS else values
+        p_values = detector(table, times, CIRCADIAN).p_value[:LONE_TRIALS]
         called = [q_values(np.append(p_value, null_p_values))[0] < 0.05 for p_value in p_values]
         rows.append(
             {
