@@ -38,8 +38,8 @@ class SamplingDesign:
         wanted = BANK_FREQUENCY_DENSITY * np.ptp(self.cycles) * (highest - lowest)
         n_frequencies = int(np.clip(wanted, FEWEST_BANK_FREQUENCIES, MOST_BANK_FREQUENCIES))
         self.frequencies = np.linspace(lowest, highest, n_frequencies)
-        # For sizing blocks of rows so that their work stays in the processor's cache. Each block
-        # multiplies the regressors afresh, so a long series must not have too few rows in one.
+        # For sizing blocks of rows. Each block multiplies the regressors afresh, so a long series
+        # must not have too few rows in one.
         self.cells_per_row = min(100 * n_frequencies + 10 * len(times), 30_000)
 
     def sum_replicates(self, values: Array) -> Array:
